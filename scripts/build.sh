@@ -1,0 +1,29 @@
+#!/bin/sh
+# Builds dist/release, unless it is already built from the same files.
+set -eu
+case $0 in */*) CDPATH='' cd -- "${0%/*}/.." ;; *) cd .. ;; esac
+
+fail() {
+  echo "ledgerline: $1" >&2
+  exit 2
+}
+
+command -v node >/dev/null 2>&1 || fail "Node is not on the PATH. Install Node 20 or newer."
+node_version=$(node --version)
+case $node_version in
+  v[2-9][0-9].* | v[1-9][0-9][0-9].*) ;;
+  *) fail "Ledgerline needs Node 20 or newer, and this is $node_version. Upgrade Node." ;;
+esac
+
+stamp=$(find src hooks templates scripts VERSION RELEASE-NOTES.md LICENSE package*.json ./*.md -type f -exec cksum {} + | LC_ALL=C sort | cksum)
+if [ -f dist/release/SHA256SUMS ] && [ "$(cat dist/stamp 2>/dev/null)" = "$stamp" ]; then exit 0; fi
+
+# npm writes its own record last, so a lock file that is newer has not been installed.
+if [ ! -d node_modules/esbuild ] || [ -n "$(find package-lock.json -newer node_modules/.package-lock.json 2>/dev/null)" ]; then
+  command -v npm >/dev/null 2>&1 || fail "npm is not on the PATH, and a build needs it."
+  echo "Installing the build tools..." >&2
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+fi
+
+sh scripts/run-ts.sh scripts/build.ts
+echo "$stamp" >dist/stamp

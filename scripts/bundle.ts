@@ -1,0 +1,111 @@
+import { createRequire } from "node:module";
+import { type BuildOptions, type BuildResult, build, type Plugin } from "esbuild";
+
+/** Libraries that most runs never need, with what we use of each. Each becomes a file that loads on first use. */
+const LAZY_LIBRARIES: Record<string, string[]> = {
+  "@clack/prompts": ["confirm", "isCancel", "select", "text"],
+  commander: ["Command", "CommanderError", "InvalidArgumentError", "Option"],
+  diff: ["structuredPatch"],
+  "gray-matter": ["default"],
+  "markdown-it": ["default"],
+  picomatch: ["default"],
+  "simple-git": ["simpleGit"],
+  yaml: ["parseDocument"],
+};
+
+/** Node's own modules that cost milliseconds to load. */
+const LAZY_BUILT_INS = ["node:crypto", "node:os", "node:vm"];
+
+const COMMON = {
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  minify: true,
+  write: false,
+  metafile: true,
+  legalComments: "none",
+  lineLimit: 2000,
+} as const;
+
+function fileOf(library: string): string {
+  return `lib/${library.replace(/^@/, "").replace("/", "-")}`;
+}
+
+function standIn(required: string, names: readonly string[]): string {
+  const load = `(loaded ??= require(${JSON.stringify(required)}))`;
+  // A default import can't be a getter, so it is a function that passes on calls, with or without "new".
+  if (names.includes("default")) {
+    return `let loaded; export default function (...args) { return new.target ? new (${load}.default)(...args) : ${load}.default(...args); }`;
+  }
+  return `let loaded; module.exports = { ${names.map((name) => `get ${name}() { return ${load}.${name}; }`).join(", ")} };`;
+}
+
+/** Lets the source import a heavy library as usual, while the bundle loads it only when one of its names is used. */
+const loadLazily: Plugin = {
+  name: "load-lazily",
+  setup(bundler) {
+    bundler.onResolve({ filter: /.*/ }, ({ path, namespace }) => {
+      if (namespace === "lazy") return { path, external: true };
+      return path in LAZY_LIBRARIES || LAZY_BUILT_INS.includes(path) ? { path, namespace: "lazy" } : undefined;
+    });
+    bundler.onLoad({ filter: /.*/, namespace: "lazy" }, ({ path }) => {
+      const names = LAZY_LIBRARIES[path];
+      return {
+        contents: names
+          ? standIn(`../${fileOf(path)}`, names)
+          : standIn(path, Object.keys(createRequire(import.meta.url)(path))),
+      };
+    });
+  },
+};
+
+/** gray-matter only cuts files in two for us, so its own YAML parser would be dead weight. */
+const withoutJsYaml: Plugin = {
+  name: "without-js-yaml",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^js-yaml$/ }, ({ path }) => ({ path, namespace: "unused" }));
+    bundler.onLoad({ filter: /.*/, namespace: "unused" }, () => ({
+      contents: "exports.safeLoad = exports.safeDump = () => { throw new Error('not bundled'); };",
+    }));
+  },
+};
+
+// Before any newer syntax is parsed or any newer function is missed.
+const BANNER = `#!/usr/bin/env node
+if (parseInt(process.versions.node, 10) < 20) { console.error("ledgerline: This needs Node 20 or newer, and found " + process.version + ". Upgrade Node."); process.exit(3); }`;
+
+export interface Bundle {
+  files: Map<string, Buffer>;
+  /** The folders of the packages whose code is in it. */
+  packages: string[];
+}
+
+export async function bundle(version: string): Promise<Bundle> {
+  const jobs: [string, BuildOptions][] = [
+    [
+      "bin/ledgerline",
+      {
+        entryPoints: ["src/main.ts"],
+        plugins: [loadLazily],
+        banner: { js: BANNER },
+        define: { LEDGERLINE_VERSION: JSON.stringify(version) },
+      },
+    ],
+    ...Object.entries(LAZY_LIBRARIES).map(([library, names]): [string, BuildOptions] => [
+      fileOf(library),
+      {
+        stdin: { contents: `export { ${names.join(", ")} } from "${library}";`, resolveDir: "." },
+        plugins: [withoutJsYaml],
+      },
+    ]),
+  ];
+  const results: BuildResult[] = await Promise.all(
+    jobs.map(([, options]) => build({ ...COMMON, ...options, preserveSymlinks: true })),
+  );
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+  return {
+    files: new Map(jobs.map(([path], at) => [path, Buffer.from(results[at]?.outputFiles?.[0]?.contents ?? [])])),
+    packages: [...new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []))].sort(),
+  };
+}

@@ -1,0 +1,14 @@
+import { readFileSync } from "node:fs";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  define: { LEDGERLINE_VERSION: JSON.stringify(readFileSync("VERSION", "utf8").trim()) },
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    testTimeout: 120_000,
+    // Most of the time goes to git and the CLI, in processes of their own.
+    maxWorkers: "100%",
+    isolate: false,
+  },
+});
