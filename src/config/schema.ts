@@ -1,0 +1,35 @@
+import * as z from "zod/mini";
+
+function choice<const T extends readonly [string, ...string[]]>(...values: T): z.ZodMiniEnum<{ [V in T[number]]: V }> {
+  return z.enum(values, { error: `must be ${values.join(" or ")}` });
+}
+
+function section<T extends z.core.$ZodLooseShape>(shape: T): z.ZodMiniObject<T, z.core.$strict> {
+  return z.strictObject(shape, { error: `must hold keys: ${Object.keys(shape).join(", ")}` });
+}
+
+function listOf(item: z.ZodMiniString<string>): z.ZodMiniArray<z.ZodMiniString<string>> {
+  return z.array(item, { error: "must be a list, such as [a, b]" });
+}
+
+const text = z.string({ error: "must be text" }).check(z.minLength(1, { error: "must not be empty" }));
+const path = text.check(
+  z.regex(/^(?![/\\]|[A-Za-z]:|\.\/?$)(?!(?:.*\/)?(?:\.\.|\.[gG][iI][tT])(?:\/|$))[^\\*?\n]+$/, {
+    error: "must be a path inside the repository, with forward slashes and no wildcards",
+  }),
+);
+const prefix = text.check(z.regex(/^[A-Za-z][A-Za-z0-9]{0,19}$/, { error: "must be letters and digits, such as INC" }));
+
+export const configSchema = z.partial(
+  section({
+    format: z.literal([1, "1"], { error: "must be 1" }),
+    mode: choice("enforce", "warn"),
+    branches: listOf(text).check(z.minLength(1, { error: "must name at least one branch" })),
+    ledger: z.partial(section({ dir: path, prefix, index: choice("always", "protected") })),
+    merges: z.partial(
+      section({ style: choice("merge", "squash"), sync: choice("auto", "required"), exemptAuthors: listOf(text) }),
+    ),
+    kernel: z.partial(section({ files: listOf(path), rfcs: path, version: path })),
+    humanOnly: listOf(text),
+  }),
+);

@@ -1,0 +1,52 @@
+import { byText } from "../text/plain.ts";
+import type { EntrySummary, Relation } from "./entry.ts";
+
+/** Highest rank first. */
+export const STATUSES = ["withdrawn", "superseded", "promoted", "active", "pending"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface Standing {
+  status: Status;
+  successor?: string;
+}
+
+export interface PlacedEntry extends EntrySummary {
+  /** Relative to the ledger folder. */
+  path: string;
+}
+
+export type ListedEntry = PlacedEntry & Standing;
+
+const STATUS_FROM: [Relation, Status][] = [
+  ["withdraws", "withdrawn"],
+  ["supersedes", "superseded"],
+  ["promotes", "promoted"],
+];
+
+export function strongerStanding(a: Standing, b: Standing): Standing {
+  const order = STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || byText(a.successor ?? "", b.successor ?? "");
+  return order <= 0 ? a : b;
+}
+
+export function standingText({ status, successor }: Standing): string {
+  return successor ? `${status} by ${successor}` : status;
+}
+
+/** Gives each entry its derived status, and sorts by ID. */
+export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
+  const succeeded = new Map<string, Standing>();
+  for (const { id, relations } of entries) {
+    for (const [relation, status] of STATUS_FROM) {
+      for (const earlier of relations[relation] ?? []) {
+        const standing = { status, successor: id };
+        succeeded.set(earlier, strongerStanding(succeeded.get(earlier) ?? standing, standing));
+      }
+    }
+  }
+  return entries
+    .map((entry): ListedEntry => {
+      const standing = succeeded.get(entry.id) ?? { status: entry.rule === undefined ? "pending" : "active" };
+      return { ...entry, ...standing };
+    })
+    .sort((a, b) => byText(a.id, b.id) || byText(a.path, b.path));
+}

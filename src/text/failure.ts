@@ -1,0 +1,33 @@
+export const EXIT = { clean: 0, findings: 1, wrongCall: 2, cannotVerify: 3 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** An error that a user can cause: it is printed with its fix and never with a stack trace. */
+export class Failure extends Error {
+  constructor(
+    readonly exitCode: ExitCode,
+    message: string,
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function wrongCall(message: string, fix?: string): Failure {
+  return new Failure(EXIT.wrongCall, message, fix);
+}
+
+export function cannotVerify(message: string, fix?: string): Failure {
+  return new Failure(EXIT.cannotVerify, `Can't verify: ${message}`, fix);
+}
+
+export function shallowClone(need: string): Failure {
+  return cannotVerify(
+    `this clone is shallow, and ${need}. In CI, set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab).`,
+    "git fetch --unshallow",
+  );
+}
+
+/** The `code` of a Node system error, such as ENOENT. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

@@ -1,0 +1,9 @@
+/** Each is far above real use, and keeps a hostile or mistaken file from stalling a commit. */
+export const LIMITS = {
+  documentBytes: 1024 * 1024,
+  yamlBytes: 64 * 1024,
+  yamlDepth: 32,
+  yamlAliases: 100,
+  messageBytes: 8 * 1024 * 1024,
+  blobBytes: 64 * 1024 * 1024,
+} as const;

@@ -1,0 +1,24 @@
+import { oneLine, printable } from "./plain.ts";
+
+const CODE_SPAN_OR_MARKUP = /(?<!`)`[^`\\]{1,200}`(?!`)|[\\`*_[\]<>&~|$]/g;
+
+/** One line of Markdown that shows the text as typed. Simple `code spans` stay code. */
+export function inlineText(text: string): string {
+  return printable(oneLine(text)).replace(CODE_SPAN_OR_MARKUP, (found) =>
+    found.length > 1 ? found.replaceAll("|", "\\|") : `\\${found}`,
+  );
+}
+
+/** A link target that no file name can break out of. */
+export function linkTarget(path: string): string {
+  return path.replace(/[^\w./-]/gu, (character) =>
+    [...Buffer.from(character)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
+  );
+}
+
+/** A code block that its own text can't close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
+}

@@ -1,0 +1,12 @@
+import MarkdownIt from "markdown-it";
+
+type Parser = InstanceType<typeof MarkdownIt>;
+export type Token = ReturnType<Parser["parse"]>[number];
+
+let parser: Parser | undefined;
+
+/** CommonMark with tables, as a flat list of tokens. */
+export function markdownTokens(text: string): Token[] {
+  parser ??= new MarkdownIt({ html: true });
+  return parser.parse(text, {});
+}

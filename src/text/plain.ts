@@ -1,0 +1,79 @@
+/** Drops a byte-order mark and makes every line end LF. */
+export function unixText(text: string): string {
+  const bare = text.startsWith("\uFEFF") ? text.slice(1) : text;
+  return bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare;
+}
+
+/** Windows editors save UTF-16 with a byte-order mark; everything else is taken as UTF-8. */
+export function decodeText(bytes: Buffer): string {
+  if (bytes.length % 2 === 0) {
+    if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le");
+    if (bytes[0] === 0xfe && bytes[1] === 0xff) return Buffer.from(bytes).swap16().toString("utf16le");
+  }
+  return bytes.toString("utf8");
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Replaces what could steer a terminal or reorder text on a screen. */
+export function printable(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(CONTROLS, "\uFFFD");
+}
+
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}
+
+/** The first few items, and how many more there are. */
+export function someOf(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** Orders by code unit, so that no output depends on the locale. */
+export function byText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function withoutAccents(text: string): string {
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/[đĐ]/g, "d")
+    .replace(/ß/g, "ss")
+    .normalize("NFC");
+}
+
+/** A file name part that is the same on every file system; empty when the title has no Latin letters. */
+export function slugOf(title: string): string {
+  const words =
+    withoutAccents(title)
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const slug = words.join("-");
+  return slug.length <= 50
+    ? slug
+    : slug
+        .slice(0, 51)
+        .replace(/-[^-]*$/, "")
+        .slice(0, 50);
+}
+
+export function isoDay(date: Date): string {
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 10);
+}

@@ -1,0 +1,59 @@
+export type YamlValue = string | YamlValue[] | YamlMap;
+export interface YamlMap {
+  [key: string]: YamlValue;
+}
+
+const PAIR = /^( *)([A-Za-z][\w-]{0,80}):(?: +(.*))?$/;
+const QUOTED = /^"([^"\\]*)"$|^'([^']*)'$/;
+const PLAIN = /^[^\s\-?:,[\]{}#&*!|>'"%@`][^#]*$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they need the full parser
+const UNUSUAL = /[\u0000-\u0009\u000b-\u001f\u007f-\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/;
+
+function scalar(text: string): string | undefined {
+  const quoted = QUOTED.exec(text);
+  if (quoted) return quoted[1] ?? quoted[2];
+  return PLAIN.test(text) && !text.includes(": ") && !text.endsWith(":") ? text : undefined;
+}
+
+function value(text: string): YamlValue | undefined {
+  if (!text.startsWith("[")) return scalar(text);
+  if (!text.endsWith("]")) return undefined;
+  const inside = text.slice(1, -1).trim();
+  if (/[[\]{}]/.test(inside)) return undefined;
+  const items = inside === "" ? [] : inside.split(",").map((item) => scalar(item.trim()));
+  return items.every((item) => item !== undefined) ? items : undefined;
+}
+
+/**
+ * Reads the plain YAML that nearly every entry and config is written in, and gives undefined for anything else.
+ * It spares a hook the loading of the full parser, and is many times quicker on a large ledger.
+ */
+export function readSimpleYaml(text: string): YamlMap | undefined {
+  if (UNUSUAL.test(text)) return undefined;
+  const top: YamlMap = {};
+  let openKey: string | undefined;
+  let nested: { map: YamlMap; indent: number } | undefined;
+  for (const line of text.split("\n")) {
+    const content = line.trim();
+    if (content === "" || content.startsWith("#")) continue;
+    const pair = PAIR.exec(line.trimEnd());
+    if (!pair) return undefined;
+    const [, indent = "", key = "", rest = ""] = pair;
+    const parsed = rest === "" ? "" : value(rest);
+    if (parsed === undefined) return undefined;
+    if (indent === "") {
+      openKey = rest === "" ? key : undefined;
+      nested = undefined;
+    } else if (openKey === undefined) {
+      return undefined;
+    } else {
+      nested ??= { map: {}, indent: indent.length };
+      if (nested.indent !== indent.length) return undefined;
+      top[openKey] = nested.map;
+    }
+    const owner = nested?.map ?? top;
+    if (key in owner) return undefined;
+    owner[key] = parsed;
+  }
+  return top;
+}
