@@ -1,0 +1,110 @@
+import type { Policy } from "../config/policy.ts";
+import type { Rfc } from "../kernel/rfc.ts";
+import type { LedgerLine } from "../ledger/line.ts";
+import type { Reading } from "../text/reading.ts";
+import type { Sides } from "./sides.ts";
+
+/** Everything that the checks need to know, read from git beforehand. */
+export interface Change {
+  policy: Policy;
+  messages: JudgedMessage[];
+  entries: EntryChange[];
+  /** New files that sit where entries live, but have no ID in their name. */
+  strays: EntryFile[];
+  drops: DroppedEntry[];
+  index: IndexChange | undefined;
+  config: ConfigChange | undefined;
+  kernel: KernelFileChange[];
+  /** The RFCs that the change's messages cite; read only when it touches the kernel or the config. */
+  citations: Citation[];
+  /** The result's RFCs that are not spent. */
+  openRfcs: Rfc[];
+  nextRfcNumber: number;
+  /** The message that would hold the marker can't be seen, so a usable RFC stands in for it. */
+  isMarkerAssumed: boolean;
+}
+
+export type MessageSource = "commit" | "pending" | "description";
+
+export interface JudgedMessage {
+  source: MessageSource;
+  commit: string | undefined;
+  subject: string;
+  isMerge: boolean;
+  line: LedgerLine | undefined;
+  owesLine: boolean;
+  /** It brings in only what has landed. */
+  isSync: boolean;
+  isExempt: boolean;
+  /** An earlier commit, seen from a commit hook that does not land it. */
+  onlyWarns: boolean;
+  unknownIds: string[];
+  lands: string[];
+  /** Of those that it lands, the entries that a commit which it brings in cites. */
+  citedEarlier: string[];
+}
+
+export interface EntryFile {
+  path: string;
+  /** Relative to the ledger folder. */
+  name: string;
+  objectId: string;
+  /** Undefined for a symbolic link or a submodule. */
+  text: string | undefined;
+}
+
+/** A version that can be checked out again. */
+export interface Landed<T> {
+  commit: string;
+  value: T;
+}
+
+export interface EntryChange {
+  id: string;
+  /** Every file that claims the ID. */
+  files: Sides<EntryFile[]>;
+  /** The last rightly landed text, where it matters. */
+  rightful: Landed<EntryFile[]> | undefined;
+  /** The IDs in its relations that exist nowhere. */
+  danglingIds: string[];
+}
+
+/** An entry that one side of a merge added, and that the merge did not keep. */
+export interface DroppedEntry {
+  id: string;
+  merge: string | undefined;
+  side: Landed<EntryFile[]>;
+}
+
+export interface IndexChange {
+  path: string;
+  isOurs: boolean;
+  staleRows: string[];
+  /** Rows that were already stale before this change. */
+  staleBefore: string[];
+}
+
+export interface ConfigChange {
+  /** Undefined where there is no config. */
+  sides: Sides<Reading<Policy> | undefined>;
+  isAdoption: boolean;
+  /** The commit that holds the policy in force. */
+  policyCommit: string | undefined;
+}
+
+export interface KernelFileChange {
+  path: string;
+  /** Differs from `path` when the config moves the file. */
+  resultPath: string;
+  text: Sides<string | undefined>;
+  version: { path: string; target: string | undefined; result: string | undefined };
+  rightful: Landed<string> | undefined;
+}
+
+export interface Citation {
+  number: number;
+  inResult: Rfc[];
+  implementedInTarget: boolean;
+  /** The earlier kernel change that cited it. */
+  spentBy: string | undefined;
+}

@@ -1,0 +1,47 @@
+import { type Entry, readEntry } from "../ledger/entry.ts";
+import { sameDocument } from "../text/harmless.ts";
+import { type Reading, unreadable } from "../text/reading.ts";
+import type { EntryChange, EntryFile } from "./change.ts";
+
+const readings = new WeakMap<EntryFile, Reading<Entry>>();
+
+export function readEntryFile(file: EntryFile): Reading<Entry> {
+  const reading =
+    readings.get(file) ??
+    (file.text === undefined
+      ? unreadable("it is a link or a submodule, not a file.")
+      : readEntry(file.name, file.text));
+  readings.set(file, reading);
+  return reading;
+}
+
+export function sameFile(a: EntryFile, b: EntryFile): boolean {
+  if (a.text === undefined || b.text === undefined) return a.text === b.text && a.objectId === b.objectId;
+  return sameDocument(a.text, b.text);
+}
+
+/** Paths don't count: the ID is an entry's identity. */
+export function sameFiles(a: readonly EntryFile[], b: readonly EntryFile[]): boolean {
+  const within = (some: readonly EntryFile[], others: readonly EntryFile[]): boolean =>
+    some.every((file) => others.some((other) => sameFile(file, other)));
+  return a.length === b.length && within(a, b) && (a.length < 2 || within(b, a));
+}
+
+export function landedVersions({ files }: EntryChange): EntryFile[][] {
+  return [files.target, ...files.bases].filter((version) => version.length > 0);
+}
+
+/** Two branches each took the ID for an entry of their own. */
+export function takesTakenId({ files: { result, target, bases } }: EntryChange): boolean {
+  return (
+    bases.length > 0 &&
+    bases.every((base) => base.length === 0) &&
+    target.length > 0 &&
+    result.length > 0 &&
+    !result.some((file) => target.some((landed) => landed.name === file.name || sameFile(landed, file)))
+  );
+}
+
+export function addsDuplicate(entry: EntryChange): boolean {
+  return entry.files.result.length > Math.max(1, ...landedVersions(entry).map((version) => version.length));
+}

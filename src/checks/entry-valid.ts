@@ -1,0 +1,29 @@
+import type { Change, EntryChange, EntryFile } from "./change.ts";
+import { landedVersions, readEntryFile, sameFile } from "./entry-files.ts";
+import type { Finding } from "./finding.ts";
+
+export function checkEntryFile(file: EntryFile, id: string | undefined, danglingIds: readonly string[]): Finding[] {
+  const about = { code: "entry-invalid", severity: "error", id, path: file.path } as const;
+  const reading = readEntryFile(file);
+  if (!reading.ok) return [{ ...about, ...reading.problem }];
+  const related = Object.values(reading.value.relations).flat();
+  const lines = (file.text ?? "").toUpperCase().split("\n");
+  return danglingIds
+    .filter((dangling) => related.includes(dangling))
+    .map((dangling) => ({
+      ...about,
+      line: lines.findIndex((line) => line.includes(dangling)) + 1,
+      cause: `it names ${dangling}, and no entry has that ID.`,
+    }));
+}
+
+function checkEntry(entry: EntryChange): Finding[] {
+  const old = [...landedVersions(entry).flat(), ...(entry.rightful?.value ?? [])];
+  return entry.files.result
+    .filter((file) => !old.some((landed) => sameFile(landed, file)))
+    .flatMap((file) => checkEntryFile(file, entry.id, entry.danglingIds));
+}
+
+export function checkEntriesAreValid({ entries, strays }: Change): Finding[] {
+  return [...entries.flatMap(checkEntry), ...strays.flatMap((file) => checkEntryFile(file, undefined, []))];
+}

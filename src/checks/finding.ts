@@ -1,0 +1,61 @@
+import type { EntryFile, Landed, MessageSource } from "./change.ts";
+
+export type Severity = "error" | "warning";
+
+interface AboutLine {
+  source: MessageSource;
+  subject: string;
+  isMerge: boolean;
+  /** The value that would make the line right. */
+  rightValue: string;
+}
+
+/** A change to the kernel or to the guard, which an RFC must cover. */
+export interface Guarded {
+  /** In words, such as "changes I3". */
+  acts: string[];
+  invariants: string[];
+  nextRfcNumber: number;
+  /** How to undo it. */
+  undo: { commit: string; paths: string[] }[];
+}
+
+export type Fault =
+  | ({ code: "line-missing"; isSync: boolean } & AboutLine)
+  | ({ code: "line-malformed"; cause: string } & AboutLine)
+  | ({ code: "line-unknown-id" } & AboutLine)
+  | ({ code: "line-uncited-entry" } & AboutLine)
+  | { code: "entry-edited"; now: EntryFile[]; landed: EntryFile[]; from: string | undefined; cameBack: boolean }
+  | { code: "entry-removed"; from: Landed<EntryFile[]> | undefined; byMerge: boolean; rightValue?: string }
+  | { code: "entry-invalid"; cause: string }
+  | { code: "entry-duplicate-id"; other: string }
+  | { code: "index-stale"; rows: string[]; isOurs: boolean }
+  | { code: "config-invalid"; cause: string }
+  | ({ code: "kernel-no-marker"; usable: number | undefined; draft: number | undefined } & Guarded)
+  | ({ code: "kernel-rfc-missing"; rfc: number; folder: string; found: string[] } & Guarded)
+  | ({ code: "kernel-rfc-not-accepted"; rfc: number; status: string | undefined; cause?: string } & Guarded)
+  | ({ code: "kernel-rfc-scope"; rfcs: string[]; unnamed: string[] } & Guarded)
+  | ({ code: "kernel-rfc-spent"; rfc: number; spentBy: string | undefined } & Guarded)
+  | ({ code: "kernel-version"; found: string | undefined; targetMajor: number } & Guarded);
+
+export type Finding = Fault & {
+  severity: Severity;
+  /** The commit that did it. */
+  commit?: string;
+  path?: string;
+  line?: number;
+  id?: string;
+  /** Why a finding that would be an error is only a warning. */
+  excuse?: string;
+};
+
+export type Code = Finding["code"];
+export type FindingOf<C extends Code> = Finding & { code: C };
+
+export function isError({ severity }: Finding): boolean {
+  return severity === "error";
+}
+
+export function excused(finding: Finding, excuse: string): Finding {
+  return { ...finding, severity: "warning", excuse };
+}

@@ -1,0 +1,24 @@
+import { checkAppendOnly } from "./append-only.ts";
+import type { Change } from "./change.ts";
+import { checkConfigIsValid } from "./config-valid.ts";
+import { checkEntriesAreValid } from "./entry-valid.ts";
+import type { Finding } from "./finding.ts";
+import { checkIndexIsFresh } from "./index-fresh.ts";
+import { checkKernel } from "./kernel.ts";
+import { checkLines } from "./line.ts";
+import { checkIdsAreUnique } from "./unique-id.ts";
+
+export const CHECKS: readonly ((change: Change) => Finding[])[] = [
+  checkConfigIsValid,
+  checkAppendOnly,
+  checkEntriesAreValid,
+  checkIdsAreUnique,
+  checkIndexIsFresh,
+  checkKernel,
+  checkLines,
+];
+
+export function runChecks(change: Change): Finding[] {
+  const findings = CHECKS.flatMap((check) => check(change));
+  return change.policy.mode === "warn" ? findings.map((finding) => ({ ...finding, severity: "warning" })) : findings;
+}

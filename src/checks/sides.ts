@@ -1,0 +1,28 @@
+/** One thing as each side of a change holds it. */
+export interface Sides<T> {
+  result: T;
+  target: T;
+  /** In each newest landed ancestor of the result. */
+  bases: T[];
+  /** Where several bases parted. */
+  fork?: { value: T };
+}
+
+export function mapSides<T, U>({ result, target, bases, fork }: Sides<T>, map: (value: T) => U): Sides<U> {
+  return { result: map(result), target: map(target), bases: bases.map(map), fork: fork && { value: map(fork.value) } };
+}
+
+export async function readSides<T, U>(sides: Sides<T>, read: (value: T) => Promise<U>): Promise<Sides<U>> {
+  const { result, target, bases, fork } = mapSides(sides, read);
+  const [inResult, inTarget, inBases, inFork] = await Promise.all([result, target, Promise.all(bases), fork?.value]);
+  return { result: inResult, target: inTarget, bases: inBases, fork: fork && { value: inFork as U } };
+}
+
+/** Changed means different from the target and from each newest landed ancestor of the result. */
+export function isChanged<T>({ result, target, bases, fork }: Sides<T>, same: (a: T, b: T) => boolean): boolean {
+  if (same(result, target)) return false;
+  const agreeing = bases.filter((base) => same(result, base)).length;
+  if (agreeing === 0) return true;
+  // A base that merely lags behind another is no excuse for undoing what the other landed.
+  return fork !== undefined && agreeing < bases.length && same(result, fork.value);
+}
