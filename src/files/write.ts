@@ -1,0 +1,129 @@
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { errorCode, wrongCall } from "../text/failure.ts";
+import { placeInside, readBytes, realPath, statOf } from "./read.ts";
+
+const CAUSES: Record<string, string> = {
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file would pass the size limit",
+  ENOTDIR: "a file stands where a folder must be",
+  EEXIST: "a file stands where a folder must be",
+  EISDIR: "a folder has that name",
+};
+
+export function writeFailure(path: string, error: unknown): unknown {
+  const cause = CAUSES[errorCode(error) ?? ""];
+  return cause ? wrongCall(`Can't write ${path}: ${cause}. Mend that and run the command again.`) : error;
+}
+
+const SCRATCH_SUFFIX = ".ledgerline-tmp";
+
+/** A reader sees the old file or the new one, never half of one. */
+export function writeFile(path: string, content: string | Buffer, mode?: number): void {
+  const scratch = join(dirname(path), `.${process.pid}${SCRATCH_SUFFIX}`);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(scratch, content);
+    const kept = mode ?? (statOf(path)?.isFile() ? statOf(path)?.mode : undefined);
+    if (kept !== undefined) chmodSync(scratch, kept & 0o777);
+    renameSync(scratch, path);
+  } catch (error) {
+    if (statOf(scratch)) rmSync(scratch);
+    throw writeFailure(path, error);
+  }
+}
+
+export function remove(path: string): void {
+  if (statOf(path)) rmSync(path, { recursive: true, force: true });
+}
+
+/** Removes the folders above a removed file that it left empty. */
+export function removeEmptyParents(path: string, root: string): void {
+  try {
+    for (let folder = dirname(path); folder.length > root.length; folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // The first folder that holds something ends it.
+  }
+}
+
+/** New texts by project path; undefined removes the file. */
+export type Edits = ReadonlyMap<string, string | undefined>;
+
+/** Writes the edits and then runs `next`. If either fails, the files go back to what they were. */
+export async function applyEdits(root: string, edits: Edits, next?: () => Promise<void>): Promise<void> {
+  const put = (place: string, content: string | Buffer | undefined): void => {
+    if (content !== undefined) writeFile(place, content);
+    else {
+      remove(place);
+      removeEmptyParents(place, root);
+    }
+  };
+  const planned = [...edits].map(([path, text]) => ({ place: placeInside(root, path), text }));
+  const done: { place: string; before: Buffer | undefined }[] = [];
+  try {
+    for (const { place, text } of planned) {
+      const before = readBytes(place);
+      put(place, text);
+      done.unshift({ place, before });
+    }
+    await next?.();
+  } catch (error) {
+    for (const { place, before } of done) put(place, before);
+    throw error;
+  }
+}
+
+/** Makes a folder appear whole or not at all. */
+export function writeFolder(
+  folder: string,
+  files: ReadonlyMap<string, Buffer>,
+  isExecutable: (path: string) => boolean,
+): void {
+  const scratch = join(dirname(folder), `.${process.pid}${SCRATCH_SUFFIX}`);
+  try {
+    for (const [path, bytes] of files) {
+      mkdirSync(dirname(join(scratch, path)), { recursive: true });
+      writeFileSync(join(scratch, path), bytes, { mode: isExecutable(path) ? 0o755 : 0o644 });
+    }
+    renameSync(scratch, folder);
+  } catch (error) {
+    remove(scratch);
+    throw writeFailure(folder, error);
+  }
+}
+
+/** Removes what a killed process left half written in a folder. */
+export function sweepScratch(folder: string): void {
+  if (!statOf(folder)?.isDirectory()) return;
+  for (const name of readdirSync(folder)) if (name.endsWith(SCRATCH_SUFFIX)) remove(join(folder, name));
+}
+
+export function writeLink(path: string, target: string): void {
+  const scratch = join(dirname(path), `.${process.pid}${SCRATCH_SUFFIX}`);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    symlinkSync(target, scratch);
+    renameSync(scratch, path);
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
+}
+
+export function makeScratchFolder(name: string): string {
+  return realPath(mkdtempSync(join(tmpdir(), `${name}-`)));
+}

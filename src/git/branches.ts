@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "./repository.ts";
+
+export interface Branch {
+  ref: string;
+  /** Without `refs/heads/` or `refs/remotes/<remote>/`. */
+  name: string;
+  remote: string | undefined;
+  commit: string;
+}
+
+export interface Branches {
+  all: Branch[];
+  /** The branch that HEAD names, which may have no commit yet. */
+  current: string | undefined;
+  /** The branches that may be the default one, likeliest first. */
+  defaults: Branch[];
+}
+
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
+
+export function branchOfRef(ref: string): string | undefined {
+  return ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : undefined;
+}
+
+export async function currentBranch(repository: Repository): Promise<string | undefined> {
+  const head = readFileSync(join(repository.gitDir, "HEAD"), "utf8").trim();
+  // The reftable format keeps only a dummy in that file.
+  const ref = head.endsWith("/.invalid") ? (await repository.lines(["symbolic-ref", "-q", "HEAD"]))[0] : head.slice(5);
+  return branchOfRef(ref ?? "");
+}
+
+function branchFrom(ref: string, commit: string): Branch {
+  const [, kind, ...rest] = ref.split("/");
+  const remote = kind === "remotes" ? rest.shift() : undefined;
+  return { ref, name: rest.join("/"), remote, commit };
+}
+
+export async function listBranches(repository: Repository, containing?: string): Promise<Branches> {
+  const filter = containing === undefined ? [] : ["--contains", containing];
+  const [lines, current] = await Promise.all([
+    repository.lines([
+      "for-each-ref",
+      "--format=%(objectname) %(refname) %(symref)",
+      ...filter,
+      "refs/heads",
+      "refs/remotes",
+    ]),
+    currentBranch(repository),
+  ]);
+  const all: Branch[] = [];
+  const remoteHeads: Branch[] = [];
+  for (const line of lines) {
+    const [commit = "", ref = "", pointsAt] = line.split(" ");
+    if (!pointsAt) all.push(branchFrom(ref, commit));
+    else if (ref.endsWith("/HEAD")) remoteHeads.push(branchFrom(pointsAt, commit));
+  }
+  const remoteHead = remoteHeads.find(({ remote }) => remote === "origin") ?? remoteHeads[0];
+  const named = repository.hasWorkingTree ? remoteHead?.name : current;
+  const names = new Set([named, ...USUAL_DEFAULTS]);
+  return { all, current, defaults: [...names].flatMap((name) => all.filter((branch) => branch.name === name)) };
+}

@@ -1,0 +1,127 @@
+import { cannotVerify, shallowClone, wrongCall } from "../text/failure.ts";
+import { type Field, fieldsOf, subjectOf } from "../text/message.ts";
+import { clip, unique } from "../text/plain.ts";
+import { missingObject } from "./objects.ts";
+import { gitFailure } from "./process.ts";
+import type { Repository } from "./repository.ts";
+
+export interface Author {
+  name: string;
+  email: string;
+}
+
+export interface CommitShape {
+  id: string;
+  tree: string;
+  parents: string[];
+}
+
+export interface Commit extends CommitShape {
+  author: Author;
+  /** The committer's time, in seconds. */
+  time: number;
+  subject: string;
+  fields: readonly Field[];
+}
+
+const NO_FIELDS: readonly Field[] = [];
+
+export function revisionInput(tips: readonly string[], excluded: readonly string[]): string {
+  return [...unique(tips), ...unique(excluded).map((id) => `^${id}`), ""].join("\n");
+}
+
+/** The commits that `tips` reach and `excluded` don't, each before its parents. */
+export async function listCommits(
+  repository: Repository,
+  tips: readonly string[],
+  excluded: readonly string[],
+): Promise<Commit[]> {
+  if (tips.every((tip) => excluded.includes(tip))) return [];
+  const format = "--format=%x00%H %T %ct %P%n%an%n%ae%n%B";
+  const args = ["rev-list", "--date-order", "--no-commit-header", "--encoding=UTF-8", format, "--stdin"];
+  const { status, stdout, stderr } = await repository.tryGit(args, { input: revisionInput(tips, excluded) });
+  if (status !== 0) throw gitFailure(args, stderr);
+  const authors = new Map<string, Author>();
+  const commits: Commit[] = [];
+  for (let at = 1; at < stdout.length; ) {
+    const next = stdout.indexOf(0, at);
+    const end = next < 0 ? stdout.length : next;
+    // Each part is decoded on its own: a slice of one long string would keep every message in memory.
+    const idsEnd = stdout.indexOf(10, at);
+    const nameEnd = stdout.indexOf(10, idsEnd + 1);
+    const authorEnd = stdout.indexOf(10, nameEnd + 1);
+    const [id = "", tree = "", time, ...parents] = stdout.toString("latin1", at, idsEnd).trimEnd().split(" ");
+    const authorText = stdout.toString("utf8", idsEnd + 1, authorEnd);
+    let author = authors.get(authorText);
+    if (!author) {
+      const [name = "", email = ""] = authorText.split("\n");
+      author = { name, email };
+      authors.set(authorText, author);
+    }
+    const fields = fieldsOf(stdout.toString("utf8", authorEnd + 1, end));
+    const subjectEnd = Math.min(end, authorEnd + 400, Math.max(stdout.indexOf(10, authorEnd + 2), authorEnd + 1));
+    const subject = clip(subjectOf(stdout.toString("utf8", authorEnd + 1, subjectEnd)), 100);
+    commits.push({
+      id,
+      tree,
+      parents,
+      author,
+      time: Number(time),
+      subject,
+      fields: fields.length > 0 ? fields : NO_FIELDS,
+    });
+    at = end + 1;
+  }
+  return commits;
+}
+
+/** The commit that a revision names, or undefined. */
+export async function findCommit(repository: Repository, revision: string): Promise<CommitShape | undefined> {
+  if (/[\n\r\0]/.test(revision)) return undefined;
+  const object = await repository.objects.find(`${revision}^{commit}`);
+  if (!object) return undefined;
+  const header = object.content.toString("latin1", 0, object.content.indexOf("\nauthor "));
+  const [tree = "", ...parents] = header.split("\n").map((line) => line.slice(line.indexOf(" ") + 1));
+  return { id: object.id, tree, parents };
+}
+
+export async function readCommit(repository: Repository, id: string): Promise<CommitShape> {
+  const commit = await findCommit(repository, id);
+  if (!commit) throw repository.isShallow ? shallowClone(`lacks the commit ${id.slice(0, 12)}`) : missingObject(id);
+  return commit;
+}
+
+/** Resolves what a user typed. */
+export async function resolveRevision(repository: Repository, revision: string): Promise<string> {
+  const commit = await findCommit(repository, revision);
+  if (commit) return commit.id;
+  if (repository.isShallow) throw shallowClone(`lacks "${revision}"`);
+  if (/^(?:[\da-f]{40}|[\da-f]{64})$/.test(revision)) {
+    throw cannotVerify(`this clone lacks the commit ${revision}.`, `git fetch origin ${revision}`);
+  }
+  throw wrongCall(`Unknown revision "${revision}". Give a branch, a tag or a commit id.`);
+}
+
+/** Leaves out each commit that is an ancestor of another. */
+export async function newestOf(repository: Repository, commits: readonly string[]): Promise<string[]> {
+  const distinct = unique(commits);
+  return distinct.length < 2 ? distinct : repository.lines(["merge-base", "--independent", ...distinct]);
+}
+
+export async function forkOf(repository: Repository, commits: readonly string[]): Promise<string | undefined> {
+  return (await repository.lines(["merge-base", "--octopus", ...commits]))[0];
+}
+
+export async function isAncestor(repository: Repository, older: string, newer: string): Promise<boolean> {
+  return older === newer || (await repository.lines(["merge-base", "--all", older, newer])).includes(older);
+}
+
+export async function countMissing(repository: Repository, tips: readonly string[], from: string): Promise<number> {
+  return Number(await repository.git(["rev-list", "--count", "--stdin"], { input: revisionInput(tips, [from]) }));
+}
+
+export async function pendingAuthor(repository: Repository): Promise<Author> {
+  const { stdout } = await repository.tryGit(["var", "GIT_AUTHOR_IDENT"]);
+  const [, name = "", email = ""] = /^(.*?) <(.*)>/.exec(stdout.toString()) ?? [];
+  return { name, email };
+}

@@ -1,0 +1,58 @@
+import { revisionInput } from "./commits.ts";
+import type { Repository } from "./repository.ts";
+
+export interface Touch {
+  commit: string;
+  paths: string[];
+}
+
+interface TouchOptions {
+  /** Commits whose first-parent lines are left out. */
+  seen?: readonly string[];
+  /** Git's letters for the kinds of change that count. */
+  kinds?: string;
+}
+
+/** The steps on a first-parent line that changed the given paths, newest first. */
+export async function firstParentTouches(
+  repository: Repository,
+  tip: string,
+  paths: readonly string[],
+  { seen = [], kinds = "ADMT" }: TouchOptions = {},
+): Promise<Touch[]> {
+  const walk = [
+    "rev-list",
+    "--first-parent",
+    "--exclude-first-parent-only",
+    "--parents",
+    "--ignore-missing",
+    "--stdin",
+  ];
+  const steps = await repository.lines(walk, { input: revisionInput([tip], seen) });
+  if (steps.length === 0) return [];
+  // Plumbing, so that no log.* or diff.* setting changes the answer.
+  const input = steps.map((step) => `${step.split(" ", 2).join(" ")}\n`).join("");
+  const diff = [
+    "diff-tree",
+    "--stdin",
+    "--root",
+    "-r",
+    "-z",
+    "--no-renames",
+    "--name-status",
+    `--diff-filter=${kinds}`,
+  ];
+  const words = (await repository.git([...diff, "--", ...paths], { input })).split("\0");
+  const touches: Touch[] = [];
+  for (let at = 0; at < words.length - 1; at++) {
+    const word = words[at] ?? "";
+    if (word.length > 1) touches.push({ commit: word, paths: [] });
+    else touches.at(-1)?.paths.push(words[++at] ?? "");
+  }
+  return touches;
+}
+
+/** Every commit, on any side of any merge, that changed the path; newest first. */
+export function commitsTouching(repository: Repository, tips: readonly string[], path: string): Promise<string[]> {
+  return repository.lines(["rev-list", "--full-history", "--date-order", ...tips, "--", path]);
+}

@@ -1,0 +1,18 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gitFailure, runGit } from "./process.ts";
+
+/** A three-way merge of texts; undefined when they conflict. */
+export async function mergeTexts(base: string, ours: string, theirs: string): Promise<string | undefined> {
+  const folder = mkdtempSync(join(tmpdir(), "ledgerline-"));
+  try {
+    for (const [name, text] of Object.entries({ base, ours, theirs })) writeFileSync(join(folder, name), text);
+    const args = ["merge-file", "-p", ...["ours", "base", "theirs"].map((name) => join(folder, name))];
+    const { status, stdout, stderr } = await runGit(process.cwd(), args);
+    if (status > 127) throw gitFailure(args, stderr);
+    return status === 0 ? stdout.toString() : undefined;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

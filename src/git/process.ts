@@ -1,0 +1,51 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { cannotVerify, errorCode, type Failure, wrongCall } from "../text/failure.ts";
+
+export interface Finished {
+  status: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export interface RunOptions {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+}
+
+let baseEnvironment: NodeJS.ProcessEnv | undefined;
+
+/** The caller's environment passes through whole: hooks depend on GIT_INDEX_FILE, servers on the quarantine. */
+export function startGit(
+  cwd: string,
+  args: readonly string[],
+  env?: NodeJS.ProcessEnv,
+): ChildProcessWithoutNullStreams {
+  // Replacement refs could show us another history than the one that lands.
+  baseEnvironment ??= { ...process.env, GIT_NO_REPLACE_OBJECTS: "1", GIT_LITERAL_PATHSPECS: "1", LC_ALL: "C" };
+  const child = spawn("git", args, { cwd, env: env ? { ...baseEnvironment, ...env } : baseEnvironment });
+  // A git that exits early is reported through its status.
+  child.stdin.on("error", () => {});
+  return child;
+}
+
+export function startFailure(error: Error): Error {
+  return errorCode(error) === "ENOENT" ? wrongCall("git is not on the PATH. Install git 2.39 or newer.") : error;
+}
+
+export function gitFailure(args: readonly string[], stderr: string): Failure {
+  return cannotVerify(`git ${args[0]} failed: ${stderr.trim().split("\n").slice(0, 4).join("\n")}`);
+}
+
+export function runGit(cwd: string, args: readonly string[], { input, env }: RunOptions = {}): Promise<Finished> {
+  return new Promise((resolve, reject) => {
+    const child = startGit(cwd, args, env);
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    child.on("error", (error) => reject(startFailure(error)));
+    child.on("close", (status) =>
+      resolve({ status: status ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
+    );
+    child.stdin.end(input);
+  });
+}

@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { wrongCall } from "../text/failure.ts";
+import { ObjectReader } from "./objects.ts";
+import { type Finished, gitFailure, type RunOptions, runGit } from "./process.ts";
+import { Trees } from "./trees.ts";
+
+const opened: Repository[] = [];
+
+export class Repository {
+  readonly objects: ObjectReader;
+  readonly trees: Trees;
+
+  private constructor(
+    /** The top of the working tree; in a bare repository, git's folder. */
+    readonly root: string,
+    readonly gitDir: string,
+    /** The folder that all worktrees share. */
+    readonly commonDir: string,
+    readonly hasWorkingTree: boolean,
+    readonly isShallow: boolean,
+  ) {
+    this.objects = new ObjectReader(root);
+    this.trees = new Trees(this.objects);
+    opened.push(this);
+  }
+
+  static async open(folder: string = process.cwd()): Promise<Repository> {
+    if (!existsSync(folder)) throw wrongCall(`There is no folder ${folder}.`);
+    const questions = [
+      "--git-dir",
+      "--git-common-dir",
+      "--is-shallow-repository",
+      "--is-inside-work-tree",
+      "--show-cdup",
+    ];
+    const { status, stdout, stderr } = await runGit(folder, ["rev-parse", "--path-format=absolute", ...questions]);
+    if (status !== 0) {
+      throw /not a git repository|cannot change|Not a directory/i.test(stderr)
+        ? wrongCall(`${folder} is not in a git repository. Run "git init" there first, or go to one.`)
+        : wrongCall(stderr.trim());
+    }
+    const [gitDir = "", commonDir = "", shallow, inside, up = ""] = stdout.toString().split("\n");
+    const root = inside === "true" ? resolve(folder, up) : gitDir;
+    return new Repository(root, gitDir, commonDir, inside === "true", shallow === "true");
+  }
+
+  static async openWorkingTree(folder?: string): Promise<Repository> {
+    const repository = await Repository.open(folder);
+    if (!repository.hasWorkingTree)
+      throw wrongCall(`This needs a working tree, and ${repository.root} is git's own folder.`);
+    return repository;
+  }
+
+  static closeAll(): void {
+    for (const repository of opened.splice(0)) repository.objects.close();
+  }
+
+  /** Our folder in git's: this worktree's own state. */
+  get stateDir(): string {
+    return join(this.gitDir, "ledgerline");
+  }
+
+  /** Our folder in git's that all worktrees share. */
+  get sharedDir(): string {
+    return join(this.commonDir, "ledgerline");
+  }
+
+  tryGit(args: readonly string[], options?: RunOptions): Promise<Finished> {
+    return runGit(this.root, args, options);
+  }
+
+  /** A failure of git is never mistaken for an empty answer. */
+  async git(args: readonly string[], options?: RunOptions): Promise<string> {
+    const { status, stdout, stderr } = await this.tryGit(args, options);
+    if (status !== 0) throw gitFailure(args, stderr);
+    return stdout.toString();
+  }
+
+  /** For the commands that say "no" with exit code 1. */
+  async lines(args: readonly string[], options?: RunOptions): Promise<string[]> {
+    const { status, stdout, stderr } = await this.tryGit(args, options);
+    if (status > 1) throw gitFailure(args, stderr);
+    return stdout.toString().split("\n").filter(Boolean);
+  }
+}

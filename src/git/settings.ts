@@ -1,0 +1,29 @@
+import { wrongCall } from "../text/failure.ts";
+import { runGit } from "./process.ts";
+import type { Repository } from "./repository.ts";
+
+const OLDEST_GIT = [2, 39] as const;
+
+export async function requireRecentGit(): Promise<string> {
+  const printed = (await runGit(process.cwd(), ["--version"])).stdout.toString().trim();
+  const [, major, minor] = (/(\d+)\.(\d+)/.exec(printed) ?? []).map(Number);
+  if (((major ?? 0) - OLDEST_GIT[0] || (minor ?? 0) - OLDEST_GIT[1]) >= 0) return printed;
+  throw wrongCall(`Ledgerline needs git ${OLDEST_GIT.join(".")} or newer, and this is "${printed}". Upgrade git.`);
+}
+
+/** This repository's own value, whatever the user's global config says. */
+export async function localSetting(repository: Repository, key: string): Promise<string | undefined> {
+  return (await repository.lines(["config", "--local", "--get", key]))[0];
+}
+
+export async function setLocalSetting(repository: Repository, key: string, value: string | undefined): Promise<void> {
+  const args = value === undefined ? ["--unset-all", key] : ["--replace-all", key, value];
+  const { status, stderr } = await repository.tryGit(["config", "--local", ...args]);
+  // 5 means that there was nothing to unset.
+  if (status !== 0 && status !== 5) throw wrongCall(`Can't set ${key} in git's config: ${stderr.trim()}`);
+}
+
+/** The folder that git really runs hooks from. */
+export async function hooksFolder(repository: Repository): Promise<string> {
+  return (await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])).trim();
+}

@@ -1,0 +1,103 @@
+import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { wrongCall } from "../text/failure.ts";
+import { shellWord } from "../text/shell.ts";
+import { type Finished, gitFailure } from "./process.ts";
+import type { Repository } from "./repository.ts";
+import type { TreeFile } from "./trees.ts";
+
+const LOCK_PATIENCE_MS = 3000;
+
+/** Which index git gave this hook: the real one, or the temporary one of `commit -a` or of `commit <path>`. */
+export function indexInUse(): "real" | "all" | "paths" {
+  const name = basename(process.env.GIT_INDEX_FILE ?? "index");
+  return name === "index.lock" ? "all" : name.startsWith("next-index-") ? "paths" : "real";
+}
+
+function indexFile({ root, gitDir }: Repository): string {
+  return resolve(root, process.env.GIT_INDEX_FILE ?? join(gitDir, "index"));
+}
+
+function metLock({ status, stderr }: Finished): boolean {
+  return status !== 0 && /\.lock': (?:File exists|Permission denied|Read-only)/.test(stderr);
+}
+
+/** The staged files as a tree. */
+export async function stagedTree(repository: Repository): Promise<string> {
+  let written = await repository.tryGit(["write-tree"]);
+  if (metLock(written)) {
+    // Judging only reads, so it need not wait for whoever holds the index.
+    const copy = join(repository.gitDir, `ledgerline-index-${process.pid}`);
+    if (existsSync(indexFile(repository))) copyFileSync(indexFile(repository), copy);
+    written = await repository.tryGit(["write-tree"], { env: { GIT_INDEX_FILE: copy } });
+    rmSync(copy, { force: true });
+  }
+  if (written.status === 0) return written.stdout.toString().trim();
+  if (written.stderr.includes("unmerged"))
+    throw wrongCall("Some files are still in conflict. Resolve and stage them first.", "git status");
+  throw gitFailure(["write-tree"], written.stderr);
+}
+
+export interface StagedFile extends TreeFile {
+  inConflict: boolean;
+  /** Left out of a sparse checkout. */
+  isSkipped: boolean;
+}
+
+/** What the index holds under these paths. A file in conflict counts as our side's. */
+export async function stagedFiles(repository: Repository, paths: readonly string[]): Promise<StagedFile[]> {
+  const listing = await repository.git(["ls-files", "--stage", "-t", "-z", "--", ...paths]);
+  const files = new Map<string, StagedFile>();
+  for (const record of listing.split("\0")) {
+    const tab = record.indexOf("\t");
+    if (tab < 0) continue;
+    const [tag, mode = "", objectId = "", stage] = record.slice(0, tab).split(" ");
+    const path = record.slice(tab + 1);
+    // `git add -N` leaves an empty blob that no commit will hold.
+    if (stage === "0" && /^(?:e69de29bb2d1d643|473a0f4c3be8a936)/.test(objectId) && path.endsWith(".md")) continue;
+    if (stage !== "3" || !files.has(path))
+      files.set(path, { path, mode, objectId, inConflict: stage !== "0", isSkipped: tag === "S" });
+  }
+  return [...files.values()];
+}
+
+async function changeIndex(repository: Repository, args: readonly string[], input: string): Promise<void> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  for (;;) {
+    const finished = await repository.tryGit(args, { input });
+    if (finished.status === 0) return;
+    if (!metLock(finished)) throw gitFailure(args, finished.stderr);
+    if (Date.now() > deadline) {
+      throw wrongCall(
+        "Another git process holds the index. Wait for it, or remove its lock if none is running.",
+        `rm ${shellWord(`${indexFile(repository)}.lock`)}`,
+      );
+    }
+    await new Promise((wake) => setTimeout(wake, 50));
+  }
+}
+
+/** Stages texts in one step, whatever the working tree holds. Undefined stages a deletion. */
+export async function stageTexts(
+  repository: Repository,
+  texts: ReadonlyMap<string, string | undefined>,
+): Promise<void> {
+  const records = await Promise.all(
+    [...texts].map(async ([path, text]) => {
+      const objectId = (await repository.git(["hash-object", "-w", "--stdin"], { input: text ?? "" })).trim();
+      return `${text === undefined ? "0" : "100644"} ${objectId}\t${path}\0`;
+    }),
+  );
+  await changeIndex(repository, ["update-index", "-z", "--index-info"], records.join(""));
+  // Without fresh file times, plumbing would take the files for modified.
+  await repository.tryGit(["add", "--refresh", "--ignore-errors", "--", ...texts.keys()]);
+}
+
+/** Stages files from the working tree, even where a .gitignore covers them. */
+export function stagePaths(repository: Repository, paths: readonly string[]): Promise<void> {
+  return changeIndex(
+    repository,
+    ["update-index", "--add", "--remove", "-z", "--stdin"],
+    paths.map((path) => `${path}\0`).join(""),
+  );
+}

@@ -1,0 +1,99 @@
+import { decodeText } from "../text/plain.ts";
+import type { ObjectReader } from "./objects.ts";
+import {
+  differingItems,
+  findItem,
+  isFolder,
+  isRegularFile,
+  NO_TREE,
+  type RawTree,
+  type TreeItem,
+} from "./tree-format.ts";
+
+/** A tree's object id; undefined is the tree of nothing. */
+export type TreeId = string | undefined;
+
+export interface TreeFile {
+  path: string;
+  mode: string;
+  objectId: string;
+}
+
+export interface FileDifference {
+  path: string;
+  before: TreeFile | undefined;
+  after: TreeFile | undefined;
+}
+
+const CACHE_BYTES = 16 * 1024 * 1024;
+
+/** Looks into trees without a git process for each question. */
+export class Trees {
+  private cache = new Map<string, Promise<RawTree>>();
+  private older = new Map<string, Promise<RawTree>>();
+  private cachedBytes = 0;
+
+  constructor(private readonly objects: ObjectReader) {}
+
+  async item(tree: TreeId, path: string): Promise<TreeItem | undefined> {
+    let item: TreeItem | undefined = tree === undefined ? undefined : { name: "", mode: "40000", objectId: tree };
+    for (const name of path.split("/")) {
+      if (!item || !isFolder(item)) return undefined;
+      item = findItem(await this.raw(item.objectId), name);
+    }
+    return item;
+  }
+
+  async folder(tree: TreeId, path: string): Promise<TreeId> {
+    const item = await this.item(tree, path);
+    return item && isFolder(item) ? item.objectId : undefined;
+  }
+
+  async file(tree: TreeId, path: string): Promise<TreeFile | undefined> {
+    const item = await this.item(tree, path);
+    return item && !isFolder(item) ? { path, mode: item.mode, objectId: item.objectId } : undefined;
+  }
+
+  /** Undefined for what is not a regular file: links are never followed. */
+  async textOf(file: Omit<TreeFile, "path"> | undefined): Promise<string | undefined> {
+    return file && isRegularFile(file) ? decodeText((await this.objects.read(file.objectId)).content) : undefined;
+  }
+
+  async text(tree: TreeId, path: string): Promise<string | undefined> {
+    return this.textOf(await this.file(tree, path));
+  }
+
+  async files(tree: TreeId): Promise<TreeFile[]> {
+    return (await this.differences(undefined, tree)).flatMap(({ after }) => after ?? []);
+  }
+
+  async differences(before: TreeId, after: TreeId, prefix = ""): Promise<FileDifference[]> {
+    if (before === after) return [];
+    const [left, right] = await Promise.all([this.raw(before), this.raw(after)]);
+    const found: FileDifference[] = [];
+    const deeper: Promise<FileDifference[]>[] = [];
+    for (const [old, now] of differingItems(left, right)) {
+      const item = (now ?? old) as TreeItem;
+      const path = prefix + item.name;
+      const asFile = (side: TreeItem | undefined): TreeFile | undefined =>
+        side && { path, mode: side.mode, objectId: side.objectId };
+      if (isFolder(item)) deeper.push(this.differences(old?.objectId, now?.objectId, `${path}/`));
+      else found.push({ path, before: asFile(old), after: asFile(now) });
+    }
+    return deeper.length === 0 ? found : found.concat((await Promise.all(deeper)).flat());
+  }
+
+  private raw(tree: TreeId): Promise<RawTree> | RawTree {
+    if (tree === undefined) return NO_TREE;
+    let raw = this.cache.get(tree) ?? this.older.get(tree);
+    if (raw) return raw;
+    raw = this.objects.read(tree).then(({ content }) => {
+      this.cachedBytes += content.length + 400;
+      return { bytes: content.toString("latin1"), idLength: tree.length / 2 };
+    });
+    // An audit passes through every tree of a history, so the cache keeps only two generations.
+    if (this.cachedBytes > CACHE_BYTES) [this.older, this.cache, this.cachedBytes] = [this.cache, new Map(), 0];
+    this.cache.set(tree, raw);
+    return raw;
+  }
+}
