@@ -1,0 +1,27 @@
+import type { IndexChange } from "../../checks/change.ts";
+import { isChanged } from "../../checks/sides.ts";
+import { INDEX_NAME, staleRows, writeIndex } from "../../ledger/rule-index.ts";
+import { isDerived } from "../../text/derived-table.ts";
+import { catalogOfFiles } from "../catalog.ts";
+import type { Ledger } from "../ledgers.ts";
+import type { Sources } from "../sources.ts";
+import type { Setting } from "./setting.ts";
+
+export function indexStateOf(sources: Sources, { dir, tree }: Ledger): Promise<Omit<IndexChange, "staleBefore">> {
+  const { repository } = sources;
+  return sources.once(`index ${dir} ${tree}`, async () => {
+    const [actual, files] = await Promise.all([repository.trees.text(tree, INDEX_NAME), repository.trees.files(tree)]);
+    const { entries } = await catalogOfFiles(repository, files);
+    const isOurs = actual === undefined || isDerived(actual);
+    return { path: `${dir}/${INDEX_NAME}`, isOurs, staleRows: staleRows(actual, writeIndex(entries)) };
+  });
+}
+
+export async function readIndexChange({ sources, scope, policy, ledgers }: Setting): Promise<IndexChange | undefined> {
+  if (scope.pastOf !== undefined || !isChanged(ledgers, (a, b) => a.tree === b.tree)) return undefined;
+  if (policy.ledger.index === "protected" && !scope.lands) return undefined;
+  const now = await indexStateOf(sources, ledgers.result);
+  if (now.staleRows.length === 0) return undefined;
+  const before = await Promise.all([ledgers.target, ...ledgers.bases].map((ledger) => indexStateOf(sources, ledger)));
+  return { ...now, staleBefore: before.flatMap((state) => state.staleRows) };
+}

@@ -1,0 +1,35 @@
+import type { Policy } from "../config/policy.ts";
+import { entriesLanded } from "./builder/messages.ts";
+import { settingOf } from "./builder/setting.ts";
+import { protectedAmong, protectedPatterns } from "./protected.ts";
+import type { Sources } from "./sources.ts";
+import type { StagedScope } from "./staged.ts";
+
+/** Those of the IDs that a protected branch holds. */
+export async function knownLanded(sources: Sources, policy: Policy, ids: readonly string[]): Promise<Set<string>> {
+  const { all, defaults } = await sources.branches();
+  const landed = new Set<string>();
+  for (const { commit } of protectedAmong(all, await protectedPatterns(sources, defaults, []))) {
+    const ledger = await sources.ledgerAt(commit, policy);
+    for (const id of ids) if (await sources.ledgers.holds(ledger, id)) landed.add(id);
+  }
+  return landed;
+}
+
+export interface Landing {
+  ids: string[];
+  /** It brings in only what has landed, and the policy lets the hook say so. */
+  isSync: boolean;
+}
+
+/** What the merge or squash in progress lands. */
+export async function landingOf(sources: Sources, scope: StagedScope): Promise<Landing | undefined> {
+  const setting = await settingOf(sources, scope);
+  if (!setting) return undefined;
+  const { merge, span, result } = scope;
+  const bringsOnlyLanded = merge.kind === "merge" && !span.commits.some(({ id }) => merge.heads.includes(id));
+  return {
+    ids: await entriesLanded(setting, setting.ledgers.result, result.parents[0]),
+    isSync: bringsOnlyLanded && setting.policy.merges.sync === "auto",
+  };
+}

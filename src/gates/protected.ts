@@ -1,0 +1,80 @@
+import { isProtected } from "../config/guard.ts";
+import { DEFAULT_POLICY } from "../config/policy.ts";
+import { type Branch, listBranches } from "../git/branches.ts";
+import { countMissing, newestOf } from "../git/commits.ts";
+import type { TreeId } from "../git/trees.ts";
+import { matchesGlob } from "../text/glob.ts";
+import { unique } from "../text/plain.ts";
+import { valueOr } from "../text/reading.ts";
+import type { Span } from "./scope.ts";
+import type { Sources } from "./sources.ts";
+
+/**
+ * The `branches` setting, from the default branch so that no topic can choose its own judge. Until that branch has
+ * a config, the given trees are asked in turn, and then the working tree.
+ */
+export async function protectedPatterns(
+  sources: Sources,
+  defaults: readonly Branch[],
+  fallbacks: readonly TreeId[],
+): Promise<string[]> {
+  const commits = unique(defaults.map(({ commit }) => commit));
+  for (const commit of commits) {
+    const { policy } = await sources.policies.governing(commit);
+    if (policy) return policy.branches;
+  }
+  for (const tree of fallbacks) {
+    const policy = valueOr(await sources.policies.inTree(tree));
+    if (!policy) continue;
+    // The default branch has an unusual name: the first one that this config protects speaks for it.
+    const [named] = protectedAmong((await sources.branches()).all, policy.branches);
+    return ((await sources.policies.governing(named?.commit)).policy ?? policy).branches;
+  }
+  return (
+    valueOr(sources.policies.inWorkingTree())?.branches ?? (defaults[0] ? [defaults[0].name] : DEFAULT_POLICY.branches)
+  );
+}
+
+function rankIn(patterns: readonly string[], { name }: Branch): number {
+  return patterns.findIndex((pattern) => matchesGlob(pattern, name));
+}
+
+/** In config order. */
+export function protectedAmong(branches: readonly Branch[], patterns: readonly string[]): Branch[] {
+  return branches
+    .filter(({ name }) => isProtected(patterns, name))
+    .sort((a, b) => rankIn(patterns, a) - rankIn(patterns, b));
+}
+
+async function lackingFewest(
+  sources: Sources,
+  candidates: readonly Branch[],
+  ours: readonly string[],
+  span: Span,
+): Promise<Branch[]> {
+  const commits = unique(candidates.map(({ commit }) => commit));
+  if (commits.length > 4 && span.bases.length === 1) {
+    // With one base, the branches that hold it tie, and one git process finds them however many there are.
+    const holders = new Set((await listBranches(sources.repository, span.bases[0])).all.map(({ commit }) => commit));
+    const holding = candidates.filter(({ commit }) => holders.has(commit));
+    if (holding.length > 0) return holding;
+  }
+  const counts = await Promise.all(commits.map((commit) => countMissing(sources.repository, ours, commit)));
+  return candidates.filter(({ commit }) => counts[commits.indexOf(commit)] === Math.min(...counts));
+}
+
+/** The protected branch that lacks the fewest of our commits; ties go to config order, then to the descendant. */
+export async function nearestProtected(
+  sources: Sources,
+  patterns: readonly string[],
+  candidates: readonly Branch[],
+  ours: readonly string[],
+  span: Span,
+): Promise<string | undefined> {
+  if (new Set(candidates.map(({ commit }) => commit)).size < 2 || ours.length === 0) return candidates[0]?.commit;
+  const nearest = await lackingFewest(sources, candidates, ours, span);
+  const firstRank = Math.min(...nearest.map((branch) => rankIn(patterns, branch)));
+  const tied = nearest.filter((branch) => rankIn(patterns, branch) === firstRank).map(({ commit }) => commit);
+  const newest = await newestOf(sources.repository, tied);
+  return tied.find((commit) => newest.includes(commit));
+}

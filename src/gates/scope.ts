@@ -1,0 +1,50 @@
+import type { Author, Commit } from "../git/commits.ts";
+import type { Field } from "../text/message.ts";
+
+/** A message that no commit holds yet. */
+export interface Unwritten {
+  subject: string;
+  fields: readonly Field[];
+}
+
+/** The commit that is about to be made. */
+export interface Pending {
+  kind: "pending";
+  tree: string;
+  parents: string[];
+  isSquash: boolean;
+  /** Undefined for `check`, which runs before there is a message. */
+  message: Unwritten | undefined;
+}
+
+export interface Description extends Unwritten {
+  author: Author | undefined;
+}
+
+/** The history that a change adds to what has landed. */
+export interface Span {
+  /** Each before its parents. */
+  commits: Commit[];
+  /** The newest landed ancestors of the result. */
+  bases: string[];
+  /** A shallow clone ends inside it. */
+  isCut: boolean;
+}
+
+/** The revisions that a gate chose. */
+export interface Scope {
+  target: string | undefined;
+  result: Pending | { kind: "commit"; id: string };
+  span: Span;
+  /** The tips of the protected branches, as this gate sees them. */
+  landed: string[];
+  /** The result becomes the tip of a protected branch. */
+  lands: boolean;
+  /** A push replaces the target, so no other branch can excuse what it does to an entry. */
+  replacesTarget?: boolean;
+  description?: Description;
+  /** A merge queue's own commits are asked for nothing. */
+  asksNoLine?: boolean;
+  /** A step of a branch's past: the tip of that branch. The index is not judged. */
+  pastOf?: string;
+}

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { listFiles, placeInside, readText, statOf } from "../files/read.ts";
+import type { Repository } from "../git/repository.ts";
+import { stagedFiles } from "../git/staging.ts";
+import type { TreeFile } from "../git/trees.ts";
+import { LIMITS } from "../text/limits.ts";
+import { type Catalog, type CatalogSource, catalogFrom } from "./catalog.ts";
+
+/** A file saved this recently could change again without its time changing. */
+const SETTLING_MS = 2000;
+
+/** A working file as a source. Links are never followed. */
+export function workingSource(folder: string, path: string): CatalogSource {
+  const place = `${folder}/${path}`;
+  const stat = statOf(place);
+  const isSettled = stat?.isFile() && Date.now() - stat.ctimeMs > SETTLING_MS;
+  return {
+    path,
+    key: isSettled ? `${stat?.ino} ${stat?.size} ${stat?.mtimeMs} ${stat?.ctimeMs}` : undefined,
+    text: () => {
+      if (!stat?.isFile()) return undefined;
+      return stat.size > LIMITS.blobBytes ? " ".repeat(LIMITS.documentBytes + 1) : readText(place);
+    },
+  };
+}
+
+export function relativeTo(dir: string, files: readonly TreeFile[]): TreeFile[] {
+  return files.map((file) => ({ ...file, path: file.path.slice(dir.length + 1) }));
+}
+
+/** What a sparse checkout leaves out is still in the ledger. */
+async function skippedSources(
+  repository: Repository,
+  dir: string,
+  present: ReadonlySet<string>,
+): Promise<CatalogSource[]> {
+  if (!statOf(join(repository.gitDir, "info", "sparse-checkout"))) return [];
+  const skipped = (await stagedFiles(repository, [dir])).filter(({ isSkipped }) => isSkipped);
+  return relativeTo(dir, skipped)
+    .filter(({ path }) => !present.has(path))
+    .map((file) => ({ path: file.path, key: file.objectId, text: () => repository.trees.textOf(file) }));
+}
+
+export async function workingSources(repository: Repository, dir: string): Promise<CatalogSource[]> {
+  const folder = placeInside(repository.root, dir);
+  const paths = listFiles(folder);
+  return [
+    ...paths.map((path) => workingSource(folder, path)),
+    ...(await skippedSources(repository, dir, new Set(paths))),
+  ];
+}
+
+export async function workingCatalog(repository: Repository, dir: string): Promise<Catalog> {
+  return catalogFrom(repository.stateDir, "working-entries", await workingSources(repository, dir));
+}
