@@ -1,0 +1,61 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readText } from "../files/read.ts";
+import { remove, writeFile } from "../files/write.ts";
+import { openEditor } from "../git/editor.ts";
+import { type Entry, RELATIONS, type Relation } from "../ledger/entry.ts";
+import { wrongCall } from "../text/failure.ts";
+import { splitList } from "../text/fields.ts";
+import { decodeText, unique } from "../text/plain.ts";
+import { isInteractive, print, tell } from "./shared/output.ts";
+import { openProject, type Project, pathForUser } from "./shared/project.ts";
+import { askOptional, askRequired } from "./shared/prompts.ts";
+import { type Draft, planEntries, recordEntries } from "./shared/record.ts";
+
+export interface AddOptions extends Partial<Record<Relation, string[]>> {
+  title?: string;
+  rule?: string;
+  path?: string[];
+  tag?: string[];
+  body?: string;
+  date?: string;
+}
+
+const STORY_PROMPT = "<!-- The story: what happened, the evidence, what fixed it. This line is dropped. -->\n";
+
+function relationsOf(options: AddOptions): Entry["relations"] {
+  const given = RELATIONS.map(
+    (relation) =>
+      [relation, unique((options[relation] ?? []).flatMap(splitList).map((id) => id.toUpperCase()))] as const,
+  );
+  return Object.fromEntries(given.filter(([, ids]) => ids.length > 0));
+}
+
+/** The story is written in git's folder, where it outlives a failure and is offered again. */
+async function askedDraft(project: Project, given: Omit<Draft, "title">, storyFile: string): Promise<Draft> {
+  await planEntries(project, [{ ...given, title: "A check of the flags, before anything is typed" }]);
+  const title = await askRequired("What broke?");
+  const rule =
+    given.rule ?? (await askOptional("What rule would have prevented it?", "Leave it empty, and the entry is pending"));
+  if (given.body !== undefined) return { ...given, title, rule };
+  writeFile(storyFile, readText(storyFile) ?? `\n${STORY_PROMPT}`);
+  await openEditor(project.repository, storyFile);
+  return { ...given, title, rule, body: (readText(storyFile) ?? "").replace(STORY_PROMPT.trim(), "") };
+}
+
+export async function run(options: AddOptions): Promise<void> {
+  const project = await openProject();
+  const { title, rule, date, path: paths, tag = [] } = options;
+  const body = options.body === "-" ? decodeText(readFileSync(0)) : options.body;
+  const given = { rule, date, paths, body, tags: tag.flatMap(splitList), relations: relationsOf(options) };
+  if (title === undefined && !isInteractive()) {
+    throw wrongCall('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
+  }
+  const storyFile = join(project.repository.stateDir, "STORY.md");
+  const draft = title === undefined ? await askedDraft(project, given, storyFile) : { ...given, title };
+  for (const { id, path } of await recordEntries(project, [draft])) {
+    print(id);
+    if (isInteractive()) tell(`Staged ${pathForUser(project.repository, `${project.policy.ledger.dir}/${path}`)}`);
+  }
+  if (title === undefined) remove(storyFile);
+}

@@ -1,0 +1,25 @@
+import { type ExitCode, wrongCall } from "../text/failure.ts";
+import { didYouMean } from "../text/spelling.ts";
+
+interface Hook {
+  run: (args: string[]) => Promise<ExitCode> | Promise<void>;
+}
+
+/** Their sh file does all the work. */
+const ONLY_SH = async (): Promise<Hook> => ({ run: async (): Promise<void> => {} });
+
+const HOOKS: Record<string, () => Promise<Hook>> = {
+  "pre-commit": () => import("./hook/pre-commit.ts"),
+  "pre-merge-commit": ONLY_SH,
+  "prepare-commit-msg": () => import("./hook/prepare-commit-msg.ts"),
+  "commit-msg": () => import("./hook/commit-msg.ts"),
+  "post-commit": ONLY_SH,
+  "post-merge": () => import("./hook/post-merge.ts"),
+  "merge-driver": () => import("./hook/merge-driver.ts"),
+};
+
+export async function run(name: string, args: string[]): Promise<ExitCode | undefined> {
+  const load = Object.hasOwn(HOOKS, name) ? HOOKS[name] : undefined;
+  if (!load) throw wrongCall(`There is no hook "${name}".${didYouMean(name, Object.keys(HOOKS))}`);
+  return (await (await load()).run(args)) ?? undefined;
+}

@@ -1,0 +1,106 @@
+import { isError } from "../../checks/finding.ts";
+import { withLock } from "../../files/lock.ts";
+import { judge } from "../../gates/judge.ts";
+import { Sources } from "../../gates/sources.ts";
+import { stagedScope } from "../../gates/staged.ts";
+import { commentSettings } from "../../git/merge-state.ts";
+import { Repository } from "../../git/repository.ts";
+import { indexInUse } from "../../git/staging.ts";
+import { ledgerLineOf, lineValue } from "../../ledger/line.ts";
+import { keepCloneReady } from "../../release/clone.ts";
+import { EXIT, type ExitCode, Failure } from "../../text/failure.ts";
+import { fieldsOf, subjectOf, withLines, withoutComments, withoutFields } from "../../text/message.ts";
+import { unique } from "../../text/plain.ts";
+import type { Project } from "../shared/project.ts";
+import { forgetMessage, keepMessage } from "./kept-message.ts";
+import { type MessageFile, readMessageFile } from "./message-file.ts";
+
+/** What git will store of the file. Settings are looked up only if a comment could be in it. */
+async function finalMessage(repository: Repository, { text }: MessageFile): Promise<string> {
+  if (!/^[^\p{L}\p{N}\s]/mu.test(text)) return withoutComments(text, undefined);
+  const { prefix, areStripped } = await commentSettings(repository, text);
+  return withoutComments(text, areStripped ? prefix : undefined);
+}
+
+/** Git has fixed the tree by now, so the entry can only join the next attempt. */
+async function recordNewEntries(project: Project, message: string, titles: string[], cited: string[]): Promise<never> {
+  const [{ recordEntries }, { pathForUser }] = await Promise.all([
+    import("../shared/record.ts"),
+    import("../shared/project.ts"),
+  ]);
+  const { repository, policy } = project;
+  const rest = withoutFields(message, "ledger");
+  const entries = await recordEntries(
+    project,
+    unique(titles).map((title) => ({ title, body: `Recorded at: ${subjectOf(rest)}` })),
+  );
+  const ids = entries.map(({ id }) => id);
+  keepMessage(repository, withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]));
+  const paths = entries.map(({ path }) => pathForUser(repository, `${policy.ledger.dir}/${path}`)).join(" ");
+  throw new Failure(
+    EXIT.findings,
+    `Recorded ${ids.join(", ")} in ${paths}\nIt is staged, and cited in your message. Add its story and rule now if you like (then git add it), and finish:`,
+    // `commit -a` has an index of its own, which git throws away with this attempt.
+    indexInUse() === "real" ? "git commit --no-edit" : `git add ${paths} && git commit -a --no-edit`,
+  );
+}
+
+async function stageIndexes(project: Project): Promise<string[]> {
+  const { carryOut, planStagedIndex } = await import("../shared/derived.ts");
+  return withLock(project.repository.stateDir, async () => {
+    const plan = await planStagedIndex(project);
+    await carryOut(project, plan);
+    return [...plan.stage.keys()];
+  });
+}
+
+export async function run([path]: string[]): Promise<ExitCode> {
+  const repository = await Repository.openWorkingTree();
+  const sources = new Sources(repository);
+  const file = readMessageFile(path);
+  const [staged, message] = await Promise.all([
+    stagedScope(sources, undefined),
+    finalMessage(repository, file),
+    keepCloneReady(repository),
+  ]);
+  // Git gives up on an empty message by itself.
+  if (message.trim() === "" && staged.merge.kind === "plain") return EXIT.clean;
+  const fields = fieldsOf(message);
+  const scope = { ...staged, result: { ...staged.result, message: { subject: subjectOf(message), fields } } };
+  const isMerge = scope.merge.kind !== "plain";
+  if (isMerge && message.trim() !== "") keepMessage(repository, message);
+
+  const verdict = await judge(sources, scope);
+  if (!verdict) return EXIT.clean;
+  const project = { repository, sources, policy: verdict.change.policy };
+  const line = ledgerLineOf(fields);
+  if (isMerge && line?.kind === "new") {
+    const lands = verdict.change.messages.find(({ source }) => source === "pending")?.lands ?? [];
+    await recordNewEntries(project, message, line.titles, [...line.ids, ...lands]);
+  }
+
+  let { findings } = verdict;
+  // pre-commit does not run for an automatic merge, and nothing that is staged now can reach its commit.
+  if (
+    file.path.endsWith("MERGE_MSG") &&
+    findings.some((finding) => finding.code === "index-stale" && isError(finding))
+  ) {
+    const refreshed = await stageIndexes(project);
+    findings = findings.filter(({ code, path: stale = "" }) => code !== "index-stale" || !refreshed.includes(stale));
+    if (!findings.some(isError)) {
+      throw new Failure(
+        EXIT.findings,
+        `The merge left ${refreshed.join(", ")} stale. It is rebuilt and staged; finish with:`,
+        "git commit --no-edit",
+      );
+    }
+  }
+  if (isMerge && !findings.some(isError)) forgetMessage(repository);
+  if (findings.length === 0) return EXIT.clean;
+  const [{ announce, fixContext }, { commitStance }] = await Promise.all([
+    import("../shared/verdict.ts"),
+    import("./retry.ts"),
+  ]);
+  const stance = await commitStance(verdict.setting, scope, Buffer.from(message, file.encoding), findings);
+  return announce(isMerge ? "merge" : "commit", findings, fixContext(repository, project.policy, stance));
+}

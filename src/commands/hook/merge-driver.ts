@@ -1,0 +1,29 @@
+import { readText } from "../../files/read.ts";
+import { writeFile } from "../../files/write.ts";
+import { runGit } from "../../git/process.ts";
+import { mergeIndex } from "../../ledger/rule-index.ts";
+import { isDerived } from "../../text/derived-table.ts";
+import { EXIT, type ExitCode, wrongCall } from "../../text/failure.ts";
+
+/** Git's merge driver for the indexes. The result replaces `ours`. */
+export async function run([base, ours, theirs]: string[]): Promise<ExitCode> {
+  if (!base || !ours || !theirs) throw wrongCall("The merge driver takes three files: the base, ours and theirs.");
+  const [baseText = "", ourText = "", theirText = ""] = [base, ours, theirs].map(readText);
+  if (!isDerived(ourText) || !isDerived(theirText)) {
+    const { status } = await runGit(process.cwd(), [
+      "merge-file",
+      "-L",
+      "ours",
+      "-L",
+      "base",
+      "-L",
+      "theirs",
+      ours,
+      base,
+      theirs,
+    ]);
+    return status === 0 ? EXIT.clean : EXIT.findings;
+  }
+  writeFile(ours, mergeIndex(baseText, ourText, theirText));
+  return EXIT.clean;
+}

@@ -1,0 +1,30 @@
+import { isProtected } from "../../config/guard.ts";
+import { protectedAmong, protectedPatterns } from "../../gates/protected.ts";
+import { Sources } from "../../gates/sources.ts";
+import { Ancestry } from "../../gates/span.ts";
+import { findCommit, listCommits } from "../../git/commits.ts";
+import { Repository } from "../../git/repository.ts";
+import { counted } from "../../text/plain.ts";
+import { tell } from "../shared/output.ts";
+import { toolFor } from "../shared/project.ts";
+
+/** A fast-forward makes no merge commit, so no hook could ask what was learned. */
+export async function run([isSquash]: string[]): Promise<void> {
+  const repository = await Repository.openWorkingTree();
+  const sources = new Sources(repository);
+  const [{ all, current, defaults }, head, before] = await Promise.all([
+    sources.branches(),
+    findCommit(repository, "HEAD"),
+    findCommit(repository, "ORIG_HEAD"),
+  ]);
+  if (isSquash === "1" || !head || !before || current === undefined) return;
+  const patterns = await protectedPatterns(sources, defaults, [head.tree]);
+  if (!isProtected(patterns, current)) return;
+  const others = protectedAmong(all, patterns).filter(({ ref }) => ref !== `refs/heads/${current}`);
+  const commits = await listCommits(repository, [head.id], [before.id, ...others.map(({ commit }) => commit)]);
+  const unasked = new Ancestry(commits).firstParentLine(head.id).filter(({ parents }) => parents.length < 2);
+  if (unasked.length === 0) return;
+  tell(
+    `ledgerline: a fast-forward landed ${counted(unasked.length, "commit")} on ${current}, so nothing was asked. If something broke: ${toolFor(repository)} add`,
+  );
+}

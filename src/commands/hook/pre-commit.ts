@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { CONFIG_PATH, type Policy } from "../../config/policy.ts";
+import { readConfig } from "../../config/read-config.ts";
+import { withLock } from "../../files/lock.ts";
+import { writeFile } from "../../files/write.ts";
+import { Sources } from "../../gates/sources.ts";
+import { Repository } from "../../git/repository.ts";
+import { indexInUse } from "../../git/staging.ts";
+import { Failure } from "../../text/failure.ts";
+import { decodeText } from "../../text/plain.ts";
+import { valueOr } from "../../text/reading.ts";
+import { carryOut, keepsIndexes, planStagedIndex } from "../shared/derived.ts";
+import { tell } from "../shared/output.ts";
+import { checkoutPolicy } from "../shared/project.ts";
+
+async function stagedPolicy(sources: Sources): Promise<Policy | undefined> {
+  const staged = await sources.repository.objects.find(`:${CONFIG_PATH}`);
+  try {
+    return valueOr(staged && readConfig(decodeText(staged.content))) ?? (await checkoutPolicy(sources));
+  } catch (error) {
+    // commit-msg says what is wrong with a config.
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+/** Regenerates the derived files. Judging waits for commit-msg, which has the message too. */
+export async function run(): Promise<void> {
+  const repository = await Repository.openWorkingTree();
+  const sources = new Sources(repository);
+  const policy = await stagedPolicy(sources);
+  if (!policy) return;
+  const project = { repository, sources, policy };
+  if (!(await keepsIndexes(project))) return;
+  await withLock(repository.stateDir, async () => {
+    const plan = await planStagedIndex(project);
+    const paths = [...plan.stage.keys()];
+    if (paths.length === 0) return;
+    await carryOut(project, plan);
+    // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
+    if (indexInUse() === "paths") writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));
+    tell(`ledgerline: refreshed and staged ${paths.join(", ")}`);
+  });
+}

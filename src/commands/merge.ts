@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { withLock } from "../files/lock.ts";
+import { writeFile } from "../files/write.ts";
+import { knownLanded } from "../gates/landing.ts";
+import { findCommit, isAncestor, resolveRevision } from "../git/commits.ts";
+import { commentSettings, mergeState, readGitFile } from "../git/merge-state.ts";
+import { porcelain } from "../git/porcelain.ts";
+import { lineValue } from "../ledger/line.ts";
+import { EXIT, type ExitCode, Failure, wrongCall } from "../text/failure.ts";
+import { withLines } from "../text/message.ts";
+import { forgetMessage } from "./hook/kept-message.ts";
+import { carryOut, keepsIndexes, planStagedIndex } from "./shared/derived.ts";
+import { isInteractive, print, tell } from "./shared/output.ts";
+import { openProject, type Project } from "./shared/project.ts";
+import { askChoice, askOptional, askRequired } from "./shared/prompts.ts";
+import { type Draft, knownIds, planEntries, recordEntries } from "./shared/record.ts";
+
+export interface MergeOptions {
+  none?: boolean;
+  title?: string;
+  rule?: string;
+  body?: string;
+  path?: string[];
+  message?: string;
+}
+
+async function lessonOf({ none, title, rule, body, path: paths }: MergeOptions): Promise<Draft[]> {
+  if (title !== undefined) return [{ title, rule, body, paths }];
+  if (rule !== undefined || body !== undefined)
+    throw wrongCall('A rule or a story needs an entry. Add: --title "What broke"');
+  if (none) return [];
+  if (!isInteractive())
+    throw wrongCall('Say what was learned: --none, or --title "What broke" [--rule "What prevents it"].');
+  const choices = { none: "Nothing new", lesson: "Something broke: record it" };
+  if ((await askChoice("What did this branch teach?", choices)) === "none") return [];
+  const asked = await askRequired("What broke?");
+  return [
+    {
+      title: asked,
+      rule: await askOptional("What rule would have prevented it?", "Leave it empty, and the entry is pending"),
+      paths,
+    },
+  ];
+}
+
+/** Records the lesson in the merge that is in progress, and puts the line in git's own copy of the message. */
+async function conclude(project: Project, drafts: readonly Draft[], before: ReadonlySet<string>): Promise<string> {
+  const { repository, sources } = project;
+  await recordEntries(project, drafts);
+  if (await keepsIndexes(project))
+    await withLock(repository.stateDir, async () => carryOut(project, await planStagedIndex(project)));
+  const gained = [...(await knownIds(project)).staged].filter((id) => !before.has(id)).sort();
+  const landed = await knownLanded(sources, project.policy, gained);
+  const line = `Ledger: ${lineValue(gained.filter((id) => !landed.has(id)))}`;
+  const message = readGitFile(repository, "MERGE_MSG") ?? "Merge\n";
+  writeFile(
+    join(repository.gitDir, "MERGE_MSG"),
+    withLines(message, [line], (await commentSettings(repository, message)).prefix),
+  );
+  forgetMessage(repository);
+  return line;
+}
+
+export async function run(branch: string, options: MergeOptions): Promise<ExitCode> {
+  const project = await openProject();
+  const { repository } = project;
+  if (mergeState(repository).kind === "merge") {
+    throw wrongCall(
+      "A merge is already in progress. Finish it, or give it up with: git merge --abort",
+      "git commit --no-edit",
+    );
+  }
+  const [theirs, head] = [await resolveRevision(repository, branch), await findCommit(repository, "HEAD")];
+  if (!head) throw wrongCall("This branch has no commit yet, so there is nothing to merge into.");
+  if (await isAncestor(repository, theirs, head.id)) {
+    if (options.title !== undefined)
+      throw wrongCall(`${branch} is already merged, so nothing was recorded. Use "add" for the entry.`);
+    print("Already up to date.");
+    return EXIT.clean;
+  }
+  const drafts = await lessonOf(options);
+  // A bad title is found out before the merge starts.
+  await planEntries(project, drafts);
+  const before = (await knownIds(project)).staged;
+  const message = options.message === undefined ? [] : ["-m", options.message];
+  const merged = await porcelain(repository.root, ["merge", "--no-ff", "--no-commit", ...message, "--", branch]);
+  if (mergeState(repository).kind !== "merge") throw wrongCall(`The merge did not start:\n${merged.output.trim()}`);
+  const line = await conclude(project, drafts, before);
+  if ((await repository.git(["ls-files", "--unmerged"])) !== "") {
+    tell(merged.output.trim());
+    throw new Failure(
+      EXIT.findings,
+      `The message has its line (${line}). Resolve the conflicts, stage them, and finish:`,
+      "git commit --no-edit",
+    );
+  }
+  const committed = await porcelain(repository.root, [
+    "commit",
+    "--no-edit",
+    ...(merged.ok ? [] : ["--cleanup=strip"]),
+  ]);
+  tell(committed.output.trimEnd());
+  if (committed.ok) print(line);
+  return committed.ok ? EXIT.clean : EXIT.findings;
+}

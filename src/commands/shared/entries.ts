@@ -1,0 +1,47 @@
+import { workingCatalog } from "../../gates/working-ledger.ts";
+import { idOfPath } from "../../ledger/id.ts";
+import { type ListedEntry, withStatus } from "../../ledger/status.ts";
+import { EXIT, Failure } from "../../text/failure.ts";
+import { tell } from "./output.ts";
+import type { Project } from "./project.ts";
+import { unknownEntry } from "./record.ts";
+
+/** The working tree's entries. One that can't be read is named, and the others are still served. */
+export async function listedEntries({ repository, policy }: Project, wantedId?: string): Promise<ListedEntry[]> {
+  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir);
+  for (const { path, line, cause } of unreadable) {
+    const words = `entry-invalid ${policy.ledger.dir}/${path}:${line}: ${cause}`;
+    if (wantedId !== undefined && idOfPath(path) === wantedId.toUpperCase()) throw new Failure(EXIT.findings, words);
+    if (wantedId === undefined) tell(`warning ${words}`);
+  }
+  return withStatus(entries);
+}
+
+export function entryNamed(project: Project, entries: readonly ListedEntry[], typed: string): ListedEntry {
+  const id = typed.toUpperCase();
+  const entry =
+    entries.find((one) => one.id === id) ?? entries.find((one) => one.id === `${project.policy.ledger.prefix}-${id}`);
+  if (!entry)
+    throw unknownEntry(
+      project,
+      id,
+      entries.map((one) => one.id),
+    );
+  return entry;
+}
+
+export function entryJson({ policy }: Project, entry: ListedEntry): object {
+  const { id, date, title, rule = null, status, successor, paths, tags, relations } = entry;
+  return {
+    id,
+    date,
+    title,
+    rule,
+    status,
+    path: `${policy.ledger.dir}/${entry.path}`,
+    successor,
+    paths,
+    tags,
+    ...relations,
+  };
+}

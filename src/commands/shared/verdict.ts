@@ -1,0 +1,49 @@
+import { type Finding, isError } from "../../checks/finding.ts";
+import type { Policy } from "../../config/policy.ts";
+import type { Repository } from "../../git/repository.ts";
+import { INDEX_NAME } from "../../ledger/rule-index.ts";
+import { findingsText } from "../../render/findings-text.ts";
+import { findingsJson } from "../../render/json.ts";
+import { painterFor } from "../../render/terminal.ts";
+import { wordFindings } from "../../render/wording/word-findings.ts";
+import type { FixContext, Stance } from "../../render/wording/wording.ts";
+import { EXIT, type ExitCode } from "../../text/failure.ts";
+import { type FormatOption, print } from "./output.ts";
+import { pathForUser, toolFor } from "./project.ts";
+
+export function fixContext(repository: Repository, policy: Policy, stance: Stance): FixContext {
+  const path = (inRepository: string): string => pathForUser(repository, inRepository);
+  return { tool: toolFor(repository), path, indexPath: `${policy.ledger.dir}/${INDEX_NAME}`, stance };
+}
+
+export function exitCodeOf(findings: readonly Finding[]): ExitCode {
+  const errors = findings.filter(isError);
+  // In an audit it is one more thing that happened, not the config of this call.
+  if (errors.some(({ code, commit }) => code === "config-invalid" && commit === undefined)) return EXIT.wrongCall;
+  return errors.length > 0 ? EXIT.findings : EXIT.clean;
+}
+
+/** For the commands that were asked to judge: findings go to standard output. */
+export function printFindings(
+  findings: readonly Finding[],
+  context: FixContext,
+  { format }: FormatOption,
+  more?: object,
+): ExitCode {
+  const worded = wordFindings(findings, context);
+  if (format === "json") print(findingsJson(worded, more));
+  else print(findingsText(undefined, worded, context, painterFor(process.stdout)));
+  return exitCodeOf(findings);
+}
+
+/** For hooks. `what` is "merge", "push to main" and the like. */
+export function announce(what: string, findings: readonly Finding[], context: FixContext): ExitCode {
+  if (findings.length === 0) return EXIT.clean;
+  const headline = findings.some(isError)
+    ? `Ledgerline refused this ${what}.`
+    : `Ledgerline lets this ${what} pass, with a warning.`;
+  process.stderr.write(
+    `${findingsText(headline, wordFindings(findings, context), context, painterFor(process.stderr))}\n\n`,
+  );
+  return exitCodeOf(findings);
+}

@@ -1,0 +1,47 @@
+import { Repository } from "./git/repository.ts";
+import { EXIT, type ExitCode, errorCode, Failure } from "./text/failure.ts";
+import { printable } from "./text/plain.ts";
+
+async function dispatch(args: string[]): Promise<ExitCode | undefined> {
+  const [command, name, ...rest] = args;
+  // Hooks run at every commit, so they skip the argument parser.
+  if (command === "hook" && name !== undefined && !name.startsWith("-"))
+    return (await import("./commands/hook.ts")).run(name, rest);
+  return (await import("./commands/program.ts")).runProgram(args);
+}
+
+function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof Error && "syscall" in error) return new Failure(EXIT.cannotVerify, error.message);
+  const trace = error instanceof Error ? error.stack : String(error);
+  return new Failure(EXIT.cannotVerify, `This is a bug in Ledgerline. Please report it, with this trace:\n${trace}`);
+}
+
+function report({ exitCode, message, fix }: Failure, args: readonly string[]): ExitCode {
+  process.stderr.write(printable(`ledgerline: ${message}\n${fix === undefined ? "" : `\n    ${fix}\n\n`}`));
+  if (/(?:^| )--format[ =]json(?: |$)/.test(args.join(" "))) {
+    const [, path, line, cause] = /^config-invalid: (.*?):(\d+): (.*)/s.exec(message) ?? [];
+    const findings = cause
+      ? [{ code: "config-invalid", severity: "error", message: cause, fix: "Mend the file.", path, line: Number(line) }]
+      : [];
+    process.stdout.write(`${JSON.stringify({ format: 1, ok: false, findings, error: { message, fix } })}\n`);
+  }
+  return exitCode;
+}
+
+async function main(args: string[]): Promise<void> {
+  // Were the process to run out of work before a verdict, that must not read as a pass.
+  process.exitCode = EXIT.cannotVerify;
+  // A reader such as `head` may leave early.
+  process.on("uncaughtException", (error) =>
+    process.exit(errorCode(error) === "EPIPE" ? process.exitCode : report(asFailure(error), args)),
+  );
+  try {
+    process.exitCode = (await dispatch(args)) ?? EXIT.clean;
+  } catch (error) {
+    process.exitCode = report(asFailure(error), args);
+  }
+  Repository.closeAll();
+}
+
+void main(process.argv.slice(2));

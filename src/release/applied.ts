@@ -1,0 +1,48 @@
+import * as z from "zod/mini";
+import { readProjectText } from "../files/read.ts";
+import { cannotVerify, wrongCall } from "../text/failure.ts";
+import { unixText } from "../text/plain.ts";
+import { APPLIED_PATH } from "./layout.ts";
+
+export const PARTS = ["hooks", "rules", "agents", "ci"] as const;
+
+const names = z._default(z.array(z.string()), []);
+
+const schema = z.looseObject({
+  format: z.number(),
+  version: z.string().check(z.regex(/^\d[\w.+-]*$/)),
+  /** The parts that are left out. */
+  without: names,
+  /** The coding agents that are wired. */
+  agents: names,
+  /** What the templates were filled in with, so that the next upgrade has the same base. */
+  values: z._default(z.record(z.string(), z.string()), {}),
+  /** The files that are the release's. */
+  releaseFiles: names,
+  /** The files that are the owner's, and are never written again. */
+  ownerFiles: names,
+});
+
+/** What `adapt` did last. It is committed, so that the whole team upgrades from the same base. */
+export type Applied = z.infer<typeof schema>;
+
+export function readApplied(root: string): Applied | undefined {
+  const text = readProjectText(root, APPLIED_PATH);
+  if (text === undefined) return undefined;
+  let json: unknown;
+  try {
+    json = JSON.parse(unixText(text));
+  } catch {
+    // The schema refuses it, with the same words as for any other damage.
+  }
+  const parsed = schema.safeParse(json);
+  if (!parsed.success)
+    throw wrongCall(`${APPLIED_PATH} is damaged or in conflict. Restore it.`, `git checkout HEAD -- :/${APPLIED_PATH}`);
+  if (parsed.data.format > 1)
+    throw cannotVerify(`${APPLIED_PATH} is from a newer release. Run that release's own bin/ledgerline.`);
+  return parsed.data;
+}
+
+export function appliedText(applied: Applied): string {
+  return `${JSON.stringify(applied, undefined, 2)}\n`;
+}

@@ -1,0 +1,76 @@
+import { dirname, join } from "node:path";
+import { readText, statOf } from "../files/read.ts";
+import { remove, removeEmptyParents, sweepScratch, writeFile, writeLink } from "../files/write.ts";
+import type { Repository } from "../git/repository.ts";
+import { localSetting, setLocalSetting } from "../git/settings.ts";
+import { wrongCall } from "../text/failure.ts";
+import { type Content, contentAt, type Item, type Step, sameContent } from "./steps.ts";
+
+function journalFile({ stateDir }: Repository): string {
+  return join(stateDir, "journal.json");
+}
+
+function put(repository: Repository, place: string, content: Content): void {
+  if (!content) {
+    remove(place);
+    // Git's own hooks folder stays, even when it is empty.
+    if (dirname(place) === join(repository.commonDir, "hooks")) return;
+    removeEmptyParents(place, place.startsWith(repository.commonDir) ? repository.commonDir : repository.root);
+  } else if ("link" in content) writeLink(place, content.link);
+  else writeFile(place, Buffer.from(content.base64, "base64"), content.mode);
+}
+
+/** Puts back what the steps changed. A file that someone has edited since stays as it is, and is returned. */
+async function undo(repository: Repository, steps: readonly Step[]): Promise<string[]> {
+  const edited: string[] = [];
+  for (const step of steps.toReversed()) {
+    if (step.kind === "setting") {
+      if ((await localSetting(repository, step.key)) === step.after)
+        await setLocalSetting(repository, step.key, step.before);
+      continue;
+    }
+    sweepScratch(dirname(step.place));
+    const now = contentAt(step.place);
+    if (sameContent(now, step.after) || (!now && !step.before)) put(repository, step.place, step.before);
+    else if (!sameContent(now, step.before)) edited.push(step.place);
+  }
+  remove(journalFile(repository));
+  return edited;
+}
+
+export function wasInterrupted(repository: Repository): boolean {
+  return statOf(journalFile(repository)) !== undefined;
+}
+
+/** Undoes an apply that was killed, so that a new plan starts from a whole state. The caller holds the lock. */
+export async function undoInterrupted(repository: Repository): Promise<string[] | undefined> {
+  const journal = readText(journalFile(repository));
+  if (journal === undefined) return undefined;
+  try {
+    return await undo(repository, JSON.parse(journal));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw wrongCall(
+      `${journalFile(repository)} is damaged, so the interrupted run can't be undone. Check "git status", then remove that file.`,
+    );
+  }
+}
+
+/** All or nothing. The journal is written first, so that even a killed run can be undone. The caller holds the lock. */
+export async function applyItems(repository: Repository, items: readonly Item[]): Promise<void> {
+  const steps = items.flatMap((item) => item.steps);
+  if (steps.length === 0) return;
+  writeFile(journalFile(repository), JSON.stringify(steps));
+  try {
+    for (const step of steps) {
+      if (step.kind === "setting") await setLocalSetting(repository, step.key, step.after);
+      else if (sameContent(contentAt(step.place), step.before)) put(repository, step.place, step.after);
+      else
+        throw wrongCall(`${step.place} changed after the plan was made. Nothing was written; run the command again.`);
+    }
+  } catch (error) {
+    await undo(repository, steps);
+    throw error;
+  }
+  remove(journalFile(repository));
+}

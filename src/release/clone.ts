@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { listFiles, pathWithin, readText } from "../files/read.ts";
+import type { Repository } from "../git/repository.ts";
+import { Failure } from "../text/failure.ts";
+import { VERSION } from "../text/version.ts";
+import { FIND_LAUNCHER, filledIn, MANIFEST_NAME, ownRelease } from "./layout.ts";
+import type { Release } from "./release.ts";
+import { type Item, itemOf, putFile, putSetting } from "./steps.ts";
+
+export const MERGE_DRIVER_KEY = "merge.ledgerline.driver";
+const MERGE_DRIVER = `${FIND_LAUNCHER}; sh "$launcher" hook merge-driver %O %A %B`;
+
+export function launcherFor(release: Release): string {
+  return filledIn(release.files.get("templates/launcher.sh")?.toString() ?? "", { version: release.version });
+}
+
+/** The copy in git's folder: what a server runs, and a checkout that has no launcher. Undefined removes it. */
+export async function planCopy({ sharedDir }: Repository, release: Release | undefined): Promise<Item[]> {
+  const { isExecutable } = await import("./release.ts");
+  const folder = join(sharedDir, "releases");
+  const wanted = new Map([...(release?.files ?? [])].map(([path, bytes]) => [`${release?.version}/${path}`, bytes]));
+  const steps = [
+    ...[...wanted].flatMap(([path, bytes]) =>
+      putFile(join(folder, path), bytes, { executable: isExecutable(path.replace(/^.*?\//, "")) }),
+    ),
+    ...putFile(join(sharedDir, "bin", "ledgerline"), release && launcherFor(release), { executable: true }),
+    ...listFiles(folder).flatMap((path) => (wanted.has(path) ? [] : putFile(join(folder, path), undefined))),
+  ];
+  return itemOf("(git's folder)", steps, { why: "its own copy of the release" });
+}
+
+export async function planMergeDriver(repository: Repository, wanted: boolean): Promise<Item[]> {
+  const steps = await putSetting(repository, MERGE_DRIVER_KEY, wanted ? MERGE_DRIVER : undefined);
+  return itemOf("(git's config)", steps, { why: "the merge driver for the indexes" });
+}
+
+/** Where Node is now, for the clients whose PATH lacks it. A place that still works is left alone. */
+export async function planNodePlace(repository: Repository, wanted: boolean): Promise<Item[]> {
+  const steps = await putSetting(repository, "ledgerline.node", wanted ? process.execPath : undefined);
+  const works =
+    wanted && steps.some((step) => step.kind === "setting" && step.before !== undefined && existsSync(step.before));
+  return itemOf("(git's config)", works ? [] : steps, { why: "where Node is" });
+}
+
+/**
+ * A hook manager wires a fresh clone's hooks without telling us, and a pull can bring another release. The first
+ * commit after either sets up the rest of the clone. Every other commit pays two small reads for it.
+ */
+export async function keepCloneReady(repository: Repository): Promise<void> {
+  const manifestIn = (folder: string): string | undefined => readText(join(folder, MANIFEST_NAME));
+  const isTheCheckouts =
+    pathWithin(repository.root, ownRelease()) !== undefined &&
+    pathWithin(repository.commonDir, ownRelease()) === undefined;
+  if (!isTheCheckouts || manifestIn(join(repository.sharedDir, "releases", VERSION)) === manifestIn(ownRelease()))
+    return;
+  const [{ applyItems, wasInterrupted }, { readSoundRelease }, { withLock }] = await Promise.all([
+    import("./apply.ts"),
+    import("./release.ts"),
+    import("../files/lock.ts"),
+  ]);
+  if (wasInterrupted(repository)) return;
+  try {
+    await withLock(repository.stateDir, async () => {
+      const plans = [
+        planMergeDriver(repository, true),
+        planNodePlace(repository, true),
+        planCopy(repository, readSoundRelease(ownRelease())),
+      ];
+      await applyItems(repository, (await Promise.all(plans)).flat());
+    });
+  } catch (error) {
+    // `doctor` names what is wrong; it is no reason to refuse a commit.
+    if (!(error instanceof Failure)) throw error;
+  }
+}

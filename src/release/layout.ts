@@ -1,0 +1,33 @@
+import { dirname, join } from "node:path";
+import { readText } from "../files/read.ts";
+
+export const HOME_PATH = ".ledgerline";
+export const LAUNCHER_PATH = `${HOME_PATH}/bin/ledgerline`;
+export const RELEASES_PATH = `${HOME_PATH}/releases`;
+export const APPLIED_PATH = `${HOME_PATH}/applied.json`;
+export const MANIFEST_NAME = "SHA256SUMS";
+
+export const HOOK_NAMES = [
+  "pre-commit",
+  "pre-merge-commit",
+  "prepare-commit-msg",
+  "commit-msg",
+  "post-commit",
+  "post-merge",
+] as const;
+
+/** Sets $launcher to the checkout's, or where it has none (an old branch, a deleted folder) to the copy in git's folder. */
+export const FIND_LAUNCHER = `launcher=${LAUNCHER_PATH}; [ -f "$launcher" ] || launcher=$(git rev-parse --git-common-dir)/ledgerline/bin/ledgerline`;
+
+/** The release that is running: the bundle is its bin/ledgerline. */
+export function ownRelease(): string {
+  return dirname(__dirname);
+}
+
+export function ownTemplate(name: string): string {
+  return readText(join(ownRelease(), "templates", name)) ?? "";
+}
+
+export function filledIn(template: string, values: Readonly<Record<string, string>>): string {
+  return template.replace(/@(\w+)@/g, (slot, name: string) => values[name] ?? slot);
+}

@@ -1,0 +1,105 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { readText, statOf } from "../../files/read.ts";
+import { wrongCall } from "../../text/failure.ts";
+import { FIND_LAUNCHER } from "../layout.ts";
+import { contentAt, putContent, putFile, type Step } from "../steps.ts";
+
+const MARK = "# Ledgerline's hook.";
+
+/** Hooks that git feeds on standard input, which each reader needs whole. */
+export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive"];
+
+/**
+ * Where the hooks that we found are kept: a folder beside the real one. There a hook has the same name and the same
+ * depth as before, so relative links, `basename "$0"` and `dirname "$0"/..` all go on working.
+ */
+function keptFolder(folder: string): string {
+  return `${folder}.before-ledgerline`;
+}
+
+export function hookText(place: string): string | undefined {
+  return statOf(place)?.isDirectory() ? undefined : readText(place);
+}
+
+export function isShim(place: string): boolean {
+  return hookText(place)?.includes(MARK) ?? false;
+}
+
+/** `other` is an sh word for the hook that runs first. */
+export function shimText(name: string, other: string): string {
+  const feed = FED_HOOKS.includes(name) ? "feed | " : "";
+  // A server runs its own copy, never pushed code, even where it has a working tree.
+  const find =
+    name === "pre-receive" ? "launcher=$(git rev-parse --git-common-dir)/ledgerline/bin/ledgerline" : FIND_LAUNCHER;
+  return [
+    "#!/bin/sh",
+    `${MARK} It runs the hook that was here before it, if any. "ledgerline uninstall" undoes this.`,
+    ...(feed ? ["input=$(cat)", `feed() { [ -z "$input" ] || printf '%s\\n' "$input"; }`] : []),
+    `other=${other}`,
+    `if [ -x "$other" ] && [ -z "\${LEDGERLINE_PROBE-}" ]; then ${feed}"$other" "$@" || exit; fi`,
+    find,
+    `${feed || "exec "}sh "$launcher" hook ${name} "$@"`,
+    "",
+  ].join("\n");
+}
+
+/** Puts our hook at `slot`, which is the hook's own name unless a manager holds that. */
+export function planShim(folder: string, name: string, slot = name): Step[] {
+  const [place, kept] = [join(folder, slot), join(keptFolder(folder), name)];
+  const found = isShim(place) ? undefined : contentAt(place);
+  const shim = shimText(name, `\${0%/*}.before-ledgerline/${name}`);
+  if (!found) return putFile(place, shim, { executable: true });
+  // Another tool wrote over our hook. What we kept before is older than that tool's, and must not be lost.
+  const older = contentAt(kept);
+  const spare = [1, 2, 3, 4, 5].map((number) => `${kept}.${number}`).find((path) => !statOf(path));
+  if (older && !spare)
+    throw wrongCall(`${keptFolder(folder)} holds too many old copies of ${name}. Remove those that you don't need.`);
+  const keeping = putContent(kept, found);
+  const after = { base64: Buffer.from(shim).toString("base64"), mode: 0o755 };
+  return [
+    ...(older && spare && keeping.length > 0 ? putContent(spare, older) : []),
+    ...keeping,
+    ...putContent(place, after),
+  ];
+}
+
+/** A kept hook may look for helpers beside itself, so each one is linked into the kept folder. */
+export function planHelperLinks(folder: string, ours: readonly string[], keepsAny: boolean): Step[] {
+  if (!statOf(folder) || !(keepsAny || statOf(keptFolder(folder)))) return [];
+  return readdirSync(folder)
+    .filter(
+      (name) =>
+        !ours.includes(name) &&
+        !name.endsWith(".sample") &&
+        !statOf(join(keptFolder(folder), name)) &&
+        !isShim(join(folder, name)),
+    )
+    .flatMap((name) => putContent(join(keptFolder(folder), name), { link: `../${basename(folder)}/${name}` }));
+}
+
+export function keepsHook(folder: string, steps: readonly Step[]): boolean {
+  return steps.some((step) => step.kind === "file" && step.place.startsWith(keptFolder(folder)));
+}
+
+/** Takes our hook out, under whatever name a manager has given it, and puts back what was there. */
+export function planShimRemoval(folder: string, name: string): Step[] {
+  const kept = join(keptFolder(folder), name);
+  const [slot, ...others] = [name, `${name}.legacy`, `${name}.old`].map((one) => join(folder, one)).filter(isShim);
+  if (slot === undefined) return [];
+  return [
+    ...putContent(slot, contentAt(kept)),
+    ...putContent(kept, undefined),
+    ...others.flatMap((place) => putContent(place, undefined)),
+  ];
+}
+
+export function planHelperLinksRemoval(folder: string): Step[] {
+  const kept = keptFolder(folder);
+  return (statOf(kept) ? readdirSync(kept) : []).flatMap((name) => {
+    const content = statOf(join(kept, name))?.isSymbolicLink() ? contentAt(join(kept, name)) : undefined;
+    return content && "link" in content && content.link === `../${basename(folder)}/${name}`
+      ? putContent(join(kept, name), undefined)
+      : [];
+  });
+}

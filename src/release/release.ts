@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { listFiles, readBytes, statOf } from "../files/read.ts";
+import { wrongCall } from "../text/failure.ts";
+import { byText, someOf, unixText } from "../text/plain.ts";
+import { MANIFEST_NAME, RELEASES_PATH } from "./layout.ts";
+
+export interface Release {
+  version: string;
+  folder: string;
+  /** Every file, the manifest too. */
+  files: Map<string, Buffer>;
+}
+
+const VERSION_FORM = /^(\d+)\.(\d+)\.(\d+)(?:-([\w.-]+))?(?:\+[\w.-]+)?$/;
+
+export function isVersion(text: string): boolean {
+  return VERSION_FORM.test(text);
+}
+
+export function byVersion(a: string, b: string): number {
+  const [left, right] = [VERSION_FORM.exec(a) ?? [], VERSION_FORM.exec(b) ?? []];
+  for (const part of [1, 2, 3]) if (left[part] !== right[part]) return Number(left[part]) - Number(right[part]);
+  if (!left[4] !== !right[4]) return left[4] ? -1 : 1;
+  return a.localeCompare(b, "en", { numeric: true });
+}
+
+export function checksum(bytes: Buffer | string): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+/** In the format of `sha256sum`, so that anyone can check a release without running it. */
+export function manifestOf(files: ReadonlyMap<string, Buffer>): string {
+  const paths = [...files.keys()].filter((path) => path !== MANIFEST_NAME).sort(byText);
+  return paths.map((path) => `${checksum(files.get(path) ?? "")}  ${path}\n`).join("");
+}
+
+export function isExecutable(path: string): boolean {
+  return /^(?:bin|hooks)\/[^.]+$/.test(path);
+}
+
+export function textIn({ files }: Release, path: string): string | undefined {
+  const bytes = files.get(path);
+  return bytes && unixText(bytes.toString());
+}
+
+export function readRelease(folder: string): Release {
+  // A file manager's droppings are no damage.
+  const paths = listFiles(folder).filter((path) => !/(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/.test(path));
+  const bytesOf = (path: string): Buffer =>
+    (statOf(join(folder, path))?.isFile() && readBytes(join(folder, path))) || Buffer.alloc(0);
+  const files = new Map(paths.map((path) => [path, bytesOf(path)]));
+  return { version: files.get("VERSION")?.toString().trim() ?? "", folder, files };
+}
+
+/** The files that differ from the manifest, are missing, or don't belong. */
+export function damageIn({ files }: Release): string[] {
+  const listed = files.get(MANIFEST_NAME)?.toString();
+  if (listed === undefined) return [MANIFEST_NAME];
+  const [promised, found] = [new Set(listed.split("\n")), new Set(manifestOf(files).split("\n"))];
+  const lines = [...promised, ...found].filter((line) => promised.has(line) !== found.has(line));
+  return [...new Set(lines.map((line) => line.slice(66).trim()))];
+}
+
+export function readSoundRelease(folder: string): Release {
+  const release = readRelease(folder);
+  const damage = damageIn(release);
+  if (damage.length === 0) return release;
+  throw wrongCall(
+    `The release in ${folder} is damaged: ${someOf(damage)} doesn't match its checksums. Restore that folder from git, or remove it and stage it again.`,
+  );
+}
+
+/** Oldest first. */
+export function stagedVersions(root: string): string[] {
+  const folder = join(root, RELEASES_PATH);
+  return statOf(folder) ? readdirSync(folder).filter(isVersion).sort(byVersion) : [];
+}
+
+/** The sections of the release notes, by version. */
+export function notesIn(release: Release): Map<string, string> {
+  const sections = (textIn(release, "RELEASE-NOTES.md") ?? "").split(/^(?=#{1,3} +\[?v?\d+\.\d+\.\d+)/m);
+  return new Map(
+    sections.flatMap((section): [string, string][] => {
+      const version = /^#+ +\[?v?(\d[\w.+-]*)/.exec(section)?.[1];
+      return version && isVersion(version) ? [[version, section.trim()]] : [];
+    }),
+  );
+}

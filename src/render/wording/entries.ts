@@ -1,0 +1,74 @@
+import type { EntryFile } from "../../checks/change.ts";
+import { someOf } from "../../text/plain.ts";
+import { diffText } from "../diff.ts";
+import { type FixContext, type Repair, restoreCommand, type Wordings } from "./wording.ts";
+
+type EntryCode = "entry-edited" | "entry-removed" | "entry-invalid" | "entry-duplicate-id" | "index-stale";
+
+function restore(
+  context: FixContext,
+  id: string | undefined,
+  commit: string,
+  landed: EntryFile[],
+  now: EntryFile[],
+): Repair {
+  const paths = landed.map(({ path }) => path);
+  const moved = now.map(({ path }) => path).filter((path) => !paths.includes(path));
+  const commands = [
+    ...(moved.length > 0 ? [`git rm -qf -- ${moved.map(context.path).join(" ")}`] : []),
+    restoreCommand(context, commit, paths),
+    `${context.tool} index --stage`,
+  ];
+  return { commands, paths: [...paths, ...moved, context.indexPath], subject: `Restore ${id}` };
+}
+
+function redoAdvice({ stance }: FixContext, id: string | undefined): string {
+  return stance.kind === "commit" && stance.unpushedIds.has(id ?? "")
+    ? "\nThe last commit added it and is not pushed. To keep your change, redo that commit instead:\ngit reset --soft HEAD~1 && git commit -C ORIG_HEAD"
+    : "";
+}
+
+export const entryWordings: Wordings<EntryCode> = {
+  "entry-edited": ({ id, now, landed, from, cameBack }, context) => ({
+    message: cameBack
+      ? `${id} landed before with other text, and an ID is never reused.`
+      : `${id} has landed, and a landed entry never changes.`,
+    detail: diffText(landed[0]?.text ?? "", now[0]?.text ?? "", 12),
+    advice: `Later knowledge goes in a new entry: ${context.tool} add --supersedes ${id}\n(For a leaked secret, --redacts ${id} lets the same change rewrite it.)${redoAdvice(context, id)}`,
+    repair: from === undefined ? undefined : restore(context, id, from, landed, now),
+  }),
+  "entry-removed": ({ id, from, byMerge, rightValue }, context) => ({
+    trailer: rightValue && `Ledger: ${rightValue}`,
+    message: byMerge
+      ? `A merge drops ${id}, which one of its sides added.`
+      : `${id} has landed, and a landed entry never goes.`,
+    advice: `If its lesson was wrong, keep it and say so: ${context.tool} add --withdraws ${id}${redoAdvice(context, id)}`,
+    repair: from && restore(context, id, from.commit, from.value, []),
+  }),
+  "entry-invalid": ({ cause }) => ({
+    message: `This is not a valid entry: ${cause}`,
+    advice: "Mend the file, and stage it again.",
+    needsHands: true,
+  }),
+  "entry-duplicate-id": ({ id, other }, { tool }) => ({
+    message: `${id} is taken by ${other}.`,
+    advice: `Give the newer entry another ID, in its name and its front matter. If both have landed, add in the same change: ${tool} add --redacts ${id}`,
+    needsHands: true,
+  }),
+  "index-stale": ({ rows, isOurs, path = "" }, context) => {
+    const ids = rows.filter((row) => row !== "");
+    const aside = path.replace(/\.md$/, ".old.md");
+    const isWorking = context.stance.kind === "working";
+    const move = isOurs ? [] : [`${isWorking ? "mv" : "git mv"} ${context.path(path)} ${context.path(aside)}`];
+    return {
+      message: isOurs
+        ? `The index doesn't match what it is derived from${ids.length > 0 ? ` (${someOf(ids)})` : ""}.`
+        : "This file is where the index belongs, but it lacks the index's header, so it is never overwritten.",
+      repair: {
+        commands: [...move, `${context.tool} index${isWorking ? "" : " --stage"}`],
+        paths: isOurs ? [path] : [path, aside],
+        subject: "Refresh the index",
+      },
+    };
+  },
+};
