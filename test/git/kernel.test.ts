@@ -1,0 +1,210 @@
+import { describe } from "vitest";
+import { expect, test } from "../support/fixtures.ts";
+import { amendment, CONFIG, editInvariant, KERNEL } from "../support/repo.ts";
+
+const MARKED = "Amend\n\nRFC: 0001";
+const RFC = "rfcs/0001-change.md";
+const acceptedRfc = { [RFC]: amendment()[RFC] };
+
+test("a kernel edit passes after the printed commands, and the RFC is then spent", ({ repo }) => {
+  const refused = repo.tryCommit("Amend", editInvariant());
+  expect(refused).toFailWith("kernel-no-marker", "kernel-version");
+  const [start, finish] = refused.fixes;
+  repo.sh(start);
+  const unaccepted = repo.trySh(finish);
+  expect(unaccepted).toFailWith("kernel-rfc-not-accepted");
+  repo.sh(unaccepted.fix);
+  repo.sh(finish);
+  expect(repo.message()).toBe(MARKED);
+  expect(repo.tryCli("rfc", "list", "--format", "json").json.rfcs).toMatchObject([
+    { number: "0001", status: "accepted", changes: ["I3"] },
+  ]);
+
+  const again = { [KERNEL]: amendment({ major: 3 })[KERNEL] };
+  expect(repo.tryCommit(MARKED, again)).toFailWith("kernel-rfc-spent");
+});
+
+test("with an RFC at hand, the fix adds its marker", ({ repo }) => {
+  const refused = repo.tryCommit("Amend", amendment());
+  expect(refused).toFailWith("kernel-no-marker");
+  expect(repo.tryCli("check")).toPass("kernel-no-marker");
+  repo.sh(refused.fix);
+  expect(repo.message()).toBe(MARKED);
+});
+
+test.for([
+  ["kernel-rfc-missing", "no file", amendment({ rfc: "0002" })],
+  ["kernel-rfc-missing", "two files", { ...amendment(), "rfcs/0001-other.md": "- Status: accepted\n" }],
+  ["kernel-rfc-not-accepted", "a draft", amendment({ status: "draft" })],
+  ["kernel-rfc-scope", "I10 is not I1", amendment({ invariant: "I1", names: "I10 and API1" })],
+  ["kernel-version", "the same MAJOR", amendment({ major: 1 })],
+])("%s: %s", ([code, , files], { repo }) => {
+  expect(repo.tryCommit(MARKED, files)).toFailWith(code);
+});
+
+test("an RFC that the target has as implemented is spent", ({ repo }) => {
+  const files = amendment({ status: "implemented" });
+  repo.commit("Old RFC", { [RFC]: files[RFC] });
+  expect(repo.tryCommit(MARKED, files)).toFailWith("kernel-rfc-spent");
+});
+
+test("a marker on a commit that only adds the RFC does not spend it, and several RFCs pool their scope", ({ repo }) => {
+  repo.commit(MARKED, { ...acceptedRfc, "rfcs/0002-more.md": "# More\n\n- **Status:** Accepted\n\nI4.\n" });
+  repo.write({ [KERNEL]: amendment()[KERNEL] }).write(editInvariant("I4"));
+  expect(repo.tryCommit("Amend\n\nRFC: RFC-0001, 2")).toPass();
+});
+
+describe("an unmarked edit gets one verdict", () => {
+  const arrivals = {
+    "by a clean merge": (repo) => repo.merge("topic", "-m", "Merge\n\nLedger: none"),
+    "by an octopus": (repo) => {
+      repo.branchWithCommit("other");
+      return repo.merge("topic", "other", "-m", "Merge\n\nLedger: none");
+    },
+    "by a conflicted merge": (repo) => {
+      repo.unhooked.commit("Ours", { "a.txt": "ours" });
+      repo.merge("topic");
+      return repo.tryCommit("Merge\n\nLedger: none", { "a.txt": "both" });
+    },
+  };
+  for (const [way, arrive] of Object.entries(arrivals)) {
+    test(way, ({ repo }) => {
+      const culprit = repo.branchWithCommit("topic", { ...amendment(), "a.txt": "theirs" });
+      const refused = arrive(repo);
+      expect(refused).toFailWith("kernel-no-marker");
+      expect(refused.output).toContain(`in ${culprit.slice(0, 10)}`);
+      repo.sh(refused.fix);
+      expect(repo.message()).toMatch(/^RFC: 0001$/m);
+    });
+  }
+});
+
+test("main's landed change comes into a topic unasked, unless the resolution edits the kernel again", ({ repo }) => {
+  repo.branchWithCommit("topic");
+  repo.commit(MARKED, amendment());
+  expect(repo.switch("topic").tryCommit("Behind")).toPass();
+  repo.merge("--no-commit", "main");
+  expect(repo.stage(editInvariant("I7")).tryGit("commit", "--no-edit")).toFailWith(
+    "kernel-no-marker",
+    "kernel-version",
+  );
+  repo.git("checkout", "main", "--", KERNEL);
+  expect(repo.tryGit("commit", "--no-edit")).toPass();
+});
+
+test("of two branches that take the kernel to 2, the second is refused", ({ repo }) => {
+  repo.branchWithCommit("one", amendment(), MARKED);
+  repo.branchWithCommit("two", amendment({ invariant: "I9", rfc: "0002" }), "Amend\n\nRFC: 2");
+  expect(repo.merge("one", "-m", "Merge\n\nLedger: none")).toPass();
+  const refused = repo.merge("two", "-m", "Merge\n\nLedger: none");
+  expect(refused).toFailWith("kernel-version");
+  repo.sh(refused.fix);
+  expect(repo.git("show", `HEAD:${KERNEL}`)).toContain("version: 3.0.0");
+});
+
+test("a hotfix may be cherry-picked to a second protected branch", ({ repo }) => {
+  repo.configure("branches: [main, 'release/*']");
+  repo.branchWithCommit("release/1");
+  const hotfix = repo.commit(MARKED, amendment());
+  repo.switch("release/1").git("cherry-pick", "-n", hotfix);
+  expect(repo.tryGit("commit", "-C", hotfix)).toPass();
+});
+
+test("a squash carries the markers of its commits", ({ repo }) => {
+  repo.branchWithCommit("topic", amendment(), MARKED);
+  repo.git("merge", "--squash", "topic");
+  expect(repo.tryGit("commit", "-m", "Squashed\n\nLedger: none")).toPass();
+  expect(repo.message()).toBe("Squashed\n\nLedger: none\nRFC: 0001");
+});
+
+test("re-wrapping is no change, and going back to the rightful text is always allowed", ({ repo }) => {
+  expect(
+    repo.tryCommit("Wrap", {
+      [KERNEL]: (text) => text.replace("new entry that", "new\nentry  that").replaceAll("\n", "\r\n"),
+    }),
+  ).toPass();
+  const rightful = repo.read(KERNEL);
+  repo.unhooked.commit("Sneak", { [KERNEL]: (text) => text.replace("Later", "Earlier") });
+  expect(repo.tryCommit("Restore", { [KERNEL]: rightful })).toPass();
+});
+
+test("text outside the invariants needs an RFC but no scope, and deleting the file needs no MAJOR", ({ repo }) => {
+  repo.write({ [KERNEL]: (text) => text.replace("# Kernel", "# Our kernel").replace("1.0.0", "2.0.0") });
+  expect(repo.tryCommit("Retitle")).toFailWith("kernel-no-marker");
+  expect(repo.tryCommit(MARKED, acceptedRfc)).toPass();
+  const all = Array.from({ length: 11 }, (_, at) => `I${at + 1}`).join(" ");
+  expect(repo.tryCommit("Delete", { [KERNEL]: null })).toFailWith("kernel-no-marker");
+  expect(repo.tryCommit("Delete\n\nRFC: 2", { "rfcs/0002-end.md": `- Status: accepted\n\n${all}\n` })).toPass();
+});
+
+test("a moved kernel is compared with its new path", ({ repo }) => {
+  repo.git("mv", KERNEL, "LAW.md");
+  const moved = {
+    [CONFIG]: "kernel: { files: [LAW.md] }",
+    [RFC]: "- Status: accepted\n",
+    "LAW.md": (text) => text.replace("1.0.0", "2.0.0"),
+  };
+  expect(repo.tryCommit(MARKED, { ...moved })).toPass();
+  expect(repo.tryCommit("Edit", { "LAW.md": editInvariant()[KERNEL] })).toFailWith(
+    "kernel-no-marker",
+    "kernel-version",
+  );
+});
+
+test("the version may live in a file of its own", ({ repo }) => {
+  repo.unhooked.commit("Configure", { [CONFIG]: "kernel: { version: VERSION }", VERSION: "4.2.0\n" });
+  const refused = repo.tryCommit(MARKED, { ...editInvariant(), ...acceptedRfc });
+  expect(refused).toFailWith("kernel-version");
+  repo.sh(refused.fix);
+  expect(repo.read("VERSION")).toBe("5.0.0\n");
+  expect(repo.tryCommit(MARKED)).toPass();
+});
+
+describe("the guard", () => {
+  test.for([
+    null,
+    "mode: warn",
+    "branches: [other]",
+    "kernel: { files: [] }",
+    "kernel: { rfcs: docs }",
+    "kernel: { version: VERSION }",
+  ])("is not loosened by %j without an RFC", (config, { repo }) => {
+    expect(repo.tryCommit("Loosen", { [CONFIG]: config })).toFailWith("kernel-no-marker");
+  });
+
+  test("is tightened with nothing, and loosened with an RFC", ({ repo }) => {
+    expect(repo.tryCommit("Tighten", { [CONFIG]: "branches: [main, stable]\nmerges: { sync: required }" })).toPass();
+    expect(repo.tryCommit(MARKED, { [CONFIG]: "mode: warn", ...acceptedRfc })).toPass();
+  });
+
+  test("comes from the target, so a topic can't switch it off", ({ repo }) => {
+    repo.switch("-c", "topic").configure("mode: warn\nbranches: [topic]");
+    expect(repo.tryCommit("Edit", editInvariant())).toFailWith("kernel-no-marker", "kernel-version");
+  });
+
+  test("a typo is named, and one that has landed can be repaired", ({ repo }) => {
+    repo.stage({ [CONFIG]: "mode: enforce\nbrnches: [main]\n" });
+    expect(repo.tryCli("check")).toExit(2, /config-invalid \S+config.yml:2\n.*Did you mean "branches"/);
+    repo.unhooked.commit("Typo");
+    expect(repo.tryCommit("Still guarded", editInvariant())).toFailWith("kernel-no-marker", "kernel-version");
+    repo.git("reset", "-q", "--hard");
+    expect(repo.tryCommit("Repair", { [CONFIG]: "" })).toPass();
+  });
+
+  test("a newer format can't be verified", ({ repo }) => {
+    repo.configure("format: 2\n");
+    expect(repo.tryCli("check")).toExit(3, "Upgrade Ledgerline");
+  });
+});
+
+test("in a shallow clone, only what needs history can't be verified", ({ repo, folder }) => {
+  repo.git("clone", "-q", "--depth=1", `file://${repo.dir}`, `${folder}/shallow`);
+  const shallow = repo.at("../shallow");
+  shallow.install();
+  shallow.cli("add", "--title", "It broke");
+  expect(shallow.tryCommit("Record")).toPass();
+  const refused = shallow.tryCommit(MARKED, amendment());
+  expect(refused).toExit(1, "Can't verify");
+  shallow.sh(refused.fix);
+  expect(shallow.tryCommit(MARKED)).toPass();
+});

@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test as base, expect, inject } from "vitest";
+import { Repo } from "./repo.ts";
+
+expect.extend({
+  /** It exited 1, with exactly these errors. */
+  toFailWith(run, ...codes) {
+    const pass = run.status === 1 && [...run.errors].sort().join() === codes.sort().join();
+    return {
+      pass,
+      message: () => `expected a refusal with ${codes.join(", ")}, and got exit ${run.status}:\n${run.output}`,
+    };
+  },
+  /** It exited 0, with exactly these warnings. */
+  toPass(run, ...warnings) {
+    const pass = run.status === 0 && run.errors.length === 0 && run.warnings.join() === warnings.join();
+    return {
+      pass,
+      message: () => `expected a pass with the warnings [${warnings}], and got exit ${run.status}:\n${run.output}`,
+    };
+  },
+  /** It stopped with this code and these words, and no stack trace. */
+  toExit(run, status, words = "") {
+    const said = typeof words === "string" ? run.output.includes(words) : words.test(run.output);
+    const pass = run.status === status && said && !/^\s+at .*:\d+/m.test(run.output);
+    return {
+      pass,
+      message: () => `expected exit ${status} with "${words}", and got exit ${run.status}:\n${run.output}`,
+    };
+  },
+});
+
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+  folder: async ({}, use) => {
+    const folder = mkdtempSync(join(inject("scratch"), "t-"));
+    await use(folder);
+    rmSync(folder, { recursive: true, force: true });
+  },
+  /** A governed repository, on main. */
+  repo: async ({ folder }, use) => {
+    execFileSync("cp", ["-a", join(inject("scratch"), "template"), join(folder, "project")]);
+    await use(new Repo(join(folder, "project")));
+  },
+  /** A repository with one commit, and no Ledgerline. */
+  fresh: async ({ folder }, use) => {
+    const repo = Repo.create(join(folder, "my project"));
+    repo.commit("Start", { "README.md": "# A project\n" });
+    await use(repo);
+  },
+  /** A bare repository that `repo` has pushed main to. */
+  origin: async ({ repo, folder }, use) => {
+    const origin = Repo.create(join(folder, "origin.git"), "--bare");
+    repo.git("remote", "add", "origin", origin.dir);
+    repo.unhooked.git("push", "-qu", "origin", "main");
+    await use(origin);
+  },
+  /** A second clone of `origin`, with no hooks. */
+  colleague: async ({ origin, folder }, use) => {
+    origin.git("clone", "-q", origin.dir, join(folder, "colleague"));
+    await use(new Repo(join(folder, "colleague")));
+  },
+});
+
+export { expect };
