@@ -1,0 +1,5 @@
+format: 1
+branches: [main]
+ledger:
+  prefix: LL
+humanOnly: []
