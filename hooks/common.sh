@@ -24,7 +24,7 @@ find_node() {
 
 run_cli() {
   find_node
-  # Loading extra certificates doubles Node's start-up, and hooks never use the network.
-  case ${2-} in pre-push | pre-receive) ;; *) [ "${1-}" != hook ] || unset NODE_EXTRA_CA_CERTS ;; esac
+  # Loading extra certificates triples Node's start-up. Only pre-push may run a command that needs them.
+  if [ "${1-}" = hook ] && [ "${2-}" != pre-push ]; then unset NODE_EXTRA_CA_CERTS; fi
   exec "$node" "${release:?}/bin/ledgerline" "$@"
 }

@@ -26,7 +26,13 @@ export type Fault =
   | ({ code: "line-unknown-id" } & AboutLine)
   | ({ code: "line-uncited-entry" } & AboutLine)
   | { code: "entry-edited"; now: EntryFile[]; landed: EntryFile[]; from: string | undefined; cameBack: boolean }
-  | { code: "entry-removed"; from: Landed<EntryFile[]> | undefined; byMerge: boolean; rightValue?: string }
+  | {
+      code: "entry-removed";
+      from: Landed<EntryFile[]> | undefined;
+      byMerge: boolean;
+      rightValue?: string;
+      deletedBranch?: string;
+    }
   | { code: "entry-invalid"; cause: string }
   | { code: "entry-duplicate-id"; other: string }
   | { code: "index-stale"; rows: string[]; isOurs: boolean }

@@ -1,8 +1,12 @@
-import type { Change } from "./change.ts";
+import type { Policy } from "../config/policy.ts";
+import type { Change, IndexChange } from "./change.ts";
 import type { Finding } from "./finding.ts";
 
 export function checkIndexIsFresh({ index, policy }: Change): Finding[] {
-  if (!index) return [];
+  return index ? checkIndex(index, policy) : [];
+}
+
+export function checkIndex(index: IndexChange, policy: Policy): Finding[] {
   const old = new Set(index.staleBefore);
   const rows = index.staleRows.filter((row) => !old.has(row));
   if (rows.length === 0) return [];

@@ -1,3 +1,4 @@
+import type { Policy } from "../config/policy.ts";
 import { checkAppendOnly } from "./append-only.ts";
 import type { Change } from "./change.ts";
 import { checkConfigIsValid } from "./config-valid.ts";
@@ -18,7 +19,14 @@ export const CHECKS: readonly ((change: Change) => Finding[])[] = [
   checkLines,
 ];
 
+/** In a trial, every error is a warning. */
+export function inMode({ mode }: Policy, findings: Finding[]): Finding[] {
+  return mode === "warn" ? findings.map((finding) => ({ ...finding, severity: "warning" })) : findings;
+}
+
 export function runChecks(change: Change): Finding[] {
-  const findings = CHECKS.flatMap((check) => check(change));
-  return change.policy.mode === "warn" ? findings.map((finding) => ({ ...finding, severity: "warning" })) : findings;
+  return inMode(
+    change.policy,
+    CHECKS.flatMap((check) => check(change)),
+  );
 }

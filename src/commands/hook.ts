@@ -15,6 +15,8 @@ const HOOKS: Record<string, () => Promise<Hook>> = {
   "commit-msg": () => import("./hook/commit-msg.ts"),
   "post-commit": ONLY_SH,
   "post-merge": () => import("./hook/post-merge.ts"),
+  "pre-push": async () => ({ run: (await import("./hook/push.ts")).prePush }),
+  "pre-receive": async () => ({ run: (await import("./hook/push.ts")).preReceive }),
   "merge-driver": () => import("./hook/merge-driver.ts"),
 };
 

@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   chmodSync,
   mkdirSync,
   mkdtempSync,
@@ -126,4 +127,12 @@ export function writeLink(path: string, target: string): void {
 
 export function makeScratchFolder(name: string): string {
   return realPath(mkdtempSync(join(tmpdir(), `${name}-`)));
+}
+
+export function appendToFile(path: string, text: string): void {
+  try {
+    appendFileSync(path, text);
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
 }

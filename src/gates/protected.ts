@@ -17,6 +17,7 @@ export async function protectedPatterns(
   sources: Sources,
   defaults: readonly Branch[],
   fallbacks: readonly TreeId[],
+  all?: readonly Branch[],
 ): Promise<string[]> {
   const commits = unique(defaults.map(({ commit }) => commit));
   for (const commit of commits) {
@@ -27,7 +28,7 @@ export async function protectedPatterns(
     const policy = valueOr(await sources.policies.inTree(tree));
     if (!policy) continue;
     // The default branch has an unusual name: the first one that this config protects speaks for it.
-    const [named] = protectedAmong((await sources.branches()).all, policy.branches);
+    const [named] = protectedAmong(all ?? (await sources.branches()).all, policy.branches);
     return ((await sources.policies.governing(named?.commit)).policy ?? policy).branches;
   }
   return (

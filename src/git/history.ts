@@ -9,6 +9,8 @@ export interface Touch {
 interface TouchOptions {
   /** Commits whose first-parent lines are left out. */
   seen?: readonly string[];
+  /** Commits whose whole histories are left out. */
+  notReaching?: readonly string[];
   /** Git's letters for the kinds of change that count. */
   kinds?: string;
 }
@@ -18,17 +20,17 @@ export async function firstParentTouches(
   repository: Repository,
   tip: string,
   paths: readonly string[],
-  { seen = [], kinds = "ADMT" }: TouchOptions = {},
+  { seen, notReaching = [], kinds = "ADMT" }: TouchOptions = {},
 ): Promise<Touch[]> {
   const walk = [
     "rev-list",
     "--first-parent",
-    "--exclude-first-parent-only",
+    ...(seen ? ["--exclude-first-parent-only"] : []),
     "--parents",
     "--ignore-missing",
     "--stdin",
   ];
-  const steps = await repository.lines(walk, { input: revisionInput([tip], seen) });
+  const steps = await repository.lines(walk, { input: revisionInput([tip], seen ?? notReaching) });
   if (steps.length === 0) return [];
   // Plumbing, so that no log.* or diff.* setting changes the answer.
   const input = steps.map((step) => `${step.split(" ", 2).join(" ")}\n`).join("");

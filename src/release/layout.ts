@@ -14,6 +14,7 @@ export const HOOK_NAMES = [
   "commit-msg",
   "post-commit",
   "post-merge",
+  "pre-push",
 ] as const;
 
 /** Sets $launcher to the checkout's, or where it has none (an old branch, a deleted folder) to the copy in git's folder. */

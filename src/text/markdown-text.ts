@@ -22,3 +22,13 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
 }
+
+/** A block quote that shows a story as typed: its code stays code, and nothing else in it is markup. */
+export function quotedText(text: string): string {
+  const blocks = text.split(/^ {0,3}```.*$/m).map((part, at) => {
+    if (at % 2 === 1) return fenced(part.replace(/^\n/, ""));
+    const lines = part.trim().split("\n").map(inlineText);
+    return lines.map((line) => line.replace(/^(?:[#=+]|-(?! ))/, "\\$&")).join("\n");
+  });
+  return blocks.filter(Boolean).join("\n\n").replace(/^/gm, "> ").replace(/^> $/gm, ">");
+}

@@ -2,9 +2,29 @@ import type { Command } from "commander";
 import { define, format, lazily } from "./define.ts";
 
 export function defineJudging(program: Command): void {
-  define(program, "check", "judge what is staged", "check --format json")
-    .addOption(format())
+  const message = "judge this file as the message that will land the change; - reads standard input";
+  define(
+    program,
+    "check [range]",
+    "judge what is staged, or the range A..B",
+    "check main..HEAD --message description.md",
+  )
+    .option("--message <file>", message)
+    .addOption(format("github", "gitlab"))
     .action(lazily(async () => (await import("../check.ts")).run));
+
+  define(program, "audit [ref]", "judge a branch's whole history, step by step", "audit main")
+    .addOption(format("github", "gitlab"))
+    .action(lazily(async () => (await import("../audit.ts")).run));
+
+  define(program, "ci", "judge the pull request, merge queue or push of a GitHub or GitLab job", "ci")
+    .addOption(format("github", "gitlab").default(undefined))
+    .action(lazily(async () => (await import("../ci.ts")).run));
+
+  define(program, "report <range>", "write the reviewer's page, in Markdown", "report main..HEAD")
+    .option("--message <file>", message)
+    .addOption(format())
+    .action(lazily(async () => (await import("../report.ts")).run));
 
   define(
     program,

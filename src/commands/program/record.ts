@@ -47,6 +47,16 @@ export function defineRecording(program: Command): void {
     .option("-m, --message <text>", "the merge's message")
     .action(lazily(async () => (await import("../merge.ts")).run));
 
+  define(
+    program,
+    "settle <commit> [line...]",
+    "supply a past commit's line, or waive a finding, without rewriting history",
+    "settle 1a2b3c4 none",
+  )
+    .option("--waive <code>", "turn this finding on that commit into a warning")
+    .option("--why <text>", "the reason for the waiver")
+    .action(lazily(async () => (await import("../settle.ts")).run));
+
   define(program, "index", "rebuild the derived files from the working tree", "index --check")
     .option("--check", "write nothing, and exit 1 if one is stale")
     .addOption(new Option("--stage", "build them from what is staged, and stage them").conflicts("check"))

@@ -1,5 +1,7 @@
 import { type Finding, isError } from "../../checks/finding.ts";
 import type { Policy } from "../../config/policy.ts";
+import { annotations } from "../../forges/github.ts";
+import { codeQuality } from "../../forges/gitlab.ts";
 import type { Repository } from "../../git/repository.ts";
 import { INDEX_NAME } from "../../ledger/rule-index.ts";
 import { findingsText } from "../../render/findings-text.ts";
@@ -32,6 +34,8 @@ export function printFindings(
 ): ExitCode {
   const worded = wordFindings(findings, context);
   if (format === "json") print(findingsJson(worded, more));
+  else if (format === "github") print(annotations(worded));
+  else if (format === "gitlab") print(codeQuality(worded));
   else print(findingsText(undefined, worded, context, painterFor(process.stdout)));
   return exitCodeOf(findings);
 }

@@ -120,7 +120,8 @@ class MessageReader {
     const lands = owesLine ? await entriesLanded(this.setting, ledger, parents[0]) : [];
     const needsMore = lands.some((one) => !cited.includes(one)) || (!line && policy.merges.exemptAuthors.length > 0);
     const brought = needsMore ? this.broughtIn(speaker) : [];
-    const citedByBrought = new Set(brought.flatMap((commit) => citedIds(this.lineOf(commit))));
+    const areSquashedAway = source === "description" && policy.merges.style === "squash";
+    const citedByBrought = new Set((areSquashedAway ? [] : brought).flatMap((commit) => citedIds(this.lineOf(commit))));
     return [
       {
         source,
@@ -147,8 +148,7 @@ class MessageReader {
     return this.settlements.lineFor(commit.id)?.line ?? ledgerLineOf(commit.fields);
   }
 
-  private broughtIn({ source, parents: [first, ...others] }: Speaker): Commit[] {
-    if (source === "description" && this.setting.policy.merges.style === "squash") return [];
+  private broughtIn({ parents: [first, ...others] }: Speaker): Commit[] {
     return this.ancestry.between(
       others.filter((parent) => parent !== undefined),
       first === undefined ? [] : [first],

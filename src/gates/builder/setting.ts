@@ -51,7 +51,9 @@ export async function settingOf(sources: Sources, scope: Scope): Promise<Setting
   const { target, result, span } = scope;
   sources.note(span.commits);
   const fork = span.bases.length > 1 ? { value: await forkOf(sources.repository, span.bases) } : undefined;
-  const commits = { result: result.kind === "commit" ? result.id : undefined, target, bases: span.bases, fork };
+  // A history of its own, such as gh-pages, starts from nothing, and so has removed nothing.
+  const bases = span.bases.length > 0 ? span.bases : [undefined];
+  const commits = { result: result.kind === "commit" ? result.id : undefined, target, bases, fork };
   const trees = await readSides<string | undefined, TreeId>(commits, (commit) => sources.treeOf(commit));
   if (result.kind === "pending") trees.result = result.tree;
   const governing = await targetPolicy(sources, scope, trees.target);

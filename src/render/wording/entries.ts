@@ -37,14 +37,20 @@ export const entryWordings: Wordings<EntryCode> = {
     advice: `Later knowledge goes in a new entry: ${context.tool} add --supersedes ${id}\n(For a leaked secret, --redacts ${id} lets the same change rewrite it.)${redoAdvice(context, id)}`,
     repair: from === undefined ? undefined : restore(context, id, from, landed, now),
   }),
-  "entry-removed": ({ id, from, byMerge, rightValue }, context) => ({
-    trailer: rightValue && `Ledger: ${rightValue}`,
-    message: byMerge
-      ? `A merge drops ${id}, which one of its sides added.`
-      : `${id} has landed, and a landed entry never goes.`,
-    advice: `If its lesson was wrong, keep it and say so: ${context.tool} add --withdraws ${id}${redoAdvice(context, id)}`,
-    repair: from && restore(context, id, from.commit, from.value, []),
-  }),
+  "entry-removed": ({ id, from, byMerge, rightValue, deletedBranch }, context) =>
+    deletedBranch !== undefined
+      ? {
+          message: `Deleting ${deletedBranch} would lose ${id}, which no other protected branch holds.`,
+          advice: "Merge that branch into another protected one, or copy its entries there, and then delete it.",
+        }
+      : {
+          trailer: rightValue && `Ledger: ${rightValue}`,
+          message: byMerge
+            ? `A merge drops ${id}, which one of its sides added.`
+            : `${id} has landed, and a landed entry never goes.`,
+          advice: `If its lesson was wrong, keep it and say so: ${context.tool} add --withdraws ${id}${redoAdvice(context, id)}`,
+          repair: from && restore(context, id, from.commit, from.value, []),
+        },
   "entry-invalid": ({ cause }) => ({
     message: `This is not a valid entry: ${cause}`,
     advice: "Mend the file, and stage it again.",

@@ -1,0 +1,44 @@
+import { isError } from "../checks/finding.ts";
+import { type Audit, audit } from "../gates/audit.ts";
+import { Sources } from "../gates/sources.ts";
+import { resolveRevision } from "../git/commits.ts";
+import { Repository } from "../git/repository.ts";
+import type { ExitCode } from "../text/failure.ts";
+import { counted } from "../text/plain.ts";
+import { type FormatOption, print } from "./shared/output.ts";
+import { notGoverned } from "./shared/project.ts";
+import { fixContext, printFindings } from "./shared/verdict.ts";
+
+function showProgress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${text}`);
+}
+
+function summaryText(name: string, { summary, findings }: Audit): string {
+  const statuses = Object.entries(summary.entries)
+    .filter(([, count]) => count > 0)
+    .reverse();
+  const errors = findings.filter(isError).length;
+  return [
+    `Audited ${counted(summary.commits, "commit")} of ${name}.`,
+    `Merges:    ${summary.merges}, of which ${summary.saidNone} said none`,
+    `Entries:   ${statuses.map(([status, count]) => `${count} ${status}`).join(", ") || "none"}`,
+    `Findings:  ${findings.length === 0 ? "none" : `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`}`,
+  ].join("\n");
+}
+
+export async function run(revision: string | undefined, options: FormatOption): Promise<ExitCode> {
+  const repository = await Repository.open();
+  const sources = new Sources(repository);
+  const tip = await resolveRevision(repository, revision ?? "HEAD");
+  showProgress("Reading the history…");
+  const result = await audit(sources, tip, (done, all) => showProgress(`Auditing step ${done} of ${all}…`)).finally(
+    () => showProgress(""),
+  );
+  if (!result) throw notGoverned();
+  const exitCode = printFindings(result.findings, fixContext(repository, result.policy, { kind: "audit" }), options, {
+    summary: result.summary,
+  });
+  const name = revision ?? (await sources.branches()).current ?? "HEAD";
+  if (options.format === "text") print(`${result.findings.length > 0 ? "\n" : ""}${summaryText(name, result)}`);
+  return exitCode;
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { idOrNone, type JudgedUpdate, judgePush, type RefUpdate } from "../../gates/push.ts";
+import { Sources } from "../../gates/sources.ts";
+import { Repository } from "../../git/repository.ts";
+import { EXIT, type ExitCode, wrongCall } from "../../text/failure.ts";
+import { shellWord } from "../../text/shell.ts";
+import { announce, fixContext } from "../shared/verdict.ts";
+
+/** Git's lines, from the right: a local ref, as the user typed it, may hold spaces. */
+function inputLines(words: number): string[][] {
+  const lines = process.stdin.isTTY
+    ? []
+    : readFileSync(0, "utf8")
+        .split("\n")
+        .filter((line) => line.trim() !== "");
+  return lines.map((line) => {
+    const last = line.trim().split(" ").slice(-words);
+    if (last.filter((word) => /^[\da-f]{40,64}$/.test(word)).length < 2)
+      throw wrongCall(`This is not a line that git gives a push hook: ${line}`);
+    return last;
+  });
+}
+
+/** A finding that several refs share is told once. */
+function announceAll(repository: Repository, judged: readonly JudgedUpdate[]): ExitCode {
+  const told = new Set<string>();
+  const exitCodes = judged.map(({ update, policy, findings }) => {
+    const fresh = findings.filter(
+      ({ code, commit, id, path, severity }) => !told.has([code, commit, id, path, severity].join()),
+    );
+    for (const { code, commit, id, path, severity } of fresh) told.add([code, commit, id, path, severity].join());
+    return announce(
+      `push to ${update.ref.replace(/^refs\/heads\//, "")}`,
+      fresh,
+      fixContext(repository, policy, { kind: "range" }),
+    );
+  });
+  return exitCodes.find((code) => code !== EXIT.clean) ?? EXIT.clean;
+}
+
+export async function prePush([remote = "origin"]: string[]): Promise<ExitCode> {
+  const updates = inputLines(3).map(
+    ([after, ref = "", before]): RefUpdate => ({ ref, before: idOrNone(before), after: idOrNone(after) }),
+  );
+  if (updates.length === 0) return EXIT.clean;
+  const repository = await Repository.open();
+  const sources = new Sources(repository);
+  const { all, defaults } = await sources.branches();
+  // A push to a bare address has no remote-tracking branches of its own, so those that we have stand in.
+  const isAddress = /[/:\\]|^\./.test(remote);
+  const branches = all.filter((branch) => (isAddress ? branch.remote !== undefined : branch.remote === remote));
+  const receiver = {
+    branches,
+    defaultNames: defaults.map(({ name }) => name),
+    fetch: (): string => `git fetch ${shellWord(remote)}`,
+  };
+  return announceAll(repository, await judgePush(sources, receiver, updates));
+}
+
+export async function preReceive(): Promise<ExitCode> {
+  const updates = inputLines(3).map(
+    ([before, after, ref = ""]): RefUpdate => ({ ref, before: idOrNone(before), after: idOrNone(after) }),
+  );
+  const repository = await Repository.open();
+  const sources = new Sources(repository);
+  const { all, current = "", defaults } = await sources.branches();
+  const receiver = {
+    branches: all.filter(({ remote }) => remote === undefined),
+    defaultNames: [current, ...defaults.map(({ name }) => name)],
+    fetch: (): string => "git fsck",
+  };
+  return announceAll(repository, await judgePush(sources, receiver, updates));
+}
