@@ -34,7 +34,11 @@ function firstEditedLine({ now, landed }: Record<"now" | "landed", { text: strin
 
 export function checkAppendOnly(change: Change): Finding[] {
   const redacted = redactedIds(change);
-  const findings = change.entries.flatMap((entry) => checkEntry(entry, redacted));
+  const dir = valueOr(change.config?.sides.result)?.ledger.dir;
+  const ledgerMovedTo = dir === change.policy.ledger.dir ? undefined : dir;
+  const findings = change.entries
+    .flatMap((entry) => checkEntry(entry, redacted))
+    .map((finding) => (finding.code === "entry-removed" ? { ...finding, ledgerMovedTo } : finding));
   const reported = new Set(findings.map(({ id }) => id));
   for (const { id, merge, side } of change.drops) {
     if (reported.has(id)) continue;

@@ -32,6 +32,7 @@ export type Fault =
       byMerge: boolean;
       rightValue?: string;
       deletedBranch?: string;
+      ledgerMovedTo?: string;
     }
   | { code: "entry-invalid"; cause: string }
   | { code: "entry-duplicate-id"; other: string }

@@ -57,5 +57,7 @@ export async function run(options: AddOptions): Promise<void> {
     print(id);
     if (isInteractive()) tell(`Staged ${pathForUser(project.repository, `${project.policy.ledger.dir}/${path}`)}`);
   }
+  if (options.promotes && !draft.rule)
+    tell("It promotes an entry but gives no rule, so it is pending itself. Edit the draft to add one.");
   if (title === undefined) remove(storyFile);
 }

@@ -5,7 +5,7 @@ interface Hook {
   run: (args: string[]) => Promise<ExitCode> | Promise<void>;
 }
 
-/** Their sh file does all the work. */
+/** Its sh file does all the work. */
 const ONLY_SH = async (): Promise<Hook> => ({ run: async (): Promise<void> => {} });
 
 const HOOKS: Record<string, () => Promise<Hook>> = {
@@ -13,7 +13,8 @@ const HOOKS: Record<string, () => Promise<Hook>> = {
   "pre-merge-commit": ONLY_SH,
   "prepare-commit-msg": () => import("./hook/prepare-commit-msg.ts"),
   "commit-msg": () => import("./hook/commit-msg.ts"),
-  "post-commit": ONLY_SH,
+  "post-commit": () => import("./hook/after-commit.ts"),
+  "post-rewrite": () => import("./hook/after-commit.ts"),
   "post-merge": () => import("./hook/post-merge.ts"),
   "pre-push": async () => ({ run: (await import("./hook/push.ts")).prePush }),
   "pre-receive": async () => ({ run: (await import("./hook/push.ts")).preReceive }),

@@ -1,3 +1,4 @@
+import { VERSION_IN_FRONT_MATTER } from "../config/policy.ts";
 import { withLock } from "../files/lock.ts";
 import { readProjectText } from "../files/read.ts";
 import { applyEdits } from "../files/write.ts";
@@ -98,6 +99,8 @@ export async function bump(major: string, typedFile: string): Promise<void> {
   const { repository, policy } = project;
   if (!/^[1-9]\d*$/.test(major)) throw wrongCall(`"${major}" is no MAJOR version. Give a whole number, such as 2.`);
   const path = projectPath(repository, typedFile);
+  const holders = policy.kernel.version === VERSION_IN_FRONT_MATTER ? policy.kernel.files : [policy.kernel.version];
+  if (!holders.includes(path)) throw wrongCall(`The kernel's version is in ${holders.join(" or ")}, not in ${path}.`);
   const text = withMajor(
     readProjectText(repository.root, path) ?? "",
     Number(major),

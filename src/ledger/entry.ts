@@ -79,7 +79,9 @@ export function readEntry(path: string, text: string): Reading<Entry> {
   const { date, title, rule = "", paths, tags } = fields.value;
   const id = fields.value.id.toUpperCase();
   if (idOfPath(path) !== id) {
-    const cause = `its id is ${id}, so it must be named ${id}.md or ${id}-<slug>.md, in a subfolder of the ledger.`;
+    const cause = path.includes("/")
+      ? `its id is ${id}, so it must be named ${id}.md or ${id}-<slug>.md.`
+      : `it belongs in a subfolder of the ledger, such as ${date.slice(0, 7)}/.`;
     return unreadable(cause, lineOfField(document.value, ["id"]));
   }
   const relations: Entry["relations"] = {};

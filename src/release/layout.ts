@@ -13,6 +13,7 @@ export const HOOK_NAMES = [
   "prepare-commit-msg",
   "commit-msg",
   "post-commit",
+  "post-rewrite",
   "post-merge",
   "pre-push",
 ] as const;

@@ -282,3 +282,10 @@ test("promote, list and show tell one story", ({ repo }) => {
   expect(repo.cli("show", incident)).toMatch(new RegExp(`promoted by ${promotion}[^]*The story\\.`));
   expect(repo.tryCli("promote", incident, "--rule", "Again.")).toExit(2, `--supersedes ${promotion}`);
 });
+
+test("the redo of the last commit takes along what commit -a would have", ({ repo }) => {
+  repo.commitEntry("INC-A");
+  const refused = repo.write({ [A]: reworded }).tryGit("commit", "-am", "Typo");
+  repo.sh(/^ {2}(git reset .*)/m.exec(refused.output)[1]);
+  expect([repo.status, repo.message()]).toEqual(["", "Record INC-A"]);
+});

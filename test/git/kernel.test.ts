@@ -208,3 +208,10 @@ test("in a shallow clone, only what needs history can't be verified", ({ repo, f
   shallow.sh(refused.fix);
   expect(shallow.tryCommit(MARKED)).toPass();
 });
+
+test("an unpushed amendment can be redone, and rfc bump touches only the version's file", ({ repo }) => {
+  repo.commit(MARKED, amendment());
+  repo.sh(/^ {2}(git reset .*)/m.exec(repo.tryCommit(MARKED, editInvariant()).output)[1]);
+  expect(repo.tryCli("rfc", "bump", "3", "kernel/invariant.md")).toExit(2, "is in kernel/invariants.md");
+  expect(repo.status).toBe("");
+});

@@ -284,3 +284,18 @@ test("Node starts once for a plain commit and twice for a merge", ({ repo, folde
   expect(counting.merge("topic", "-m", "Merge\n\nLedger: none")).toPass();
   expect(repo.at(folder).read("starts")).toHaveLength(3);
 });
+
+test("a line typed as the subject is explained, and the fix works", ({ repo }) => {
+  repo.branchWithCommit("topic");
+  const refused = repo.merge("topic", "-m", "Ledger: none");
+  expect(refused).toExit(1, "below its subject");
+  repo.sh(refused.fix);
+  expect(repo.parentsOf("HEAD")).toHaveLength(2);
+});
+
+test("the editor shows how to write the line, and the hint is not committed", ({ repo }) => {
+  repo.branchWithCommit("topic");
+  const editor = repo.with({ GIT_EDITOR: "sed -i 's/^# Say what was learned.*/Ledger: none\\n&/'" });
+  expect(editor.tryGit("merge", "--no-ff", "--edit", "topic")).toPass();
+  expect(repo.message()).toBe("Merge branch 'topic'\n\nLedger: none");
+});

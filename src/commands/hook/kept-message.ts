@@ -40,8 +40,16 @@ export function keepMessage(repository: Repository, message: string): void {
 
 /** The lines that `--trailer` has just added to git's own message. */
 function addedLines(current: string, own: string): string[] {
-  const known = new Set(own.split(/\r?\n/).map((line) => line.trimEnd()));
-  return current.split(/\r?\n/).filter((line) => /^[\w-]+:/.test(line) && !known.has(line.trim()));
+  const known = new Set(
+    own
+      .split(/\r?\n/)
+      .slice(1)
+      .map((line) => line.trimEnd()),
+  );
+  return current
+    .split(/\r?\n/)
+    .slice(1)
+    .filter((line) => /^[\w-]+:/.test(line) && !known.has(line.trim()));
 }
 
 /**
@@ -66,7 +74,7 @@ export function resumeMessage(
   const start = replacesLine ? withoutFields(refused, "ledger") : refused;
   const message = withLines(
     start,
-    added.filter((line) => !start.split("\n").includes(line)),
+    added.filter((line) => !start.split("\n").includes(line, 1)),
     prefix,
   );
   // Git's own comments, and the diff of `commit -v`, stay below for the editor.

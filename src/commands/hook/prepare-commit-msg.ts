@@ -31,7 +31,7 @@ async function squashedMarkers(
 async function prepare(repository: Repository, path: string | undefined, source: string | undefined): Promise<void> {
   const sources = new Sources(repository);
   const file = readMessageFile(path);
-  const [scope, { prefix }] = await Promise.all([
+  const [scope, { prefix, areStripped }] = await Promise.all([
     stagedScope(sources, undefined),
     commentSettings(repository, file.text),
   ]);
@@ -42,7 +42,9 @@ async function prepare(repository: Repository, path: string | undefined, source:
   const added = await squashedMarkers(repository, scope, fields);
   if (landing?.ids.length) added.push(`Ledger: ${lineValue(landing.ids)}`);
   else if (landing?.isSync) added.push(SYNC_LINE);
-  const prepared = withLines(message, added, prefix);
+  const asks = areStripped && landing && !added.some((line) => line.startsWith("Ledger:"));
+  const hint = `${prefix} Say what was learned, on a line of its own: "Ledger: none" or "Ledger: new <what broke>".`;
+  const prepared = withLines(message, asks ? [...added, hint] : added, prefix);
   if (prepared !== file.text) writeFile(file.path, Buffer.from(prepared, file.encoding));
   if (added.length > 0) tell(`ledgerline: added to the message: ${added.join("; ")}`);
 }

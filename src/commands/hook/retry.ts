@@ -11,14 +11,22 @@ import { withoutFields } from "../../text/message.ts";
 import { shellWord } from "../../text/shell.ts";
 import { pathForUser } from "../shared/project.ts";
 
-/** The entries that the last commit added, if it is a plain commit that only this branch holds. */
-async function unpushedIds({ sources, policy, ledgers }: Setting, scope: StagedScope): Promise<string[]> {
-  const [head] = scope.result.parents;
-  if (!scope.lands || head === undefined || scope.merge.kind !== "plain") return [];
-  const { parents } = await readCommit(sources.repository, head);
-  const remotes = await sources.repository.lines(["for-each-ref", "--count=1", "--contains", head, "refs/remotes"]);
-  if (parents.length !== 1 || remotes.length > 0) return [];
-  return sources.ledgers.gained(await sources.ledgerAt(parents[0], policy), ledgers.target);
+type Redo = (Stance & { kind: "commit" })["redo"];
+
+/** The last commit can be redone if it is a plain one that only this branch holds. */
+async function redoOf({ sources, policy, ledgers }: Setting, scope: StagedScope, selected: string): Promise<Redo> {
+  const [commit] = scope.result.parents;
+  if (!scope.lands || commit === undefined || scope.merge.kind !== "plain") return undefined;
+  const { parents } = await readCommit(sources.repository, commit);
+  const remotes = await sources.repository.lines(["for-each-ref", "--count=1", "--contains", commit, "refs/remotes"]);
+  if (parents.length !== 1 || remotes.length > 0) return undefined;
+  const ids = await sources.ledgers.gained(await sources.ledgerAt(parents[0], policy), ledgers.target);
+  const staging = selected.startsWith(" -- ") ? `git add${selected} && ` : "";
+  return {
+    commit,
+    ids,
+    command: `${staging}git reset --soft HEAD~1 && git commit -C ORIG_HEAD${selected === " -a" ? selected : ""}`,
+  };
 }
 
 /** What `commit -a` and `commit <path>` staged is gone after a refusal, so the retry names it again. */
@@ -47,7 +55,7 @@ export async function commitStance(
     const within = pathWithin(repository.root, file);
     return `git commit -F ${within === undefined ? shellWord(file) : pathForUser(repository, within)}${selected}`;
   };
-  const touchesEntry = findings.some(({ code }) => code === "entry-edited" || code === "entry-removed");
+  const mayRedo = findings.some(({ code }) => ["entry-edited", "entry-removed", "kernel-rfc-spent"].includes(code));
   return {
     kind: "commit",
     isMerge,
@@ -56,6 +64,6 @@ export async function commitStance(
       "message-without-line",
       Buffer.from(withoutFields(message.toString("latin1"), "ledger"), "latin1"),
     ),
-    unpushedIds: new Set(touchesEntry ? await unpushedIds(setting, scope) : []),
+    redo: mayRedo ? await redoOf(setting, scope, selected) : undefined,
   };
 }

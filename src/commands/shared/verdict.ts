@@ -40,14 +40,18 @@ export function printFindings(
   return exitCodeOf(findings);
 }
 
+export function tellFindings(headline: string, findings: readonly Finding[], context: FixContext): void {
+  process.stderr.write(
+    `${findingsText(headline, wordFindings(findings, context), context, painterFor(process.stderr))}\n\n`,
+  );
+}
+
 /** For hooks. `what` is "merge", "push to main" and the like. */
 export function announce(what: string, findings: readonly Finding[], context: FixContext): ExitCode {
   if (findings.length === 0) return EXIT.clean;
   const headline = findings.some(isError)
     ? `Ledgerline refused this ${what}.`
     : `Ledgerline lets this ${what} pass, with a warning.`;
-  process.stderr.write(
-    `${findingsText(headline, wordFindings(findings, context), context, painterFor(process.stderr))}\n\n`,
-  );
+  tellFindings(headline, findings, context);
   return exitCodeOf(findings);
 }

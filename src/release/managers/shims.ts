@@ -8,7 +8,7 @@ import { contentAt, putContent, putFile, type Step } from "../steps.ts";
 const MARK = "# Ledgerline's hook.";
 
 /** Hooks that git feeds on standard input, which each reader needs whole. */
-export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive"];
+export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive", "post-rewrite"];
 
 /**
  * Where the hooks that we found are kept: a folder beside the real one. There a hook has the same name and the same

@@ -1,7 +1,8 @@
 import type { EntryFile } from "../../checks/change.ts";
+import type { FindingOf } from "../../checks/finding.ts";
 import { someOf } from "../../text/plain.ts";
 import { diffText } from "../diff.ts";
-import { type FixContext, type Repair, restoreCommand, type Wordings } from "./wording.ts";
+import { type FixContext, type Repair, restoreCommand, type Wordings, type Words } from "./wording.ts";
 
 type EntryCode = "entry-edited" | "entry-removed" | "entry-invalid" | "entry-duplicate-id" | "index-stale";
 
@@ -23,9 +24,34 @@ function restore(
 }
 
 function redoAdvice({ stance }: FixContext, id: string | undefined): string {
-  return stance.kind === "commit" && stance.unpushedIds.has(id ?? "")
-    ? "\nThe last commit added it and is not pushed. To keep your change, redo that commit instead:\ngit reset --soft HEAD~1 && git commit -C ORIG_HEAD"
+  return stance.kind === "commit" && stance.redo?.ids.includes(id ?? "")
+    ? `\nThe last commit added it and is not pushed. To keep your change, redo that commit instead:\n${stance.redo.command}`
     : "";
+}
+
+function removal(finding: FindingOf<"entry-removed">, context: FixContext): Words {
+  const { id, from, byMerge, rightValue, deletedBranch, ledgerMovedTo } = finding;
+  if (deletedBranch !== undefined) {
+    return {
+      message: `Deleting ${deletedBranch} would lose ${id}, which no other protected branch holds.`,
+      advice: "Merge that branch into another protected one, or copy its entries there, and then delete it.",
+    };
+  }
+  if (ledgerMovedTo !== undefined) {
+    return {
+      message: `The config moves the ledger to ${ledgerMovedTo}, and ${id} is not there.`,
+      advice: "Move the entries too, with git mv.",
+      needsHands: true,
+    };
+  }
+  return {
+    message: byMerge
+      ? `A merge drops ${id}, which one of its sides added.`
+      : `${id} has landed, and a landed entry never goes.`,
+    advice: `If its lesson was wrong, keep it and say so: ${context.tool} add --withdraws ${id}${redoAdvice(context, id)}`,
+    repair: from && restore(context, id, from.commit, from.value, []),
+    trailer: rightValue && `Ledger: ${rightValue}`,
+  };
 }
 
 export const entryWordings: Wordings<EntryCode> = {
@@ -37,20 +63,7 @@ export const entryWordings: Wordings<EntryCode> = {
     advice: `Later knowledge goes in a new entry: ${context.tool} add --supersedes ${id}\n(For a leaked secret, --redacts ${id} lets the same change rewrite it.)${redoAdvice(context, id)}`,
     repair: from === undefined ? undefined : restore(context, id, from, landed, now),
   }),
-  "entry-removed": ({ id, from, byMerge, rightValue, deletedBranch }, context) =>
-    deletedBranch !== undefined
-      ? {
-          message: `Deleting ${deletedBranch} would lose ${id}, which no other protected branch holds.`,
-          advice: "Merge that branch into another protected one, or copy its entries there, and then delete it.",
-        }
-      : {
-          trailer: rightValue && `Ledger: ${rightValue}`,
-          message: byMerge
-            ? `A merge drops ${id}, which one of its sides added.`
-            : `${id} has landed, and a landed entry never goes.`,
-          advice: `If its lesson was wrong, keep it and say so: ${context.tool} add --withdraws ${id}${redoAdvice(context, id)}`,
-          repair: from && restore(context, id, from.commit, from.value, []),
-        },
+  "entry-removed": removal,
   "entry-invalid": ({ cause }) => ({
     message: `This is not a valid entry: ${cause}`,
     advice: "Mend the file, and stage it again.",

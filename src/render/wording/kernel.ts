@@ -65,6 +65,12 @@ export const kernelWordings: Wordings<KernelCode> = {
     ...newRfc(finding, context),
     // The spent marker has to go, which no added line can do.
     trailer: undefined,
+    advice: [
+      `Cite RFC ${rfcLabel(finding.nextRfcNumber)} in its place, once that is written and accepted.`,
+      ...(context.stance.kind === "commit" && context.stance.redo && context.stance.redo.commit === finding.spentBy
+        ? [`That commit is not pushed. To make this a part of it, redo it instead:\n${context.stance.redo.command}`]
+        : []),
+    ].join("\n"),
   }),
   "kernel-version": ({ found, targetMajor, path = "" }, context) => ({
     message: `A kernel change needs a MAJOR version above ${targetMajor}, and this one has ${found ?? "no version"}.`,

@@ -35,7 +35,7 @@ export const lineWordings: Wordings<LineCode> = {
       ? 'If something broke, write "new <what broke>" in place of "none", and it is recorded.'
       : undefined;
     return {
-      message: `${speaker(finding)} doesn't say what was learned: it has no "Ledger:" line.`,
+      message: `${speaker(finding)} doesn't say what was learned: it has no "Ledger:" line${/^ledger:/i.test(finding.subject) ? " below its subject" : ""}.`,
       advice,
       ...remedy(finding, context),
     };

@@ -9,8 +9,8 @@ export type Stance =
       retry: string;
       /** The same, for when its `Ledger:` line is to be replaced. */
       retryWithoutLine: string;
-      /** Entries that only the last commit added, when that commit has not been pushed. */
-      unpushedIds: ReadonlySet<string>;
+      /** The last commit, where it is not pushed and could be redone: the entries that it added, and the command. */
+      redo: { commit: string; ids: string[]; command: string } | undefined;
     }
   | { kind: "working" | "staged" | "range" | "audit" };
 

@@ -1,0 +1,31 @@
+import { isError } from "../../checks/finding.ts";
+import { isProtected } from "../../config/guard.ts";
+import { judge } from "../../gates/judge.ts";
+import { protectedPatterns } from "../../gates/protected.ts";
+import { rangeScope } from "../../gates/range.ts";
+import { Sources } from "../../gates/sources.ts";
+import { findCommit } from "../../git/commits.ts";
+import { Repository } from "../../git/repository.ts";
+import { fixContext, tellFindings } from "../shared/verdict.ts";
+
+/**
+ * A revert, a cherry-pick and an amend get past commit-msg, or fool it. On a protected branch no later commit would
+ * mention their damage, so it is named now, before a push refuses it.
+ */
+export async function run(): Promise<void> {
+  const repository = await Repository.openWorkingTree();
+  const sources = new Sources(repository);
+  const [{ current, defaults }, head] = await Promise.all([sources.branches(), findCommit(repository, "HEAD")]);
+  const [from] = head?.parents ?? [];
+  if (!head || from === undefined || current === undefined || repository.isShallow) return;
+  if (!isProtected(await protectedPatterns(sources, defaults, [head.tree]), current)) return;
+  const verdict = await judge(sources, await rangeScope(sources, { from, to: head.id }));
+  const errors = verdict?.findings.filter(isError) ?? [];
+  if (!verdict || errors.length === 0) return;
+  const warnings = errors.map((finding) => ({ ...finding, severity: "warning" as const }));
+  tellFindings(
+    "The commit is made, but a push of it will be refused.",
+    warnings,
+    fixContext(repository, verdict.change.policy, { kind: "range" }),
+  );
+}
