@@ -2,6 +2,7 @@
 # Sourced by every hook and by the launcher, with $release set to the release's folder.
 
 # Sets $git_dir, without a git process where that is plain to see.
+# shellcheck disable=SC2034 # the hooks use it
 find_git_dir() {
   if [ -z "${GIT_DIR-}" ] && [ -d .git ]; then git_dir=.git; else git_dir=$(git rev-parse --git-dir); fi
 }

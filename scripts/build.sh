@@ -15,7 +15,10 @@ case $node_version in
   *) fail "Ledgerline needs Node 20 or newer, and this is $node_version. Upgrade Node." ;;
 esac
 
-stamp=$(find src hooks templates scripts VERSION RELEASE-NOTES.md LICENSE package*.json ./*.md -type f -exec cksum {} + | LC_ALL=C sort | cksum)
+digest='const fs = require("fs"), hash = require("crypto").createHash("sha1");
+for (const path of fs.readFileSync(0, "utf8").split("\n").filter(Boolean).sort()) hash.update(path).update(fs.readFileSync(path));
+console.log(hash.digest("hex"));'
+stamp=$(find src hooks templates scripts VERSION ADAPT.md RELEASE-NOTES.md LICENSE package-lock.json -type f | node -e "$digest")
 if [ -f dist/release/SHA256SUMS ] && [ "$(cat dist/stamp 2>/dev/null)" = "$stamp" ]; then exit 0; fi
 
 # npm writes its own record last, so a lock file that is newer has not been installed.

@@ -27,12 +27,18 @@ function licenceOf(folder: string): string {
 
 const { files, packages } = await bundle(VERSION);
 const copied = ["hooks", "templates"].flatMap((folder) => listFiles(folder).map((path) => `${folder}/${path}`));
-for (const path of [...copied.filter((one) => !/\/\.DS_Store$|~$/.test(one)), "RELEASE-NOTES.md", "LICENSE"])
+for (const path of [
+  ...copied.filter((one) => !/\/\.DS_Store$|~$/.test(one)),
+  "ADAPT.md",
+  "RELEASE-NOTES.md",
+  "LICENSE",
+])
   files.set(path, sourceFile(path));
 const generated = {
   VERSION: `${VERSION}\n`,
-  // Inside a project of type "module", Node would otherwise take the bundle for one too.
-  "package.json": `${JSON.stringify({ private: true, type: "commonjs" }, undefined, 2)}\n`,
+  // Inside a project of type "module", Node would otherwise take the bundle for one too. Prettier
+  // takes its options from the nearest package.json, and with these it leaves a release alone.
+  "package.json": `${JSON.stringify({ private: true, type: "commonjs", prettier: { requirePragma: true } }, undefined, 2)}\n`,
   "config.schema.json": `${JSON.stringify(z.toJSONSchema(configSchema, { target: "draft-7" }), undefined, 2)}\n`,
   "LICENSE-LIBRARIES": packages.map(licenceOf).join("\n"),
 };

@@ -26,6 +26,8 @@ const COMMON = {
   metafile: true,
   legalComments: "none",
   lineLimit: 2000,
+  // A template literal could end a line in a space, which a project's white-space fixer would then strip.
+  supported: { "template-literal": false },
 } as const;
 
 function fileOf(library: string): string {

@@ -36,7 +36,7 @@ export function checkAppendOnly(change: Change): Finding[] {
   const redacted = redactedIds(change);
   const dir = valueOr(change.config?.sides.result)?.ledger.dir;
   const ledgerMovedTo = dir === change.policy.ledger.dir ? undefined : dir;
-  const findings = change.entries
+  const findings: Finding[] = change.entries
     .flatMap((entry) => checkEntry(entry, redacted))
     .map((finding) => (finding.code === "entry-removed" ? { ...finding, ledgerMovedTo } : finding));
   const reported = new Set(findings.map(({ id }) => id));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { listFiles, readText } from "../files/read.ts";
 import { makeScratchFolder, writeFile } from "../files/write.ts";
-import { scratchShell } from "../git/scratch.ts";
+import { scratchShell } from "../git/programs.ts";
 import { requireRecentGit } from "../git/settings.ts";
 import { LAUNCHER_PATH, ownRelease } from "../release/layout.ts";
 import { indented, painterFor } from "../render/terminal.ts";

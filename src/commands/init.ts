@@ -1,27 +1,51 @@
-import { resolve } from "node:path";
-import { withLock } from "../files/lock.ts";
+import { join, resolve } from "node:path";
 import { realPath } from "../files/read.ts";
 import { Repository } from "../git/repository.ts";
 import { requireRecentGit } from "../git/settings.ts";
-import { applyItems } from "../release/apply.ts";
+import { readApplied } from "../release/applied.ts";
 import { ownRelease, RELEASES_PATH } from "../release/layout.ts";
-import { planInstall } from "../release/plan.ts";
-import { readSoundRelease } from "../release/release.ts";
-import { stageRelease } from "../release/stage.ts";
-import { columns } from "../render/terminal.ts";
-import { wrongCall } from "../text/failure.ts";
+import { byVersion, readSoundRelease, stagedVersions } from "../release/release.ts";
+import { stageRelease, unstageRelease } from "../release/stage.ts";
+import { EXIT, type ExitCode, wrongCall } from "../text/failure.ts";
+import { shellWord } from "../text/shell.ts";
+import { type AdaptOptions, adapt } from "./adapt.ts";
 import { print } from "./shared/output.ts";
 
-export async function run(folder: string | undefined, { stageOnly }: { stageOnly?: boolean }): Promise<void> {
+export interface InitOptions extends AdaptOptions {
+  stageOnly?: boolean;
+}
+
+export async function run(folder: string | undefined, options: InitOptions): Promise<ExitCode> {
   await requireRecentGit();
-  const repository = await Repository.openWorkingTree(realPath(resolve(folder ?? ".")));
-  if (folder !== undefined && realPath(resolve(folder)) !== repository.root)
-    throw wrongCall(`${folder} is not the top of a git repository. That is ${repository.root}.`);
+  const named = realPath(resolve(folder ?? "."));
+  const repository = await Repository.openWorkingTree(named);
+  const { root } = repository;
+  if (folder !== undefined && named !== root)
+    throw wrongCall(
+      `${folder} is not the top of a git repository. It lies inside ${root}; name that, or run "git init" there first.`,
+    );
   const release = readSoundRelease(ownRelease());
-  stageRelease(release, repository.root);
-  print(`Staged ${RELEASES_PATH}/${release.version}.`);
-  if (stageOnly) return;
-  const items = await planInstall(repository, release);
-  await withLock(repository.stateDir, () => applyItems(repository, items));
-  print(columns(items.map(({ action, path, why = "" }) => [action, path, why])));
+  const { version } = release;
+  const applied = readApplied(root)?.version;
+  if (!options.stageOnly && applied !== undefined && byVersion(applied, version) > 0) {
+    throw wrongCall(
+      `This project has ${applied}, which is newer than ${version}. To go back on purpose, stage ${version} and run "adapt --apply --to ${version}".`,
+    );
+  }
+  const isNew = stageRelease(release, root);
+  if (options.stageOnly) {
+    const go = process.cwd() === root ? "" : `cd ${shellWord(root)} && `;
+    const to = stagedVersions(root).at(-1) === version ? "" : ` --to ${version}`;
+    print(
+      `${isNew ? "Staged" : "Already staged:"} ${join(root, RELEASES_PATH, version)}\nNothing else was touched. To see what applying it would do:\n`,
+    );
+    print(`\n    ${go}${RELEASES_PATH}/${version}/bin/ledgerline adapt${to}`);
+    return EXIT.clean;
+  }
+  try {
+    return await adapt(repository, release, { ...options, apply: true });
+  } catch (error) {
+    if (isNew) unstageRelease(version, root);
+    throw error;
+  }
 }

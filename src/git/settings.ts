@@ -27,3 +27,11 @@ export async function setLocalSetting(repository: Repository, key: string, value
 export async function hooksFolder(repository: Repository): Promise<string> {
   return (await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])).trim();
 }
+
+/** The hooks folder that applied before we set this repository's own: the one saved under `savedKey`, or the user's. */
+export async function sharedHooksFolder(repository: Repository, savedKey: string): Promise<string | undefined> {
+  const values = (key: string): Promise<string[]> =>
+    repository.lines(["config", "--show-scope", "--type=path", "--get-all", key]);
+  const [saved, all] = await Promise.all([values(savedKey), values("core.hooksPath")]);
+  return (saved.at(-1) ?? all.findLast((line) => /^(?:global|system)\t/.test(line)))?.replace(/^\w+\t/, "");
+}

@@ -8,7 +8,7 @@ import { FIND_LAUNCHER, filledIn, MANIFEST_NAME, ownRelease } from "./layout.ts"
 import type { Release } from "./release.ts";
 import { type Item, itemOf, putFile, putSetting } from "./steps.ts";
 
-export const MERGE_DRIVER_KEY = "merge.ledgerline.driver";
+const MERGE_DRIVER_KEY = "merge.ledgerline.driver";
 const MERGE_DRIVER = `${FIND_LAUNCHER}; sh "$launcher" hook merge-driver %O %A %B`;
 
 export function launcherFor(release: Release): string {
@@ -43,6 +43,19 @@ export async function planNodePlace(repository: Repository, wanted: boolean): Pr
   return itemOf("(git's config)", works ? [] : steps, { why: "where Node is" });
 }
 
+/** All that a clone needs in git's folder, beside its hooks. Undefined takes it out. */
+export async function planClone(repository: Repository, release: Release | undefined): Promise<Item[]> {
+  const wanted = release !== undefined;
+  // The copy goes last: it is what tells a hook that the rest is in place.
+  return (
+    await Promise.all([
+      planMergeDriver(repository, wanted),
+      planNodePlace(repository, wanted),
+      planCopy(repository, release),
+    ])
+  ).flat();
+}
+
 /**
  * A hook manager wires a fresh clone's hooks without telling us, and a pull can bring another release. The first
  * commit after either sets up the rest of the clone. Every other commit pays two small reads for it.
@@ -62,12 +75,7 @@ export async function keepCloneReady(repository: Repository): Promise<void> {
   if (wasInterrupted(repository)) return;
   try {
     await withLock(repository.stateDir, async () => {
-      const plans = [
-        planMergeDriver(repository, true),
-        planNodePlace(repository, true),
-        planCopy(repository, readSoundRelease(ownRelease())),
-      ];
-      await applyItems(repository, (await Promise.all(plans)).flat());
+      await applyItems(repository, await planClone(repository, readSoundRelease(ownRelease())));
     });
   } catch (error) {
     // `doctor` names what is wrong; it is no reason to refuse a commit.

@@ -1,4 +1,5 @@
-import { placeInside, readBytes } from "../files/read.ts";
+import { join } from "node:path";
+import { pathWithin, placeInside, readBytes, realPath } from "../files/read.ts";
 import { type CommentStyle, withBlock, withoutBlock } from "../text/marked-block.ts";
 import { unixText } from "../text/plain.ts";
 import { type Item, itemOf, putFile } from "./steps.ts";
@@ -8,6 +9,9 @@ export interface Fitting {
   path: string;
   why?: string;
   executable?: boolean;
+  executableIfNew?: boolean;
+  /** It only takes something out, so a file that we could never have written to is passed over. */
+  isRemoval?: boolean;
   /** The file's new text, from its present one. Undefined is no file. */
   rewrite: (text: string | undefined) => string | undefined;
 }
@@ -19,23 +23,28 @@ export function blockFitting(path: string, style: CommentStyle, content: string 
     const rest = withoutBlock(text ?? "", style);
     return rest === "" && text !== "" ? undefined : rest;
   };
-  return { path, why, rewrite };
+  return { path, why, rewrite, isRemoval: content === undefined };
 }
 
 /** A file that is ours alone. */
 export function wholeFitting(path: string, text: string | undefined, more: Partial<Fitting> = {}): Fitting {
-  const keepsLineEnds = (now: string | undefined): boolean =>
-    !more.executable && now !== undefined && unixText(now) === text;
-  return { path, rewrite: (now) => (keepsLineEnds(now) ? now : text), ...more };
+  // What git's line ends or a formatter did to it is no reason to write it again.
+  const essence = (some: string): string => (path.endsWith(".json") ? some.replace(/\s/g, "") : unixText(some));
+  const stays = (now: string | undefined): boolean =>
+    !more.executable && now !== undefined && text !== undefined && essence(now) === essence(text);
+  return { path, rewrite: (now) => (stays(now) ? now : text), isRemoval: text === undefined, ...more };
 }
 
-export function planFitting(root: string, { path, why, executable, rewrite }: Fitting): Item[] {
+export function planFitting(root: string, fitting: Fitting): Item[] {
+  const { path, why, rewrite, isRemoval } = fitting;
+  if (isRemoval && pathWithin(realPath(root), realPath(join(root, path))) === undefined) return [];
   const place = placeInside(root, path);
   const bytes = readBytes(place);
   // Bytes that are not UTF-8 are the owner's too, and must come back as they were.
   const encoding = bytes?.toString().includes("\uFFFD") ? "latin1" : "utf8";
   const before = bytes?.toString(encoding);
   const after = rewrite(before);
+  const executable = fitting.executable || (fitting.executableIfNew && before === undefined);
   if (after === before && !executable) return [];
   return itemOf(path, putFile(place, after === undefined ? undefined : Buffer.from(after, encoding), { executable }), {
     why,

@@ -1,19 +1,115 @@
-import { pathWithin } from "../files/read.ts";
+import { join } from "node:path";
+import { pathWithin, realPath, statOf } from "../files/read.ts";
 import type { Repository } from "../git/repository.ts";
 import { hooksFolder } from "../git/settings.ts";
-import { wrongCall } from "../text/failure.ts";
+import { unique } from "../text/plain.ts";
+import { planFitting } from "./fittings.ts";
 import { HOOK_NAMES } from "./layout.ts";
-import { keepsHook, planHelperLinks, planShim } from "./managers/shims.ts";
-import { type Item, itemOf } from "./steps.ts";
+import { isForwardersFolder, planForwarders, planForwardersRemoval } from "./managers/forwarders.ts";
+import { huskyFolder } from "./managers/husky.ts";
+import { isLefthookScript, lefthookConfig, lefthookWiring } from "./managers/lefthook.ts";
+import { isPreCommitScript, PRE_COMMIT_CONFIG, PRE_COMMIT_GAP, preCommitFitting } from "./managers/pre-commit.ts";
+import { isShellScript, scriptFitting } from "./managers/script-block.ts";
+import {
+  hookText,
+  isShim,
+  keepsHook,
+  planHelperLinks,
+  planHelperLinksRemoval,
+  planShim,
+  planShimRemoval,
+} from "./managers/shims.ts";
+import { type Item, itemOf, type Step } from "./steps.ts";
 
-export async function planHooks(repository: Repository): Promise<Item[]> {
-  const folder = await hooksFolder(repository);
-  if (pathWithin(repository.commonDir, folder) === undefined)
-    throw wrongCall(`core.hooksPath leads to ${folder}, and only git's own hooks folder can be joined.`);
-  const steps = HOOK_NAMES.flatMap((name) => planShim(folder, name));
-  return itemOf(
-    pathWithin(repository.root, folder) ?? folder,
-    [...steps, ...planHelperLinks(folder, HOOK_NAMES, keepsHook(folder, steps))],
-    { why: "the hooks" },
-  );
+/** Where git looks for this checkout's hooks. */
+export interface HookSite {
+  folder: string;
+  kind: "own" | "tracked" | "shared";
+  /** A folder of the project whose scripts take a marked block: husky's, or the one that core.hooksPath names. */
+  scripts: string[];
+  husky: string | undefined;
+}
+
+export async function hookSite(repository: Repository): Promise<HookSite> {
+  const { root, commonDir } = repository;
+  const folder = realPath(await hooksFolder(repository));
+  const husky = huskyFolder(root, folder);
+  const isOwn = pathWithin(realPath(commonDir), folder) !== undefined;
+  const within = isOwn ? undefined : pathWithin(root, folder);
+  const kind = isForwardersFolder(folder) || (!isOwn && within === undefined) ? "shared" : isOwn ? "own" : "tracked";
+  const tracked = kind === "tracked" && within !== `${husky}/_` ? within : undefined;
+  return { folder, kind, husky, scripts: unique([husky, tracked].filter((path) => path !== undefined)) };
+}
+
+export async function managerOf(repository: Repository): Promise<string | undefined> {
+  const { husky, kind } = await hookSite(repository);
+  if (husky !== undefined) return "husky";
+  if (lefthookConfig(repository.root)) return "lefthook";
+  if (statOf(join(repository.root, PRE_COMMIT_CONFIG))) return "pre-commit";
+  return kind === "own" ? undefined : "core.hooksPath";
+}
+
+function planShims(folder: string, names: readonly string[], isLefthookWired: boolean): Step[] {
+  const steps = names.flatMap((name) => {
+    const text = hookText(join(folder, name));
+    if (isLefthookWired && isLefthookScript(text)) return [];
+    // pre-commit runs a hook named *.legacy first, with all of git's arguments and input.
+    return planShim(folder, name, isPreCommitScript(text) ? `${name}.legacy` : name);
+  });
+  return [...steps, ...planHelperLinks(folder, HOOK_NAMES, keepsHook(folder, steps))];
+}
+
+export function planShimsRemoval(folder: string): Step[] {
+  return [
+    ...[...HOOK_NAMES, "pre-receive"].flatMap((name) => planShimRemoval(folder, name)),
+    ...planHelperLinksRemoval(folder),
+  ];
+}
+
+/** Joins whatever runs this checkout's hooks; or, when they are not wanted, leaves it as it was. */
+export async function planHooks(repository: Repository, wanted: boolean): Promise<{ items: Item[]; advice: string[] }> {
+  const { root, commonDir } = repository;
+  const site = await hookSite(repository);
+  const takesBlock = (folder: string, name: string): boolean =>
+    isShellScript(hookText(join(root, folder, name)) ?? "") &&
+    !isShim(join(root, folder, name)) &&
+    !statOf(join(root, folder, name))?.isSymbolicLink();
+  const lefthook = lefthookWiring(root, wanted);
+  const fittings = [
+    ...site.scripts.flatMap((folder) =>
+      HOOK_NAMES.filter((name) => folder === site.husky || takesBlock(folder, name)).map((name) =>
+        scriptFitting(join(folder, name), name, wanted),
+      ),
+    ),
+    ...lefthook.fittings,
+    preCommitFitting(wanted),
+  ];
+  const tracked = site.scripts.find((folder) => folder !== site.husky);
+  let steps: Step[] = [];
+  if (!wanted) {
+    const folders = unique([realPath(join(commonDir, "hooks")), ...(site.kind === "shared" ? [] : [site.folder])]);
+    steps = [...folders.flatMap(planShimsRemoval), ...(await planForwardersRemoval(repository, site.folder))];
+  } else if (site.kind === "shared") steps = await planForwarders(repository, site.folder);
+  else if (site.kind === "own") steps = planShims(site.folder, HOOK_NAMES, lefthook.isWired);
+  else if (tracked !== undefined)
+    steps = planShims(
+      site.folder,
+      HOOK_NAMES.filter((name) => !takesBlock(tracked, name)),
+      false,
+    );
+
+  const items = fittings.flatMap((fitting) => planFitting(root, fitting));
+  const joinsPreCommit = wanted && items.some(({ path }) => path === PRE_COMMIT_CONFIG);
+  const why = !wanted
+    ? "the hooks, as they were"
+    : site.kind === "shared"
+      ? "hooks that also run your shared ones"
+      : "the hooks; any that you have still run";
+  return {
+    items: [
+      ...items,
+      ...itemOf(site.kind === "tracked" ? (pathWithin(root, site.folder) ?? "") : "(git's folder)", steps, { why }),
+    ],
+    advice: [...lefthook.advice, ...(joinsPreCommit ? [PRE_COMMIT_GAP] : [])],
+  };
 }

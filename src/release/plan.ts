@@ -1,65 +1,135 @@
 import { join } from "node:path";
-import { CONFIG_PATH, DEFAULT_POLICY, type Policy } from "../config/policy.ts";
-import { readConfig } from "../config/read-config.ts";
 import { placeInside, readProjectText, statOf } from "../files/read.ts";
-import { invalidConfig } from "../gates/builder/setting.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
-import type { Repository } from "../git/repository.ts";
 import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
+import { isDerived } from "../text/derived-table.ts";
+import { wrongCall } from "../text/failure.ts";
 import { unique } from "../text/plain.ts";
-import { type Applied, appliedText, readApplied } from "./applied.ts";
-import { launcherFor, planCopy, planMergeDriver, planNodePlace } from "./clone.ts";
-import { blockFitting, planFitting, wholeFitting } from "./fittings.ts";
-import { planHooks } from "./hooks.ts";
+import { didYouMean } from "../text/spelling.ts";
+import { appliedText } from "./applied.ts";
+import { launcherFor, planClone } from "./clone.ts";
+import { blockFitting, type Fitting, planFitting, wholeFitting } from "./fittings.ts";
+import { forgeWiring } from "./forge-files.ts";
+import { hookSite, planHooks } from "./hooks.ts";
+import { findRelease, type Installation } from "./installation.ts";
 import { APPLIED_PATH, HOME_PATH, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
-import { type Release, readSoundRelease } from "./release.ts";
+import { textIn } from "./release.ts";
 import { shippedFiles } from "./shipped.ts";
 import { type Item, itemOf, putFile } from "./steps.ts";
-import { surveyOf } from "./survey.ts";
-import { planReleaseFile } from "./three-way.ts";
+import { type Decision, planReleaseFile } from "./three-way.ts";
 
-export async function planInstall(repository: Repository, release: Release): Promise<Item[]> {
+export interface Plan {
+  items: Item[];
+  /** What only the owner can do. */
+  advice: string[];
+}
+
+interface ShippedPlan {
+  items: Item[];
+  releaseFiles: string[];
+  ownerFiles: string[];
+}
+
+async function planShipped(
+  { repository, applied, release, choices, policy }: Installation,
+  decisions: ReadonlyMap<string, Decision>,
+): Promise<ShippedPlan> {
   const { root } = repository;
-  const applied = readApplied(root);
-  const survey = await surveyOf(repository);
-  const choices = {
-    without: [],
-    agents: [],
-    values: applied?.values ?? { branch: survey.defaultBranch, style: "merge", bots: "" },
-  };
-  const config = readConfig(
-    readProjectText(root, CONFIG_PATH) ?? shippedFiles(release, choices, DEFAULT_POLICY).get(CONFIG_PATH)?.text ?? "",
-  );
-  if (!config.ok) throw invalidConfig(config.problem);
-  const policy: Policy = config.value;
-  const base = applied && shippedFiles(readSoundRelease(join(root, RELEASES_PATH, applied.version)), applied, policy);
-  const shipped = shippedFiles(release, choices, policy);
-  const items: Item[] = [];
-  for (const [path, { text, whose }] of shipped) {
-    if (whose === "release")
-      items.push(...(await planReleaseFile(root, path, { base: base?.get(path)?.text, next: text }, undefined)));
-    else if (!applied?.ownerFiles.includes(path) && !statOf(join(root, path)))
-      items.push(...itemOf(path, putFile(placeInside(root, path), text)));
+  const shipped = release ? shippedFiles(release, choices, policy) : undefined;
+  const previous = applied?.releaseFiles.length
+    ? shippedFiles(findRelease(repository, applied.version), applied, policy)
+    : undefined;
+  const paths = unique([...(shipped?.keys() ?? []), ...(applied?.releaseFiles ?? [])]);
+  const decidable = paths.filter((path) => shipped?.get(path)?.whose !== "owner");
+  const stray = [...decisions.keys()].find((path) => !decidable.includes(path));
+  if (stray !== undefined)
+    throw wrongCall(
+      `${stray} is not one of the release's files, so there is nothing to keep or take.${didYouMean(stray, decidable)}`,
+    );
+
+  const plan: ShippedPlan = { items: [], releaseFiles: [], ownerFiles: [...(applied?.ownerFiles ?? [])] };
+  for (const path of paths) {
+    const next = shipped?.get(path);
+    const exists = statOf(join(root, path)) !== undefined;
+    if (next?.whose === "owner") {
+      if (plan.ownerFiles.includes(path)) continue;
+      plan.ownerFiles.push(path);
+      plan.items.push(
+        ...(exists
+          ? [{ action: "keep" as const, path, why: "yours", steps: [] }]
+          : itemOf(path, putFile(placeInside(root, path), next.text), { after: next.text })),
+      );
+      continue;
+    }
+    const base = applied?.releaseFiles.includes(path) ? previous?.get(path)?.text : undefined;
+    const items = await planReleaseFile(repository, path, { base, next: next?.text }, decisions.get(path));
+    plan.items.push(...items);
+    if (next && (base !== undefined || items[0]?.action !== "keep")) plan.releaseFiles.push(path);
   }
+  return plan;
+}
+
+async function ownFittings({ repository, release, policy }: Installation): Promise<Fitting[]> {
   const index = `${policy.ledger.dir}/${INDEX_NAME}`;
-  const { entries } = await workingCatalog(repository, policy.ledger.dir);
-  const ownerFiles = unique([...(applied?.ownerFiles ?? []), ...shipped.keys()]);
-  const state: Applied = { format: 1, version: release.version, ...choices, releaseFiles: [], ownerFiles };
+  const { scripts } = await hookSite(repository);
+  const pattern = (path: string): string => (path.includes(" ") ? JSON.stringify(`/${path}`) : `/${path}`);
+  const attributes = [
+    `${pattern(index)} merge=ledgerline`,
+    "**/.agents/rules.md merge=ledgerline",
+    ...[`${HOME_PATH}/bin`, ...scripts].map((folder) => `${pattern(`${folder}/*`)} text=auto eol=lf`),
+    "ledgerline.sh text eol=lf",
+    `/${RELEASES_PATH}/** -text linguist-generated`,
+  ];
+  const unignored =
+    '# Projects often ignore "bin" and "lib", and all of this must be committed.\n!/bin/\n!/releases/\n!/releases/**\n.DS_Store\n';
   const fittings = [
-    { path: index, rewrite: (text: string | undefined): string => text ?? writeIndex(entries) },
-    blockFitting(
-      ".gitattributes",
-      "hash",
-      `/${index} merge=ledgerline\n/${HOME_PATH}/bin/* text eol=lf\n/${RELEASES_PATH}/** -text`,
-    ),
-    wholeFitting(LAUNCHER_PATH, launcherFor(release), { executable: true }),
-    wholeFitting(APPLIED_PATH, appliedText(state)),
+    blockFitting(".gitattributes", "hash", release && attributes.join("\n"), "a marked block"),
+    wholeFitting(`${HOME_PATH}/.gitignore`, release && unignored),
+    wholeFitting(`${HOME_PATH}/config.schema.json`, release && textIn(release, "config.schema.json")),
+    wholeFitting(LAUNCHER_PATH, release && launcherFor(release), { executable: true }),
   ];
-  const clone = [
-    planCopy(repository, release),
-    planMergeDriver(repository, true),
-    planNodePlace(repository, true),
-    planHooks(repository),
+  if (!release || statOf(join(repository.root, index))) return fittings;
+  return [wholeFitting(index, writeIndex((await workingCatalog(repository, policy.ledger.dir)).entries)), ...fittings];
+}
+
+function adviceOn({ repository, survey, policy, applied }: Installation): string[] {
+  const index = `${policy.ledger.dir}/${INDEX_NAME}`;
+  const formatters = survey.formatters.filter((name) => name !== "prettier");
+  return [
+    ...(isDerived(readProjectText(repository.root, index) ?? writeIndex([]))
+      ? []
+      : [`${index} is your own file, and the index needs that name. Rename it, or set ledger.dir.`]),
+    ...(applied || formatters.length === 0
+      ? []
+      : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),
+    ...(!applied && policy.merges.style === "squash"
+      ? ['The config says "style: squash", so each commit on a protected branch needs a Ledger line.']
+      : []),
   ];
-  return [...items, ...fittings.flatMap((fitting) => planFitting(root, fitting)), ...(await Promise.all(clone)).flat()];
+}
+
+/** Compares the applied release, the requested one and the project. It writes nothing. */
+export async function planInstallation(
+  installation: Installation,
+  decisions: ReadonlyMap<string, Decision>,
+): Promise<Plan> {
+  const { repository, release, choices, applied, wants } = installation;
+  const { items, ...files } = await planShipped(installation, decisions);
+  const forge = forgeWiring(installation);
+  // Hooks that someone installed by hand, in a project that leaves them out, are theirs.
+  const leavesHooks = release && !wants("hooks") && (applied?.without.includes("hooks") ?? true);
+  const hooks = leavesHooks ? { items: [], advice: [] } : await planHooks(repository, wants("hooks"));
+  const record = wholeFitting(
+    APPLIED_PATH,
+    release && appliedText({ ...applied, format: 1, version: release.version, ...choices, ...files }),
+  );
+  const fitted = [...forge.fittings, ...(await ownFittings(installation)), record].flatMap((fitting) =>
+    planFitting(repository.root, fitting),
+  );
+  const clone = await planClone(repository, release);
+  return {
+    // Hooks come after what they run, and go before it.
+    items: release ? [...items, ...fitted, ...clone, ...hooks.items] : [...hooks.items, ...items, ...fitted, ...clone],
+    advice: release ? [...adviceOn(installation), ...hooks.advice, ...forge.advice] : [],
+  };
 }

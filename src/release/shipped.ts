@@ -9,10 +9,12 @@ export interface Shipped {
   whose: "owner" | "release";
 }
 
+export const GITLAB_JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
+
 export type Choices = Pick<Applied, "without" | "agents" | "values">;
 
 /** The files that a release puts in a project, by path. */
-export function shippedFiles(release: Release, { values }: Choices, policy: Policy): Map<string, Shipped> {
+export function shippedFiles(release: Release, { values, without }: Choices, policy: Policy): Map<string, Shipped> {
   const files = new Map<string, Shipped>();
   const ship = (template: string, path: string | undefined, whose: Shipped["whose"]): void => {
     const text = textIn(release, `templates/${template}`);
@@ -20,5 +22,16 @@ export function shippedFiles(release: Release, { values }: Choices, policy: Poli
   };
   ship("config.yml", CONFIG_PATH, "owner");
   ship("invariants.md", policy.kernel.files[0], "owner");
+  const templatesIn = (folder: string): string[] =>
+    [...release.files.keys()]
+      .filter((path) => path.startsWith(`templates/${folder}/`))
+      .map((path) => path.slice("templates/".length));
+  if (!without.includes("rules")) {
+    for (const template of [...templatesIn("roles"), ...templatesIn("skills")])
+      ship(template, `.agents/${template}`, "release");
+  }
+  if (!without.includes("ci") && values.forge === "github")
+    ship("github/workflow.yml", ".github/workflows/ledgerline.yml", "release");
+  if (!without.includes("ci") && values.forge === "gitlab") ship("gitlab/job.yml", GITLAB_JOB_PATH, "release");
   return files;
 }

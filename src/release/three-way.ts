@@ -1,7 +1,10 @@
-import { placeInside, readText } from "../files/read.ts";
+import { join } from "node:path";
+import { pathWithin, placeInside, readText } from "../files/read.ts";
 import { mergeTexts } from "../git/merge-text.ts";
+import type { Repository } from "../git/repository.ts";
 import { sameDocument } from "../text/harmless.ts";
 import { unixText } from "../text/plain.ts";
+import { checksum } from "./release.ts";
 import { type Action, type Item, putFile } from "./steps.ts";
 
 export type Decision = "keep" | "take";
@@ -30,7 +33,7 @@ async function outcomeOf(
   if (decision === "keep") return ["keep", ours, "as you decided"];
   if (ours === undefined) return ["keep", ours, "you deleted it"];
   if (base === undefined) return ["keep", ours, "yours was here first"];
-  if (next === undefined) return ["keep", ours, "no longer shipped, but you edited it: now it is yours"];
+  if (next === undefined) return ["keep", ours, "it would go, but you edited it: now it is yours"];
   if (base === next) return ["keep", ours, "your edits"];
   const merged = await mergeTexts(base, ours, next);
   return merged === undefined
@@ -40,7 +43,7 @@ async function outcomeOf(
 
 /** Compares one of the release's files three ways: the applied release, the new one, and the project. */
 export async function planReleaseFile(
-  root: string,
+  { root, sharedDir }: Repository,
   path: string,
   versions: Versions,
   decision: Decision | undefined,
@@ -51,8 +54,20 @@ export async function planReleaseFile(
   const outcome = await outcomeOf(path, before, versions, decision);
   if (!outcome) return [];
   const [action, after, why] = outcome;
-  const written = onDisk?.includes("\r\n") ? after?.replaceAll("\n", "\r\n") : after;
+  if (action === "keep" || action === "ask") return [{ action, path, why, before, after, steps: [] }];
+  const steps = putFile(place, onDisk?.includes("\r\n") ? after?.replaceAll("\n", "\r\n") : after);
+  if (decision !== "take" || onDisk === undefined || before === versions.base)
+    return [{ action, path, why, before, after, steps }];
+  // The edits that --take replaces may never have been committed.
+  const copy = join(sharedDir, "replaced", checksum(onDisk).slice(0, 8), path);
   return [
-    { action, path, why, before, after, steps: action === "keep" || action === "ask" ? [] : putFile(place, written) },
+    {
+      action,
+      path,
+      why: `yours is kept in ${pathWithin(root, copy) ?? copy}`,
+      before,
+      after,
+      steps: [...putFile(copy, onDisk), ...steps],
+    },
   ];
 }

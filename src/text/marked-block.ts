@@ -49,3 +49,18 @@ export function withoutBlock(text: string, style: CommentStyle, { appended = tru
   const [before, after] = [text.slice(0, span.from), text.slice(span.to)];
   return appended && after === "" ? before.replace(/\r?\n$/, "") : before + after;
 }
+
+/**
+ * Puts our block at the head of a top-level YAML list, or adds the list if the key is absent. Undefined when the key
+ * holds something that can't take an item without being rewritten.
+ */
+export function withListItems(source: string, key: string, items: string): string | undefined {
+  const text = withoutBlock(source, "hash");
+  const found = new RegExp(`^${key}:(.*)(?:\\r?\\n|$)`, "m").exec(text);
+  if (!found) return withBlock(text, `${key}:\n${items.replace(/^/gm, "  ")}`, "hash");
+  const offset = found.index + found[0].length;
+  const next = /^( *)([^\s#].?)/m.exec(text.slice(offset));
+  if (!/^\s*(?:#.*)?$/.test(found[1] ?? "") || !found[0].endsWith("\n") || next?.[2]?.trim() !== "-") return undefined;
+  const block = markedBlock(items, "hash", next[1]);
+  return text.slice(0, offset) + (text.includes("\r\n") ? block.replaceAll("\n", "\r\n") : block) + text.slice(offset);
+}

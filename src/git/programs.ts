@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { devNull } from "node:os";
-import { delimiter, dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
+import { EXIT, type ExitCode } from "../text/failure.ts";
 
 /** A shell in which git knows nothing of the user: no config, no hooks of theirs, and no sign of an agent or of CI. */
 export function scratchShell(folder: string): (command: string) => { status: number; output: string } {
@@ -17,4 +18,10 @@ export function scratchShell(folder: string): (command: string) => { status: num
     const { status, stdout } = spawnSync("sh", ["-c", `exec 2>&1; ${command}`], { cwd: folder, env, encoding: "utf8" });
     return { status: status ?? 1, output: stdout ?? "" };
   };
+}
+
+/** Hands the call over to another release's CLI. */
+export function runRelease(folder: string, args: readonly string[]): ExitCode {
+  const { status } = spawnSync(process.execPath, [join(folder, "bin", "ledgerline"), ...args], { stdio: "inherit" });
+  return (status ?? EXIT.cannotVerify) as ExitCode;
 }

@@ -1,0 +1,171 @@
+import { withLock } from "../files/lock.ts";
+import { runRelease } from "../git/programs.ts";
+import { Repository } from "../git/repository.ts";
+import { requireRecentGit } from "../git/settings.ts";
+import { applyItems, undoInterrupted, wasInterrupted } from "../release/apply.ts";
+import { findRelease, type Installation, installationOf } from "../release/installation.ts";
+import { RELEASES_PATH } from "../release/layout.ts";
+import { type Plan, planInstallation } from "../release/plan.ts";
+import { byVersion, notesIn, type Release, stagedVersions } from "../release/release.ts";
+import type { Decision } from "../release/three-way.ts";
+import { planText } from "../render/plan-text.ts";
+import { columns, indented } from "../render/terminal.ts";
+import { EXIT, type ExitCode, wrongCall } from "../text/failure.ts";
+import { counted } from "../text/plain.ts";
+import { VERSION } from "../text/version.ts";
+import { type FormatOption, isInteractive, printEither, tell } from "./shared/output.ts";
+import { pathForUser, projectPath, toolFor } from "./shared/project.ts";
+import { askChoice } from "./shared/prompts.ts";
+
+export interface AdaptOptions extends FormatOption {
+  apply?: boolean;
+  diff?: boolean;
+  keep?: string[];
+  take?: string[];
+  to?: string;
+  without?: string[];
+  agents?: string[];
+}
+
+function decisionsOf(repository: Repository, { keep = [], take = [] }: AdaptOptions): Map<string, Decision> {
+  // From outside the project, as ./install.sh runs, a path can only be meant from its top.
+  const pathOf = (typed: string): string =>
+    process.cwd().startsWith(repository.root) || typed.startsWith("/") ? projectPath(repository, typed) : typed;
+  const both = keep.map(pathOf).find((path) => take.map(pathOf).includes(path));
+  if (both !== undefined) throw wrongCall(`${both} is given to both --keep and --take.`);
+  return new Map([
+    ...keep.map((path) => [pathOf(path), "keep"] as const),
+    ...take.map((path) => [pathOf(path), "take"] as const),
+  ]);
+}
+
+/** The notes of each release after the older of the two, up to the newer. */
+function notesBetween({ repository, applied, release }: Installation): string[] {
+  if (!applied || !release || applied.version === release.version) return [];
+  const [older = "", newer = ""] = [applied.version, release.version].sort(byVersion);
+  const notes = notesIn(newer === release.version ? release : findRelease(repository, newer));
+  return [...notes]
+    .filter(([version]) => byVersion(version, older) > 0 && byVersion(version, newer) <= 0)
+    .map(([, text]) => text);
+}
+
+function surveyText({ survey }: Installation): string {
+  const list = (items: readonly (string | undefined)[]): string => items.filter(Boolean).join(", ") || "none found";
+  return columns([
+    [
+      "git",
+      `on ${survey.branch ?? "a detached HEAD"}, ${counted(survey.uncommittedFiles, "uncommitted file")}; the default branch is ${survey.defaultBranch}`,
+    ],
+    ["merges", `${survey.mergeStyle} commits; bots: ${list(survey.bots)}`],
+    ["hook manager", list([survey.hookManager])],
+    ["formatter", list(survey.formatters)],
+    ["build, test", list(survey.commands)],
+    ["agents", list(survey.agents)],
+    ["forge", list([survey.forge])],
+  ]);
+}
+
+function nextStep(
+  { repository, applied, release, policy }: Installation,
+  { items }: Plan,
+  options: AdaptOptions,
+): string {
+  const asked = items.filter(({ action }) => action === "ask").map(({ path }) => pathForUser(repository, path));
+  const flags = (["keep", "take", "without", "agents"] as const).flatMap((name) =>
+    (options[name] ?? []).map((value) => ` --${name} ${value}`),
+  );
+  const apply = `${toolFor(repository)} adapt --apply${options.to ? ` --to ${options.to}` : ""}${flags.join("")}`;
+  if (asked.length > 0) {
+    return `Nothing was written. Decide each "ask": --keep keeps yours, and --take takes the release's. To keep yours:\n\n    ${apply} --keep ${asked.join(" --keep ")}`;
+  }
+  const changed = items.filter(({ steps }) => steps.length > 0);
+  if (changed.length === 0) return "Nothing to do.";
+  if (!options.apply) return `Nothing was written. --diff shows each change. To carry it out:\n\n    ${apply}`;
+  if (changed.every(({ path }) => path.startsWith("("))) return "Applied to this clone.";
+  const subject = applied ? `Apply Ledgerline ${release?.version}` : "Adopt Ledgerline";
+  const draft = applied
+    ? ""
+    : ` Until that commit lands, ${policy.kernel.files[0] ?? "the kernel"} is a draft that you may rewrite.`;
+  return `Applied. Nothing is committed: look it over, and commit it as "${subject}".${draft}`;
+}
+
+async function askAbout(plan: Plan, decisions: Map<string, Decision>): Promise<void> {
+  for (const item of plan.items.filter(({ action }) => action === "ask")) {
+    tell(planText([item], false));
+    decisions.set(item.path, await askChoice(`Which ${item.path}?`, { keep: "Keep mine", take: "Take the release's" }));
+  }
+}
+
+export async function adapt(repository: Repository, release: Release, options: AdaptOptions): Promise<ExitCode> {
+  const decisions = decisionsOf(repository, options);
+  const named = (list: string[] | undefined): string[] | undefined => list?.filter((name) => name !== "none");
+  const work = async (): Promise<[Installation, Plan]> => {
+    const edited = options.apply ? await undoInterrupted(repository) : undefined;
+    if (edited)
+      tell(
+        `An earlier run was interrupted, and is undone.${edited.length > 0 ? ` Your edits since then stay in: ${edited.join(", ")}` : ""}`,
+      );
+    else if (wasInterrupted(repository))
+      tell("An earlier run was interrupted. --apply undoes it first, and then plans again.");
+    const installation = await installationOf(repository, {
+      release,
+      without: named(options.without),
+      agents: named(options.agents),
+    });
+    let plan = await planInstallation(installation, decisions);
+    if (options.apply && isInteractive() && plan.items.some(({ action }) => action === "ask")) {
+      await askAbout(plan, decisions);
+      plan = await planInstallation(installation, decisions);
+    }
+    if (options.apply && !plan.items.some(({ action }) => action === "ask")) await applyItems(repository, plan.items);
+    return [installation, plan];
+  };
+  const [installation, plan] = await (options.apply ? withLock(repository.stateDir, work) : work());
+
+  const { applied, survey } = installation;
+  const notes = notesBetween(installation);
+  const ok = !plan.items.some(({ action }) => action === "ask");
+  const files = plan.items.map(({ action, path, why, before, after }) => ({
+    action,
+    path,
+    why,
+    ...(options.diff && { before, after }),
+  }));
+  const json = {
+    ok,
+    applied: ok && Boolean(options.apply),
+    from: applied?.version ?? null,
+    to: release.version,
+    survey,
+    notes,
+    files,
+    advice: plan.advice,
+  };
+  printEither(options, json, () => {
+    const heading = `Ledgerline ${applied && applied.version !== release.version ? `${applied.version} → ` : ""}${release.version}`;
+    const parts = [
+      options.apply ? "" : indented(surveyText(installation)),
+      ...notes.map((text) => indented(text)),
+      planText(plan.items, Boolean(options.diff)),
+    ];
+    return [heading, ...parts, ...plan.advice, nextStep(installation, plan, options)].filter(Boolean).join("\n\n");
+  });
+  return ok ? EXIT.clean : EXIT.findings;
+}
+
+export async function run(options: AdaptOptions): Promise<ExitCode> {
+  await requireRecentGit();
+  const repository = await Repository.openWorkingTree();
+  const staged = stagedVersions(repository.root);
+  const version = options.to ?? staged.at(-1);
+  if (version === undefined)
+    throw wrongCall(
+      `No release is staged in ${RELEASES_PATH}. Stage one with "./install.sh DIR" or "ledgerline init".`,
+    );
+  if (!staged.includes(version))
+    throw wrongCall(`${version} is not staged. These are: ${staged.join(", ") || "none"}.`);
+  const release = findRelease(repository, version);
+  // Only a newer release's own code knows all that it ships.
+  if (byVersion(version, VERSION) > 0) return runRelease(release.folder, process.argv.slice(2));
+  return adapt(repository, release, options);
+}

@@ -1,0 +1,164 @@
+import { dirname, join } from "node:path";
+import { CONFIG_PATH } from "../config/policy.ts";
+import { pathWithin, readText, statOf } from "../files/read.ts";
+import { protectedAmong } from "../gates/protected.ts";
+import type { Sources } from "../gates/sources.ts";
+import type { Repository } from "../git/repository.ts";
+import { localSetting, requireRecentGit } from "../git/settings.ts";
+import { INDEX_NAME } from "../ledger/rule-index.ts";
+import { Failure } from "../text/failure.ts";
+import { someOf } from "../text/plain.ts";
+import { shellWord } from "../text/shell.ts";
+import { type Applied, readApplied } from "./applied.ts";
+import { wasInterrupted } from "./apply.ts";
+import { launcherFor, planMergeDriver } from "./clone.ts";
+import { hookSite, planHooks } from "./hooks.ts";
+import { HOOK_NAMES, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
+import { isLefthookScript } from "./managers/lefthook.ts";
+import { isPreCommitScript } from "./managers/pre-commit.ts";
+import { hookText, isShim } from "./managers/shims.ts";
+import { damageIn, readRelease } from "./release.ts";
+
+export interface Diagnosis {
+  name: string;
+  ok: boolean;
+  message: string;
+  fix?: string;
+}
+
+type Finding = Omit<Diagnosis, "name">;
+
+export interface Patient {
+  sources: Sources;
+  applied: Applied | undefined;
+  /** The command that runs Ledgerline, and a path as the user would type it. */
+  tool: string;
+  path: (path: string) => string;
+}
+
+const fine = (message: string): Finding => ({ ok: true, message });
+const failing = (message: string, fix?: string): Finding => ({ ok: false, message, fix });
+
+async function release({ sources: { repository }, applied, tool, path }: Patient): Promise<Finding> {
+  if (wasInterrupted(repository)) return failing("An install was interrupted.", `${tool} adapt --apply`);
+  if (!applied) return failing("No release is applied.", `${tool} init`);
+  const folder = `${RELEASES_PATH}/${applied.version}`;
+  const staged = readRelease(join(repository.root, folder));
+  const damage = damageIn(staged);
+  const restore = `git clean -fdq -- ${path(folder)} && git checkout "$(git log -1 --format=%H --diff-filter=A -- ${path(folder)})" -- ${path(folder)}`;
+  if (damage.length > 0) return failing(`${folder} doesn't match its checksums: ${someOf(damage)}.`, restore);
+  if (readText(join(repository.root, LAUNCHER_PATH)) === launcherFor(staged))
+    return fine(`${applied.version} matches its checksums`);
+  return failing(
+    `${LAUNCHER_PATH} is missing or altered.`,
+    `node ${path(`${folder}/bin/ledgerline`)} adapt --apply --to ${applied.version}`,
+  );
+}
+
+async function config({ sources, path }: Patient): Promise<Finding> {
+  const reading = sources.policies.inWorkingTree();
+  if (!reading) return failing(`There is no ${CONFIG_PATH}.`, `git checkout HEAD -- ${path(CONFIG_PATH)}`);
+  if (!reading.ok)
+    return failing(`${CONFIG_PATH}:${reading.problem.line}: ${reading.problem.cause}`, "Mend that line.");
+  const { branches, mode } = reading.value;
+  const { all } = await sources.branches();
+  if (all.length > 0 && protectedAmong(all, branches).length === 0) {
+    return failing(
+      `No branch of this clone matches "branches: [${branches.join(", ")}]".`,
+      `Fetch that branch, or name the right one in ${CONFIG_PATH}.`,
+    );
+  }
+  return fine(`protects ${branches.join(", ")}${mode === "warn" ? "; in mode: warn, nothing is refused" : ""}`);
+}
+
+/** Has git itself run the hook. Our side answers the probe and fails, so that nothing after it runs. */
+async function answersProbe(repository: Repository, folder: string, name: string): Promise<boolean> {
+  const text = hookText(join(folder, name));
+  // pre-commit would go on to run the project's own checks, so its side is only looked at.
+  if (isPreCommitScript(text))
+    return isShim(join(folder, `${name}.legacy`)) && ((statOf(join(folder, name))?.mode ?? 0) & 0o100) !== 0;
+  const onlyOurs = isLefthookScript(text)
+    ? ["--", "--job", name === "pre-push" ? "ledgerline.sh" : "ledgerline", "--force"]
+    : [];
+  const { stdout, stderr } = await repository.tryGit(["hook", "run", name, ...onlyOurs], {
+    env: { LEDGERLINE_PROBE: "1", GIT_LITERAL_PATHSPECS: "0" },
+  });
+  return `${stdout}${stderr}`.includes("ledgerline: probe answered");
+}
+
+async function hooks({ sources: { repository }, applied, tool, path }: Patient): Promise<Finding> {
+  const { root, commonDir } = repository;
+  const { folder, husky } = await hookSite(repository);
+  const shown = pathWithin(root, folder) ?? folder;
+  if (husky !== undefined && shown === `${husky}/_` && !statOf(join(folder, "h"))) {
+    const inMain = join(dirname(commonDir), shown);
+    return failing(
+      `git runs hooks from ${shown}, which husky has not made in this worktree, so none runs.`,
+      statOf(join(inMain, "h")) ? `cp -R ${shellWord(inMain)} ${path(husky)}/` : "npx husky",
+    );
+  }
+  const steps = (await planHooks(repository, true)).items.flatMap((item) => item.steps);
+  if (steps.length > 0) {
+    if (applied?.without.includes("hooks")) return fine("left out, by --without hooks");
+    const names = HOOK_NAMES.filter((name) =>
+      steps.some((step) => step.kind === "file" && new RegExp(`[\\\\/]${name}(?:\\.legacy)?$`).test(step.place)),
+    );
+    const setting = await repository.lines(["config", "--get", "core.hooksPath"]);
+    const where = setting.length > 0 ? `core.hooksPath is ${setting[0]}` : `git runs hooks from ${shown}`;
+    return failing(
+      `${where}, where ${names.length > 0 ? `these don't reach Ledgerline: ${names.join(", ")}` : "the set-up is out of date"}.`,
+      `${tool} hooks install`,
+    );
+  }
+  const answers = await Promise.all(HOOK_NAMES.map((name) => answersProbe(repository, folder, name)));
+  const silent = HOOK_NAMES.filter((_, at) => !answers[at]);
+  if (silent.length === 0) return fine(`git reaches all ${HOOK_NAMES.length}, in ${shown}`);
+  return failing(
+    `git ran these without reaching Ledgerline: ${silent.join(", ")}.`,
+    `Check that the files in ${shown} are executable, that your hook manager is installed, and that neither HUSKY=0 nor LEFTHOOK=0 is set.`,
+  );
+}
+
+async function node({ sources: { repository }, tool }: Patient): Promise<Finding> {
+  const place = await localSetting(repository, "ledgerline.node");
+  if (place !== undefined && statOf(place))
+    return fine(`${process.version}; a client with no Node on its PATH uses ${place}`);
+  return failing("A client that has no Node on its PATH would not find it.", `${tool} hooks install`);
+}
+
+async function mergeDriver({ sources, tool }: Patient): Promise<Finding> {
+  const { repository } = sources;
+  if ((await planMergeDriver(repository, true)).length > 0)
+    return failing("It is not set in this clone, so indexes can conflict.", `${tool} hooks install`);
+  const reading = sources.policies.inWorkingTree();
+  const index = `${reading?.ok ? reading.value.ledger.dir : "ledger"}/${INDEX_NAME}`;
+  const [attribute = ""] = await repository.lines(["check-attr", "merge", "--", index]);
+  return attribute.endsWith(": ledgerline")
+    ? fine("set")
+    : failing(`.gitattributes doesn't give it ${index}.`, `${tool} adapt --apply`);
+}
+
+const EXAMINATIONS: Record<string, (patient: Patient) => Promise<Finding>> = {
+  git: async () => fine(await requireRecentGit()),
+  node,
+  release,
+  config,
+  hooks,
+  "merge driver": mergeDriver,
+};
+
+export async function diagnose(patient: Omit<Patient, "applied">): Promise<Diagnosis[]> {
+  const diagnoses: Diagnosis[] = [];
+  for (const [name, examine] of Object.entries(EXAMINATIONS)) {
+    try {
+      diagnoses.push({
+        name,
+        ...(await examine({ ...patient, applied: readApplied(patient.sources.repository.root) })),
+      });
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      diagnoses.push({ name, ...failing(error.message, error.fix) });
+    }
+  }
+  return diagnoses;
+}

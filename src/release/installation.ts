@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { CONFIG_PATH, DEFAULT_POLICY, type Policy } from "../config/policy.ts";
+import { readConfig } from "../config/read-config.ts";
+import { readProjectText, readText, statOf } from "../files/read.ts";
+import { invalidConfig } from "../gates/builder/setting.ts";
+import type { Repository } from "../git/repository.ts";
+import { wrongCall } from "../text/failure.ts";
+import { valueOr } from "../text/reading.ts";
+import { type Applied, type PARTS, readApplied } from "./applied.ts";
+import { RELEASES_PATH } from "./layout.ts";
+import { type Release, readSoundRelease } from "./release.ts";
+import { type Choices, shippedFiles } from "./shipped.ts";
+import { type Survey, surveyOf } from "./survey.ts";
+
+export interface Request {
+  /** Undefined uninstalls. */
+  release: Release | undefined;
+  without?: string[];
+  agents?: string[];
+}
+
+/** A project, and what it is to become. */
+export interface Installation {
+  repository: Repository;
+  survey: Survey;
+  applied: Applied | undefined;
+  release: Release | undefined;
+  choices: Choices;
+  policy: Policy;
+  wants: (part: (typeof PARTS)[number]) => boolean;
+}
+
+/** A staged release; or, if the project has lost that folder, the copy in git's. */
+export function findRelease({ root, sharedDir }: Repository, version: string): Release {
+  const folder = [join(root, RELEASES_PATH, version), join(sharedDir, "releases", version)].find((path) =>
+    statOf(path),
+  );
+  if (folder === undefined)
+    throw wrongCall(
+      `${RELEASES_PATH}/${version} is missing. Restore it from git, or stage it again with ./install.sh.`,
+    );
+  const release = readSoundRelease(folder);
+  if (release.version !== version)
+    throw wrongCall(`${folder} holds the release ${release.version}. Give the folder that name.`);
+  return release;
+}
+
+function flowList(items: readonly string[]): string {
+  return items.map((item) => (/^[A-Za-z][\w/.-]*$/.test(item) ? item : JSON.stringify(item))).join(", ");
+}
+
+function gitlabStage(root: string): string {
+  const stages = /^stages:.*(?:\r?\n[ -].*)*/m.exec(readText(join(root, ".gitlab-ci.yml")) ?? "")?.[0];
+  return stages === undefined || /[\s[,]test\s*(?:[,\]#]|$)/m.test(stages)
+    ? "test"
+    : (/(?:- |\[)\s*["']?([\w.-]+)/.exec(stages)?.[1] ?? "test");
+}
+
+export async function installationOf(repository: Repository, request: Request): Promise<Installation> {
+  const { root } = repository;
+  const { release } = request;
+  const applied = readApplied(root);
+  const survey = await surveyOf(repository);
+  const found = { branch: flowList([survey.defaultBranch]), style: survey.mergeStyle, bots: flowList(survey.bots) };
+  const firstConfig =
+    release && shippedFiles(release, { without: [], agents: [], values: found }, DEFAULT_POLICY).get(CONFIG_PATH)?.text;
+  const config = readConfig(readProjectText(root, CONFIG_PATH) ?? firstConfig ?? "");
+  // Leaving must be possible whatever state the config is in.
+  if (!config.ok && release) throw invalidConfig(config.problem);
+  const policy = valueOr(config) ?? DEFAULT_POLICY;
+  const values = {
+    ...found,
+    ...applied?.values,
+    forge: survey.forge ?? applied?.values.forge ?? "",
+    branches: flowList(policy.branches),
+    stage: gitlabStage(root),
+  };
+  const without = request.without ?? applied?.without ?? [];
+  const choices = { without, agents: request.agents ?? applied?.agents ?? [], values };
+  return {
+    repository,
+    survey,
+    applied,
+    release,
+    choices,
+    policy,
+    wants: (part) => release !== undefined && !without.includes(part),
+  };
+}

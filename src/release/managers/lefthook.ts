@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import { readText, statOf } from "../../files/read.ts";
+import { withBlock, withListItems, withoutBlock } from "../../text/marked-block.ts";
+import { type Fitting, wholeFitting } from "../fittings.ts";
+import { FIND_LAUNCHER, HOME_PATH, HOOK_NAMES, LAUNCHER_PATH } from "../layout.ts";
+
+const OUR_CONFIG = `${HOME_PATH}/lefthook.yml`;
+const HEADER = '# "ledgerline adapt" writes this file.';
+
+export function lefthookConfig(root: string): string | undefined {
+  const names = ["lefthook", ".lefthook", ".config/lefthook"].flatMap((stem) =>
+    ["yml", "yaml", "toml", "json", "jsonc"].map((ending) => `${stem}.${ending}`),
+  );
+  return names.find((name) => statOf(join(root, name)));
+}
+
+export function isLefthookScript(text: string | undefined): boolean {
+  return text?.includes("call_lefthook") ?? false;
+}
+
+/** Whether the project's lefthook config leads to ours. */
+export function lefthookCallsUs(text: string | undefined): boolean {
+  return text?.includes(OUR_CONFIG) ?? false;
+}
+
+function ourConfig(): string {
+  const jobs = HOOK_NAMES.map((name) => {
+    // Lefthook skips a pre-push command when the push changes no files, but never a script.
+    if (name === "pre-push") return `${name}:\n  scripts:\n    ledgerline.sh:\n      runner: sh\n      use_stdin: true`;
+    const argument = name.endsWith("-msg")
+      ? ` "{1}"${name === "commit-msg" ? "" : ' "{2}"'}`
+      : name === "post-merge" || name === "post-rewrite"
+        ? " {1}"
+        : "";
+    return `${name}:\n  commands:\n    ledgerline:\n      run: sh ${LAUNCHER_PATH} hook via-lefthook ${name}${argument}`;
+  });
+  return `${HEADER}\n${jobs.join("\n")}\n`;
+}
+
+/** The owner's config gains one `extends`, since a second `commit-msg:` key could not stand beside theirs. */
+function extending(path: string, text: string, wanted: boolean): string {
+  const member = `"extends": ["${OUR_CONFIG}"],`;
+  if (path.includes(".json")) {
+    if (!wanted) return text.replace(`\n  ${member}`, "");
+    return text.includes('"extends"') ? text : text.replace(/\{(?=\s*")/, `{\n  ${member}`);
+  }
+  const bare = withoutBlock(text, "hash");
+  if (!wanted || lefthookCallsUs(bare)) return bare;
+  if (!path.endsWith(".toml")) return withListItems(text, "extends", `- ${OUR_CONFIG}`) ?? text;
+  return /^extends\s*=/m.test(bare) ? bare : withBlock(bare, `extends = ["${OUR_CONFIG}"]`, "hash", 0);
+}
+
+export function lefthookWiring(
+  root: string,
+  wanted: boolean,
+): { fittings: Fitting[]; isWired: boolean; advice: string[] } {
+  const path = lefthookConfig(root);
+  const text = path === undefined ? "" : (readText(join(root, path)) ?? "");
+  const wants = wanted && path !== undefined;
+  const scripts = /^\W*source_dir\W+?[:= ]\s*["']?([\w./-]+)/m.exec(text)?.[1] ?? ".lefthook";
+  const script = `#!/bin/sh\n${HEADER}\n${FIND_LAUNCHER}\nexec sh "$launcher" hook via-lefthook pre-push "$@"\n`;
+  const fittings = [
+    wholeFitting(OUR_CONFIG, wants ? ourConfig() : undefined),
+    wholeFitting(`${scripts.replace(/\/$/, "")}/pre-push/ledgerline.sh`, wants ? script : undefined, {
+      executable: true,
+    }),
+  ];
+  if (path !== undefined)
+    fittings.push({
+      path,
+      why: "a marked block",
+      isRemoval: !wanted,
+      rewrite: (now) => extending(path, now ?? "", wanted),
+    });
+  const isWired = wants && lefthookCallsUs(extending(path, text, true));
+  const advice =
+    wants && !isWired
+      ? [`Add ${OUR_CONFIG} to "extends" in ${path}, or the next "lefthook install" will switch Ledgerline off.`]
+      : [];
+  return { fittings, isWired, advice };
+}
