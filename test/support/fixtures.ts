@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect, inject } from "vitest";
@@ -63,5 +63,10 @@ export const test = base.extend({
     await use(new Repo(join(folder, "colleague")));
   },
 });
+
+/** A test that needs a program from outside npm is skipped where it is missing, but never in CI, which installs them. */
+export function lacks(program) {
+  return !process.env.CI && spawnSync("sh", ["-c", `command -v ${program}`]).status !== 0;
+}
 
 export { expect };

@@ -1,0 +1,239 @@
+import { renameSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe } from "vitest";
+import { expect, lacks, test } from "../support/fixtures.ts";
+import { snapshot } from "../support/forks.ts";
+import { CHECKOUT, editInvariant, Repo } from "../support/repo.ts";
+
+const TOOLS = join(CHECKOUT, "node_modules/.bin");
+let branches = 0;
+
+/** The gate is live: a merge with no line is refused once, and its fix works. */
+function expectGate(repo) {
+  const name = `topic-${branches++}`;
+  repo.branchWithCommit(name);
+  const refused = repo.merge(name);
+  expect(refused.status).toBe(1);
+  expect(refused.output.match(/error line-missing/g)).toHaveLength(1);
+  repo.git("commit", "--no-edit", "--trailer", "Ledger: none");
+}
+
+/** Every ref of a push is judged, not only the first. */
+function expectPushGate(repo) {
+  repo.git("init", "-q", "--bare", "../origin.git");
+  repo.git("remote", "add", "origin", "../origin.git");
+  repo.git("push", "-q", "origin", "main");
+  repo.branchWithCommit("a-good");
+  repo.branchWithCommit("b-bad", editInvariant());
+  const refused = repo.tryGit("push", "origin", "a-good", "b-bad");
+  expect([refused.status, refused.output]).toEqual([1, expect.stringContaining("kernel-no-marker")]);
+}
+
+function uninstalled(repo) {
+  repo.cli("uninstall");
+  return repo.write({
+    kernel: null,
+    ledger: null,
+    ".ledgerline": null,
+    ...(repo.has(".agents") && { ".agents": null }),
+  });
+}
+
+const log = (repo) => repo.at(repo.home).read("log");
+
+test("hand-written hooks run once, with their arguments and input, can block, and come back byte for byte", ({
+  fresh,
+}) => {
+  const hooks = {
+    ".git/hooks/helper.sh": 'note() { echo "$@" >>"$HOME/log"; }\n',
+    ".git/hooks/commit-msg":
+      '#!/bin/sh\n. "$(dirname "$0")/helper.sh"\nnote "$(basename "$0")" "$1"\n! grep -q WIP "$1"\n',
+    "scripts/push.sh": '#!/bin/sh\necho "pre-push $1 $(wc -l)" >>"$HOME/log"\n',
+  };
+  fresh.write({ ".gitattributes": "*.png binary" }).write(hooks, 0o755);
+  symlinkSync("../../scripts/push.sh", fresh.path(".git/hooks/pre-push"));
+  const before = snapshot(fresh);
+  fresh.install();
+  expect(fresh.install()).toContain("Nothing to do");
+  expect(fresh.tryCli("doctor")).toExit(0, "git reaches all");
+  fresh.sh("cp -a . ../used");
+  expect(snapshot(uninstalled(fresh))).toBe(before);
+
+  const used = fresh.at("../used");
+  expect(used.tryCommit("WIP").status).toBe(1);
+  used.commit("Adopt");
+  expectPushGate(used);
+  expect(log(used)).toBe(`${"commit-msg .git/COMMIT_EDITMSG\n".repeat(2)}pre-push origin 1\npre-push origin 2\n`);
+});
+
+test("a global core.hooksPath is untouched and still runs here, and we run nowhere else", ({ fresh, folder }) => {
+  const scanner = '#!/bin/sh\necho "$(basename "$0")" >>"$HOME/log"\n! git diff --cached | grep -q ^+SECRET\n';
+  fresh.at(fresh.home).write({ "shared hooks/pre-commit": scanner, "shared hooks/post-checkout": scanner }, 0o755);
+  fresh.git("config", "--global", "core.hooksPath", "~/shared hooks");
+  const shared = () => fresh.at(fresh.home).sh("cksum .gitconfig 'shared hooks'/*");
+  const [sharedBefore, before] = [shared(), snapshot(fresh)];
+  fresh.install();
+  fresh.sh("cp -a . ../moved");
+  expect(fresh.tryCli("doctor").status).toBe(0);
+  expect([snapshot(uninstalled(fresh)), shared()]).toEqual([before, sharedBefore]);
+
+  const moved = fresh.at("../moved");
+  moved.sh(moved.tryCli("doctor").fix);
+  expect(moved.tryCommit("Leak", { "a.txt": "SECRET" }).status).toBe(1);
+  moved.commit("Adopt", { "a.txt": null });
+  moved.switch("-c", "side").switch("main");
+  expectGate(moved);
+  expect(log(moved)).toMatch(/^pre-commit\npre-commit\npost-checkout\n/);
+  const other = new Repo(Repo.create(join(folder, "other")).dir, fresh.home);
+  other.commit("Start");
+  other.branchWithCommit("topic");
+  expect(other.merge("topic")).toPass();
+});
+
+test("when core.hooksPath changes to a tracked folder, doctor names it, and its fix joins that folder", ({ repo }) => {
+  const theirs = {
+    ".githooks/pre-push": '#!/usr/bin/env bash\nset -eu\necho "pushing $(wc -l)" >>"$HOME/log"\n',
+    ".githooks/commit-msg": '#!/usr/bin/env node\nrequire("fs").appendFileSync(process.env.HOME + "/log", "js\\n");\n',
+  };
+  repo.write(theirs, 0o755).git("config", "core.hooksPath", ".githooks");
+  const doctor = repo.tryCli("doctor");
+  expect(doctor).toExit(1, "core.hooksPath is .githooks");
+  repo.sh(doctor.fix);
+  expect(repo.tryCli("doctor").status).toBe(0);
+  repo.commit("Join");
+  expectPushGate(repo);
+  expect(log(repo)).toBe("js\npushing 1\n");
+  repo.cli("uninstall");
+  expect(
+    repo
+      .sh("ls -d .githooks*/*")
+      .split("\n")
+      .map((path) => repo.read(path)),
+  ).toEqual(Object.values(theirs).reverse());
+});
+
+test("a fresh clone needs hooks install, and a linked worktree uses the hooks that git really reads", ({
+  colleague,
+}) => {
+  const doctor = colleague.tryCli("doctor");
+  expect(doctor).toExit(1, /FAIL +hooks[\s\S]*FAIL +merge driver/);
+  colleague.git("worktree", "add", "-q", "../linked");
+  const linked = colleague.at("../linked");
+  linked.sh(doctor.fix);
+  expectGate(linked);
+  expectGate(colleague);
+  linked.cli("uninstall");
+  expect(colleague.sh("ls .git/hooks | grep -vc sample || true")).toBe("0");
+});
+
+test("husky: ours and theirs both run after it rebuilds its folder, and doctor names a worktree without it", ({
+  fresh,
+}) => {
+  const theirs = 'echo "theirs $1" >>"$HOME/log"\nexit 0\n';
+  fresh.write({ ".husky/commit-msg": theirs }).must(`${TOOLS}/husky`, []);
+  fresh.install();
+  fresh.write({ ".husky/_": null }).must(`${TOOLS}/husky`, []);
+  fresh.commit("Adopt");
+  expect(log(fresh)).toBe("theirs .git/COMMIT_EDITMSG\n");
+  expectGate(fresh);
+  expectPushGate(fresh);
+  expect(fresh.tryCli("doctor").status).toBe(0);
+  expect(fresh.with({ HUSKY: "0" }).tryCli("doctor")).toExit(1, "without reaching Ledgerline");
+
+  fresh.git("worktree", "add", "-q", "../linked");
+  const linked = fresh.at("../linked");
+  const doctor = linked.tryCli("doctor");
+  expect(doctor).toExit(1, "husky has not made");
+  linked.sh(doctor.fix);
+  expectGate(linked);
+  fresh.cli("uninstall");
+  expect([fresh.sh("ls .husky"), fresh.read(".husky/commit-msg")]).toEqual(["_\ncommit-msg", theirs]);
+});
+
+test("lefthook: ours, theirs and a hand-written hook all run after it reinstalls", ({ fresh: bare }) => {
+  const fresh = bare.with({ PATH: `${TOOLS}:${bare.env.PATH}` });
+  const config = 'commit-msg:\n  commands:\n    theirs:\n      run: echo theirs >>"$HOME/log"\n';
+  fresh.write({ "lefthook.yml": config }).must("lefthook", ["install"]);
+  fresh.write({ ".git/hooks/post-commit": '#!/bin/sh\necho hand >>"$HOME/log"\n' }, 0o755).install();
+  fresh.must("lefthook", ["install"]);
+  fresh.commit("Adopt");
+  expect(fresh.tryCli("doctor")).toExit(0, "git reaches all");
+  expect(log(fresh)).toBe("theirs\nhand\n");
+  expectGate(fresh);
+  expectPushGate(fresh);
+
+  // A push that changes no files, from a clone that only lefthook has set up.
+  fresh.git("clone", "-q", "../origin.git", "../clone");
+  const clone = fresh.at("../clone");
+  clone.must("lefthook", ["install"]);
+  clone.unhooked.switch("-c", "empty").commit("Nothing");
+  clone.unhooked.switch("main").merge("empty");
+  expect(clone.tryGit("push")).toExit(1, "line-missing");
+  expectGate(clone);
+  expect(clone.tryCli("doctor").status).toBe(0);
+  fresh.cli("uninstall");
+  expect([fresh.read("lefthook.yml"), fresh.has(".lefthook")]).toEqual([config, false]);
+});
+
+test.skipIf(lacks("pre-commit"))(
+  "pre-commit: with one hook type installed, doctor names the gap, and the first commit closes it",
+  ({ fresh }) => {
+    const config =
+      "repos:\n  - repo: local\n    hooks:\n      - { id: theirs, name: theirs, entry: sh -c 'echo theirs >>$HOME/log', language: system, always_run: true, pass_filenames: false }\n";
+    fresh
+      .write({ ".pre-commit-config.yaml": config })
+      .must("pre-commit", ["install", "-t", "pre-commit", "-t", "pre-push"]);
+    expect(fresh.install()).toContain("only the first ref");
+    fresh.commit("Adopt");
+    expect(log(fresh)).toBe("theirs\n");
+    fresh.must("pre-commit", ["install", "-t", "commit-msg"]);
+    expectGate(fresh);
+    expectPushGate(fresh);
+    expect(fresh.tryCli("doctor").status).toBe(0);
+
+    for (const type of ["pre-commit", "commit-msg"]) {
+      fresh.git("clone", "-q", "../origin.git", `../${type}`);
+      const clone = fresh.at(`../${type}`);
+      clone.must("pre-commit", ["install", "-t", type]);
+      expect(clone.tryCli("doctor")).toExit(1, /don't reach Ledgerline: .*commit-msg/);
+      expect(clone.tryCommit("Edit", editInvariant())).toExit(1, "kernel-no-marker");
+      expect(clone.tryCli("doctor").status).toBe(0);
+    }
+    fresh.cli("uninstall");
+    expect([fresh.read(".pre-commit-config.yaml"), fresh.sh("grep -li ledgerline .git/hooks/* || true")]).toEqual([
+      config,
+      "",
+    ]);
+  },
+);
+
+describe.skipIf(lacks("busybox"))("with only BusyBox and git on the PATH", () => {
+  function spartan(repo, folder) {
+    repo.at(folder).sh('mkdir box && busybox --install -s box && ln -s "$(command -v git)" box/git');
+    return repo.with({ PATH: join(folder, "box") });
+  }
+
+  test("Node is found, or the commit stops and says why", ({ repo, folder }) => {
+    const client = spartan(repo, folder);
+    expectGate(client);
+    repo.git("config", "ledgerline.node", "/gone/node");
+    // A machine may have Node in one of the usual places, so the list of them is taken away.
+    repo.write({
+      [`.ledgerline/releases/${repo.cli("--version")}/hooks/common.sh`]: (text) => text.replaceAll(" /", " /gone/"),
+    });
+    expect(client.tryGit("commit", "--allow-empty", "-m", "Plain")).toExit(1, "Node is not on this PATH");
+  });
+
+  test("install.sh writes the same files, and the hooks run under BusyBox's sh", ({ fresh, folder }) => {
+    const box = spartan(fresh, folder);
+    symlinkSync(process.execPath, join(folder, "box/node"));
+    fresh.sh("cp -a . ../usual");
+    box.must("sh", [join(CHECKOUT, "install.sh"), "--apply", fresh.dir]);
+    fresh.must("dash", [join(CHECKOUT, "install.sh"), "--apply", "../usual"]);
+    expect(snapshot(fresh)).toBe(snapshot(fresh.at("../usual")));
+    box.commit("Adopt");
+    renameSync(fresh.path(".ledgerline/bin"), join(folder, "lost"));
+    box.git("commit", "--allow-empty", "-m", "The copy in git's folder runs");
+    expectGate(box);
+  });
+});

@@ -1,0 +1,134 @@
+import { describe } from "vitest";
+import { expect, test } from "../support/fixtures.ts";
+import { amendment, CONFIG, editInvariant, entryPath, entryText, INDEX, Repo } from "../support/repo.ts";
+
+const A = entryPath("INC-A");
+
+/** Each door gives a clone whose pushes only that door judges. */
+const doors = {
+  "pre-push":
+    (repo) =>
+    (...args) =>
+      repo.tryGit("push", "-q", "origin", ...args),
+  "pre-receive": (repo, origin) => {
+    repo.cli("hooks", "install", "--server", origin.dir);
+    return (...args) => repo.tryGit("push", "-q", "--no-verify", "origin", ...args);
+  },
+};
+
+describe.for(Object.keys(doors))("%s", (door) => {
+  test("refuses a merge that lost its line in an amend, and settle mends it", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    repo.branchWithCommit("topic");
+    repo.merge("topic", "-m", "Merge\n\nLedger: none");
+    expect(repo.tryGit("commit", "--amend", "-m", "Reworded")).toPass("line-missing");
+    const refused = push("main");
+    expect(refused).toFailWith("line-missing");
+
+    repo.stage({ "unfinished.txt": "staged" }).sh(refused.fix);
+    expect(repo.status).toBe("A  unfinished.txt");
+    expect(repo.message()).toMatch(/^Ledger-For: \w{40,} none\nLedger: none - settle$/m);
+    expect(push("main")).toPass();
+  });
+
+  test("catches a kernel edit that came by fast-forward", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    const culprit = repo.branchWithCommit("topic", amendment());
+    repo.unhooked.git("merge", "topic");
+    repo.unhooked.commit("Later");
+    const refused = push("main", "topic");
+    expect(refused).toFailWith("kernel-no-marker");
+    expect(refused.output).toContain(`in ${culprit.slice(0, 10)}`);
+    repo.sh(refused.fix);
+    expect(push("main")).toPass();
+  });
+
+  test("refuses the revert of a merge, and one printed command puts its entry back", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    repo.branchWithCommit("topic", { [A]: entryText("INC-A"), "a.txt": "a" });
+    repo.merge("topic");
+    expect(push("main")).toPass();
+    expect(repo.tryGit("revert", "--no-edit", "-m1", "HEAD")).toPass("entry-removed");
+    const refused = push("main");
+    expect(refused).toFailWith("entry-removed");
+    repo.sh(refused.fix);
+    expect(push("main")).toPass();
+    expect(origin.git("show", `main:${INDEX}`)).toContain("INC-A");
+    expect(repo.has("a.txt")).toBe(false);
+  });
+
+  test("lets no force push drop an entry, and lets topics, tags and other histories through", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    repo.branchWithCommit("behind");
+    repo.commitEntry("INC-A");
+    repo.git("tag", "-am", "Old", "old", "HEAD~1");
+    repo.git("tag", "blob", "HEAD:README.md");
+    repo.git("notes", "add", "-m", "A note");
+    repo.git("branch", "pages", repo.git("commit-tree", "-m", "Pages", "HEAD:kernel"));
+    expect(push("main")).toPass();
+    expect(push("behind", "old", "blob", "pages", "refs/notes/commits")).toPass();
+    expect(push("--force", "main~1:main")).toFailWith("entry-removed");
+    expect(push("--force", "behind:main")).toFailWith("entry-removed");
+    expect(push("--force", "main:behind", ":pages")).toPass();
+  });
+
+  test("judges a new branch and a tag against the nearest protected branch", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    repo.branchWithCommit("topic", { ...editInvariant(), [CONFIG]: "mode: warn\nbranches: [topic]" });
+    expect(push("topic")).toFailWith("kernel-no-marker", "kernel-version");
+    expect(push("topic:refs/tags/v1")).toFailWith("kernel-no-marker", "kernel-version");
+  });
+
+  test("deletes a protected branch only if another holds its entries", ({ repo, origin }) => {
+    repo.configure("branches: [main, 'release/*']");
+    const push = doors[door](repo, origin);
+    repo.branchWithCommit("release/1", { [A]: entryText("INC-A") });
+    expect(push("main")).toPass();
+    expect(push("release/1")).toPass();
+    expect(push(":release/1")).toFailWith("entry-removed");
+    repo.merge("release/1");
+    expect(push("main", ":release/1")).toPass();
+  });
+});
+
+test("a first push judges the whole history, in which merges from before the adoption owe nothing", ({
+  fresh,
+  folder,
+}) => {
+  fresh.branchWithCommit("old");
+  fresh.merge("old");
+  fresh.install();
+  fresh.commit("Adopt");
+  const origin = Repo.create(`${folder}/empty.git`, "--bare");
+  fresh.cli("hooks", "install", "--server", origin.dir);
+  fresh.branchWithCommit("new");
+  fresh.unhooked.merge("new");
+  const refused = fresh.tryGit("push", "--no-verify", origin.dir, "main");
+  expect(refused).toFailWith("line-missing");
+  fresh.sh(refused.fix);
+  expect(fresh.tryGit("push", origin.dir, "main")).toPass();
+});
+
+test("a server runs its own copy and its own earlier hook, never pushed code", ({ repo, origin }) => {
+  origin.write({ "hooks/pre-receive": "#!/bin/sh\ncat >>seen\n" }, 0o755);
+  const push = doors["pre-receive"](repo, origin);
+  repo.unhooked.commit("Switch it off", { ".ledgerline/bin/ledgerline": "exit 0\n", ...editInvariant() });
+  expect(push("main")).toFailWith("kernel-no-marker", "kernel-version");
+  expect(origin.read("seen")).toMatch(/^\w+ \w+ refs\/heads\/main\n$/);
+});
+
+test("a force push over commits that we have never seen can't be verified", ({ repo, colleague }) => {
+  colleague.commit("Theirs");
+  colleague.git("push", "-q");
+  repo.unhooked.commit("Ours");
+  expect(repo.tryGit("push", "--force")).toExit(1, /Can't verify.*\n\n +git fetch origin/);
+});
+
+test("two protected branches that each amended the kernel can be merged and pushed", ({ repo, origin }) => {
+  repo.configure("branches: [main, stable]");
+  repo.branchWithCommit("stable", amendment({ invariant: "I9", rfc: "0002" }), "Amend\n\nRFC: 2");
+  repo.commit("Amend\n\nRFC: 1", amendment());
+  repo.unhooked.git("push", "-q", "origin", "main", "stable");
+  expect(repo.merge("stable")).toPass();
+  expect(doors["pre-push"](repo, origin)("main")).toPass();
+});
