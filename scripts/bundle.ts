@@ -8,6 +8,7 @@ const LAZY_LIBRARIES: Record<string, string[]> = {
   diff: ["structuredPatch"],
   "gray-matter": ["default"],
   "markdown-it": ["default"],
+  minisearch: ["default"],
   picomatch: ["default"],
   "simple-git": ["simpleGit"],
   yaml: ["parseDocument"],

@@ -1,7 +1,10 @@
 import type { Policy } from "../config/policy.ts";
 import type { Rfc } from "../kernel/rfc.ts";
 import type { LedgerLine } from "../ledger/line.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import type { FileChange } from "../rules/violations.ts";
 import type { Reading } from "../text/reading.ts";
+import type { RuleState } from "./rulebook.ts";
 import type { Sides } from "./sides.ts";
 
 /** Everything that the checks need to know, read from git beforehand. */
@@ -13,6 +16,11 @@ export interface Change {
   strays: EntryFile[];
   drops: DroppedEntry[];
   index: IndexChange | undefined;
+  enforcement: Enforcement;
+  /** Read only when the change touches a rule, a project's flag or a trigger index. */
+  rulebook: { result: RuleState; before: RuleState[]; keepsIndexes: boolean } | undefined;
+  /** What the commit changes, when a coding agent is making it. */
+  agentPaths: string[];
   config: ConfigChange | undefined;
   kernel: KernelFileChange[];
   /** The RFCs that the change's messages cite; read only when it touches the kernel or the config. */
@@ -107,4 +115,13 @@ export interface Citation {
   implementedInTarget: boolean;
   /** The earlier kernel change that cited it. */
   spentBy: string | undefined;
+}
+
+export interface Enforcement {
+  /** The target's rules, so that a change can't switch off its own check. */
+  rules: AgentDocument[];
+  files: FileChange[];
+  /** Files that go back to how they were before a violation landed. */
+  restored: string[];
+  restoreFrom: string | undefined;
 }

@@ -1,3 +1,4 @@
+import type { AgentDocument, FileAct } from "../rules/document.ts";
 import type { EntryFile, Landed, MessageSource } from "./change.ts";
 
 export type Severity = "error" | "warning";
@@ -38,6 +39,14 @@ export type Fault =
   | { code: "entry-duplicate-id"; other: string }
   | { code: "index-stale"; rows: string[]; isOurs: boolean }
   | { code: "config-invalid"; cause: string }
+  | { code: "rule-violated"; rule: AgentDocument; how: FileAct | "text" | "verify"; quoted?: string; from?: string }
+  | { code: "rule-invalid"; cause: string }
+  | { code: "rule-override"; above: string }
+  | { code: "rule-drift"; drift: "flag-off" | "no-rules" | "index" | "foreign-index" }
+  | { code: "rule-source"; withdrawnBy: string | undefined }
+  | { code: "human-only" }
+  | { code: "entry-uncited"; ids: string[] }
+  | { code: "finding-conflict"; topic: string; files: string[] }
   | ({ code: "kernel-no-marker"; usable: number | undefined; draft: number | undefined } & Guarded)
   | ({ code: "kernel-rfc-missing"; rfc: number; folder: string; found: string[] } & Guarded)
   | ({ code: "kernel-rfc-not-accepted"; rfc: number; status: string | undefined; cause?: string } & Guarded)

@@ -4,9 +4,12 @@ import type { Change } from "./change.ts";
 import { checkConfigIsValid } from "./config-valid.ts";
 import { checkEntriesAreValid } from "./entry-valid.ts";
 import type { Finding } from "./finding.ts";
+import { checkHumanOnly } from "./human-only.ts";
 import { checkIndexIsFresh } from "./index-fresh.ts";
 import { checkKernel } from "./kernel.ts";
 import { checkLines } from "./line.ts";
+import { checkRulebook } from "./rulebook.ts";
+import { checkRulesAreKept } from "./rules-enforced.ts";
 import { checkIdsAreUnique } from "./unique-id.ts";
 
 export const CHECKS: readonly ((change: Change) => Finding[])[] = [
@@ -16,6 +19,9 @@ export const CHECKS: readonly ((change: Change) => Finding[])[] = [
   checkIdsAreUnique,
   checkIndexIsFresh,
   checkKernel,
+  checkRulebook,
+  checkRulesAreKept,
+  checkHumanOnly,
   checkLines,
 ];
 

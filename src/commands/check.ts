@@ -1,3 +1,4 @@
+import { agentSign } from "../agents/detect.ts";
 import { judge, type Verdict } from "../gates/judge.ts";
 import { Sources } from "../gates/sources.ts";
 import { stagedScope } from "../gates/staged.ts";
@@ -14,7 +15,7 @@ export interface CheckOptions extends FormatOption {
 
 async function judgeStaged(messageFile: string | undefined): Promise<Verdict> {
   const sources = new Sources(await Repository.openWorkingTree());
-  const verdict = await judge(sources, await stagedScope(sources, readDescription(messageFile)));
+  const verdict = await judge(sources, await stagedScope(sources, readDescription(messageFile), Boolean(agentSign())));
   if (!verdict) throw notGoverned();
   return verdict;
 }

@@ -3,11 +3,14 @@ import { withLock } from "../files/lock.ts";
 import { readProjectText } from "../files/read.ts";
 import { applyEdits } from "../files/write.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
+import { workingRuleTexts } from "../gates/working-rules.ts";
 import { idOfPath } from "../ledger/id.ts";
 import { INDEX_NAME, staleRows, writeIndex } from "../ledger/rule-index.ts";
+import { readRulebook } from "../rules/rulebook.ts";
+import { type StaleIndex, staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { EXIT, type ExitCode } from "../text/failure.ts";
-import { carryOut, planStagedIndex } from "./shared/derived.ts";
+import { refreshDerived } from "./shared/derived.ts";
 import { type FormatOption, tell } from "./shared/output.ts";
 import { openProject, type Project, pathForUser } from "./shared/project.ts";
 import { fixContext, printFindings } from "./shared/verdict.ts";
@@ -31,12 +34,22 @@ async function refresh(project: Project, check: boolean): Promise<Finding[]> {
     }),
   );
   const [actual, expected] = [readProjectText(repository.root, path), writeIndex(entries)];
-  const rows = staleRows(actual, expected);
-  if (rows.length === 0) return findings;
-  const isOurs = actual === undefined || isDerived(actual);
-  if (check || !isOurs) return [...findings, { code: "index-stale", severity: "error", path, rows, isOurs }];
-  await applyEdits(repository.root, new Map([[path, expected]]));
-  tell(`Wrote ${pathForUser(repository, path)}`);
+  const texts = await workingRuleTexts(repository);
+  const book = readRulebook(texts);
+  const indexes: StaleIndex[] = [
+    { path, rows: staleRows(actual, expected), actual, expected },
+    ...staleTriggerIndexes(book, texts),
+  ];
+  const edits = new Map<string, string | undefined>();
+  for (const index of indexes.filter(({ rows }) => rows.length > 0)) {
+    const isOurs = index.actual === undefined || isDerived(index.actual);
+    if (check || !isOurs)
+      findings.push({ code: "index-stale", severity: "error", path: index.path, rows: index.rows, isOurs });
+    else edits.set(index.path, index.expected);
+  }
+  await applyEdits(repository.root, edits);
+  for (const [written, text] of edits)
+    tell(`${text === undefined ? "Removed" : "Wrote"} ${pathForUser(repository, written)}`);
   return findings;
 }
 
@@ -44,7 +57,7 @@ export async function run(options: IndexOptions): Promise<ExitCode> {
   const project = await openProject();
   const { repository, policy } = project;
   if (options.stage) {
-    await withLock(repository.stateDir, async () => carryOut(project, await planStagedIndex(project)));
+    await refreshDerived(project);
     return EXIT.clean;
   }
   const findings = options.check

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { withLock } from "../files/lock.ts";
 import { writeFile } from "../files/write.ts";
 import { knownLanded } from "../gates/landing.ts";
 import { findCommit, isAncestor, resolveRevision } from "../git/commits.ts";
@@ -9,7 +8,7 @@ import { lineValue } from "../ledger/line.ts";
 import { EXIT, type ExitCode, Failure, wrongCall } from "../text/failure.ts";
 import { withLines } from "../text/message.ts";
 import { forgetMessage } from "./hook/kept-message.ts";
-import { carryOut, keepsIndexes, planStagedIndex } from "./shared/derived.ts";
+import { keepsIndexes, refreshDerived } from "./shared/derived.ts";
 import { isInteractive, print, tell } from "./shared/output.ts";
 import { openProject, type Project } from "./shared/project.ts";
 import { askChoice, askOptional, askRequired } from "./shared/prompts.ts";
@@ -47,8 +46,7 @@ async function lessonOf({ none, title, rule, body, path: paths }: MergeOptions):
 async function conclude(project: Project, drafts: readonly Draft[], before: ReadonlySet<string>): Promise<string> {
   const { repository, sources } = project;
   await recordEntries(project, drafts);
-  if (await keepsIndexes(project))
-    await withLock(repository.stateDir, async () => carryOut(project, await planStagedIndex(project)));
+  if (await keepsIndexes(project)) await refreshDerived(project);
   const gained = [...(await knownIds(project)).staged].filter((id) => !before.has(id)).sort();
   const landed = await knownLanded(sources, project.policy, gained);
   const line = `Ledger: ${lineValue(gained.filter((id) => !landed.has(id)))}`;

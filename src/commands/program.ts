@@ -6,6 +6,7 @@ import { defineGoverning } from "./program/govern.ts";
 import { defineJudging } from "./program/judge.ts";
 import { defineLookingUp } from "./program/look-up.ts";
 import { defineRecording } from "./program/record.ts";
+import { defineServing } from "./program/serve.ts";
 import { defineSettingUp } from "./program/set-up.ts";
 
 const GROUPS: Record<string, (program: Command) => void> = {
@@ -13,6 +14,7 @@ const GROUPS: Record<string, (program: Command) => void> = {
   "Judge:": defineJudging,
   "Look up:": defineLookingUp,
   "Govern:": defineGoverning,
+  "Serve agents:": defineServing,
   "Set up:": defineSettingUp,
 };
 

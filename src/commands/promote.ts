@@ -1,37 +1,129 @@
-import { standingText } from "../ledger/status.ts";
+import { withLock } from "../files/lock.ts";
+import { readProjectText } from "../files/read.ts";
+import type { Edits } from "../files/write.ts";
+import { type ListedEntry, standingText } from "../ledger/status.ts";
 import { wrongCall } from "../text/failure.ts";
+import { withFields, writeDocument } from "../text/front-matter.ts";
+import { oneLine, unique } from "../text/plain.ts";
 import { shellWord } from "../text/shell.ts";
+import { carryOut, NOTHING, planDocuments, together } from "./shared/derived.ts";
+import {
+  checkedName,
+  findDocument,
+  mustRead,
+  projectFolder,
+  ruleOrProposalEdits,
+  tellIfProposed,
+  unknownDocument,
+  wholeRulebook,
+} from "./shared/documents.ts";
 import { entryNamed, listedEntries } from "./shared/entries.ts";
-import { print } from "./shared/output.ts";
-import { openProject, toolFor } from "./shared/project.ts";
-import { recordEntries } from "./shared/record.ts";
+import { print, tell } from "./shared/output.ts";
+import { openProject, type Project, pathForUser, toolFor } from "./shared/project.ts";
+import { planEntries } from "./shared/record.ts";
 
 export interface PromoteOptions {
-  rule: string;
+  rule?: string;
+  into?: string;
+  project?: string;
   title?: string;
   body?: string;
   path?: string[];
 }
 
-export async function run(typed: string, { rule, title, body, path }: PromoteOptions): Promise<void> {
+const LESSONS = "## Lessons";
+
+/** Under a heading of its own, where no label above it, such as "Why", can weaken it. */
+function withLesson(text: string, lesson: string): string {
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  const isOpen =
+    text
+      .match(/^#{1,6} .*/gm)
+      ?.at(-1)
+      ?.trim() === LESSONS;
+  return [text.trimEnd(), ...(isOpen ? [] : ["", LESSONS, ""]), `- ${lesson}`, ""].join(lineEnd);
+}
+
+async function editsInto(
+  project: Project,
+  into: string,
+  options: PromoteOptions,
+  incident: ListedEntry,
+  rule: string,
+): Promise<Edits> {
+  const book = await wholeRulebook(project);
+  const folder = projectFolder(project, options.project);
+  const found = findDocument(project, book, into, ["rule", "role", "skill"], options.project && folder);
+  if (!found && /^(?:role|skill):|\//.test(into))
+    throw unknownDocument(
+      project,
+      book,
+      into,
+      into.startsWith("skill:") ? "skill" : into.startsWith("role:") ? "role" : "rule",
+    );
+  if (!found) {
+    const within = (path: string): string =>
+      folder !== "" && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
+    const paths = options.path ?? incident.paths.map(within);
+    const name = checkedName(into.replace(/^rule:/, ""));
+    const fields = {
+      title: name,
+      trigger: paths.length > 0 ? `Changing ${paths.join(", ")}` : incident.title,
+      paths,
+      from: [incident.id],
+    };
+    return ruleOrProposalEdits(project, book, {
+      folder,
+      name,
+      text: writeDocument(fields, `${rule}\n\n## Why\n\n${incident.title} (${incident.id}).`),
+    });
+  }
+  const present = readProjectText(project.repository.root, found.path) ?? "";
+  const { from } = mustRead(found.path, present);
+  const text = withLesson(present, `${rule} (${incident.id})`);
+  if (found.kind !== "rule") return new Map([[found.path, text]]);
+  return ruleOrProposalEdits(project, book, {
+    folder: found.project,
+    name: found.name,
+    text: withFields(text, { from: unique([...from, incident.id]) }),
+  });
+}
+
+export async function run(typed: string, options: PromoteOptions): Promise<void> {
   const project = await openProject();
+  const { repository } = project;
+  const { into, title, body, path } = options;
   const incident = entryNamed(project, await listedEntries(project, typed), typed);
-  if (rule.trim() === "") throw wrongCall("--rule is empty. Say what would have prevented the incident.");
-  if (incident.status !== "pending") {
-    const replaced = incident.successor ?? incident.id;
+  const rule = oneLine(options.rule ?? (into === undefined ? undefined : incident.rule) ?? "");
+  if (rule === "") throw wrongCall('Say what would have prevented the incident: --rule "…"');
+  if (incident.status !== "pending" && (incident.status !== "active" || into === undefined)) {
+    const [tool, successor] = [toolFor(repository), incident.successor ?? incident.id];
+    if (into !== undefined && incident.status === "promoted")
+      throw wrongCall(
+        `${incident.id} is ${standingText(incident)}, which now holds its rule.`,
+        `${tool} promote ${successor} --into ${shellWord(into)}`,
+      );
     throw wrongCall(
-      `${incident.id} is ${standingText(incident)}, and only a pending entry is promoted. A new rule supersedes the old one.`,
-      `${toolFor(project.repository)} add --supersedes ${replaced} --title ${shellWord(incident.title)} --rule ${shellWord(rule)}`,
+      `${incident.id} is ${standingText(incident)}, and only a pending entry is given a rule. A new rule supersedes the old one.`,
+      `${tool} add --supersedes ${successor} --title ${shellWord(incident.title)} --rule ${shellWord(rule)}`,
     );
   }
-  const relations = { promotes: [incident.id] };
-  const draft = {
-    title: title ?? incident.title,
-    rule,
-    body,
-    paths: path ?? incident.paths,
-    tags: incident.tags,
-    relations,
-  };
-  for (const { id } of await recordEntries(project, [draft])) print(id);
+  await withLock(repository.stateDir, async () => {
+    const edits = into === undefined ? undefined : await editsInto(project, into, options, incident, rule);
+    const [written] = edits?.keys() ?? [];
+    const story = [body, written && `Written into ${written}.`].filter(Boolean).join("\n\n");
+    const draft = {
+      title: title ?? incident.title,
+      rule,
+      body: story,
+      paths: path ?? incident.paths,
+      tags: incident.tags,
+      relations: { promotes: [incident.id] },
+    };
+    const { entries, plan } = await planEntries(project, [draft]);
+    await carryOut(project, together(plan, edits ? await planDocuments(project, edits) : NOTHING));
+    print(entries[0]?.id ?? "");
+    if (written) tell(`Wrote the rule into ${pathForUser(repository, written)}, and staged it.`);
+    if (written) tellIfProposed(project, written);
+  });
 }

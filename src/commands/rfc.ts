@@ -13,6 +13,7 @@ import { wrongCall } from "../text/failure.ts";
 import { splitList } from "../text/fields.ts";
 import { writeDocument } from "../text/front-matter.ts";
 import { isoDay, oneLine, slugOf, unique } from "../text/plain.ts";
+import { requirePerson } from "./shared/authority.ts";
 import { type FormatOption, print, printEither, tell } from "./shared/output.ts";
 import { openProject, type Project, pathForUser, projectPath, toolFor } from "./shared/project.ts";
 import { workingRfcs } from "./shared/rfcs.ts";
@@ -59,6 +60,7 @@ export async function create(typedTitle: string, options: { changes?: string[] }
 }
 
 export async function accept(typed: string): Promise<void> {
+  requirePerson("Accepting an RFC");
   const project = await openProject();
   const { repository } = project;
   const matching = workingRfcs(project).filter(({ number }) => number === readRfcNumber(typed));

@@ -21,3 +21,8 @@ export const DEFAULT_POLICY: Policy = {
   kernel: { files: ["kernel/invariants.md"], rfcs: "rfcs", version: VERSION_IN_FRONT_MATTER },
   humanOnly: [],
 };
+
+/** The folders that hold Ledgerline's own records. */
+export function ownFoldersOf({ ledger, kernel }: Policy): string[] {
+  return [".ledgerline", ledger.dir, kernel.rfcs];
+}

@@ -1,12 +1,21 @@
 import { checkConsistency } from "../checks/consistency.ts";
 import type { Finding } from "../checks/finding.ts";
+import { auditRules } from "../checks/loop.ts";
 import { inMode } from "../checks/run-checks.ts";
+import { filesInTree } from "../git/listing.ts";
+import { withStatus } from "../ledger/status.ts";
+import { placeOf } from "../rules/places.ts";
 import { indexStateOf } from "./builder/rule-index.ts";
+import { ruleStateIn } from "./builder/rules.ts";
 import type { Setting } from "./builder/setting.ts";
 import { catalogOfFiles } from "./catalog.ts";
+import { textsOf } from "./rulebooks.ts";
+
+const HOOK_FILES = /^(?:\.husky|\.githooks|\.lefthook|hooks|\.claude\/hooks)\/|^\.?lefthook\.|^\.pre-commit-config\./;
 
 /** What is wrong with the result as it stands, whoever did it. */
-export async function consistencyFindings({ sources, policy, trees, ledgers }: Setting): Promise<Finding[]> {
+export async function consistencyFindings(setting: Setting): Promise<Finding[]> {
+  const { sources, policy, trees, ledgers } = setting;
   const { repository } = sources;
   const files = await repository.trees.files(ledgers.result.tree);
   const [catalog, index, config] = await Promise.all([
@@ -15,5 +24,15 @@ export async function consistencyFindings({ sources, policy, trees, ledgers }: S
     sources.policies.inTree(trees.result),
   ]);
   const state = { policy, dir: ledgers.result.dir, names: files.map(({ path }) => path), ...catalog, index, config };
-  return inMode(policy, checkConsistency(state));
+  const rules = await ruleStateIn(setting, trees.result);
+  const documents = [...rules.texts].filter(([path]) => ["rule", "role", "skill"].includes(placeOf(path)?.kind ?? ""));
+  const hooks = await textsOf(
+    repository,
+    await filesInTree(repository, trees.result ?? "", (path) => HOOK_FILES.test(path)),
+  );
+  const citing = [...documents, ...hooks].map(([, text]) => text ?? "");
+  return inMode(policy, [
+    ...checkConsistency(state),
+    ...auditRules(rules, policy, withStatus(catalog.entries), citing),
+  ]);
 }

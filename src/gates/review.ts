@@ -6,10 +6,17 @@ import type { Rfc } from "../kernel/rfc.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { lineValue } from "../ledger/line.ts";
 import { type ListedEntry, standingText, withStatus } from "../ledger/status.ts";
+import { type Atom, atomsOf } from "../rules/atoms.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import { labelOf, shoutsMustNot } from "../rules/labels.ts";
+import { inProject, PROJECT_FILE } from "../rules/places.ts";
+import { reaches, readRulebook, rulesIn } from "../rules/rulebook.ts";
 import { matchesPath } from "../text/glob.ts";
 import { valueOr } from "../text/reading.ts";
+import { changedFiles } from "./builder/files.ts";
 import { catalogOfFiles } from "./catalog.ts";
 import type { Verdict } from "./judge.ts";
+import { rulebookTexts } from "./rulebooks.ts";
 
 export interface TextChange {
   path: string;
@@ -29,6 +36,7 @@ export interface Review {
   kernel: TextChange[];
   rfcs: (Rfc & { text: string })[];
   policyChanges: { key: string; from: string; to: string }[];
+  requirementChanges: (StandingRule & { change: "added" | "removed" })[];
   standingRules: StandingRule[];
   /** The line that lands this change. */
   line: string;
@@ -48,16 +56,39 @@ function policyChanges({ change: { config, policy } }: Verdict): Review["policyC
     .map(([key, value]) => ({ key, from: shown(others[0]?.get(key)), to: shown(value) }));
 }
 
-/** The paths that differ from the target and from each base. */
-export async function touchedPaths({ sources, trees }: Verdict["setting"]): Promise<string[]> {
-  const lists = await Promise.all(
-    [...new Set([...trees.bases, trees.target])].map((tree) =>
-      sources.repository.trees.differences(tree, trees.result),
-    ),
+function requirementsOf(rules: readonly AgentDocument[]): StandingRule[] {
+  const label = ({ kind, text }: Atom): string =>
+    kind === "rule" || labelOf(text) || shoutsMustNot(text) ? "" : kind === "must-not" ? "Must not: " : "Must verify: ";
+  return rules.flatMap((rule) =>
+    atomsOf(rule)
+      .filter(({ tier }) => tier === "requirement")
+      .map((atom) => ({ source: rule.path, text: label(atom) + atom.text })),
   );
-  const [first = [], ...others] = lists.map((differences) => differences.map(({ path }) => path));
-  const sets = others.map((paths) => new Set(paths));
-  return first.filter((path) => sets.every((paths) => paths.has(path))).sort();
+}
+
+/** Requirements that come or go, and changes to where a rule applies. */
+function requirementChanges(
+  { change: { rulebook } }: Verdict,
+  touched: readonly string[],
+): Review["requirementChanges"] {
+  const [before, after] = [rulebook?.before.at(-1), rulebook?.result].map((state) => {
+    const rules = (state ? rulesIn(state.book) : []).filter(
+      ({ path, project }) => touched.includes(path) || touched.includes(inProject(project, PROJECT_FILE)),
+    );
+    const reach = rules.map(({ path, always, paths, actions, trigger }) => ({
+      source: path,
+      text: `Applies: ${[always ? "always" : "", ...paths, ...actions].filter(Boolean).join(", ") || trigger}`,
+    }));
+    return [...reach, ...requirementsOf(rules)];
+  });
+  const lacking = (some: StandingRule[] = [], others: StandingRule[] = []): StandingRule[] => {
+    const known = new Set(others.map((one) => JSON.stringify(one)));
+    return some.filter((one) => !known.has(JSON.stringify(one)));
+  };
+  return [
+    ...lacking(before, after).map((one) => ({ ...one, change: "removed" as const })),
+    ...lacking(after, before).map((one) => ({ ...one, change: "added" as const })),
+  ];
 }
 
 function statusChanges(before: readonly ListedEntry[], after: readonly ListedEntry[]): Review["statusChanges"] {
@@ -83,7 +114,11 @@ export async function reviewOf(verdict: Verdict): Promise<Review> {
   );
   const after = withStatus([...landed, ...added.map(({ entry, file }) => ({ ...entry, path: file.name }))]);
   const landedIds = new Set(landed.map(({ id }) => id));
-  const touched = await touchedPaths(setting);
+  const touched = (await changedFiles(repository.trees, setting.trees)).map(({ path }) => path);
+  const rules = rulesIn(readRulebook(await rulebookTexts(setting.sources, setting.trees.target)));
+  const placed = rules.filter(
+    (rule) => (rule.paths.length > 0 || rule.project !== "") && touched.some((path) => reaches(rule, path)),
+  );
   const standing = after.filter(
     ({ id, status, paths }) =>
       status === "active" && landedIds.has(id) && paths.length > 0 && touched.some((path) => matchesPath(paths, path)),
@@ -105,7 +140,8 @@ export async function reviewOf(verdict: Verdict): Promise<Review> {
       rfcs.map(async (rfc) => ({ ...rfc, text: (await repository.trees.text(setting.trees.result, rfc.path)) ?? "" })),
     ),
     policyChanges: policyChanges(verdict),
-    standingRules: standing.map(({ id, rule = "" }) => ({ source: id, text: rule })),
+    requirementChanges: requirementChanges(verdict, touched),
+    standingRules: [...requirementsOf(placed), ...standing.map(({ id, rule = "" }) => ({ source: id, text: rule }))],
     line: `Ledger: ${described ? rightValueOf(described, change) : lineValue(added.map(({ entry }) => entry.id))}`,
   };
 }

@@ -2,7 +2,9 @@ import type { Change, EntryFile, Landed } from "../checks/change.ts";
 import { landedVersions } from "../checks/entry-files.ts";
 import type { Finding } from "../checks/finding.ts";
 import { CONFIG_PATH } from "../config/policy.ts";
+import type { TreeId } from "../git/trees.ts";
 import { idOfPath } from "../ledger/id.ts";
+import { unique } from "../text/plain.ts";
 import { guardedText } from "./builder/kernel.ts";
 import { historyTip, type Setting } from "./builder/setting.ts";
 import type { Step, Timeline } from "./timeline.ts";
@@ -64,6 +66,23 @@ function rightfulKernel(setting: Setting, judgeStep: StepJudge, path: string): P
   });
 }
 
+/** Those of the files that go back to how they were before a violation landed: undoing one is no new one. */
+async function restoredFiles(setting: Setting, judgeStep: StepJudge, paths: string[]): Promise<string[]> {
+  const { sources, trees: sides } = setting;
+  const blobIn = async (tree: TreeId, path: string): Promise<string> =>
+    (await sources.repository.trees.file(tree, path))?.objectId ?? "absent";
+  const restored = paths.map(async (path) => {
+    const rightful = await lastRightlyLanded(setting, judgeStep, {
+      paths,
+      concerns: (touched) => touched === path,
+      read: async (commit) => blobIn(await sources.treeOf(commit), path),
+      objects: (finding) => finding.code === "rule-violated" && finding.path === path,
+    });
+    return (rightful?.value ?? "absent") === (await blobIn(sides.result, path)) ? [path] : [];
+  });
+  return (await Promise.all(restored)).flat();
+}
+
 /**
  * Adds the last rightly landed texts wherever they could change the verdict or its fix: for what the findings are
  * about, and for a new entry whose ID has been here before. Undefined when there is no such thing.
@@ -83,7 +102,11 @@ export async function withRightfulTexts(
   const deleted = drafts.length > 0 ? await setting.sources.onceDeletedIds(tip, setting.ledgers.target.dir) : undefined;
   for (const { id } of drafts) if (deleted?.has(id)) ids.add(id);
   const touchesKernel = findings.some(({ code }) => code.startsWith("kernel-"));
-  if (ids.size === 0 && !touchesKernel) return undefined;
+  const violated = findings.flatMap((finding) =>
+    finding.code === "rule-violated" && finding.how !== "text" ? (finding.path ?? []) : [],
+  );
+  if (ids.size === 0 && !touchesKernel && violated.length === 0) return undefined;
+  const restored = await restoredFiles(setting, judgeStep, unique(violated).slice(0, 500));
   const [entries, kernel] = await Promise.all([
     Promise.all(
       change.entries.map(async (entry) =>
@@ -96,5 +119,5 @@ export async function withRightfulTexts(
       ),
     ),
   ]);
-  return { ...change, entries, kernel };
+  return { ...change, entries, kernel, enforcement: { ...change.enforcement, restored } };
 }

@@ -13,6 +13,7 @@ export interface Pending {
   tree: string;
   parents: string[];
   isSquash: boolean;
+  isByAgent: boolean;
   /** Undefined for `check`, which runs before there is a message. */
   message: Unwritten | undefined;
 }

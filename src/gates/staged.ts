@@ -37,11 +37,22 @@ export async function checkoutScope(
 }
 
 /** The gate of the hooks, and of `check` with no range: the staged index, never the working tree. */
-export async function stagedScope(sources: Sources, message: Unwritten | undefined): Promise<StagedScope> {
+export async function stagedScope(
+  sources: Sources,
+  message: Unwritten | undefined,
+  isByAgent = false,
+): Promise<StagedScope> {
   const staging = stagedTree(sources.repository);
   const { parents, ...scope } = await checkoutScope(sources, staging);
   return {
     ...scope,
-    result: { kind: "pending", tree: await staging, parents, isSquash: scope.merge.kind === "squash", message },
+    result: {
+      kind: "pending",
+      tree: await staging,
+      parents,
+      isSquash: scope.merge.kind === "squash",
+      isByAgent,
+      message,
+    },
   };
 }

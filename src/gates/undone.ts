@@ -1,5 +1,5 @@
 import { sameFiles } from "../checks/entry-files.ts";
-import type { Finding, Guarded } from "../checks/finding.ts";
+import type { Finding, FindingOf, Guarded } from "../checks/finding.ts";
 import { loosenings } from "../config/guard.ts";
 import { CONFIG_PATH } from "../config/policy.ts";
 import { sameDocument } from "../text/harmless.ts";
@@ -36,6 +36,19 @@ async function wasRestored(
   return undo.length > 0;
 }
 
+async function isViolationGone(
+  { sources, trees: sides }: Setting,
+  { how, path = "", quoted = "", from }: FindingOf<"rule-violated">,
+): Promise<boolean> {
+  const { trees } = sources.repository;
+  if (how === "text") return !(await trees.text(sides.result, path))?.includes(quoted.replace(/…$/, ""));
+  const [now, before] = await Promise.all([
+    trees.file(sides.result, path),
+    trees.file(await sources.treeOf(from), path),
+  ]);
+  return now?.objectId === before?.objectId;
+}
+
 /** Whether the damage of a past finding is gone. `stillStands` says that the tip has the same fault. */
 export async function isUndone(
   now: Setting,
@@ -45,6 +58,7 @@ export async function isUndone(
 ): Promise<boolean> {
   const { sources, ledgers } = now;
   if (finding.code.startsWith("line-")) return false;
+  if (finding.code === "rule-violated") return isViolationGone(now, finding);
   if ("undo" in finding) return wasRestored(now, timeline, finding);
   if (finding.code === "entry-removed") return sources.ledgers.holds(ledgers.result, finding.id ?? "");
   if (finding.code !== "entry-edited") return !stillStands;

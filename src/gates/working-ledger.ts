@@ -9,19 +9,23 @@ import { type Catalog, type CatalogSource, catalogFrom } from "./catalog.ts";
 /** A file saved this recently could change again without its time changing. */
 const SETTLING_MS = 2000;
 
-/** A working file as a source. Links are never followed. */
-export function workingSource(folder: string, path: string): CatalogSource {
-  const place = `${folder}/${path}`;
+/** Changes whenever the file does; undefined where that can't be promised. */
+export function workingVersion(place: string): string | undefined {
   const stat = statOf(place);
-  const isSettled = stat?.isFile() && Date.now() - stat.ctimeMs > SETTLING_MS;
-  return {
-    path,
-    key: isSettled ? `${stat?.ino} ${stat?.size} ${stat?.mtimeMs} ${stat?.ctimeMs}` : undefined,
-    text: () => {
-      if (!stat?.isFile()) return undefined;
-      return stat.size > LIMITS.blobBytes ? " ".repeat(LIMITS.documentBytes + 1) : readText(place);
-    },
-  };
+  return stat?.isFile() && Date.now() - stat.ctimeMs > SETTLING_MS
+    ? `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${stat.ino}`
+    : undefined;
+}
+
+/** Links are never followed. A file far past the limit is not read, and stands as a text just past it. */
+export function workingText(place: string): string | undefined {
+  const stat = statOf(place);
+  if (!stat?.isFile()) return undefined;
+  return stat.size > LIMITS.blobBytes ? " ".repeat(LIMITS.documentBytes + 1) : readText(place);
+}
+
+function workingSource(folder: string, path: string): CatalogSource {
+  return { path, key: workingVersion(`${folder}/${path}`), text: () => workingText(`${folder}/${path}`) };
 }
 
 export function relativeTo(dir: string, files: readonly TreeFile[]): TreeFile[] {

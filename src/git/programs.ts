@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type StdioOptions, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { EXIT, type ExitCode } from "../text/failure.ts";
@@ -24,4 +24,31 @@ export function scratchShell(folder: string): (command: string) => { status: num
 export function runRelease(folder: string, args: readonly string[]): ExitCode {
   const { status } = spawnSync(process.execPath, [join(folder, "bin", "ledgerline"), ...args], { stdio: "inherit" });
   return (status ?? EXIT.cannotVerify) as ExitCode;
+}
+
+export interface CommandResult {
+  ok: boolean;
+  /** Empty where it went straight to the terminal. */
+  output: string;
+}
+
+/** Runs a project's own command. Git's variables are dropped, or its tests' git would act on this repository. */
+export function runProjectCommand(
+  command: string,
+  folder: string,
+  { captures = false, timeout = 0 } = {},
+): CommandResult {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^GIT_(?:DIR|INDEX_FILE|WORK_TREE|PREFIX|COMMON_DIR)$/.test(name)),
+  );
+  const stdio: StdioOptions = captures ? ["ignore", "pipe", "pipe"] : ["ignore", 2, 2];
+  const { status, stdout, error } = spawnSync("sh", ["-c", `exec 2>&1\n${command}`], {
+    cwd: folder,
+    env,
+    stdio,
+    timeout,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  return { ok: status === 0, output: `${stdout ?? ""}${error ? `\n${error.message}` : ""}` };
 }

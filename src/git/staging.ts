@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { wrongCall } from "../text/failure.ts";
 import { shellWord } from "../text/shell.ts";
+import { WITH_WILDCARDS } from "./listing.ts";
 import { type Finished, gitFailure } from "./process.ts";
 import type { Repository } from "./repository.ts";
 import type { TreeFile } from "./trees.ts";
@@ -45,8 +46,15 @@ export interface StagedFile extends TreeFile {
 }
 
 /** What the index holds under these paths. A file in conflict counts as our side's. */
-export async function stagedFiles(repository: Repository, paths: readonly string[]): Promise<StagedFile[]> {
-  const listing = await repository.git(["ls-files", "--stage", "-t", "-z", "--", ...paths]);
+export async function stagedFiles(
+  repository: Repository,
+  paths: readonly string[],
+  { hasWildcards = false } = {},
+): Promise<StagedFile[]> {
+  const listing = await repository.git(
+    ["ls-files", "--stage", "-t", "-z", "--", ...paths],
+    hasWildcards ? WITH_WILDCARDS : {},
+  );
   const files = new Map<string, StagedFile>();
   for (const record of listing.split("\0")) {
     const tab = record.indexOf("\t");
@@ -90,7 +98,11 @@ export async function stageTexts(
   );
   await changeIndex(repository, ["update-index", "-z", "--index-info"], records.join(""));
   // Without fresh file times, plumbing would take the files for modified.
-  await repository.tryGit(["add", "--refresh", "--ignore-errors", "--", ...texts.keys()]);
+  const present = [...texts].filter(([, text]) => text !== undefined).map(([path]) => `${path}\0`);
+  if (present.length > 0)
+    await repository.tryGit(["add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+      input: present.join(""),
+    });
 }
 
 /** Stages files from the working tree, even where a .gitignore covers them. */

@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import { placeInside, readProjectText, statOf } from "../files/read.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
+import { workingRuleTexts } from "../gates/working-rules.ts";
 import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
+import { isRulebookFile } from "../rules/places.ts";
+import { readRulebook, rulesIn } from "../rules/rulebook.ts";
+import { staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { wrongCall } from "../text/failure.ts";
 import { unique } from "../text/plain.ts";
@@ -92,6 +96,21 @@ async function ownFittings({ repository, release, policy }: Installation): Promi
   return [wholeFitting(index, writeIndex((await workingCatalog(repository, policy.ledger.dir)).entries)), ...fittings];
 }
 
+/** What follows from the rules as they will be once the plan is carried out. */
+async function derivedFittings({ repository, release }: Installation, planned: readonly Item[]): Promise<Fitting[]> {
+  const texts = await workingRuleTexts(repository);
+  for (const { path, after, steps } of planned) {
+    if (steps.length === 0 || !isRulebookFile(path)) continue;
+    if (after === undefined) texts.delete(path);
+    else texts.set(path, after);
+  }
+  const book = readRulebook(texts);
+  const stale = staleTriggerIndexes(book, texts).filter(({ actual }) => actual === undefined || isDerived(actual));
+  return stale.map(({ path, expected }) =>
+    wholeFitting(path, release || rulesIn(book).length > 0 ? expected : undefined),
+  );
+}
+
 function adviceOn({ repository, survey, policy, applied }: Installation): string[] {
   const index = `${policy.ledger.dir}/${INDEX_NAME}`;
   const formatters = survey.formatters.filter((name) => name !== "prettier");
@@ -123,9 +142,12 @@ export async function planInstallation(
     APPLIED_PATH,
     release && appliedText({ ...applied, format: 1, version: release.version, ...choices, ...files }),
   );
-  const fitted = [...forge.fittings, ...(await ownFittings(installation)), record].flatMap((fitting) =>
-    planFitting(repository.root, fitting),
-  );
+  const fitted = [
+    ...(await derivedFittings(installation, items)),
+    ...forge.fittings,
+    ...(await ownFittings(installation)),
+    record,
+  ].flatMap((fitting) => planFitting(repository.root, fitting));
   const clone = await planClone(repository, release);
   return {
     // Hooks come after what they run, and go before it.

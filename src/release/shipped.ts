@@ -1,4 +1,6 @@
 import { CONFIG_PATH, type Policy } from "../config/policy.ts";
+import { wrongCall } from "../text/failure.ts";
+import { readYaml } from "../text/yaml.ts";
 import type { Applied } from "./applied.ts";
 import { filledIn } from "./layout.ts";
 import { type Release, textIn } from "./release.ts";
@@ -12,6 +14,17 @@ export interface Shipped {
 export const GITLAB_JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
 
 export type Choices = Pick<Applied, "without" | "agents" | "values">;
+
+function catalogOf(release: Release): string[] {
+  const catalog = readYaml(textIn(release, "templates/catalog.yml") ?? "");
+  if (!catalog.ok) throw wrongCall(`templates/catalog.yml:${catalog.problem.line}: ${catalog.problem.cause}`);
+  return [catalog.value.rules || []].flat().map((name) => {
+    const template = `rules/${String(name).replace(/\.md$/, "")}.md`;
+    if (!release.files.has(`templates/${template}`))
+      throw wrongCall(`templates/catalog.yml lists ${name}, and there is no templates/${template}.`);
+    return template;
+  });
+}
 
 /** The files that a release puts in a project, by path. */
 export function shippedFiles(release: Release, { values, without }: Choices, policy: Policy): Map<string, Shipped> {
@@ -27,7 +40,8 @@ export function shippedFiles(release: Release, { values, without }: Choices, pol
       .filter((path) => path.startsWith(`templates/${folder}/`))
       .map((path) => path.slice("templates/".length));
   if (!without.includes("rules")) {
-    for (const template of [...templatesIn("roles"), ...templatesIn("skills")])
+    ship("orchestrator.md", ".agents/orchestrator.md", "owner");
+    for (const template of [...catalogOf(release), ...templatesIn("roles"), ...templatesIn("skills")])
       ship(template, `.agents/${template}`, "release");
   }
   if (!without.includes("ci") && values.forge === "github")

@@ -67,6 +67,10 @@ function sectionsOf(worded: readonly Worded[], review: Review): Section[] {
     ),
     blocks("Kernel", [...diffs, ...review.rfcs.map(rfcItem)]),
     list(
+      "Changed requirements",
+      review.requirementChanges.map(({ change, source, text }) => `**${change}** ${line(text)} (${line(source)})`),
+    ),
+    list(
       "Policy",
       review.policyChanges.map(({ key, from, to }) => `\`${key}\`: ${line(from)} → ${line(to)}`),
     ),

@@ -82,3 +82,31 @@ export function writeDocument(fields: Record<string, YamlValue | true | undefine
   const story = unixText(body).replace(/^\n+/, "").trimEnd();
   return `---\n${writeYaml(fields)}---\n${story === "" ? "" : `\n${story}\n`}`;
 }
+
+/** Sets or removes top-level keys, and leaves every other byte of the file as its author wrote it. */
+export function withFields(source: string, fields: Record<string, YamlValue | true | undefined>): string {
+  const lineEnd = source.includes("\r\n") ? "\r\n" : "\n";
+  const split = splitFrontMatter(source);
+  const hasFrontMatter = split.ok && split.value.yaml !== undefined;
+  const lines = (
+    hasFrontMatter ? source : `---${lineEnd}---${lineEnd}${lineEnd}${source.replace(/^\uFEFF/, "")}`
+  ).split(/\r?\n/);
+  const opening = hasFrontMatter ? split.value.yamlLine : 1;
+  for (const [key, value] of Object.entries(fields)) {
+    const closing = lines.findIndex((line, at) => at >= opening && line.startsWith("---"));
+    const found = lines.findIndex(
+      (line, at) => at >= opening && at < closing && line.toLowerCase().startsWith(`${key}:`),
+    );
+    const from = found < 0 ? closing : found;
+    const to =
+      found < 0 ? closing : lines.findIndex((line, at) => at > found && (at >= closing || /^[^\s\]}-]/.test(line)));
+    lines.splice(
+      from,
+      to - from,
+      ...writeYaml({ [key]: value })
+        .split("\n")
+        .slice(0, -1),
+    );
+  }
+  return lines.join(lineEnd);
+}

@@ -3,7 +3,7 @@ export interface YamlMap {
   [key: string]: YamlValue;
 }
 
-const PAIR = /^( *)([A-Za-z][\w-]{0,80}):(?: +(.*))?$/;
+const PAIR = /^([A-Za-z][\w-]{0,80}):(?: +(.*))?$/;
 const QUOTED = /^"([^"\\]*)"$|^'([^']*)'$/;
 const PLAIN = /^[^\s\-?:,[\]{}#&*!|>'"%@`][^#]*$/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they need the full parser
@@ -31,29 +31,27 @@ function value(text: string): YamlValue | undefined {
 export function readSimpleYaml(text: string): YamlMap | undefined {
   if (UNUSUAL.test(text)) return undefined;
   const top: YamlMap = {};
-  let openKey: string | undefined;
-  let nested: { map: YamlMap; indent: number } | undefined;
+  // The last top-level key, while it can still take the lines below it; these all start alike.
+  let open: { key: string; start?: string; map: YamlMap; list: YamlValue[] } | undefined;
   for (const line of text.split("\n")) {
     const content = line.trim();
     if (content === "" || content.startsWith("#")) continue;
-    const pair = PAIR.exec(line.trimEnd());
-    if (!pair) return undefined;
-    const [, indent = "", key = "", rest = ""] = pair;
-    const parsed = rest === "" ? "" : value(rest);
-    if (parsed === undefined) return undefined;
-    if (indent === "") {
-      openKey = rest === "" ? key : undefined;
-      nested = undefined;
-    } else if (openKey === undefined) {
-      return undefined;
-    } else {
-      nested ??= { map: {}, indent: indent.length };
-      if (nested.indent !== indent.length) return undefined;
-      top[openKey] = nested.map;
+    const start = /^ *(?:- )?/.exec(line)?.[0] ?? "";
+    const rest = line.slice(start.length).trimEnd();
+    const [, key, written = ""] = PAIR.exec(rest) ?? [];
+    const parsed = key === undefined ? scalar(rest) : written === "" ? "" : value(written);
+    if (parsed === undefined || (key === undefined && !start.endsWith("- "))) return undefined;
+    if (start === "") {
+      if (key === undefined || key in top) return undefined;
+      top[key] = parsed;
+      open = written === "" ? { key, map: {}, list: [] } : undefined;
+      continue;
     }
-    const owner = nested?.map ?? top;
-    if (key in owner) return undefined;
-    owner[key] = parsed;
+    if (!open || (open.start ?? start) !== start || (key !== undefined && key in open.map)) return undefined;
+    open.start = start;
+    if (start.endsWith("- ")) open.list.push(key === undefined ? parsed : { [key]: parsed });
+    else open.map[key ?? ""] = parsed;
+    top[open.key] = start.endsWith("- ") ? open.list : open.map;
   }
   return top;
 }

@@ -27,3 +27,10 @@ export function didYouMean(typed: string, known: Iterable<string>): string {
   const meant = closestWord(typed, known);
   return meant === undefined ? "" : ` Did you mean "${meant}"?`;
 }
+
+/** One letter more, less or wrong, or two swapped. */
+export function isSlipOf(typed: string, word: string): boolean {
+  if (typed === word || Math.abs(typed.length - word.length) > 1) return false;
+  const distance = editDistance(typed, word);
+  return distance === 1 || (distance === 2 && [...typed].sort().join() === [...word].sort().join());
+}

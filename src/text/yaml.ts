@@ -77,6 +77,8 @@ function scalarText(text: string): string {
   // Other readers would take these for booleans, nulls or numbers.
   const typed = /^(?:null|~|true|false|yes|no|on|off|[\d.+e]*)$/i.test(text);
   if (bare && !typed) return text;
+  // A pattern reads best in single quotes, where a backslash is itself.
+  if (text.includes("\\") && readSimpleYaml(`k: '${text}'`)?.k === text && printable(text) === text) return `'${text}'`;
   return JSON.stringify(text).replace(
     /[\u007f-\u009f\u2028\u2029\ufeff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -95,6 +97,13 @@ export function writeYaml(map: Record<string, YamlValue | true | undefined>): st
   let text = "";
   for (const [key, value] of Object.entries(map)) {
     if (value === undefined || (Array.isArray(value) && value.length === 0)) continue;
+    if (
+      Array.isArray(value) &&
+      value.every((item) => typeof item === "object" && Object.keys(item).length === 1 && !Array.isArray(item))
+    ) {
+      text += `${scalarText(key)}:\n${value.map((item) => `  - ${writeYaml(item as YamlMap)}`).join("")}`;
+      continue;
+    }
     const written = value === true ? "true" : typeof value === "string" ? scalarText(value) : flowText(value);
     text += `${scalarText(key)}: ${written}\n`;
   }

@@ -76,7 +76,22 @@ test("an entry survives write then read", () => {
 
 test("the quick YAML reader agrees with the full one, whenever it answers", () => {
   const line = fc.tuple(
-    fc.constantFrom("a: ", "b: ", "  c: ", "  d: [", "e:", "f: [", "# ", "g: '", 'h: "'),
+    fc.constantFrom(
+      "a: ",
+      "b: ",
+      "  c: ",
+      "  d: [",
+      "e:",
+      "e:\n- ",
+      "e:\n  - ",
+      "  - ",
+      "  - c: ",
+      "- d:",
+      "f: [",
+      "# ",
+      "g: '",
+      'h: "',
+    ),
     awkwardText(MARKUP, 4),
     fc.constantFrom("", "", "]", "'", '"'),
   );

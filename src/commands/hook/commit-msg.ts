@@ -1,5 +1,5 @@
+import { agentSign } from "../../agents/detect.ts";
 import { isError } from "../../checks/finding.ts";
-import { withLock } from "../../files/lock.ts";
 import { judge } from "../../gates/judge.ts";
 import { Sources } from "../../gates/sources.ts";
 import { stagedScope } from "../../gates/staged.ts";
@@ -45,21 +45,12 @@ async function recordNewEntries(project: Project, message: string, titles: strin
   );
 }
 
-async function stageIndexes(project: Project): Promise<string[]> {
-  const { carryOut, planStagedIndex } = await import("../shared/derived.ts");
-  return withLock(project.repository.stateDir, async () => {
-    const plan = await planStagedIndex(project);
-    await carryOut(project, plan);
-    return [...plan.stage.keys()];
-  });
-}
-
 export async function run([path]: string[]): Promise<ExitCode> {
   const repository = await Repository.openWorkingTree();
   const sources = new Sources(repository);
   const file = readMessageFile(path);
   const [staged, message] = await Promise.all([
-    stagedScope(sources, undefined),
+    stagedScope(sources, undefined, Boolean(agentSign())),
     finalMessage(repository, file),
     keepCloneReady(repository),
   ]);
@@ -85,7 +76,7 @@ export async function run([path]: string[]): Promise<ExitCode> {
     file.path.endsWith("MERGE_MSG") &&
     findings.some((finding) => finding.code === "index-stale" && isError(finding))
   ) {
-    const refreshed = await stageIndexes(project);
+    const refreshed = await (await import("../shared/derived.ts")).refreshDerived(project);
     findings = findings.filter(({ code, path: stale = "" }) => code !== "index-stale" || !refreshed.includes(stale));
     if (!findings.some(isError)) {
       throw new Failure(

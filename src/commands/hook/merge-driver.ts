@@ -2,6 +2,7 @@ import { readText } from "../../files/read.ts";
 import { writeFile } from "../../files/write.ts";
 import { runGit } from "../../git/process.ts";
 import { mergeIndex } from "../../ledger/rule-index.ts";
+import { isTriggerIndex, mergeTriggerIndex } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import { EXIT, type ExitCode, wrongCall } from "../../text/failure.ts";
 
@@ -24,6 +25,6 @@ export async function run([base, ours, theirs]: string[]): Promise<ExitCode> {
     ]);
     return status === 0 ? EXIT.clean : EXIT.findings;
   }
-  writeFile(ours, mergeIndex(baseText, ourText, theirText));
+  writeFile(ours, (isTriggerIndex(ourText) ? mergeTriggerIndex : mergeIndex)(baseText, ourText, theirText));
   return EXIT.clean;
 }

@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import { CONFIG_PATH, type Policy } from "../../config/policy.ts";
 import { readConfig } from "../../config/read-config.ts";
-import { withLock } from "../../files/lock.ts";
 import { writeFile } from "../../files/write.ts";
 import { Sources } from "../../gates/sources.ts";
 import { Repository } from "../../git/repository.ts";
 import { indexInUse } from "../../git/staging.ts";
 import { Failure } from "../../text/failure.ts";
-import { decodeText } from "../../text/plain.ts";
+import { decodeText, someOf } from "../../text/plain.ts";
 import { valueOr } from "../../text/reading.ts";
-import { carryOut, keepsIndexes, planStagedIndex } from "../shared/derived.ts";
+import { keepsIndexes, refreshDerived } from "../shared/derived.ts";
 import { tell } from "../shared/output.ts";
 import { checkoutPolicy } from "../shared/project.ts";
 
@@ -32,13 +31,9 @@ export async function run(): Promise<void> {
   if (!policy) return;
   const project = { repository, sources, policy };
   if (!(await keepsIndexes(project))) return;
-  await withLock(repository.stateDir, async () => {
-    const plan = await planStagedIndex(project);
-    const paths = [...plan.stage.keys()];
-    if (paths.length === 0) return;
-    await carryOut(project, plan);
-    // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
-    if (indexInUse() === "paths") writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));
-    tell(`ledgerline: refreshed and staged ${paths.join(", ")}`);
-  });
+  const paths = await refreshDerived(project);
+  if (paths.length === 0) return;
+  // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
+  if (indexInUse() === "paths") writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));
+  tell(`ledgerline: refreshed and staged ${someOf(paths)}`);
 }

@@ -1,10 +1,15 @@
 import { readFileSync } from "node:fs";
+import { changedFiles } from "../../gates/builder/files.ts";
 import { idOrNone, type JudgedUpdate, judgePush, type RefUpdate } from "../../gates/push.ts";
 import { Sources } from "../../gates/sources.ts";
+import { verificationsFor, workInCheckout } from "../../gates/verification.ts";
+import { findCommit } from "../../git/commits.ts";
 import { Repository } from "../../git/repository.ts";
 import { EXIT, type ExitCode, wrongCall } from "../../text/failure.ts";
 import { shellWord } from "../../text/shell.ts";
+import { tell } from "../shared/output.ts";
 import { announce, fixContext } from "../shared/verdict.ts";
+import { verifyAll } from "../verify.ts";
 
 /** Git's lines, from the right: a local ref, as the user typed it, may hold spaces. */
 function inputLines(words: number): string[][] {
@@ -38,6 +43,34 @@ function announceAll(repository: Repository, judged: readonly JudgedUpdate[]): E
   return exitCodes.find((code) => code !== EXIT.clean) ?? EXIT.clean;
 }
 
+/** Commands see the working tree, so they say something only of the commit that is checked out. */
+async function verifyPush(sources: Sources, judged: readonly JudgedUpdate[]): Promise<ExitCode> {
+  const { repository } = sources;
+  const settings = judged.flatMap(({ verdict }) => (verdict?.setting.scope.span.commits.length ? verdict.setting : []));
+  if (settings.length === 0) return EXIT.clean;
+  const [{ rules }, head] = await Promise.all([workInCheckout(sources), findCommit(repository, "HEAD")]);
+  for (const { trees, policy } of rules.length > 0
+    ? settings.toSorted((a) => (a.trees.result === head?.tree ? 1 : -1))
+    : []) {
+    const verifications = verificationsFor(
+      rules,
+      (await changedFiles(repository.trees, trees)).map(({ path }) => path),
+      policy,
+    );
+    if (verifications.length === 0) continue;
+    if (trees.result === head?.tree)
+      return announce(
+        "push",
+        verifyAll(repository, policy, verifications),
+        fixContext(repository, policy, { kind: "working" }),
+      );
+    tell(
+      `ledgerline: not run for a pushed branch that isn't checked out: ${verifications.map(({ command }) => command).join("; ")}`,
+    );
+  }
+  return EXIT.clean;
+}
+
 export async function prePush([remote = "origin"]: string[]): Promise<ExitCode> {
   const updates = inputLines(3).map(
     ([after, ref = "", before]): RefUpdate => ({ ref, before: idOrNone(before), after: idOrNone(after) }),
@@ -54,7 +87,9 @@ export async function prePush([remote = "origin"]: string[]): Promise<ExitCode> 
     defaultNames: defaults.map(({ name }) => name),
     fetch: (): string => `git fetch ${shellWord(remote)}`,
   };
-  return announceAll(repository, await judgePush(sources, receiver, updates));
+  const judged = await judgePush(sources, receiver, updates);
+  const exitCode = announceAll(repository, judged);
+  return exitCode === EXIT.clean && repository.hasWorkingTree ? verifyPush(sources, judged) : exitCode;
 }
 
 export async function preReceive(): Promise<ExitCode> {

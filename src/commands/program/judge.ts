@@ -28,6 +28,16 @@ export function defineJudging(program: Command): void {
 
   define(
     program,
+    "verify [paths...]",
+    "run the rules' verify commands for what has changed; with no change, all",
+    "verify",
+  )
+    .option("--all", "run every command")
+    .addOption(format())
+    .action(lazily(async () => (await import("../verify.ts")).run));
+
+  define(
+    program,
     "hook <name> [args...]",
     "run one git hook; git calls this",
     "hook commit-msg .git/COMMIT_EDITMSG",

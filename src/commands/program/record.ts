@@ -27,7 +27,9 @@ export function defineRecording(program: Command): void {
     "give a pending incident its rule, in a new entry",
     'promote INC-7K3QXM --rule "Every cache key includes the locale."',
   )
-    .requiredOption("--rule <text>", "what prevents it")
+    .option("--rule <text>", "what prevents it")
+    .option("--into <name>", "also write it into this rule, role or skill; a new name makes a rule")
+    .option("--project <folder>", "the project of that rule")
     .option("--title <text>", "the new entry's title (default: the incident's)")
     .addOption(many("--path <glob>", "where it applies (default: the incident's paths)"))
     .option("--body <text>", "how the rule was found")

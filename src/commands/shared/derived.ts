@@ -1,12 +1,17 @@
 import { isProtected } from "../../config/guard.ts";
+import { withLock } from "../../files/lock.ts";
 import { readProjectText } from "../../files/read.ts";
 import { applyEdits, type Edits } from "../../files/write.ts";
 import { catalogOfFiles } from "../../gates/catalog.ts";
+import { RULEBOOK_PATTERNS, textsOf } from "../../gates/rulebooks.ts";
 import { relativeTo } from "../../gates/working-ledger.ts";
 import { currentBranch } from "../../git/branches.ts";
 import { stagedFiles, stageTexts } from "../../git/staging.ts";
 import { INDEX_NAME, staleRows, writeIndex } from "../../ledger/rule-index.ts";
 import type { PlacedEntry } from "../../ledger/status.ts";
+import { isRulebookFile } from "../../rules/places.ts";
+import { readRulebook } from "../../rules/rulebook.ts";
+import { staleTriggerIndexes } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import type { Project } from "./project.ts";
 
@@ -40,6 +45,12 @@ export async function keepsIndexes({ repository, policy }: Project): Promise<boo
   return policy.ledger.index === "always" || isProtected(policy.branches, (await currentBranch(repository)) ?? "");
 }
 
+/** A file without our header is never overwritten. */
+function replacing(root: string, path: string, staged: string | undefined, expected: string | undefined): StagingPlan {
+  const isForeign = [staged, readProjectText(root, path)].some((text) => text !== undefined && !isDerived(text));
+  return isForeign ? NOTHING : writtenAndStaged(new Map([[path, expected]]));
+}
+
 /** Brings the index in line with the staged entries and those about to be staged. */
 export async function planStagedIndex(
   { repository, policy }: Project,
@@ -54,8 +65,43 @@ export async function planStagedIndex(
     catalogOfFiles(repository, relativeTo(dir, files)),
   ]);
   const expected = writeIndex([...entries, ...added]);
-  if (!file?.inConflict && staleRows(staged, expected).length === 0) return NOTHING;
-  const working = readProjectText(repository.root, path);
-  if ([staged, working].some((text) => text !== undefined && !isDerived(text))) return NOTHING;
-  return writtenAndStaged(new Map([[path, expected]]));
+  return !file?.inConflict && staleRows(staged, expected).length === 0
+    ? NOTHING
+    : replacing(repository.root, path, staged, expected);
+}
+
+/** Brings all that is derived from the rules in line with the staged documents, and the edits about to be staged. */
+export async function planStagedRuleFiles({ repository }: Project, edits: Edits = new Map()): Promise<StagingPlan> {
+  const files = await stagedFiles(repository, RULEBOOK_PATTERNS, { hasWildcards: true });
+  const texts = await textsOf(
+    repository,
+    files.filter(({ path }) => isRulebookFile(path)),
+  );
+  for (const [path, text] of edits) {
+    if (text === undefined) texts.delete(path);
+    else texts.set(path, text);
+  }
+  const book = readRulebook(texts);
+  return together(
+    ...staleTriggerIndexes(book, texts).map(({ path, actual, expected }) =>
+      replacing(repository.root, path, actual, expected),
+    ),
+  );
+}
+
+/** Rebuilds every derived file from what is staged, and stages it. It gives the paths that changed. */
+export function refreshDerived(project: Project): Promise<string[]> {
+  return withLock(project.repository.stateDir, async () => {
+    const plan = together(...(await Promise.all([planStagedIndex(project), planStagedRuleFiles(project)])));
+    await carryOut(project, plan);
+    return [...plan.stage.keys()];
+  });
+}
+
+/** Writes and stages documents, with what is derived from them. The caller holds the lock. */
+export async function planDocuments(project: Project, edits: Edits): Promise<StagingPlan> {
+  return together(
+    writtenAndStaged(edits),
+    (await keepsIndexes(project)) ? await planStagedRuleFiles(project, edits) : NOTHING,
+  );
 }

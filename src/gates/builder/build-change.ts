@@ -6,22 +6,24 @@ import { readConfigChange, readKernelChanges } from "./kernel.ts";
 import { readMessages } from "./messages.ts";
 import { readCitations } from "./rfcs.ts";
 import { readIndexChange } from "./rule-index.ts";
+import { readRuleFacts } from "./rules.ts";
 import type { Setting } from "./setting.ts";
 
 /** The one builder: every gate's revisions become a change here. */
 export async function buildChange(setting: Setting): Promise<Change> {
   const { policy } = setting;
-  const [entries, drops, index, config, kernel, messages] = await Promise.all([
+  const [entries, drops, index, config, kernel, messages, rules] = await Promise.all([
     readEntryChanges(setting),
     readDrops(setting),
     readIndexChange(setting),
     readConfigChange(setting),
     readKernelChanges(setting),
     readMessages(setting),
+    readRuleFacts(setting),
   ]);
   const needsRfc = amendmentsOf({ policy, config, kernel }).length > 0;
   const rfcs = needsRfc
     ? await readCitations(setting)
     : { citations: [], openRfcs: [], nextRfcNumber: 1, isMarkerAssumed: false };
-  return { policy, ...entries, drops, index, config, kernel, messages, ...rfcs };
+  return { policy, ...entries, drops, index, config, kernel, messages, ...rules, ...rfcs };
 }

@@ -4,9 +4,10 @@ import { shellWord } from "../../text/shell.ts";
 import { entryWordings } from "./entries.ts";
 import { kernelWordings } from "./kernel.ts";
 import { lineWordings } from "./lines.ts";
+import { ruleWordings } from "./rules.ts";
 import { type FixContext, short, type Wordings, type Words } from "./wording.ts";
 
-const WORDINGS: Wordings<Code> = { ...lineWordings, ...entryWordings, ...kernelWordings };
+const WORDINGS: Wordings<Code> = { ...lineWordings, ...entryWordings, ...kernelWordings, ...ruleWordings };
 
 export const CODES = Object.keys(WORDINGS) as Code[];
 
@@ -36,7 +37,11 @@ export function commandsFor(all: readonly Words[], context: FixContext): string[
     const subject = unique(repairs.map((repair) => repair.subject));
     const paths = unique(repairs.flatMap((repair) => repair.paths)).map(context.path);
     const message = `-m ${shellWord(subject.length > 2 ? "Repair the ledger" : subject.join("; ") || "Cite the RFC")}`;
-    const only = paths.length > 0 ? ` -- ${paths.join(" ")}` : " --allow-empty --only";
+    const only = repairs.some(({ commitsIndex }) => commitsIndex)
+      ? ""
+      : paths.length > 0
+        ? ` -- ${paths.join(" ")}`
+        : " --allow-empty --only";
     commands.push(`git commit ${message}${trailerFlags([...trailers, "Ledger: none - repair"])}${only}`);
   }
   return [...commands, ...unique(all.flatMap(({ command }) => command ?? []))];
@@ -48,7 +53,7 @@ function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
   if (commit === undefined || code.startsWith("line-")) return words;
   const waive = `${tool} settle ${short(commit)} --waive ${code} --why 'Reviewed, and it stands'`;
   const { message, detail, repair } = words;
-  if (repair && code.startsWith("entry-"))
+  if (repair && /^(?:entry|rule)-/.test(code))
     return { message, detail, repair, advice: `To let it stand instead: ${waive}` };
   return { message, detail, advice: "Undo it in a new commit, or let it stand with a waiver.", command: waive };
 }

@@ -28,6 +28,8 @@ export interface Repair {
   commands: string[];
   paths: string[];
   subject: string;
+  /** The working tree still has what the commit must lack, so the paths can't be named. */
+  commitsIndex?: boolean;
 }
 
 export interface Words {

@@ -1,0 +1,72 @@
+import { workingRulebook } from "../gates/working-rules.ts";
+import { contextPage } from "../render/context-text.ts";
+import { atomsOf } from "../rules/atoms.ts";
+import { foldersAbove } from "../rules/places.ts";
+import { answersTo } from "../rules/ranking.ts";
+import { documentsInReach, type Selectors, selectContext } from "../rules/selection.ts";
+import { wrongCall } from "../text/failure.ts";
+import { splitList } from "../text/fields.ts";
+import { didYouMean } from "../text/spelling.ts";
+import { projectFolder } from "./shared/documents.ts";
+import { listedEntries } from "./shared/entries.ts";
+import { type FormatOption, printEither, tell } from "./shared/output.ts";
+import { openProject, projectPath } from "./shared/project.ts";
+
+export interface ContextOptions extends FormatOption {
+  path?: string[];
+  action?: string[];
+  query?: string;
+  role?: string;
+  project?: string;
+  budget?: string;
+}
+
+export async function run(options: ContextOptions): Promise<void> {
+  const project = await openProject();
+  const { repository } = project;
+  const { query, role, budget } = options;
+  if (budget !== undefined && !/^\d+$/.test(budget))
+    throw wrongCall(`--budget takes a number of bytes, not "${budget}".`);
+  const paths = options.path?.map((path) => projectPath(repository, path)) ?? [];
+  const here = options.project === undefined ? projectPath(repository, ".") : projectFolder(project, options.project);
+  const selectors: Selectors = {
+    paths,
+    actions: options.action?.flatMap(splitList).map((action) => action.toLowerCase()),
+    role,
+    here,
+  };
+  const book = workingRulebook(repository, [`${here}/`, ...paths].flatMap(foldersAbove));
+  const roles = [...book.documents, ...book.unreadable].filter(({ kind }) => kind === "role").map(({ name }) => name);
+  if (role !== undefined && !roles.includes(role))
+    throw wrongCall(`There is no role "${role}". These are: ${roles.join(", ") || "none"}.${didYouMean(role, roles)}`);
+  const entries = paths.length > 0 || query !== undefined ? await listedEntries(project) : [];
+  if (query !== undefined) {
+    const documents = documentsInReach(book, selectors).filter(({ kind }) => kind !== "role");
+    selectors.answers = answersTo(query, [
+      ...documents.map((one) => ({
+        source: one.path,
+        heading: [...new Set([one.title, one.trigger, one.topic])].join(" "),
+        text: atomsOf(one)
+          .map(({ text }) => text)
+          .join(" "),
+      })),
+      ...entries
+        .filter(({ status }) => status === "active")
+        .map(({ id, title, rule = "", tags }) => ({ source: id, heading: title, text: `${rule} ${tags.join(" ")}` })),
+    ]);
+  }
+  const context = selectContext(book, entries, selectors);
+  const page = contextPage(context, budget === undefined ? undefined : Number(budget));
+  const atoms = page.atoms.map(({ kind, tier, text, over, passage }) => ({
+    kind,
+    tier,
+    text,
+    source: passage.source,
+    over,
+    note: passage.note,
+    personal: passage.isPersonal || undefined,
+  }));
+  const trimmed = page.leftOut.map((source) => ({ source, reason: "left out for the budget" }));
+  printEither(options, { atoms, withheld: [...context.withheld, ...trimmed] }, () => page.text);
+  if (page.text === "" && options.format !== "json" && process.stderr.isTTY) tell("Nothing applies.");
+}

@@ -1,0 +1,68 @@
+import type { Change } from "../../checks/change.ts";
+import type { RuleState } from "../../checks/rulebook.ts";
+import { ownFoldersOf } from "../../config/policy.ts";
+import type { TreeId } from "../../git/trees.ts";
+import { withStatus } from "../../ledger/status.ts";
+import { foldersAbove, isRulebookFile, projectOfFile } from "../../rules/places.ts";
+import { readRulebook } from "../../rules/rulebook.ts";
+import { unique } from "../../text/plain.ts";
+import { catalogOfFiles } from "../catalog.ts";
+import { enforcedRules, rulebookTexts } from "../rulebooks.ts";
+import { type ChangedFile, changedFiles, governedChanges } from "./files.ts";
+import type { Setting } from "./setting.ts";
+
+type RuleFacts = Pick<Change, "enforcement" | "rulebook" | "agentPaths">;
+
+export async function ruleStateIn(
+  { sources, policy }: Pick<Setting, "sources" | "policy">,
+  tree: TreeId,
+): Promise<RuleState> {
+  const { repository } = sources;
+  const texts = await rulebookTexts(sources, tree);
+  const book = readRulebook(texts);
+  const cites = book.documents.some(({ from }) => from.length > 0);
+  const files = cites ? await repository.trees.files((await sources.ledgerIn(tree, policy)).tree) : [];
+  const entries = withStatus((await catalogOfFiles(repository, files)).entries);
+  return { book, texts, sources: new Map(entries.map((entry) => [entry.id, entry])) };
+}
+
+/** Comparing every file at every step would slow an audit, so it looks for projects only where its tip has them. */
+function projectsOfAudit({ sources }: Setting, tip: string): Promise<string[]> {
+  return sources.once(`projects ${tip}`, async () =>
+    unique(
+      [...(await rulebookTexts(sources, await sources.treeOf(tip))).keys()].flatMap(
+        (path) => projectOfFile(path) || [],
+      ),
+    ),
+  );
+}
+
+/** What this very commit changes: a merge's agent is not the author of what it brings in. */
+async function agentPaths({ sources, scope, policy }: Setting): Promise<string[]> {
+  if (scope.result.kind !== "pending" || !scope.result.isByAgent || policy.humanOnly.length === 0) return [];
+  const [target, ...others] = await Promise.all(scope.result.parents.map((parent) => sources.treeOf(parent)));
+  return (
+    await changedFiles(sources.repository.trees, { result: scope.result.tree, target, bases: [target, ...others] })
+  ).map(({ path }) => path);
+}
+
+export async function readRuleFacts(setting: Setting): Promise<RuleFacts> {
+  const { sources, scope, policy, trees: sides } = setting;
+  const { trees } = sources.repository;
+  let files: ChangedFile[] | undefined = scope.pastOf === undefined ? await changedFiles(trees, sides) : undefined;
+  const folders = files
+    ? unique(files.flatMap(({ path }) => foldersAbove(path)))
+    : await projectsOfAudit(setting, scope.pastOf ?? "");
+  const touchesRules = files?.some(({ path }) => isRulebookFile(path));
+  const rules = files?.length === 0 ? [] : await enforcedRules(sources, sides.target, folders);
+  if (rules.length > 0) files ??= await changedFiles(trees, sides);
+  const governed = await governedChanges(trees, files ?? [], rules, ownFoldersOf(policy));
+  const [result, ...before] = touchesRules
+    ? await Promise.all(unique([sides.result, sides.target, ...sides.bases]).map((tree) => ruleStateIn(setting, tree)))
+    : [];
+  return {
+    enforcement: { rules, files: governed, restored: [], restoreFrom: scope.target },
+    rulebook: result && { result, before, keepsIndexes: policy.ledger.index === "always" || scope.lands },
+    agentPaths: await agentPaths(setting),
+  };
+}

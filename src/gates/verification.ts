@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import type { FindingOf } from "../checks/finding.ts";
+import { ownFoldersOf, type Policy } from "../config/policy.ts";
+import { uncommittedPaths } from "../git/listing.ts";
+import { runProjectCommand } from "../git/programs.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import { readRulebook, rulesIn } from "../rules/rulebook.ts";
+import { governs } from "../rules/violations.ts";
+import { changedFiles } from "./builder/files.ts";
+import { rulebookTexts } from "./rulebooks.ts";
+import type { Sources } from "./sources.ts";
+import { checkoutScope } from "./staged.ts";
+import { workingRuleTexts } from "./working-rules.ts";
+
+export interface Work {
+  /** Changed on this branch, or not yet committed. */
+  paths: string[];
+  uncommitted: string[];
+  /** The rules whose commands may run. */
+  rules: AgentDocument[];
+}
+
+/**
+ * A command runs only if a protected branch holds its rule, or the user has that rule uncommitted in front of them.
+ * Checking out a stranger's pull request must not be enough.
+ */
+export async function workInCheckout(sources: Sources): Promise<Work> {
+  const { repository } = sources;
+  const [{ target, span, parents }, uncommitted, working] = await Promise.all([
+    checkoutScope(sources),
+    uncommittedPaths(repository),
+    workingRuleTexts(repository),
+  ]);
+  const [result, landed, ...bases] = await Promise.all(
+    [parents[0], target, ...span.bases].map((commit) => sources.treeOf(commit)),
+  );
+  const texts = new Map(await rulebookTexts(sources, landed));
+  // What a merge in progress has brought in is not the user's own.
+  if (parents.length < 2) for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
+  const committed = await changedFiles(repository.trees, { result, target: landed, bases });
+  const rules = rulesIn(readRulebook(texts)).filter(({ enforce }) => enforce?.verify.length);
+  return { paths: [...committed.map(({ path }) => path), ...uncommitted], uncommitted, rules };
+}
+
+export interface Verification {
+  command: string;
+  rule: AgentDocument;
+}
+
+/** Each command once. Undefined paths mean all. */
+export function verificationsFor(
+  rules: readonly AgentDocument[],
+  paths: readonly string[] | undefined,
+  policy: Policy,
+): Verification[] {
+  const applying = rules.filter((rule) => paths?.some((path) => governs(rule, path, ownFoldersOf(policy))) ?? true);
+  const all = applying.flatMap((rule) => (rule.enforce?.verify ?? []).map((command) => ({ command, rule })));
+  return all.filter(
+    (one, at) =>
+      all.findIndex(({ command, rule }) => command === one.command && rule.project === one.rule.project) === at,
+  );
+}
+
+/** A command runs in its rule's project folder. */
+export function runVerification(
+  root: string,
+  { command, rule }: Verification,
+  options?: Parameters<typeof runProjectCommand>[2],
+): (FindingOf<"rule-violated"> & { output: string })[] {
+  const { ok, output } = runProjectCommand(command, join(root, rule.project), options);
+  return ok
+    ? []
+    : [
+        {
+          code: "rule-violated",
+          severity: "error",
+          how: "verify",
+          rule,
+          quoted: command,
+          path: rule.path,
+          id: rule.from[0],
+          output,
+        },
+      ];
+}

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { readCache, writeCache } from "../files/cache.ts";
+import { listFiles, pathWithin, readProjectText, realPath, statOf } from "../files/read.ts";
+import { workingPaths } from "../git/listing.ts";
+import type { Repository } from "../git/repository.ts";
+import { atomsOf } from "../rules/atoms.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import {
+  AGENTS_DIR,
+  inProject,
+  isRulebookFile,
+  type Place,
+  PROJECT_FILE,
+  placeOf,
+  projectOfFile,
+  rulesDir,
+} from "../rules/places.ts";
+import { hasRulesFlag, type Rulebook, readPlaced } from "../rules/rulebook.ts";
+import { unique } from "../text/plain.ts";
+import { RULEBOOK_PATTERNS } from "./rulebooks.ts";
+import { workingText, workingVersion } from "./working-ledger.ts";
+
+/** Outside the repository, since they are one person's. */
+export function personalFolder(): string {
+  const { XDG_CONFIG_HOME, HOME, USERPROFILE } = process.env;
+  return join(XDG_CONFIG_HOME || join(HOME ?? USERPROFILE ?? "", ".config"), "ledgerline");
+}
+
+/** A folder that is a link out of the project holds nothing of the project's. */
+function filesUnder(root: string, folder: string): string[] {
+  const place = join(root, folder);
+  if (!statOf(place) || pathWithin(realPath(root), realPath(place)) === undefined) return [];
+  return listFiles(place, (name) => name !== "node_modules").map((path) => `${folder}/${path}`);
+}
+
+/** Every folder that has a `project.md` or rules of its own. It asks git, so the paths that must be quick don't use it. */
+export async function allProjects(repository: Repository): Promise<string[]> {
+  return unique(
+    (await workingPaths(repository, RULEBOOK_PATTERNS)).flatMap(
+      (path) => (placeOf(path)?.project ?? projectOfFile(path)) || [],
+    ),
+  );
+}
+
+export async function workingRuleTexts(repository: Repository): Promise<Map<string, string | undefined>> {
+  const { root } = repository;
+  const projects = await allProjects(repository);
+  const paths = ["", ...projects].flatMap((project) => [
+    ...filesUnder(root, inProject(project, AGENTS_DIR)),
+    inProject(project, PROJECT_FILE),
+  ]);
+  return new Map(
+    paths
+      .filter((path) => isRulebookFile(path) && statOf(join(root, path)))
+      .map((path) => [path, workingText(join(root, path))]),
+  );
+}
+
+type Cached = [version: string, document: AgentDocument];
+
+/** The documents as they are saved, for the workspace and those of the folders that are projects. */
+export function workingRulebook({ root, stateDir }: Repository, folders: readonly string[]): Rulebook {
+  const book: Rulebook = { documents: [], unreadable: [], projects: new Map() };
+  const projects = unique(folders).filter((folder) => folder !== "" && statOf(join(root, folder, AGENTS_DIR)));
+  for (const project of projects)
+    book.projects.set(project, hasRulesFlag(readProjectText(root, inProject(project, PROJECT_FILE))));
+  const shared = [
+    ...filesUnder(root, AGENTS_DIR),
+    ...projects.flatMap((project) => filesUnder(root, rulesDir(project))),
+  ];
+  const personal = listFiles(personalFolder()).filter((name) => name.endsWith(".md"));
+  const files: [path: string, file: string, place: Place | undefined][] = [
+    ...shared.map((path): [string, string, Place | undefined] => [path, `${root}/${path}`, placeOf(path)]),
+    ...personal.map((name): [string, string, Place] => [
+      join(personalFolder(), name),
+      realPath(join(personalFolder(), name)),
+      { kind: "personal", project: "", name: name.slice(0, -3) },
+    ]),
+  ];
+  const known = new Map(readCache<Cached[]>(stateDir, "documents")?.map((cached) => [cached[1].path, cached]));
+  let hasNews = false;
+  for (const [path, file, place] of files) {
+    if (!place) continue;
+    const version = workingVersion(file);
+    const cached = known.get(path);
+    const reading =
+      cached && cached[0] === version
+        ? { ok: true as const, value: cached[1] }
+        : readPlaced(path, place, workingText(file));
+    if (!reading.ok) book.unreadable.push({ ...place, path, ...reading.problem });
+    else book.documents.push(reading.value);
+    if (reading.ok && version !== undefined && cached?.[0] !== version) {
+      known.set(path, [version, { ...reading.value, content: atomsOf(reading.value) }]);
+      hasNews = true;
+    }
+  }
+  if (hasNews)
+    writeCache(
+      stateDir,
+      "documents",
+      [...known.values()].filter(([, { path }]) => statOf(path.startsWith(personalFolder()) ? path : join(root, path))),
+    );
+  return book;
+}

@@ -1,0 +1,43 @@
+import type { Repository } from "./repository.ts";
+import type { TreeFile } from "./trees.ts";
+
+export const WITH_WILDCARDS = { env: { GIT_LITERAL_PATHSPECS: "0" } };
+
+/** The files of a whole tree whose paths pass the test. Git lists a large tree much faster than we can walk it. */
+export async function filesInTree(
+  repository: Repository,
+  tree: string,
+  wanted: (path: string) => boolean,
+): Promise<TreeFile[]> {
+  return (await repository.git(["ls-tree", "-r", "-z", "--full-tree", tree])).split("\0").flatMap((record) => {
+    const path = record.slice(record.indexOf("\t") + 1);
+    if (!wanted(path)) return [];
+    const [mode = "", , objectId = ""] = record.split(/[ \t]/, 3);
+    return [{ path, mode, objectId }];
+  });
+}
+
+/** Tracked and untracked files that match, leaving out what is ignored. */
+export async function workingPaths(repository: Repository, patterns: readonly string[]): Promise<string[]> {
+  const listing = await repository.git(
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate", "--", ...patterns],
+    WITH_WILDCARDS,
+  );
+  return listing.split("\0").filter(Boolean);
+}
+
+/** What is staged, unstaged or untracked. */
+export async function uncommittedPaths(repository: Repository): Promise<string[]> {
+  const status = await repository.git([
+    "--no-optional-locks",
+    "status",
+    "--porcelain",
+    "-z",
+    "--untracked-files=all",
+    "--no-renames",
+  ]);
+  return status
+    .split("\0")
+    .filter(Boolean)
+    .map((record) => record.slice(3));
+}

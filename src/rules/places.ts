@@ -1,0 +1,51 @@
+export const AGENTS_DIR = ".agents";
+export const PROJECT_FILE = "project.md";
+
+export type DocumentKind = "rule" | "knowledge" | "proposal" | "role" | "skill" | "personal";
+
+/** What a file is, by where it lies. `project` is "" for the workspace. */
+export interface Place {
+  kind: DocumentKind;
+  project: string;
+  name: string;
+}
+
+const SHELVES: Record<string, DocumentKind> = { knowledge: "knowledge", proposals: "proposal", roles: "role" };
+
+export function inProject(project: string, path: string): string {
+  return project === "" ? path : `${project}/${path}`;
+}
+
+export function rulesDir(project: string): string {
+  return inProject(project, `${AGENTS_DIR}/rules`);
+}
+
+export function triggerIndexPath(project: string): string {
+  return `${rulesDir(project)}.md`;
+}
+
+export function placeOf(path: string): Place | undefined {
+  const [, project = "", shelf = "", name = ""] = /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.md$/s.exec(path) ?? [];
+  if (shelf === "rules") return { kind: "rule", project, name };
+  if (project !== "") return undefined;
+  if (shelf === "skills")
+    return /^[^/]+\/SKILL$/.test(name) ? { kind: "skill", project, name: name.slice(0, -"/SKILL".length) } : undefined;
+  const kind = Object.hasOwn(SHELVES, shelf) ? SHELVES[shelf] : undefined;
+  return kind && { kind, project, name };
+}
+
+/** The project that a `project.md` or a trigger index belongs to. */
+export function projectOfFile(path: string): string | undefined {
+  if (path === triggerIndexPath("")) return "";
+  return /^(.+)\/(?:project\.md|\.agents\/rules\.md)$/s.exec(path)?.[1];
+}
+
+export function isRulebookFile(path: string): boolean {
+  return path.endsWith(".md") && (placeOf(path) !== undefined || projectOfFile(path) !== undefined);
+}
+
+/** The folders above a path, outermost first: any of them may be a project. */
+export function foldersAbove(path: string): string[] {
+  const parts = path.split("/").slice(0, -1);
+  return parts.map((_, at) => parts.slice(0, at + 1).join("/"));
+}
