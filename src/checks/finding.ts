@@ -37,7 +37,7 @@ export type Fault =
     }
   | { code: "entry-invalid"; cause: string }
   | { code: "entry-duplicate-id"; other: string }
-  | { code: "index-stale"; rows: string[]; isOurs: boolean }
+  | { code: "index-stale"; rows: string[]; isOurs: boolean; isLeftToProtected?: boolean }
   | { code: "config-invalid"; cause: string }
   | { code: "rule-violated"; rule: AgentDocument; how: FileAct | "text" | "verify"; quoted?: string; from?: string }
   | { code: "rule-invalid"; cause: string }

@@ -10,6 +10,17 @@ export function checkIndex(index: IndexChange, policy: Policy): Finding[] {
   const old = new Set(index.staleBefore);
   const rows = index.staleRows.filter((row) => !old.has(row));
   if (rows.length === 0) return [];
-  const severity = policy.ledger.index === "protected" ? "warning" : "error";
-  return [{ code: "index-stale", severity, path: index.path, rows, isOurs: index.isOurs }];
+  return [staleIndex(policy, index.path, rows, index.isOurs)];
+}
+
+export function staleIndex(policy: Policy, path: string, rows: string[], isOurs: boolean): Finding {
+  const isLeftToProtected = policy.ledger.index === "protected";
+  return {
+    code: "index-stale",
+    severity: isLeftToProtected ? "warning" : "error",
+    path,
+    rows,
+    isOurs,
+    isLeftToProtected,
+  };
 }

@@ -8,6 +8,7 @@ import { isDerived } from "../text/derived-table.ts";
 import { unique } from "../text/plain.ts";
 import type { Change } from "./change.ts";
 import type { Finding } from "./finding.ts";
+import { staleIndex } from "./index-fresh.ts";
 
 /** The rules of one commit, with the standing of each entry that they cite. */
 export interface RuleState {
@@ -73,20 +74,13 @@ function badSources({ book, sources }: RuleState): Finding[] {
 }
 
 export function ruleStateFindings(state: RuleState, policy: Policy): Finding[] {
-  const severity = policy.ledger.index === "protected" ? "warning" : "error";
   return [
     ...invalid(state),
     ...[...overridesIn(state.book)].map(
       ([{ path }, above]): Finding => ({ code: "rule-override", severity: "error", path, above: above.path }),
     ),
-    ...staleTriggerIndexes(state.book, state.texts).map(
-      ({ path, rows, actual }): Finding => ({
-        code: "index-stale",
-        severity,
-        path,
-        rows,
-        isOurs: actual === undefined || isDerived(actual),
-      }),
+    ...staleTriggerIndexes(state.book, state.texts).map(({ path, rows, actual }) =>
+      staleIndex(policy, path, rows, actual === undefined || isDerived(actual)),
     ),
     ...flagDrift(state),
     ...badSources(state),

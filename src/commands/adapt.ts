@@ -145,6 +145,7 @@ export async function adapt(repository: Repository, release: Release, options: A
     const heading = `Ledgerline ${applied && applied.version !== release.version ? `${applied.version} → ` : ""}${release.version}`;
     const parts = [
       options.apply ? "" : indented(surveyText(installation)),
+      notes.length > 0 && applied && byVersion(applied.version, release.version) > 0 ? "Going back takes out:" : "",
       ...notes.map((text) => indented(text)),
       planText(plan.items, Boolean(options.diff)),
     ];

@@ -66,6 +66,17 @@ function playLedger(stage: Stage): string {
   return id;
 }
 
+function playRule(stage: Stage, id: string): void {
+  stage.scene("The lesson becomes a rule that git enforces");
+  stage.show(
+    `${LAUNCHER_PATH} rule add cache-keys --from ${id} --path 'src/**' --forbid-text 'key = path$' --body 'Never build a cache key from the path alone.'`,
+  );
+  stage.quietly("git commit -qm 'Enforce the lesson'");
+  stage.edit("src/cache.txt", (text) => `${text}key = path\n`);
+  stage.show("git commit -am 'Add a second cache'", "rule-violated");
+  stage.quietly("git checkout -q HEAD -- src");
+}
+
 function playKernel(stage: Stage): void {
   const kernel = "kernel/invariants.md";
   // A fork may have its own kernel, so the demo adds an invariant and relies on none.
@@ -94,7 +105,7 @@ export async function run(): Promise<void> {
   stage.quietly(
     `${shellWord(process.execPath)} ${shellWord(join(ownRelease(), "bin", "ledgerline"))} init && git add -A && git commit -qm 'Adopt Ledgerline'`,
   );
-  playLedger(stage);
+  playRule(stage, playLedger(stage));
   playKernel(stage);
   print(`\nThe repository is left for you to explore: ${stage.folder}`);
 }

@@ -21,7 +21,9 @@ export async function run(options: FormatOption): Promise<ExitCode> {
       fix.endsWith(".") ? `  ${fix}` : `    ${fix}`,
     );
     const table = columns(checks.map((check) => [check.ok ? "ok" : "FAIL", check.name, check.message]));
-    return `${table}\n\n${ok ? "The gate is live." : `To fix it:\n${fixes.join("\n")}`}`;
+    const caveats = checks.flatMap(({ caveat }) => caveat ?? []);
+    const verdict = caveats.length > 0 ? `All is as you chose, but ${caveats.join(", and ")}.` : "The gate is live.";
+    return `${table}\n\n${ok ? verdict : `To fix it:\n${fixes.join("\n")}`}`;
   });
   return ok ? EXIT.clean : EXIT.findings;
 }

@@ -6,7 +6,7 @@ import { hooksFolder, requireRecentGit } from "../git/settings.ts";
 import { readApplied } from "../release/applied.ts";
 import { applyItems, undoInterrupted } from "../release/apply.ts";
 import { planClone, planCopy, planNodePlace } from "../release/clone.ts";
-import { planHooks } from "../release/hooks.ts";
+import { hookSite, huskyGap, planHooks } from "../release/hooks.ts";
 import { findRelease } from "../release/installation.ts";
 import { ownRelease } from "../release/layout.ts";
 import { keepsHook, planHelperLinks, planShim } from "../release/managers/shims.ts";
@@ -70,6 +70,8 @@ export async function install({ server }: { server?: string }): Promise<void> {
     await applyItems(repository, plan.items);
     return plan;
   });
+  const gap = server === undefined ? huskyGap(repository, await hookSite(repository)) : undefined;
+  if (gap) throw gap;
   print(
     items.length === 0
       ? "The hooks are already installed."

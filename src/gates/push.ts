@@ -68,6 +68,7 @@ async function pushScope(
     ...scope,
     target: update.before,
     replacesTarget: true,
+    dropsTarget: isForced,
     span: isForced ? { ...span, bases: [update.before] } : span,
   };
 }

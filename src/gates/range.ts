@@ -74,6 +74,9 @@ export async function fastForwardWarnings({ setting, findings }: Verdict): Promi
   return objections
     .filter(({ code }) => !code.startsWith("line-"))
     .map((finding) =>
-      excused(finding, "only if this range lands by fast-forward or rebase; as a merge or a squash it audits clean"),
+      excused(
+        finding,
+        "an audit will say so only if this range lands by fast-forward or rebase; as a merge or a squash it is clean",
+      ),
     );
 }

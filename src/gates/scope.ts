@@ -43,6 +43,8 @@ export interface Scope {
   lands: boolean;
   /** A push replaces the target, so no other branch can excuse what it does to an entry. */
   replacesTarget?: boolean;
+  /** A force push: the result lacks commits that the target holds. */
+  dropsTarget?: boolean;
   description?: Description;
   /** A merge queue's own commits are asked for nothing. */
   asksNoLine?: boolean;

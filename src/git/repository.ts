@@ -26,7 +26,7 @@ export class Repository {
   }
 
   static async open(folder: string = process.cwd()): Promise<Repository> {
-    if (!existsSync(folder)) throw wrongCall(`There is no folder ${folder}.`);
+    if (!existsSync(`${folder}/.`)) throw wrongCall(`There is no folder ${folder}.`);
     const questions = [
       "--git-dir",
       "--git-common-dir",

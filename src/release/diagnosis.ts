@@ -1,5 +1,5 @@
-import { dirname, join } from "node:path";
-import { CONFIG_PATH } from "../config/policy.ts";
+import { join } from "node:path";
+import { CONFIG_PATH, DEFAULT_POLICY } from "../config/policy.ts";
 import { pathWithin, readText, statOf } from "../files/read.ts";
 import { protectedAmong } from "../gates/protected.ts";
 import type { Sources } from "../gates/sources.ts";
@@ -8,15 +8,16 @@ import { localSetting, requireRecentGit } from "../git/settings.ts";
 import { INDEX_NAME } from "../ledger/rule-index.ts";
 import { Failure } from "../text/failure.ts";
 import { someOf } from "../text/plain.ts";
-import { shellWord } from "../text/shell.ts";
+import { valueOr } from "../text/reading.ts";
 import { type Applied, readApplied } from "./applied.ts";
 import { wasInterrupted } from "./apply.ts";
 import { launcherFor, planMergeDriver } from "./clone.ts";
-import { hookSite, planHooks } from "./hooks.ts";
+import { hookSite, huskyGap, planHooks } from "./hooks.ts";
 import { HOOK_NAMES, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
-import { isLefthookScript } from "./managers/lefthook.ts";
+import { isLefthookScript, lefthookSkips } from "./managers/lefthook.ts";
 import { isPreCommitScript } from "./managers/pre-commit.ts";
 import { hookText, isShim } from "./managers/shims.ts";
+import { obstacles } from "./obstacles.ts";
 import { damageIn, readRelease } from "./release.ts";
 
 export interface Diagnosis {
@@ -24,6 +25,8 @@ export interface Diagnosis {
   ok: boolean;
   message: string;
   fix?: string;
+  /** It is as the owner chose, and yet nothing is refused. */
+  caveat?: string;
 }
 
 type Finding = Omit<Diagnosis, "name">;
@@ -68,7 +71,10 @@ async function config({ sources, path }: Patient): Promise<Finding> {
       `Fetch that branch, or name the right one in ${CONFIG_PATH}.`,
     );
   }
-  return fine(`protects ${branches.join(", ")}${mode === "warn" ? "; in mode: warn, nothing is refused" : ""}`);
+  return {
+    ...fine(`protects ${branches.join(", ")}`),
+    caveat: mode === "warn" ? "in mode: warn, nothing is refused" : undefined,
+  };
 }
 
 /** Has git itself run the hook. Our side answers the probe and fails, so that nothing after it runs. */
@@ -86,20 +92,19 @@ async function answersProbe(repository: Repository, folder: string, name: string
   return `${stdout}${stderr}`.includes("ledgerline: probe answered");
 }
 
-async function hooks({ sources: { repository }, applied, tool, path }: Patient): Promise<Finding> {
-  const { root, commonDir } = repository;
-  const { folder, husky } = await hookSite(repository);
+async function hooks({ sources: { repository }, applied, tool }: Patient): Promise<Finding> {
+  const { root } = repository;
+  const site = await hookSite(repository);
+  const { folder } = site;
   const shown = pathWithin(root, folder) ?? folder;
-  if (husky !== undefined && shown === `${husky}/_` && !statOf(join(folder, "h"))) {
-    const inMain = join(dirname(commonDir), shown);
-    return failing(
-      `git runs hooks from ${shown}, which husky has not made in this worktree, so none runs.`,
-      statOf(join(inMain, "h")) ? `cp -R ${shellWord(inMain)} ${path(husky)}/` : "npx husky",
-    );
-  }
+  const gap = huskyGap(repository, site);
+  if (gap) throw gap;
+  const [skipped] = lefthookSkips(root);
+  if (skipped) return failing(skipped.cause, skipped.fix);
   const steps = (await planHooks(repository, true)).items.flatMap((item) => item.steps);
   if (steps.length > 0) {
-    if (applied?.without.includes("hooks")) return fine("left out, by --without hooks");
+    if (applied?.without.includes("hooks"))
+      return { ...fine("left out, by --without hooks"), caveat: "no hook runs in this clone" };
     const names = HOOK_NAMES.filter((name) =>
       steps.some((step) => step.kind === "file" && new RegExp(`[\\\\/]${name}(?:\\.legacy)?$`).test(step.place)),
     );
@@ -138,6 +143,11 @@ async function mergeDriver({ sources, tool }: Patient): Promise<Finding> {
     : failing(`.gitattributes doesn't give it ${index}.`, `${tool} adapt --apply`);
 }
 
+async function files({ sources }: Patient): Promise<Finding> {
+  const [cause] = await obstacles(sources.repository, valueOr(sources.policies.inWorkingTree()) ?? DEFAULT_POLICY);
+  return cause ? failing(cause.cause, cause.fix) : fine("none is ignored or in the way");
+}
+
 const EXAMINATIONS: Record<string, (patient: Patient) => Promise<Finding>> = {
   git: async () => fine(await requireRecentGit()),
   node,
@@ -145,6 +155,7 @@ const EXAMINATIONS: Record<string, (patient: Patient) => Promise<Finding>> = {
   config,
   hooks,
   "merge driver": mergeDriver,
+  files,
 };
 
 export async function diagnose(patient: Omit<Patient, "applied">): Promise<Diagnosis[]> {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { pathWithin, placeInside, readBytes, realPath } from "../files/read.ts";
+import { Failure, wrongCall } from "../text/failure.ts";
 import { type CommentStyle, withBlock, withoutBlock } from "../text/marked-block.ts";
 import { unixText } from "../text/plain.ts";
 import { type Item, itemOf, putFile } from "./steps.ts";
@@ -35,15 +36,23 @@ export function wholeFitting(path: string, text: string | undefined, more: Parti
   return { path, rewrite: (now) => (stays(now) ? now : text), isRemoval: text === undefined, ...more };
 }
 
+function rewritten({ path, rewrite }: Fitting, text: string | undefined): string | undefined {
+  try {
+    return rewrite(text);
+  } catch (error) {
+    throw error instanceof Failure ? wrongCall(`Can't update ${path}: ${error.message}`) : error;
+  }
+}
+
 export function planFitting(root: string, fitting: Fitting): Item[] {
-  const { path, why, rewrite, isRemoval } = fitting;
+  const { path, why, isRemoval } = fitting;
   if (isRemoval && pathWithin(realPath(root), realPath(join(root, path))) === undefined) return [];
   const place = placeInside(root, path);
   const bytes = readBytes(place);
   // Bytes that are not UTF-8 are the owner's too, and must come back as they were.
   const encoding = bytes?.toString().includes("\uFFFD") ? "latin1" : "utf8";
   const before = bytes?.toString(encoding);
-  const after = rewrite(before);
+  const after = rewritten(fitting, before);
   const executable = fitting.executable || (fitting.executableIfNew && before === undefined);
   if (after === before && !executable) return [];
   return itemOf(path, putFile(place, after === undefined ? undefined : Buffer.from(after, encoding), { executable }), {

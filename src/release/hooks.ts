@@ -1,19 +1,23 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathWithin, realPath, statOf } from "../files/read.ts";
 import type { Repository } from "../git/repository.ts";
 import { hooksFolder } from "../git/settings.ts";
+import { EXIT, Failure } from "../text/failure.ts";
 import { unique } from "../text/plain.ts";
+import { shellWord } from "../text/shell.ts";
 import { planFitting } from "./fittings.ts";
 import { HOOK_NAMES } from "./layout.ts";
 import { isForwardersFolder, planForwarders, planForwardersRemoval } from "./managers/forwarders.ts";
 import { huskyFolder } from "./managers/husky.ts";
 import { isLefthookScript, lefthookConfig, lefthookWiring } from "./managers/lefthook.ts";
 import { isPreCommitScript, PRE_COMMIT_CONFIG, PRE_COMMIT_GAP, preCommitFitting } from "./managers/pre-commit.ts";
-import { isShellScript, scriptFitting } from "./managers/script-block.ts";
+import { scriptFitting } from "./managers/script-block.ts";
 import {
   hookText,
+  isShellScript,
   isShim,
   keepsHook,
+  keptFolder,
   planHelperLinks,
   planHelperLinksRemoval,
   planShim,
@@ -49,6 +53,21 @@ export async function managerOf(repository: Repository): Promise<string | undefi
   return kind === "own" ? undefined : "core.hooksPath";
 }
 
+function isSwitchedOff(place: string): boolean {
+  return process.platform !== "win32" && ((statOf(place)?.mode ?? 0o100) & 0o100) === 0;
+}
+
+/** Why no hook runs in a worktree that husky has not set up, and the command that mends it. */
+export function huskyGap({ root, commonDir }: Repository, { folder, husky }: HookSite): Failure | undefined {
+  if (husky === undefined || pathWithin(root, folder) !== `${husky}/_` || statOf(join(folder, "h"))) return undefined;
+  const inMain = join(dirname(commonDir), husky, "_");
+  return new Failure(
+    EXIT.findings,
+    `git runs hooks from ${husky}/_, which husky has not made in this worktree, so none runs.`,
+    statOf(join(inMain, "h")) ? `cp -R ${shellWord(inMain)} ${shellWord(join(root, husky))}/` : "npx husky",
+  );
+}
+
 function planShims(folder: string, names: readonly string[], isLefthookWired: boolean): Step[] {
   const steps = names.flatMap((name) => {
     const text = hookText(join(folder, name));
@@ -73,7 +92,9 @@ export async function planHooks(repository: Repository, wanted: boolean): Promis
   const takesBlock = (folder: string, name: string): boolean =>
     isShellScript(hookText(join(root, folder, name)) ?? "") &&
     !isShim(join(root, folder, name)) &&
-    !statOf(join(root, folder, name))?.isSymbolicLink();
+    !statOf(join(root, folder, name))?.isSymbolicLink() &&
+    // A script that its owner has switched off must stay off.
+    (!wanted || !isSwitchedOff(join(root, folder, name)));
   const lefthook = lefthookWiring(root, wanted);
   const fittings = [
     ...site.scripts.flatMap((folder) =>
@@ -104,7 +125,9 @@ export async function planHooks(repository: Repository, wanted: boolean): Promis
     ? "the hooks, as they were"
     : site.kind === "shared"
       ? "hooks that also run your shared ones"
-      : "the hooks; any that you have still run";
+      : keepsHook(site.folder, steps)
+        ? `the hooks; yours move to ${basename(keptFolder(site.folder))}/, and still run`
+        : "the hooks";
   return {
     items: [
       ...items,

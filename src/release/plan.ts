@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { placeInside, readProjectText, statOf } from "../files/read.ts";
+import { placeInside, statOf } from "../files/read.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
 import { workingRuleTexts } from "../gates/working-rules.ts";
 import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
@@ -17,6 +17,8 @@ import { forgeWiring } from "./forge-files.ts";
 import { hookSite, planHooks } from "./hooks.ts";
 import { findRelease, type Installation } from "./installation.ts";
 import { APPLIED_PATH, HOME_PATH, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
+import { lefthookSkips } from "./managers/lefthook.ts";
+import { obstacles } from "./obstacles.ts";
 import { textIn } from "./release.ts";
 import { shippedFiles } from "./shipped.ts";
 import { type Item, itemOf, putFile } from "./steps.ts";
@@ -111,13 +113,12 @@ async function derivedFittings({ repository, release }: Installation, planned: r
   );
 }
 
-function adviceOn({ repository, survey, policy, applied }: Installation): string[] {
-  const index = `${policy.ledger.dir}/${INDEX_NAME}`;
+async function adviceOn({ repository, survey, policy, applied }: Installation): Promise<string[]> {
   const formatters = survey.formatters.filter((name) => name !== "prettier");
   return [
-    ...(isDerived(readProjectText(repository.root, index) ?? writeIndex([]))
-      ? []
-      : [`${index} is your own file, and the index needs that name. Rename it, or set ledger.dir.`]),
+    ...[...(await obstacles(repository, policy)), ...lefthookSkips(repository.root)].map(
+      ({ cause, fix }) => `${cause} ${fix}`,
+    ),
     ...(applied || formatters.length === 0
       ? []
       : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),
@@ -152,6 +153,6 @@ export async function planInstallation(
   return {
     // Hooks come after what they run, and go before it.
     items: release ? [...items, ...fitted, ...clone, ...hooks.items] : [...hooks.items, ...items, ...fitted, ...clone],
-    advice: release ? [...adviceOn(installation), ...hooks.advice, ...forge.advice] : [],
+    advice: release ? [...(await adviceOn(installation)), ...hooks.advice, ...forge.advice] : [],
   };
 }

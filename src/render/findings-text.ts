@@ -65,7 +65,10 @@ export function findingsText(
   const rest = worded.length - shown.length;
   return [
     ...(headline ? [paint("bold", headline)] : []),
-    ...shown.map((one) => findingText(one, paint)),
+    // Advice that a run of findings shares is given once, after the last of them.
+    ...shown.map((one, at) =>
+      findingText(one.advice === shown[at + 1]?.advice ? { ...one, advice: undefined } : one, paint),
+    ),
     ...(rest > 0 ? [`… and ${counted(rest, "more finding")}. --format json lists them all.`] : []),
     ...closing(shown, context, paint),
   ].join("\n\n");

@@ -29,5 +29,6 @@ export function shallowClone(need: string): Failure {
 
 /** The `code` of a Node system error, such as ENOENT. */
 export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+  // Not "instanceof Error": one that a vm context throws belongs to another realm.
+  return typeof error === "object" && error !== null && "code" in error ? String(error.code) : undefined;
 }

@@ -1,3 +1,5 @@
+import { wrongCall } from "./failure.ts";
+
 /** How a file writes comments. */
 export type CommentStyle = "hash" | "html";
 
@@ -38,6 +40,9 @@ export function withBlock(text: string, content: string, style: CommentStyle, of
   const block = markedBlock(content, style).replaceAll("\n", lineEnd);
   const span = spanOf(text, style);
   if (span) return text.slice(0, span.from) + block + text.slice(span.to);
+  const [open, close] = marks(style);
+  if (text.split("\n").some((line) => line.trim() === open))
+    throw wrongCall(`it has the line "${open}" and no "${close}" after it. Put that back where the block ends.`);
   if (offset !== undefined) return text.slice(0, offset) + block + text.slice(offset);
   // One line end is always added, and always taken away again, so that the file comes back byte for byte.
   return text === "" ? block : text + lineEnd + block;

@@ -29,8 +29,11 @@ function hintFor(line: string): string {
   return "If the value is plain text, put it in double quotes.";
 }
 
-function syntaxProblem(text: string, line: number, message: string): Reading<YamlMap> {
-  const source = text.split("\n")[line - 1] ?? "";
+function syntaxProblem(text: string, reported: number, message: string): Reading<YamlMap> {
+  // What never closes is reported at the end of the text, past the line that opened it.
+  const lines = text.trimEnd().split("\n");
+  const line = Math.min(reported, lines.length);
+  const source = lines[line - 1] ?? "";
   const cause = message.split("\n")[0]?.replace(/ at line \d+.*$/, "");
   return unreadable(`bad YAML in \`${clip(source.trim(), 60)}\`: ${cause}. ${hintFor(source)}`, line);
 }

@@ -74,6 +74,7 @@ test("the demo plays the whole loop, whoever runs it", ({ fresh, folder }) => {
   expect(demo.stdout.match(/(?<=^ {2}error )\S+/gm)).toEqual([
     "line-missing",
     "entry-edited",
+    "rule-violated",
     "kernel-no-marker",
     "kernel-version",
   ]);

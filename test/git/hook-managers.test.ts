@@ -150,30 +150,33 @@ test("husky: ours and theirs both run after it rebuilds its folder, and doctor n
   expect([fresh.sh("ls .husky"), fresh.read(".husky/commit-msg")]).toEqual(["_\ncommit-msg", theirs]);
 });
 
-test("lefthook: ours, theirs and a hand-written hook all run after it reinstalls", ({ fresh: bare }) => {
-  const fresh = bare.with({ PATH: `${TOOLS}:${bare.env.PATH}` });
-  const config = 'commit-msg:\n  commands:\n    theirs:\n      run: echo theirs >>"$HOME/log"\n';
-  fresh.write({ "lefthook.yml": config }).must("lefthook", ["install"]);
-  fresh.write({ ".git/hooks/post-commit": '#!/bin/sh\necho hand >>"$HOME/log"\n' }, 0o755).install();
-  fresh.must("lefthook", ["install"]);
-  fresh.commit("Adopt");
-  expect(fresh.tryCli("doctor")).toExit(0, "git reaches all");
-  expect(log(fresh)).toBe("theirs\nhand\n");
-  expectGate(fresh);
-  expectPushGate(fresh);
+test.skipIf(lacks("lefthook"))(
+  "lefthook: ours, theirs and a hand-written hook all run after it reinstalls",
+  ({ fresh: bare }) => {
+    const fresh = bare.with({ PATH: `${TOOLS}:${bare.env.PATH}` });
+    const config = 'commit-msg:\n  commands:\n    theirs:\n      run: echo theirs >>"$HOME/log"\n';
+    fresh.write({ "lefthook.yml": config }).must("lefthook", ["install"]);
+    fresh.write({ ".git/hooks/post-commit": '#!/bin/sh\necho hand >>"$HOME/log"\n' }, 0o755).install();
+    fresh.must("lefthook", ["install"]);
+    fresh.commit("Adopt");
+    expect(fresh.tryCli("doctor")).toExit(0, "git reaches all");
+    expect(log(fresh)).toBe("theirs\nhand\n");
+    expectGate(fresh);
+    expectPushGate(fresh);
 
-  // A push that changes no files, from a clone that only lefthook has set up.
-  fresh.git("clone", "-q", "../origin.git", "../clone");
-  const clone = fresh.at("../clone");
-  clone.must("lefthook", ["install"]);
-  clone.unhooked.switch("-c", "empty").commit("Nothing");
-  clone.unhooked.switch("main").merge("empty");
-  expect(clone.tryGit("push")).toExit(1, "line-missing");
-  expectGate(clone);
-  expect(clone.tryCli("doctor").status).toBe(0);
-  fresh.cli("uninstall");
-  expect([fresh.read("lefthook.yml"), fresh.has(".lefthook")]).toEqual([config, false]);
-});
+    // A push that changes no files, from a clone that only lefthook has set up.
+    fresh.git("clone", "-q", "../origin.git", "../clone");
+    const clone = fresh.at("../clone");
+    clone.must("lefthook", ["install"]);
+    clone.unhooked.switch("-c", "empty").commit("Nothing");
+    clone.unhooked.switch("main").merge("empty");
+    expect(clone.tryGit("push")).toExit(1, "line-missing");
+    expectGate(clone);
+    expect(clone.tryCli("doctor").status).toBe(0);
+    fresh.cli("uninstall");
+    expect([fresh.read("lefthook.yml"), fresh.has(".lefthook")]).toEqual([config, false]);
+  },
+);
 
 test.skipIf(lacks("pre-commit"))(
   "pre-commit: with one hook type installed, doctor names the gap, and the first commit closes it",
@@ -236,4 +239,30 @@ describe.skipIf(lacks("busybox"))("with only BusyBox and git on the PATH", () =>
     box.git("commit", "--allow-empty", "-m", "The copy in git's folder runs");
     expectGate(box);
   });
+});
+
+test("lines that an owner adds to our hook run, can block, and outlive an upgrade and an uninstall", ({ repo }) => {
+  const added = "[ ! -f blocked ] || exit 7\n";
+  repo.write({ ".git/hooks/commit-msg": (text) => text + added });
+  expect(repo.cli("hooks", "install")).toBe("The hooks are already installed.");
+  expect(repo.tryCommit("Blocked", { blocked: "" }).status).toBe(1);
+  repo.cli("uninstall");
+  expect(repo.read(".git/hooks/commit-msg")).toBe(`#!/bin/sh\n${added}`);
+});
+
+test.for([
+  [{ "lefthook.yml": "commit-msg:\n  skip: [merge]\n" }, 'sets "skip" on all of commit-msg'],
+  [{ "lefthook-local.toml": '[pre-push]\nonly = ["merge"]\n' }, 'sets "only" on all of pre-push'],
+  [{ ".gitignore": ".agents/\n" }, "Git ignores .agents/rules.md"],
+  [{ "ledger/RULES.md": "Ours.\n" }, "is your own file"],
+])("doctor names what the owner has in the way: %j", ([files, words], { repo }) => {
+  repo.git("rm", "-rq", "--cached", ".agents");
+  expect(repo.write(files).tryCli("doctor")).toExit(1, words);
+});
+
+test("a block that has lost its end is named, and a trial is not called live", ({ repo }) => {
+  repo.write({ ".ledgerline/config.yml": "mode: warn\n" });
+  expect(repo.tryCli("doctor")).toExit(0, "but in mode: warn, nothing is refused");
+  repo.write({ ".gitattributes": (text) => text.replace("# <<< ledgerline", "") });
+  expect(repo.tryCli("adapt", "--apply")).toExit(2, "Can't update .gitattributes");
 });

@@ -132,3 +132,22 @@ test("two protected branches that each amended the kernel can be merged and push
   expect(repo.merge("stable")).toPass();
   expect(doors["pre-push"](repo, origin)("main")).toPass();
 });
+
+test("a force push that drops a landed amendment is told to bring it back", ({ repo, origin: _ }) => {
+  repo.unhooked.commit("Amend\n\nRFC: 1", amendment());
+  repo.unhooked.git("push", "-q");
+  repo.git("reset", "-q", "--hard", "HEAD~1");
+  repo.unhooked.commit("Other work", { "a.txt": "a" });
+  repo.sh(repo.tryGit("push", "-qf").fix);
+  expect(repo.tryGit("push", "-q")).toPass();
+});
+
+test("a first push asks no line of commits from before style: squash", ({ repo, folder }) => {
+  repo.unhooked.commit("Plain work");
+  repo.configure("merges: { style: squash }\n");
+  const origin = Repo.create(`${folder}/empty.git`, "--bare");
+  const unmarked = repo.unhooked.commit("No line");
+  const refused = repo.tryGit("push", origin.dir, "main");
+  expect(refused).toFailWith("line-missing");
+  expect(refused.output).toContain(unmarked.slice(0, 10));
+});

@@ -29,7 +29,7 @@ function inputLines(words: number): string[][] {
 /** A finding that several refs share is told once. */
 function announceAll(repository: Repository, judged: readonly JudgedUpdate[]): ExitCode {
   const told = new Set<string>();
-  const exitCodes = judged.map(({ update, policy, findings }) => {
+  const exitCodes = judged.map(({ update, policy, findings, verdict }) => {
     const fresh = findings.filter(
       ({ code, commit, id, path, severity }) => !told.has([code, commit, id, path, severity].join()),
     );
@@ -37,7 +37,10 @@ function announceAll(repository: Repository, judged: readonly JudgedUpdate[]): E
     return announce(
       `push to ${update.ref.replace(/^refs\/heads\//, "")}`,
       fresh,
-      fixContext(repository, policy, { kind: "range" }),
+      fixContext(repository, policy, {
+        kind: "range",
+        dropped: verdict?.setting.scope.dropsTarget ? update.before : undefined,
+      }),
     );
   });
   return exitCodes.find((code) => code !== EXIT.clean) ?? EXIT.clean;

@@ -3,6 +3,7 @@ import { type Author, type Commit, pendingAuthor } from "../../git/commits.ts";
 import type { TreeId } from "../../git/trees.ts";
 import { citedIds, type LedgerLine, ledgerLineOf } from "../../ledger/line.ts";
 import { Settlements } from "../../ledger/settlement.ts";
+import { valueOr } from "../../text/reading.ts";
 import type { Ledger } from "../ledgers.ts";
 import type { Unwritten } from "../scope.ts";
 import { Ancestry } from "../span.ts";
@@ -86,9 +87,8 @@ class MessageReader {
         owesLine && policy.merges.exemptAuthors.length > 0 ? await pendingAuthor(sources.repository) : undefined;
       described.push({ ...result, ...result.message, source: "pending", id: undefined, author, owesLine });
     }
-    const landing = new Set(
-      squashes && scope.lands && result.kind === "commit" ? this.ancestry.firstParentLine(result.id) : [],
-    );
+    const line = squashes && scope.lands && result.kind === "commit" ? this.ancestry.firstParentLine(result.id) : [];
+    const landing = new Set(this.setting.isAdoption ? await this.madeUnderSquash(line) : line);
     const made = scope.span.commits.flatMap((commit): Speaker[] => {
       const owesLine = commit.parents.length > 1 || (landing.has(commit) && commit.parents.length > 0);
       const isJudged = owesLine || (commit.fields.length > 0 && !this.onlyWarns("commit"));
@@ -138,6 +138,19 @@ class MessageReader {
         citedEarlier: lands.filter((one) => citedByBrought.has(one)),
       },
     ];
+  }
+
+  /** A first push holds a whole history, and today's style asks nothing of the commits that were made under another. */
+  private async madeUnderSquash(commits: readonly Commit[]): Promise<Commit[]> {
+    const { sources } = this.setting;
+    const styles = await Promise.all(
+      commits.map(async ({ tree, parents }) => {
+        const config =
+          (await sources.policies.inTree(await sources.treeOf(parents[0]))) ?? (await sources.policies.inTree(tree));
+        return valueOr(config)?.merges.style;
+      }),
+    );
+    return commits.filter((_, at) => styles[at] !== "merge");
   }
 
   private onlyWarns(source: MessageSource): boolean {

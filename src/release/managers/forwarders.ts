@@ -5,7 +5,7 @@ import { localSetting, sharedHooksFolder } from "../../git/settings.ts";
 import { shellWord } from "../../text/shell.ts";
 import { HOOK_NAMES } from "../layout.ts";
 import { putFile, putSetting, type Step } from "../steps.ts";
-import { shimText } from "./shims.ts";
+import { appendedTo, shimText } from "./shims.ts";
 
 /*
  * A hooks folder outside the repository serves other repositories too, so it is never written to. This repository's
@@ -34,7 +34,11 @@ export async function planForwarders(repository: Repository, current: string): P
   const passOn = (word: string): string => `#!/bin/sh\n[ ! -x ${word} ] || exec ${word} "$@"\n`;
   const files = [...ours, ...theirs].flatMap((name) => {
     const word = shellWord(join(outer, name));
-    return putFile(join(folder, name), ours.includes(name) ? shimText(name, word) : passOn(word), { executable: true });
+    return putFile(
+      join(folder, name),
+      ours.includes(name) ? shimText(name, word) + appendedTo(join(folder, name)) : passOn(word),
+      { executable: true },
+    );
   });
   return [
     ...files,

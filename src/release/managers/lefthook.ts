@@ -1,17 +1,45 @@
 import { join } from "node:path";
 import { readText, statOf } from "../../files/read.ts";
 import { withBlock, withListItems, withoutBlock } from "../../text/marked-block.ts";
+import { unixText } from "../../text/plain.ts";
+import { valueOr } from "../../text/reading.ts";
+import { readYaml } from "../../text/yaml.ts";
 import { type Fitting, wholeFitting } from "../fittings.ts";
 import { FIND_LAUNCHER, HOME_PATH, HOOK_NAMES, LAUNCHER_PATH } from "../layout.ts";
+import type { Obstacle } from "../obstacles.ts";
 
 const OUR_CONFIG = `${HOME_PATH}/lefthook.yml`;
 const HEADER = '# "ledgerline adapt" writes this file.';
 
-export function lefthookConfig(root: string): string | undefined {
+export function lefthookConfig(root: string, suffix = ""): string | undefined {
   const names = ["lefthook", ".lefthook", ".config/lefthook"].flatMap((stem) =>
-    ["yml", "yaml", "toml", "json", "jsonc"].map((ending) => `${stem}.${ending}`),
+    ["yml", "yaml", "toml", "json", "jsonc"].map((ending) => `${stem}${suffix}.${ending}`),
   );
   return names.find((name) => statOf(join(root, name)));
+}
+
+function conditionOn(hook: string, path: string, text: string): string | undefined {
+  if (path.endsWith(".toml"))
+    return new RegExp(`^\\[${hook}\\]\\s*\\n(?:[^[\\n].*\\n|\\n)*?(skip|only) *=(?! *false)`, "m").exec(text)?.[1];
+  const settings = valueOr(readYaml(unixText(text)))?.[hook];
+  if (typeof settings !== "object" || Array.isArray(settings)) return undefined;
+  // A rebase runs no gate anyway.
+  const harmless = ["", "false", "rebase"];
+  return ["skip", "only"].find((key) =>
+    [settings[key] ?? ""].flat().some((value) => (key === "only" ? value !== "" : !harmless.includes(String(value)))),
+  );
+}
+
+/** A condition on a whole hook covers our job too, and a probe can't see it: it may hold only during a merge. */
+export function lefthookSkips(root: string): Obstacle[] {
+  const paths = [lefthookConfig(root), lefthookConfig(root, "-local")].filter((path) => path !== undefined);
+  return paths.flatMap((path) =>
+    ["commit-msg", "pre-push"].flatMap((hook) => {
+      const key = conditionOn(hook, path, readText(join(root, path)) ?? "");
+      const cause = `${path} sets "${key}" on all of ${hook}, which switches Ledgerline off too.`;
+      return key === undefined ? [] : [{ cause, fix: `Move that "${key}" down to your own jobs.` }];
+    }),
+  );
 }
 
 export function isLefthookScript(text: string | undefined): boolean {

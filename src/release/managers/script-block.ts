@@ -5,10 +5,6 @@ import { FED_HOOKS } from "./shims.ts";
 
 const NEW_SCRIPT = "#!/bin/sh\n";
 
-export function isShellScript(text: string): boolean {
-  return !text.includes("\0") && (!text.startsWith("#!") || /^#!.*\b(?:ba|da|z|k|a)?sh\b/.test(text));
-}
-
 function blockFor(name: string): string {
   const run = `sh "$launcher" hook ${name} "$@" || exit`;
   if (!FED_HOOKS.includes(name)) return `${FIND_LAUNCHER}\n${run}`;

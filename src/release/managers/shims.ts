@@ -7,6 +7,7 @@ import { contentAt, putContent, putFile, type Step } from "../steps.ts";
 
 const MARK = "# Ledgerline's hook.";
 
+const END = "# Lines above this one are rewritten by each upgrade. Lines below it are yours, and are kept.\n";
 /** Hooks that git feeds on standard input, which each reader needs whole. */
 export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive", "post-rewrite"];
 
@@ -14,8 +15,12 @@ export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive", "post-re
  * Where the hooks that we found are kept: a folder beside the real one. There a hook has the same name and the same
  * depth as before, so relative links, `basename "$0"` and `dirname "$0"/..` all go on working.
  */
-function keptFolder(folder: string): string {
+export function keptFolder(folder: string): string {
   return `${folder}.before-ledgerline`;
+}
+
+export function isShellScript(text: string): boolean {
+  return !text.includes("\0") && (!text.startsWith("#!") || /^#!.*\b(?:ba|da|z|k|a)?sh\b/.test(text));
 }
 
 export function hookText(place: string): string | undefined {
@@ -39,9 +44,15 @@ export function shimText(name: string, other: string): string {
     `other=${other}`,
     `if [ -x "$other" ] && [ -z "\${LEDGERLINE_PROBE-}" ]; then ${feed}"$other" "$@" || exit; fi`,
     find,
-    `${feed || "exec "}sh "$launcher" hook ${name} "$@"`,
-    "",
+    `${feed}sh "$launcher" hook ${name} "$@" || exit`,
+    ...(feed ? ['[ -z "$input" ] || exec <<LEDGERLINE', "$input", "LEDGERLINE"] : []),
+    END,
   ].join("\n");
+}
+
+/** What a person or a tool has added to the end of our hook. */
+export function appendedTo(place: string): string {
+  return hookText(place)?.split(END)[1] ?? "";
 }
 
 /** Puts our hook at `slot`, which is the hook's own name unless a manager holds that. */
@@ -49,7 +60,7 @@ export function planShim(folder: string, name: string, slot = name): Step[] {
   const [place, kept] = [join(folder, slot), join(keptFolder(folder), name)];
   const found = isShim(place) ? undefined : contentAt(place);
   const shim = shimText(name, `\${0%/*}.before-ledgerline/${name}`);
-  if (!found) return putFile(place, shim, { executable: true });
+  if (!found) return putFile(place, shim + appendedTo(place), { executable: true });
   // Another tool wrote over our hook. What we kept before is older than that tool's, and must not be lost.
   const older = contentAt(kept);
   const spare = [1, 2, 3, 4, 5].map((number) => `${kept}.${number}`).find((path) => !statOf(path));
@@ -87,8 +98,17 @@ export function planShimRemoval(folder: string, name: string): Step[] {
   const kept = join(keptFolder(folder), name);
   const [slot, ...others] = [name, `${name}.legacy`, `${name}.old`].map((one) => join(folder, one)).filter(isShim);
   if (slot === undefined) return [];
+  const appended = appendedTo(slot);
+  const original = hookText(kept) ?? "#!/bin/sh\n";
+  const canJoin = isShellScript(original) && !statOf(kept)?.isSymbolicLink();
+  if (appended.trim() !== "" && !canJoin)
+    throw wrongCall(
+      `${slot} ends in lines of yours, which can't be added to the hook that comes back. Move them out first.`,
+    );
   return [
-    ...putContent(slot, contentAt(kept)),
+    ...(appended.trim() === ""
+      ? putContent(slot, contentAt(kept))
+      : putFile(slot, `${original.trimEnd()}\n${appended}`)),
     ...putContent(kept, undefined),
     ...others.flatMap((place) => putContent(place, undefined)),
   ];

@@ -66,7 +66,9 @@ export const entryWordings: Wordings<EntryCode> = {
   "entry-removed": removal,
   "entry-invalid": ({ cause }) => ({
     message: `This is not a valid entry: ${cause}`,
-    advice: "Mend the file, and stage it again.",
+    advice: cause.endsWith("no entry has that ID.")
+      ? "Correct the ID or, if that entry is on another branch, bring it here too."
+      : "Mend the file, and stage it again.",
     needsHands: true,
   }),
   "entry-duplicate-id": ({ id, other }, { tool }) => ({
@@ -74,7 +76,9 @@ export const entryWordings: Wordings<EntryCode> = {
     advice: `Give the newer entry another ID, in its name and its front matter. If both have landed, add in the same change: ${tool} add --redacts ${id}`,
     needsHands: true,
   }),
-  "index-stale": ({ rows, isOurs, path = "" }, context) => {
+  "index-stale": ({ rows, isOurs, isLeftToProtected, path = "" }, context) => {
+    if (isOurs && isLeftToProtected && context.stance.kind === "range")
+      return { message: "The index is behind. Leave it: the next commit on the protected branch refreshes it." };
     const ids = rows.filter((row) => row !== "");
     const aside = path.replace(/\.md$/, ".old.md");
     const isWorking = context.stance.kind === "working";

@@ -54,13 +54,23 @@ function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
   const waive = `${tool} settle ${short(commit)} --waive ${code} --why 'Reviewed, and it stands'`;
   const { message, detail, repair } = words;
   if (repair && /^(?:entry|rule)-/.test(code))
-    return { message, detail, repair, advice: `To let it stand instead: ${waive}` };
-  return { message, detail, advice: "Undo it in a new commit, or let it stand with a waiver.", command: waive };
+    return { message, detail, repair, advice: `If it is pushed, you can let it stand instead: ${waive}` };
+  return {
+    message,
+    detail,
+    advice: "Undo it in a new commit or, if it is pushed, let it stand with a waiver.",
+    command: waive,
+  };
 }
 
 function wordsFor(finding: Finding, context: FixContext): Words {
   const words = (WORDINGS[finding.code] as (finding: Finding, context: FixContext) => Words)(finding, context);
   if (finding.excuse !== undefined) return { message: `${words.message} (${finding.excuse})` };
+  // No RFC can bring back a landed amendment that a force push leaves behind.
+  if (context.stance.kind === "range" && context.stance.dropped !== undefined && finding.code.startsWith("kernel-")) {
+    const advice = "This is a force push, and it drops commits that have landed. Bring them back in first.";
+    return { message: words.message, advice, command: `git merge --no-edit ${short(context.stance.dropped)}` };
+  }
   if (words.trailer && !words.needsHands && context.stance.kind === "staged")
     return { ...words, advice: `Its commit message needs the line: ${words.trailer}` };
   return context.stance.kind === "audit" ? forAudit(finding, words, context) : words;

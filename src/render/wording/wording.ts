@@ -12,7 +12,8 @@ export type Stance =
       /** The last commit, where it is not pushed and could be redone: the entries that it added, and the command. */
       redo: { commit: string; ids: string[]; command: string } | undefined;
     }
-  | { kind: "working" | "staged" | "range" | "audit" };
+  | { kind: "range" /** The old tip, where a force push would drop its commits. */; dropped?: string }
+  | { kind: "working" | "staged" | "audit" };
 
 export interface FixContext {
   /** The command that runs Ledgerline, from the reader's folder. */

@@ -1,0 +1,35 @@
+import type { Policy } from "../config/policy.ts";
+import { CONFIG_PATH } from "../config/policy.ts";
+import { readProjectText } from "../files/read.ts";
+import { WITH_WILDCARDS } from "../git/listing.ts";
+import type { Repository } from "../git/repository.ts";
+import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
+import { AGENTS_DIR } from "../rules/places.ts";
+import { isDerived } from "../text/derived-table.ts";
+import { someOf } from "../text/plain.ts";
+
+/** Something of the owner's that keeps Ledgerline from working, and that only they may change. */
+export interface Obstacle {
+  cause: string;
+  fix: string;
+}
+
+export async function obstacles(repository: Repository, policy: Policy): Promise<Obstacle[]> {
+  const index = `${policy.ledger.dir}/${INDEX_NAME}`;
+  const needed = [CONFIG_PATH, index, `${AGENTS_DIR}/rules.md`, ...policy.kernel.files];
+  // This git command takes no literal paths, and stops at one that lies behind a link.
+  const { stdout } = await repository.tryGit(["check-ignore", "--", ...needed], WITH_WILDCARDS);
+  const ignored = stdout.toString().split("\n").filter(Boolean);
+  const found: Obstacle[] = [];
+  if (ignored.length > 0)
+    found.push({
+      cause: `Git ignores ${someOf(ignored)}, so no other clone would be governed.`,
+      fix: `Take out the pattern that "git check-ignore -v ${ignored[0]}" names.`,
+    });
+  if (!isDerived(readProjectText(repository.root, index) ?? writeIndex([])))
+    found.push({
+      cause: `${index} is your own file, and the index needs that name.`,
+      fix: "Rename it, or set ledger.dir.",
+    });
+  return found;
+}
