@@ -25,7 +25,8 @@ find_node() {
 
 run_cli() {
   find_node
-  # Loading extra certificates triples Node's start-up. Only pre-push may run a command that needs them.
-  if [ "${1-}" = hook ] && [ "${2-}" != pre-push ]; then unset NODE_EXTRA_CA_CERTS; fi
+  # Loading extra certificates triples Node's start-up, and we use no network.
+  export LEDGERLINE_CA_CERTS="${NODE_EXTRA_CA_CERTS-}"
+  unset NODE_EXTRA_CA_CERTS
   exec "$node" "${release:?}/bin/ledgerline" "$@"
 }

@@ -7,10 +7,12 @@ const LAZY_LIBRARIES: Record<string, string[]> = {
   commander: ["Command", "CommanderError", "InvalidArgumentError", "Option"],
   diff: ["structuredPatch"],
   "gray-matter": ["default"],
+  "jsonc-parser": ["applyEdits", "modify", "parse"],
   "markdown-it": ["default"],
   minisearch: ["default"],
   picomatch: ["default"],
   "simple-git": ["simpleGit"],
+  unbash: ["forEachChild", "parse"],
   yaml: ["parseDocument"],
 };
 
@@ -22,6 +24,8 @@ const COMMON = {
   platform: "node",
   format: "cjs",
   target: "node20",
+  // jsonc-parser's "main" hides its requires from a bundler.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   minify: true,
   write: false,
   metafile: true,

@@ -4,9 +4,11 @@ import { printable } from "./text/plain.ts";
 
 async function dispatch(args: string[]): Promise<ExitCode | undefined> {
   const [command, name, ...rest] = args;
-  // Hooks run at every commit, so they skip the argument parser.
+  // Hooks run at every commit and every edit, so they skip the argument parser.
   if (command === "hook" && name !== undefined && !name.startsWith("-"))
     return (await import("./commands/hook.ts")).run(name, rest);
+  if (command === "agent" && name !== undefined && !name.startsWith("-"))
+    return void (await (await import("./commands/agent.ts")).run(name));
   return (await import("./commands/program.ts")).runProgram(args);
 }
 
@@ -32,6 +34,8 @@ function report({ exitCode, message, fix }: Failure, args: readonly string[]): E
 async function main(args: string[]): Promise<void> {
   // Were the process to run out of work before a verdict, that must not read as a pass.
   process.exitCode = EXIT.cannotVerify;
+  // The launcher hides this from Node's start-up. The commands that we run must still have it.
+  if (process.env.LEDGERLINE_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.LEDGERLINE_CA_CERTS;
   // A reader such as `head` may leave early.
   process.on("uncaughtException", (error) =>
     process.exit(errorCode(error) === "EPIPE" ? process.exitCode : report(asFailure(error), args)),

@@ -1,10 +1,10 @@
+import { RELEASES_PATH } from "../config/paths.ts";
 import { withLock } from "../files/lock.ts";
 import { runRelease } from "../git/programs.ts";
 import { Repository } from "../git/repository.ts";
 import { requireRecentGit } from "../git/settings.ts";
 import { applyItems, undoInterrupted, wasInterrupted } from "../release/apply.ts";
 import { findRelease, type Installation, installationOf } from "../release/installation.ts";
-import { RELEASES_PATH } from "../release/layout.ts";
 import { type Plan, planInstallation } from "../release/plan.ts";
 import { byVersion, notesIn, type Release, stagedVersions } from "../release/release.ts";
 import type { Decision } from "../release/three-way.ts";

@@ -1,8 +1,9 @@
+import { resolve } from "node:path";
 import { workingRulebook } from "../gates/working-rules.ts";
 import { contextPage } from "../render/context-text.ts";
-import { atomsOf } from "../rules/atoms.ts";
 import { foldersAbove } from "../rules/places.ts";
-import { answersTo } from "../rules/ranking.ts";
+import { answersTo, candidatesOf } from "../rules/ranking.ts";
+import { isInside } from "../rules/rulebook.ts";
 import { documentsInReach, type Selectors, selectContext } from "../rules/selection.ts";
 import { wrongCall } from "../text/failure.ts";
 import { splitList } from "../text/fields.ts";
@@ -27,8 +28,13 @@ export async function run(options: ContextOptions): Promise<void> {
   const { query, role, budget } = options;
   if (budget !== undefined && !/^\d+$/.test(budget))
     throw wrongCall(`--budget takes a number of bytes, not "${budget}".`);
-  const paths = options.path?.map((path) => projectPath(repository, path)) ?? [];
   const here = options.project === undefined ? projectPath(repository, ".") : projectFolder(project, options.project);
+  const paths = (options.path ?? []).map((typed) => {
+    const path = projectPath(repository, typed);
+    return options.project === undefined || isInside(here, path)
+      ? path
+      : projectPath(repository, resolve(repository.root, here, typed));
+  });
   const selectors: Selectors = {
     paths,
     actions: options.action?.flatMap(splitList).map((action) => action.toLowerCase()),
@@ -43,13 +49,7 @@ export async function run(options: ContextOptions): Promise<void> {
   if (query !== undefined) {
     const documents = documentsInReach(book, selectors).filter(({ kind }) => kind !== "role");
     selectors.answers = answersTo(query, [
-      ...documents.map((one) => ({
-        source: one.path,
-        heading: [...new Set([one.title, one.trigger, one.topic])].join(" "),
-        text: atomsOf(one)
-          .map(({ text }) => text)
-          .join(" "),
-      })),
+      ...candidatesOf(documents),
       ...entries
         .filter(({ status }) => status === "active")
         .map(({ id, title, rule = "", tags }) => ({ source: id, heading: title, text: `${rule} ${tags.join(" ")}` })),

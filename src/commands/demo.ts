@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { LAUNCHER_PATH } from "../config/paths.ts";
 import { listFiles, readText } from "../files/read.ts";
 import { makeScratchFolder, writeFile } from "../files/write.ts";
 import { scratchShell } from "../git/programs.ts";
 import { requireRecentGit } from "../git/settings.ts";
-import { LAUNCHER_PATH, ownRelease } from "../release/layout.ts";
+import { ownRelease } from "../release/layout.ts";
 import { indented, painterFor } from "../render/terminal.ts";
 import { cannotVerify } from "../text/failure.ts";
 import { shellWord } from "../text/shell.ts";

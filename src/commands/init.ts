@@ -1,9 +1,10 @@
 import { join, resolve } from "node:path";
+import { RELEASES_PATH } from "../config/paths.ts";
 import { realPath } from "../files/read.ts";
 import { Repository } from "../git/repository.ts";
 import { requireRecentGit } from "../git/settings.ts";
 import { readApplied } from "../release/applied.ts";
-import { ownRelease, RELEASES_PATH } from "../release/layout.ts";
+import { ownRelease } from "../release/layout.ts";
 import { byVersion, readSoundRelease, stagedVersions } from "../release/release.ts";
 import { stageRelease, unstageRelease } from "../release/stage.ts";
 import { EXIT, type ExitCode, wrongCall } from "../text/failure.ts";

@@ -4,6 +4,7 @@ import { readProjectText } from "../files/read.ts";
 import { applyEdits } from "../files/write.ts";
 import { rfcsIn } from "../gates/builder/rfcs.ts";
 import { protectedAmong } from "../gates/protected.ts";
+import { workingRfcs } from "../gates/working-rfcs.ts";
 import { stagePaths } from "../git/staging.ts";
 import { invariantsOf, isInvariant, readKernel, withMajor } from "../kernel/kernel.ts";
 import { isAccepted, readRfcNumber, rfcLabel, withAcceptedStatus } from "../kernel/rfc.ts";
@@ -16,7 +17,6 @@ import { isoDay, oneLine, slugOf, unique } from "../text/plain.ts";
 import { requirePerson } from "./shared/authority.ts";
 import { type FormatOption, print, printEither, tell } from "./shared/output.ts";
 import { openProject, type Project, pathForUser, projectPath, toolFor } from "./shared/project.ts";
-import { workingRfcs } from "./shared/rfcs.ts";
 
 function writeAndStage({ repository }: Project, path: string, text: string): Promise<void> {
   return applyEdits(repository.root, new Map([[path, text]]), () => stagePaths(repository, [path]));

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { ownFoldersOf } from "../config/policy.ts";
-import { readProjectText } from "../files/read.ts";
+import { readProjectText, statOf } from "../files/read.ts";
 import { resolveRange } from "../gates/range.ts";
 import { replay } from "../gates/replay.ts";
 import { resolveRevision } from "../git/commits.ts";
@@ -10,6 +11,7 @@ import { atomsOf } from "../rules/atoms.ts";
 import { withheldDocuments } from "../rules/contradictions.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import type { DocumentKind } from "../rules/places.ts";
+import { AGENTS_DIR } from "../rules/places.ts";
 import { rulesIn } from "../rules/rulebook.ts";
 import { passageOf } from "../rules/selection.ts";
 import { triggerOf } from "../rules/trigger-index.ts";
@@ -83,13 +85,8 @@ export async function list(options: Options): Promise<void> {
 }
 
 export async function show(typed: string, options: Options): Promise<void> {
-  const rule = await documentNamed(await openProject(), typed, options, [
-    "rule",
-    "proposal",
-    "role",
-    "skill",
-    "knowledge",
-  ]);
+  const project = await openProject();
+  const rule = await documentNamed(project, typed, options, ["rule", "proposal", "role", "skill", "knowledge"]);
   // A proposal is shown as it would bind, since that is what a person approves.
   const binding = rule.kind === "proposal" ? { ...rule, kind: "rule" as const } : rule;
   const atoms = atomsOf(rule).map((atom) => ({ ...atom, source: rule.path }));
@@ -101,7 +98,13 @@ export async function show(typed: string, options: Options): Promise<void> {
       topic: rule.topic ?? "",
       layer: rule.project || layerOf(rule),
     });
-    const note = rule.kind === "proposal" ? "Once approved, it would say:" : "";
+    const isAmended = statOf(join(project.repository.root, AGENTS_DIR, "proposals", `${rule.name}.md`));
+    const note =
+      rule.kind === "proposal"
+        ? "Once approved, it would say:"
+        : isAmended
+          ? `A change to it is proposed: rule show proposal:${rule.name}`
+          : "";
     return [
       rule.title,
       columns(facts.filter(([, value]) => value !== "")),

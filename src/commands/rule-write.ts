@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readProjectText, readText } from "../files/read.ts";
 import { writeFile } from "../files/write.ts";
+import { workingText } from "../gates/working-ledger.ts";
 import { openEditor } from "../git/editor.ts";
+import { readAgentDocument } from "../rules/document.ts";
 import { inProject, PROJECT_FILE, rulesDir } from "../rules/places.ts";
 import { wrongCall } from "../text/failure.ts";
 import { splitList } from "../text/fields.ts";
@@ -25,7 +27,7 @@ import {
   unknownDocument,
   wholeRulebook,
 } from "./shared/documents.ts";
-import { isInteractive } from "./shared/output.ts";
+import { isInteractive, tell } from "./shared/output.ts";
 import { openProject, type Project, toolFor } from "./shared/project.ts";
 import { knownIds, unknownEntry } from "./shared/record.ts";
 
@@ -53,10 +55,13 @@ async function withOptions(project: Project, text: string, options: RuleOptions)
   const { working } = await knownIds(project);
   const missing = from?.find((id) => !working.has(id));
   if (missing) throw unknownEntry(project, missing, working);
+  // A flag adds a check. Only the editor takes one away, so that none is lost by accident.
+  const had = valueOr(readAgentDocument(".md", { kind: "rule", project: "", name: "" }, text))?.enforce;
+  const acts = unique([...(had?.forbid ?? []), ...(forbid ?? [])]);
   const enforce: YamlMap[] = [
-    ...(forbid ? [{ forbid: unique(forbid) }] : []),
-    ...forbidText.map((pattern) => ({ "forbid-text": pattern })),
-    ...verify.map((command) => ({ verify: command })),
+    ...(acts.length > 0 ? [{ forbid: acts }] : []),
+    ...unique([...(had?.forbidText ?? []), ...forbidText]).map((pattern) => ({ "forbid-text": pattern })),
+    ...unique([...(had?.verify ?? []), ...verify]).map((command) => ({ verify: command })),
   ];
   const given = {
     title,
@@ -66,7 +71,7 @@ async function withOptions(project: Project, text: string, options: RuleOptions)
     always,
     topic,
     from,
-    enforce: enforce.length > 0 ? enforce : undefined,
+    enforce: forbid || forbidText.length + verify.length > 0 ? enforce : undefined,
   };
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) as Record<
     string,
@@ -156,6 +161,10 @@ export async function remove(typed: string, options: RuleOptions): Promise<void>
     );
     if (!rule) throw unknownDocument(project, book, typed, "rule");
     if (rule.kind === "rule") requirePerson("Removing a rule");
+    const copy = join(project.repository.sharedDir, "replaced", rule.path);
+    // Its text may never have been committed.
+    writeFile(copy, workingText(join(project.repository.root, rule.path)) ?? "");
+    tell(`A copy is kept in ${copy}`);
     const edits = new Map<string, string | undefined>([[rule.path, undefined]]);
     const isLast =
       rule.project !== "" &&

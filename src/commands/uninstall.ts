@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { RELEASES_PATH } from "../config/paths.ts";
 import { withLock } from "../files/lock.ts";
 import { listFiles, placeInside, statOf } from "../files/read.ts";
 import { remove } from "../files/write.ts";
@@ -8,7 +9,6 @@ import { applyItems, undoInterrupted } from "../release/apply.ts";
 import { planClone } from "../release/clone.ts";
 import { planShimsRemoval } from "../release/hooks.ts";
 import { installationOf } from "../release/installation.ts";
-import { RELEASES_PATH } from "../release/layout.ts";
 import { planInstallation } from "../release/plan.ts";
 import { stagedVersions } from "../release/release.ts";
 import { type Item, itemOf, putFile } from "../release/steps.ts";

@@ -2,6 +2,7 @@ import type { Finding } from "../checks/finding.ts";
 import { inMode } from "../checks/run-checks.ts";
 import type { Policy } from "../config/policy.ts";
 import { runVerification, type Verification, verificationsFor, workInCheckout } from "../gates/verification.ts";
+import { workingPaths } from "../git/listing.ts";
 import type { Repository } from "../git/repository.ts";
 import type { ExitCode } from "../text/failure.ts";
 import { counted } from "../text/plain.ts";
@@ -17,12 +18,26 @@ export function verifyAll({ root }: Repository, policy: Policy, verifications: r
   return inMode(policy, findings);
 }
 
+/** A folder stands for the files in it. */
+async function filesNamed(repository: Repository, typed: readonly string[]): Promise<string[]> {
+  const paths = typed.map((path) => projectPath(repository, path));
+  return [
+    ...paths,
+    ...(await workingPaths(
+      repository,
+      paths.map((path) => `:(literal)${path}`),
+    )),
+  ];
+}
+
 export async function run(typedPaths: string[], options: FormatOption & { all?: boolean }): Promise<ExitCode> {
   const { repository, sources, policy } = await openProject();
   const work = await workInCheckout(sources);
-  const paths = typedPaths.length > 0 ? typedPaths.map((path) => projectPath(repository, path)) : work.paths;
+  const paths = typedPaths.length > 0 ? await filesNamed(repository, typedPaths) : work.paths;
   const verifications = verificationsFor(work.rules, options.all || paths.length === 0 ? undefined : paths, policy);
   const findings = verifyAll(repository, policy, verifications);
+  for (const { path } of work.unlanded)
+    tell(`ledgerline: not run, since it has not landed on a protected branch: the command of ${path}`);
   const ran = verifications.map(({ command, rule }) => ({ command, rule: rule.path }));
   if (findings.length === 0 && options.format === "text")
     print(ran.length === 0 ? "No verify command applies." : `Passed: ${counted(ran.length, "command")}.`);

@@ -131,6 +131,7 @@ export function makeScratchFolder(name: string): string {
 
 export function appendToFile(path: string, text: string): void {
   try {
+    mkdirSync(dirname(path), { recursive: true });
     appendFileSync(path, text);
   } catch (error) {
     throw writeFailure(path, error);

@@ -7,7 +7,7 @@ import { readRulebook, rulesIn, type Texts } from "../rules/rulebook.ts";
 import type { Sources } from "./sources.ts";
 
 /** The pathspecs that find every file of the rulebook. */
-export const RULEBOOK_PATTERNS = [".agents/*.md", "*/.agents/rules.md", "*/.agents/rules/*.md", `*/${PROJECT_FILE}`];
+export const RULEBOOK_PATTERNS = [".agents/*", "*/.agents/rules.md", "*/.agents/rules/*", `*/${PROJECT_FILE}`];
 
 export async function textsOf(
   { trees }: Repository,

@@ -4,6 +4,7 @@ import { ownFoldersOf, type Policy } from "../config/policy.ts";
 import { uncommittedPaths } from "../git/listing.ts";
 import { runProjectCommand } from "../git/programs.ts";
 import type { AgentDocument } from "../rules/document.ts";
+import type { Texts } from "../rules/rulebook.ts";
 import { readRulebook, rulesIn } from "../rules/rulebook.ts";
 import { governs } from "../rules/violations.ts";
 import { changedFiles } from "./builder/files.ts";
@@ -18,6 +19,8 @@ export interface Work {
   uncommitted: string[];
   /** The rules whose commands may run. */
   rules: AgentDocument[];
+  /** Those that only this branch holds. */
+  unlanded: AgentDocument[];
 }
 
 /**
@@ -38,8 +41,11 @@ export async function workInCheckout(sources: Sources): Promise<Work> {
   // What a merge in progress has brought in is not the user's own.
   if (parents.length < 2) for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
   const committed = await changedFiles(repository.trees, { result, target: landed, bases });
-  const rules = rulesIn(readRulebook(texts)).filter(({ enforce }) => enforce?.verify.length);
-  return { paths: [...committed.map(({ path }) => path), ...uncommitted], uncommitted, rules };
+  const verifying = (some: Texts): AgentDocument[] =>
+    rulesIn(readRulebook(some)).filter(({ enforce }) => enforce?.verify.length);
+  const rules = verifying(texts);
+  const unlanded = verifying(working).filter(({ path }) => !rules.some((rule) => rule.path === path));
+  return { paths: [...committed.map(({ path }) => path), ...uncommitted], uncommitted, rules, unlanded };
 }
 
 export interface Verification {

@@ -27,7 +27,7 @@ export function personalFolder(): string {
 }
 
 /** A folder that is a link out of the project holds nothing of the project's. */
-function filesUnder(root: string, folder: string): string[] {
+export function filesUnder(root: string, folder: string): string[] {
   const place = join(root, folder);
   if (!statOf(place) || pathWithin(realPath(root), realPath(place)) === undefined) return [];
   return listFiles(place, (name) => name !== "node_modules").map((path) => `${folder}/${path}`);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { readText, statOf } from "../files/read.ts";
 import { wrongCall } from "../text/failure.ts";
 import { ObjectReader } from "./objects.ts";
 import { type Finished, gitFailure, type RunOptions, runGit } from "./process.ts";
@@ -43,6 +44,19 @@ export class Repository {
     const [gitDir = "", commonDir = "", shallow, inside, up = ""] = stdout.toString().split("\n");
     const root = inside === "true" ? resolve(folder, up) : gitDir;
     return new Repository(root, gitDir, commonDir, inside === "true", shallow === "true");
+  }
+
+  /** The checkout that holds a folder, which need not exist, found without starting git. */
+  static locate(folder: string): Repository | undefined {
+    const dotGit = join(folder, ".git");
+    const isFolder = existsSync(join(dotGit, "HEAD"));
+    const pointer =
+      isFolder || !statOf(dotGit)?.isFile() ? undefined : /^gitdir: (.*)/.exec(readText(dotGit) ?? "")?.[1];
+    if (!isFolder && pointer === undefined)
+      return dirname(folder) === folder ? undefined : Repository.locate(dirname(folder));
+    const gitDir = resolve(folder, pointer ?? ".git");
+    const commonDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".");
+    return new Repository(folder, gitDir, commonDir, true, existsSync(join(commonDir, "shallow")));
   }
 
   static async openWorkingTree(folder?: string): Promise<Repository> {

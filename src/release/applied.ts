@@ -15,6 +15,8 @@ const schema = z.looseObject({
   without: names,
   /** The coding agents that are wired. */
   agents: names,
+  /** They were named with --agents, so no others are looked for. */
+  agentsAreChosen: z.optional(z.boolean()),
   /** What the templates were filled in with, so that the next upgrade has the same base. */
   values: z._default(z.record(z.string(), z.string()), {}),
   /** The files that are the release's. */

@@ -1,19 +1,25 @@
 import { join } from "node:path";
+import { AGENTS_FILE } from "../agents/agents-block.ts";
+import { LAUNCHER_PATH, RELEASES_PATH } from "../config/paths.ts";
 import { CONFIG_PATH, DEFAULT_POLICY } from "../config/policy.ts";
 import { pathWithin, readText, statOf } from "../files/read.ts";
 import { protectedAmong } from "../gates/protected.ts";
 import type { Sources } from "../gates/sources.ts";
+import { workingRuleTexts } from "../gates/working-rules.ts";
 import type { Repository } from "../git/repository.ts";
 import { localSetting, requireRecentGit } from "../git/settings.ts";
 import { INDEX_NAME } from "../ledger/rule-index.ts";
+import { readRulebook } from "../rules/rulebook.ts";
 import { Failure } from "../text/failure.ts";
 import { someOf } from "../text/plain.ts";
 import { valueOr } from "../text/reading.ts";
+import { agentFittings, agentObstacles } from "./agent-files.ts";
 import { type Applied, readApplied } from "./applied.ts";
 import { wasInterrupted } from "./apply.ts";
 import { launcherFor, planMergeDriver } from "./clone.ts";
+import { planFitting } from "./fittings.ts";
 import { hookSite, huskyGap, planHooks } from "./hooks.ts";
-import { HOOK_NAMES, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
+import { HOOK_NAMES } from "./layout.ts";
 import { isLefthookScript, lefthookSkips } from "./managers/lefthook.ts";
 import { isPreCommitScript } from "./managers/pre-commit.ts";
 import { hookText, isShim } from "./managers/shims.ts";
@@ -148,6 +154,21 @@ async function files({ sources }: Patient): Promise<Finding> {
   return cause ? failing(cause.cause, cause.fix) : fine("none is ignored or in the way");
 }
 
+async function agents({ sources: { repository }, applied, tool }: Patient): Promise<Finding> {
+  if (!applied || applied.without.includes("agents")) return fine("left out");
+  const { root } = repository;
+  const [obstacle] = agentObstacles(root, applied.agents);
+  if (obstacle) return failing(obstacle.cause, obstacle.fix);
+  const book = readRulebook(await workingRuleTexts(repository));
+  const stale = agentFittings(root, applied.agents, book).flatMap((fitting) => planFitting(root, fitting));
+  if (stale.length > 0)
+    return failing(
+      `These are missing or out of date: ${someOf(stale.map(({ path }) => path))}.`,
+      `${tool} adapt --apply`,
+    );
+  return fine([AGENTS_FILE, ...applied.agents].join(", "));
+}
+
 const EXAMINATIONS: Record<string, (patient: Patient) => Promise<Finding>> = {
   git: async () => fine(await requireRecentGit()),
   node,
@@ -156,6 +177,7 @@ const EXAMINATIONS: Record<string, (patient: Patient) => Promise<Finding>> = {
   hooks,
   "merge driver": mergeDriver,
   files,
+  agents,
 };
 
 export async function diagnose(patient: Omit<Patient, "applied">): Promise<Diagnosis[]> {

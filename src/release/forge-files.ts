@@ -1,11 +1,11 @@
 import { join } from "node:path";
+import { HOME_PATH } from "../config/paths.ts";
 import { readText, statOf } from "../files/read.ts";
 import { GITHUB_SETTING } from "../forges/github.ts";
 import { GITLAB_SETTING } from "../forges/gitlab.ts";
 import { blockContent, withBlock, withListItems, withoutBlock } from "../text/marked-block.ts";
 import { blockFitting, type Fitting } from "./fittings.ts";
 import type { Installation } from "./installation.ts";
-import { HOME_PATH } from "./layout.ts";
 import { textIn } from "./release.ts";
 import { GITLAB_JOB_PATH } from "./shipped.ts";
 

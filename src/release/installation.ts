@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { AGENT_NAMES } from "../agents/tools.ts";
+import { RELEASES_PATH } from "../config/paths.ts";
 import { CONFIG_PATH, DEFAULT_POLICY, type Policy } from "../config/policy.ts";
 import { readConfig } from "../config/read-config.ts";
 import { readProjectText, readText, statOf } from "../files/read.ts";
@@ -7,7 +9,6 @@ import type { Repository } from "../git/repository.ts";
 import { wrongCall } from "../text/failure.ts";
 import { valueOr } from "../text/reading.ts";
 import { type Applied, type PARTS, readApplied } from "./applied.ts";
-import { RELEASES_PATH } from "./layout.ts";
 import { type Release, readSoundRelease } from "./release.ts";
 import { type Choices, shippedFiles } from "./shipped.ts";
 import { type Survey, surveyOf } from "./survey.ts";
@@ -76,7 +77,9 @@ export async function installationOf(repository: Repository, request: Request): 
     stage: gitlabStage(root),
   };
   const without = request.without ?? applied?.without ?? [];
-  const choices = { without, agents: request.agents ?? applied?.agents ?? [], values };
+  const agentsAreChosen = (request.agents ? !request.agents.includes("auto") : applied?.agentsAreChosen) || undefined;
+  const named = [...(request.agents ?? applied?.agents ?? []), ...(agentsAreChosen ? [] : survey.agents)];
+  const choices = { without, agents: AGENT_NAMES.filter((name) => named.includes(name)), agentsAreChosen, values };
   return {
     repository,
     survey,

@@ -1,9 +1,7 @@
 import { dirname, join } from "node:path";
+import { HOME_PATH, LAUNCHER_PATH } from "../config/paths.ts";
 import { readText } from "../files/read.ts";
 
-export const HOME_PATH = ".ledgerline";
-export const LAUNCHER_PATH = `${HOME_PATH}/bin/ledgerline`;
-export const RELEASES_PATH = `${HOME_PATH}/releases`;
 export const APPLIED_PATH = `${HOME_PATH}/applied.json`;
 export const MANIFEST_NAME = "SHA256SUMS";
 

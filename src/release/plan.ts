@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { HOME_PATH, LAUNCHER_PATH, RELEASES_PATH } from "../config/paths.ts";
 import { placeInside, statOf } from "../files/read.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
 import { workingRuleTexts } from "../gates/working-rules.ts";
@@ -10,13 +11,14 @@ import { isDerived } from "../text/derived-table.ts";
 import { wrongCall } from "../text/failure.ts";
 import { unique } from "../text/plain.ts";
 import { didYouMean } from "../text/spelling.ts";
+import { agentAdvice, agentFittings, agentObstacles, agentsFilePath, wiredAgents } from "./agent-files.ts";
 import { appliedText } from "./applied.ts";
 import { launcherFor, planClone } from "./clone.ts";
 import { blockFitting, type Fitting, planFitting, wholeFitting } from "./fittings.ts";
 import { forgeWiring } from "./forge-files.ts";
 import { hookSite, planHooks } from "./hooks.ts";
 import { findRelease, type Installation } from "./installation.ts";
-import { APPLIED_PATH, HOME_PATH, LAUNCHER_PATH, RELEASES_PATH } from "./layout.ts";
+import { APPLIED_PATH } from "./layout.ts";
 import { lefthookSkips } from "./managers/lefthook.ts";
 import { obstacles } from "./obstacles.ts";
 import { textIn } from "./release.ts";
@@ -75,13 +77,14 @@ async function planShipped(
   return plan;
 }
 
-async function ownFittings({ repository, release, policy }: Installation): Promise<Fitting[]> {
+async function ownFittings({ repository, release, policy, wants }: Installation): Promise<Fitting[]> {
   const index = `${policy.ledger.dir}/${INDEX_NAME}`;
   const { scripts } = await hookSite(repository);
   const pattern = (path: string): string => (path.includes(" ") ? JSON.stringify(`/${path}`) : `/${path}`);
   const attributes = [
     `${pattern(index)} merge=ledgerline`,
     "**/.agents/rules.md merge=ledgerline",
+    ...(wants("agents") ? [`${pattern(agentsFilePath(repository.root))} merge=ledgerline`] : []),
     ...[`${HOME_PATH}/bin`, ...scripts].map((folder) => `${pattern(`${folder}/*`)} text=auto eol=lf`),
     "ledgerline.sh text eol=lf",
     `/${RELEASES_PATH}/** -text linguist-generated`,
@@ -99,7 +102,10 @@ async function ownFittings({ repository, release, policy }: Installation): Promi
 }
 
 /** What follows from the rules as they will be once the plan is carried out. */
-async function derivedFittings({ repository, release }: Installation, planned: readonly Item[]): Promise<Fitting[]> {
+async function derivedFittings(
+  { repository, release, choices, wants }: Installation,
+  planned: readonly Item[],
+): Promise<Fitting[]> {
   const texts = await workingRuleTexts(repository);
   for (const { path, after, steps } of planned) {
     if (steps.length === 0 || !isRulebookFile(path)) continue;
@@ -108,17 +114,24 @@ async function derivedFittings({ repository, release }: Installation, planned: r
   }
   const book = readRulebook(texts);
   const stale = staleTriggerIndexes(book, texts).filter(({ actual }) => actual === undefined || isDerived(actual));
-  return stale.map(({ path, expected }) =>
-    wholeFitting(path, release || rulesIn(book).length > 0 ? expected : undefined),
-  );
+  return [
+    ...stale.map(({ path, expected }) =>
+      wholeFitting(path, release || rulesIn(book).length > 0 ? expected : undefined),
+    ),
+    ...agentFittings(repository.root, release ? wiredAgents(choices) : [], wants("agents") ? book : undefined),
+  ];
 }
 
-async function adviceOn({ repository, survey, policy, applied }: Installation): Promise<string[]> {
+async function adviceOn({ repository, survey, policy, applied, choices }: Installation): Promise<string[]> {
+  const agents = wiredAgents(choices);
   const formatters = survey.formatters.filter((name) => name !== "prettier");
   return [
-    ...[...(await obstacles(repository, policy)), ...lefthookSkips(repository.root)].map(
-      ({ cause, fix }) => `${cause} ${fix}`,
-    ),
+    ...[
+      ...(await obstacles(repository, policy)),
+      ...lefthookSkips(repository.root),
+      ...agentObstacles(repository.root, agents),
+    ].map(({ cause, fix }) => `${cause} ${fix}`),
+    ...agentAdvice(agents, wiredAgents(applied)),
     ...(applied || formatters.length === 0
       ? []
       : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { RELEASES_PATH } from "../config/paths.ts";
 import { listFiles, readBytes, statOf } from "../files/read.ts";
 import { wrongCall } from "../text/failure.ts";
 import { byText, someOf, unixText } from "../text/plain.ts";
-import { MANIFEST_NAME, RELEASES_PATH } from "./layout.ts";
+import { MANIFEST_NAME } from "./layout.ts";
 
 export interface Release {
   version: string;

@@ -13,7 +13,7 @@ export interface Shipped {
 
 export const GITLAB_JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
 
-export type Choices = Pick<Applied, "without" | "agents" | "values">;
+export type Choices = Pick<Applied, "without" | "agents" | "agentsAreChosen" | "values">;
 
 function catalogOf(release: Release): string[] {
   const catalog = readYaml(textIn(release, "templates/catalog.yml") ?? "");

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
+import { RELEASES_PATH } from "../config/paths.ts";
 import { placeInside, statOf } from "../files/read.ts";
 import { remove, removeEmptyParents, sweepScratch, writeFolder } from "../files/write.ts";
 import { wrongCall } from "../text/failure.ts";
 import { someOf, unique } from "../text/plain.ts";
-import { RELEASES_PATH } from "./layout.ts";
 import { isExecutable, isVersion, notesIn, type Release, readSoundRelease } from "./release.ts";
 
 /** Copies a release into a project, and touches nothing else. False when the same bytes were already there. */

@@ -1,6 +1,7 @@
 import type { Atom, Tier } from "../rules/atoms.ts";
 import { type AtomKind, labelOf, shoutsMustNot } from "../rules/labels.ts";
 import type { Context, Passage } from "../rules/selection.ts";
+import { hasRequirement } from "../rules/selection.ts";
 import { counted, oneLine, printable, someOf, unique } from "../text/plain.ts";
 
 const HEADINGS: Record<Tier | "personal", string> = {
@@ -111,4 +112,36 @@ export function contextPage(context: Context, budget = Number.POSITIVE_INFINITY)
     else high = middle - 1;
   }
   return pageOf(low);
+}
+
+/** As many whole passages as fit, those with a requirement first. Only a list is ever cut. */
+export function wholePassagesWithin(passages: readonly Passage[], bytes: number): Passage[] {
+  let room = bytes;
+  const takes = (text: string): boolean => {
+    const size = Buffer.byteLength(text) + 2;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  };
+  return [...passages.filter(hasRequirement), ...passages.filter((passage) => !hasRequirement(passage))].flatMap(
+    (passage) => {
+      if (room < 100) return [];
+      const shown = passage.isList ? { ...passage, atoms: passage.atoms.slice(0, 1) } : passage;
+      if (!takes(atomsText(servedAtoms([shown])))) return [];
+      return passage.isList
+        ? [{ ...passage, atoms: passage.atoms.filter((atom, at) => at === 0 || takes(atomText(atom))) }]
+        : [passage];
+    },
+  );
+}
+
+/** A page for a tool that has a hard limit, with a count of what is left out and the command that prints it. */
+export function fittedPage(context: Context, bytes: number, command: string): string {
+  const withheld = withheldText(context);
+  const shown = wholePassagesWithin(context.passages, bytes - Buffer.byteLength(withheld + command) - 80);
+  const count = (passages: readonly Passage[]): number =>
+    passages.reduce((sum, { isList, atoms }) => sum + (isList ? atoms.length : 1), 0);
+  const left = count(context.passages) - count(shown);
+  const note = left > 0 ? `Left out for size: ${left} more. This prints them all: ${command}` : "";
+  return [atomsText(servedAtoms(shown)), withheld, note].filter(Boolean).join("\n\n");
 }

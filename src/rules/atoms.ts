@@ -51,26 +51,26 @@ function procedureAtoms(lead: string[], blocks: readonly Block[]): Draft[] {
     : [{ kind: "procedure", text }, ...forbidden.map((sentence): Draft => ({ kind: "must-not", text: sentence }))];
 }
 
-function listAtoms(list: Block & { type: "list" }, drafts: Draft[], inherited: AtomKind): void {
+function listAtoms(list: Block & { type: "list" }, drafts: Draft[], inherited: AtomKind, isNested: boolean): void {
   const lead = drafts.at(-1);
-  const isLed = lead !== undefined && (/:[*_]*$/.test(lead.text) || labelOf(lead.text)?.isAlone);
+  const isLed = lead !== undefined && (isNested || /:[*_]*$/.test(lead.text) || labelOf(lead.text)?.isAlone);
   const kind = isLed ? lead.kind : inherited;
   if (isLed && labelOf(lead.text)?.isAlone) drafts.pop();
   const keepsLead = isLed && drafts.at(-1) === lead;
   if (kind === "procedure")
     return void drafts.push(...procedureAtoms(keepsLead ? [drafts.pop()?.text ?? ""] : [], [list]));
-  const items = list.items.flatMap((item) => atomsIn(item, kind));
+  const items = list.items.flatMap((item) => atomsIn(item, kind, true));
   // "Never commit these:" means nothing without its items, nor they without it.
   if (keepsLead && items.every((item) => item.kind === kind)) lead.text += `\n${list.source}`;
   else for (const item of items) drafts.push(item);
 }
 
-function atomsIn(blocks: readonly Block[], kind: AtomKind): Draft[] {
+function atomsIn(blocks: readonly Block[], kind: AtomKind, isItem = false): Draft[] {
   if (kind === "procedure") return procedureAtoms([], blocks);
   const drafts: Draft[] = [];
   for (const block of blocks) {
     const last = drafts.at(-1);
-    if (block.type === "list") listAtoms(block, drafts, kind);
+    if (block.type === "list") listAtoms(block, drafts, kind, isItem);
     else if (block.type !== "verbatim") for (const draft of paragraphAtoms(block.text, kind)) drafts.push(draft);
     else if (last) last.text += `\n${block.source}`;
     else drafts.push({ kind, text: block.source });

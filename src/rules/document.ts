@@ -72,6 +72,8 @@ function enforceProblem(key: string, values: readonly YamlValue[]): string | und
     // In double quotes, YAML turns \b into a backspace, and the pattern would silently match nothing.
     if (key === "forbid-text" && /[\b\f\0]/.test(value))
       return "put the pattern in single quotes: double ones change its backslashes.";
+    if (key === "forbid-text" && /^\/.+\/(?:i|g|gi|ig|gm|im|gim)$/.test(value))
+      return "write the pattern without slashes and flags. To ignore case, start it with (?i).";
     try {
       if (key === "forbid-text") compilePattern(value);
     } catch (error) {
@@ -118,6 +120,7 @@ function slipIn(document: Document): Reading<never> | undefined {
 }
 
 export function readAgentDocument(path: string, place: Place, text: string): Reading<AgentDocument> {
+  if (!path.endsWith(".md")) return unreadable("its name must end in .md.");
   const document = readDocument(text);
   if (!document.ok) return document;
   const parsed = readFields(document.value, schema, { aliases: ALIASES, prose: ["title", "trigger", "claim"] });

@@ -25,9 +25,11 @@ export function triggerIndexPath(project: string): string {
 }
 
 export function placeOf(path: string): Place | undefined {
-  const [, project = "", shelf = "", name = ""] = /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.md$/s.exec(path) ?? [];
+  const [, project = "", shelf = "", name = ""] =
+    /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.(?:md|MD|mdc|markdown)$/s.exec(path) ?? [];
+  // A rule with another ending is found too, so that it can be named, and is not lost in silence.
   if (shelf === "rules") return { kind: "rule", project, name };
-  if (project !== "") return undefined;
+  if (project !== "" || !path.endsWith(".md")) return undefined;
   if (shelf === "skills")
     return /^[^/]+\/SKILL$/.test(name) ? { kind: "skill", project, name: name.slice(0, -"/SKILL".length) } : undefined;
   const kind = Object.hasOwn(SHELVES, shelf) ? SHELVES[shelf] : undefined;
@@ -41,7 +43,10 @@ export function projectOfFile(path: string): string | undefined {
 }
 
 export function isRulebookFile(path: string): boolean {
-  return path.endsWith(".md") && (placeOf(path) !== undefined || projectOfFile(path) !== undefined);
+  return (
+    (path.includes(`${AGENTS_DIR}/`) && placeOf(path) !== undefined) ||
+    (path.endsWith(".md") && projectOfFile(path) !== undefined)
+  );
 }
 
 /** The folders above a path, outermost first: any of them may be a project. */

@@ -14,6 +14,8 @@ export interface Passage {
   /** How far to trust it, or where it comes from. */
   note?: string;
   isPersonal?: boolean;
+  /** Its atoms are rows, any of which can stand alone. */
+  isList?: boolean;
   atoms: Atom[];
 }
 
@@ -51,6 +53,7 @@ export function passageOf(document: AgentDocument): Passage {
 function indexPassages(rules: readonly AgentDocument[]): Passage[] {
   return unique(rules.map(({ project }) => project)).map((project) => ({
     source: triggerIndexPath(project),
+    isList: true,
     note: "Rule | Trigger | File; open a rule when its trigger fires",
     atoms: rules
       .filter((rule) => rule.project === project)
@@ -118,4 +121,8 @@ export function selectContext(book: Rulebook, entries: readonly ListedEntry[], s
         .map((document) => ({ source: document.path, reason: reasons.get(document) ?? "" })),
     ],
   };
+}
+
+export function hasRequirement({ atoms }: Passage): boolean {
+  return atoms.some(({ tier }) => tier === "requirement");
 }

@@ -28,11 +28,16 @@ function coversPath(pattern: string, path: string): boolean {
   return pattern.startsWith("*") && !bare.includes("/") && matchesGlob(`**/${bare}`, path);
 }
 
+/** Such a list means everything else. */
+export function onlyTakesOut(patterns: readonly string[]): boolean {
+  return patterns.length > 0 && patterns.every((pattern) => pattern.startsWith("!"));
+}
+
 /** Whether a list of path patterns covers a path. A folder covers what it holds, and "!" takes paths out. */
 export function matchesPath(patterns: readonly string[], path: string): boolean {
   const normal = path.normalize("NFC");
   return (
-    patterns.some((pattern) => !pattern.startsWith("!") && coversPath(pattern, normal)) &&
+    (patterns.some((pattern) => !pattern.startsWith("!") && coversPath(pattern, normal)) || onlyTakesOut(patterns)) &&
     !patterns.some((pattern) => pattern.startsWith("!") && coversPath(pattern.slice(1), normal))
   );
 }

@@ -25,6 +25,7 @@ function asValue(parsed: unknown, depth: number): YamlValue {
 function hintFor(line: string): string {
   if (/^\s*\t/.test(line)) return "Indent with spaces, not tabs.";
   if (/(?:^|[\s[,])\*/.test(line)) return 'Put quotes around a value that starts with "*".';
+  if (/"[^"]*\\/.test(line)) return "Put a value that has a backslash in single quotes.";
   if (/^(?:<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
   return "If the value is plain text, put it in double quotes.";
 }

@@ -220,3 +220,18 @@ test.for(["roles/lead.md", "skills/record-lesson/SKILL.md"])(
     expect(repo.cli("show", "INC-A")).toContain(`promoted by ${id}`);
   },
 );
+
+test("no check and no text is lost in silence", ({ repo }) => {
+  repo.cli("rule", "add", "migrations", "--path", "!src", "--forbid", "delete", "--verify", "false");
+  repo.cli("rule", "edit", "migrations", "--forbid-text", "DROP");
+  repo.commit("Add the rule");
+  expect(repo.tryCli("verify", ".")).toFailWith("rule-violated");
+  expect(repo.tryCommit("Two faults", { "README.md": null, "a.sql": "DROP", "src/a": "DROP" })).toFailWith(
+    "rule-violated",
+    "rule-violated",
+  );
+  repo.git("reset", "-q", "--hard");
+  expect(repo.tryCommit("Misnamed", { ".agents/rules/a.markdown": "Text" })).toFailWith("rule-invalid");
+  repo.write({ ".agents/rules/draft.md": "Long draft" }).cli("rule", "remove", "draft");
+  expect(repo.read(".git/ledgerline/replaced/.agents/rules/draft.md")).toBe("Long draft");
+});

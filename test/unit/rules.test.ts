@@ -22,6 +22,7 @@ test.for([
   ["Nevertheless, go on.", ["rule"]],
   ["- **Prefer** tabs over spaces.", ["preference"]],
   ["## Steps\n1. One.\n2. Never two.", ["procedure"]],
+  ["## Never\n- a\n  - not even b", ["must-not"]],
   ["Fact: it rains.", ["fact"]],
   ["Why\n---\nBecause.", ["rationale"]],
   ["## Why\nSee:\n```\n## Must not\nNever this. You MUST NOT.\n```", ["rationale"]],
@@ -53,6 +54,7 @@ test.for([
   ["---\nenforce:\n  - forbid: [rename]\n---\n", "add, edit and delete"],
   ['---\nenforce:\n  - forbid-text: "\\bx"\n---\n', "single quotes"],
   ["---\nenforce:\n  - forbid-text: '('\n---\n", "no pattern"],
+  ["---\nenforce:\n  - forbid-text: /drop/i\n---\n", "(?i)"],
   ["---\npaths: [../a]\n---\n", "outside"],
 ])("%j is refused, not lost", ([text, words]) => {
   expect(bookOf(text).unreadable[0].cause).toContain(words);

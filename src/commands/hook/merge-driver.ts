@@ -1,3 +1,4 @@
+import { hasAgentsBlock, mergeAgentsBlocks } from "../../agents/agents-block.ts";
 import { readText } from "../../files/read.ts";
 import { writeFile } from "../../files/write.ts";
 import { runGit } from "../../git/process.ts";
@@ -5,12 +6,26 @@ import { mergeIndex } from "../../ledger/rule-index.ts";
 import { isTriggerIndex, mergeTriggerIndex } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import { EXIT, type ExitCode, wrongCall } from "../../text/failure.ts";
+import { blockContent, withBlock } from "../../text/marked-block.ts";
 
-/** Git's merge driver for the indexes. The result replaces `ours`. */
+/** Git's merge driver for the indexes and AGENTS.md. The result replaces `ours`. */
 export async function run([base, ours, theirs]: string[]): Promise<ExitCode> {
   if (!base || !ours || !theirs) throw wrongCall("The merge driver takes three files: the base, ours and theirs.");
   const [baseText = "", ourText = "", theirText = ""] = [base, ours, theirs].map(readText);
-  if (!isDerived(ourText) || !isDerived(theirText)) {
+  if (hasAgentsBlock(ourText) && hasAgentsBlock(theirText)) {
+    const [baseBlock = "", ourBlock = "", theirBlock = ""] = [baseText, ourText, theirText].map((text) =>
+      blockContent(text, "html"),
+    );
+    const block = await mergeAgentsBlocks(baseBlock, ourBlock, theirBlock);
+    // With one block on every side, only the team's own words can conflict.
+    for (const [file, text] of [
+      [base, baseText],
+      [ours, ourText],
+      [theirs, theirText],
+    ] as const)
+      if (hasAgentsBlock(text)) writeFile(file, withBlock(text, block, "html"));
+  }
+  if ([ourText, theirText].some((text) => hasAgentsBlock(text) || !isDerived(text))) {
     const { status } = await runGit(process.cwd(), [
       "merge-file",
       "-L",

@@ -32,7 +32,7 @@ export function defineRules(program: Command): void {
     define(
       rule,
       "edit <name>",
-      "change the parts that flags name, or open the editor",
+      "change what flags name (a check is added to those that it has), or open the editor",
       'rule edit migrations --trigger "Changing a migration"',
     ),
   ).action(lazily(async () => (await write()).edit));

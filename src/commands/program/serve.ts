@@ -16,4 +16,10 @@ export function defineServing(program: Command): void {
     .option("--budget <bytes>", "trim from the bottom to fit; requirements always stay")
     .addOption(format())
     .action(lazily(async () => (await import("../context.ts")).run));
+  define(
+    program,
+    "agent <tool>",
+    "answer one hook of claude, codex or gemini; the tool calls this",
+    "agent claude <event.json",
+  ).action(lazily(async () => (await import("../agent.ts")).run));
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { AGENT_NAMES } from "../../agents/tools.ts";
 import { define, format, lazily, many } from "./define.ts";
 
 function withChoices(command: Command): Command {
@@ -11,6 +12,13 @@ function withChoices(command: Command): Command {
         "ci",
         "none",
       ]),
+    )
+    .addOption(
+      many(
+        "--agents <names>",
+        `wire these of ${AGENT_NAMES.join()} from now on, or none; auto wires those that are found`,
+        [...AGENT_NAMES, "none", "auto"],
+      ),
     )
     .addOption(many("--keep <path>", "where you and the release disagree, keep your file"))
     .addOption(many("--take <path>", "take the release's file in place of yours"))

@@ -1,15 +1,22 @@
+import { join } from "node:path";
+import { agentsBlock, hasAgentsBlock, withAgentsBlock } from "../../agents/agents-block.ts";
+import { TOOL_RULE_FOLDERS, toolRuleEdits } from "../../agents/rule-files.ts";
 import { isProtected } from "../../config/guard.ts";
 import { withLock } from "../../files/lock.ts";
 import { readProjectText } from "../../files/read.ts";
 import { applyEdits, type Edits } from "../../files/write.ts";
 import { catalogOfFiles } from "../../gates/catalog.ts";
 import { RULEBOOK_PATTERNS, textsOf } from "../../gates/rulebooks.ts";
-import { relativeTo } from "../../gates/working-ledger.ts";
+import { relativeTo, workingText } from "../../gates/working-ledger.ts";
 import { currentBranch } from "../../git/branches.ts";
+import type { Repository } from "../../git/repository.ts";
 import { stagedFiles, stageTexts } from "../../git/staging.ts";
 import { INDEX_NAME, staleRows, writeIndex } from "../../ledger/rule-index.ts";
 import type { PlacedEntry } from "../../ledger/status.ts";
+import { agentsFilePath, wiredAgents } from "../../release/agent-files.ts";
+import { readApplied } from "../../release/applied.ts";
 import { isRulebookFile } from "../../rules/places.ts";
+import type { Rulebook } from "../../rules/rulebook.ts";
 import { readRulebook } from "../../rules/rulebook.ts";
 import { staleTriggerIndexes } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
@@ -70,6 +77,25 @@ export async function planStagedIndex(
     : replacing(repository.root, path, staged, expected);
 }
 
+/** The team's own words in AGENTS.md may differ between the index and the working tree, and both stay as they are. */
+async function planAgentFiles(repository: Repository, book: Rulebook): Promise<StagingPlan> {
+  const { root } = repository;
+  const agentsPath = agentsFilePath(root);
+  const texts = await textsOf(repository, await stagedFiles(repository, [agentsPath, ...TOOL_RULE_FOLDERS]));
+  const staged = texts.get(agentsPath) ?? "";
+  texts.delete(agentsPath);
+  const ruleFiles = [...toolRuleEdits(book, wiredAgents(readApplied(root)), texts)].map(([path, text]) =>
+    replacing(root, path, texts.get(path), text),
+  );
+  const working = workingText(join(root, agentsPath)) ?? "";
+  const block = agentsBlock(book, staged || working);
+  const refreshed = (text: string): Edits => {
+    const fresh = hasAgentsBlock(text) ? withAgentsBlock(text, block) : text;
+    return new Map(fresh === text ? [] : [[agentsPath, fresh]]);
+  };
+  return together(...ruleFiles, { write: refreshed(working), stage: refreshed(staged) });
+}
+
 /** Brings all that is derived from the rules in line with the staged documents, and the edits about to be staged. */
 export async function planStagedRuleFiles({ repository }: Project, edits: Edits = new Map()): Promise<StagingPlan> {
   const files = await stagedFiles(repository, RULEBOOK_PATTERNS, { hasWildcards: true });
@@ -83,6 +109,7 @@ export async function planStagedRuleFiles({ repository }: Project, edits: Edits 
   }
   const book = readRulebook(texts);
   return together(
+    await planAgentFiles(repository, book),
     ...staleTriggerIndexes(book, texts).map(({ path, actual, expected }) =>
       replacing(repository.root, path, actual, expected),
     ),

@@ -116,7 +116,8 @@ export function ruleEdits({ repository: { root } }: Project, book: Rulebook, { f
 /** The same rule as a proposal, which notes where it is meant to go and which text it would replace. */
 export function proposalEdits({ repository: { root } }: Project, { folder, name, text }: RuleText): Edits {
   const path = `${AGENTS_DIR}/proposals/${name}.md`;
-  if (statOf(join(root, path))) throw wrongCall(`${path} is already proposed. Edit that file, or use another name.`);
+  if (statOf(join(root, path)))
+    throw wrongCall(`${path} is already proposed, and awaits a person. Add your change to that file.`);
   const present = readProjectText(root, `${rulesDir(folder)}/${name}.md`);
   const proposed = withFields(text, {
     project: folder || undefined,

@@ -1,11 +1,11 @@
 import { join, relative, resolve, sep } from "node:path";
+import { LAUNCHER_PATH } from "../../config/paths.ts";
 import { CONFIG_PATH, type Policy } from "../../config/policy.ts";
 import { pathWithin, realPath, statOf } from "../../files/read.ts";
 import { invalidConfig } from "../../gates/builder/setting.ts";
 import { Sources } from "../../gates/sources.ts";
 import { findCommit } from "../../git/commits.ts";
 import { Repository } from "../../git/repository.ts";
-import { LAUNCHER_PATH } from "../../release/layout.ts";
 import { type Failure, wrongCall } from "../../text/failure.ts";
 import { shellWord } from "../../text/shell.ts";
 

@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { HOME_PATH, LAUNCHER_PATH } from "../../config/paths.ts";
 import { readText, statOf } from "../../files/read.ts";
 import { withBlock, withListItems, withoutBlock } from "../../text/marked-block.ts";
 import { unixText } from "../../text/plain.ts";
 import { valueOr } from "../../text/reading.ts";
 import { readYaml } from "../../text/yaml.ts";
 import { type Fitting, wholeFitting } from "../fittings.ts";
-import { FIND_LAUNCHER, HOME_PATH, HOOK_NAMES, LAUNCHER_PATH } from "../layout.ts";
+import { FIND_LAUNCHER, HOOK_NAMES } from "../layout.ts";
 import type { Obstacle } from "../obstacles.ts";
 
 const OUR_CONFIG = `${HOME_PATH}/lefthook.yml`;

@@ -1,6 +1,6 @@
+import { LAUNCHER_PATH } from "../../config/paths.ts";
 import { withListItems, withoutBlock } from "../../text/marked-block.ts";
 import type { Fitting } from "../fittings.ts";
-import { LAUNCHER_PATH } from "../layout.ts";
 
 export const PRE_COMMIT_CONFIG = ".pre-commit-config.yaml";
 

@@ -14,14 +14,14 @@ type RuleCode =
   | "entry-uncited"
   | "finding-conflict";
 
-const ACTS = { add: "adding", edit: "editing", delete: "deleting" };
+export const ACTS = { add: "adding", edit: "editing", delete: "deleting" };
 
 export function ruleName({ title, path, from }: AgentDocument): string {
   return `"${title}" (${path}${from.length > 0 ? `, from ${from.join(", ")}` : ""})`;
 }
 
 /** The rule in its own words. */
-function quotationOf(rule: AgentDocument): string {
+export function quotationOf(rule: AgentDocument): string {
   const atoms = atomsOf({ ...rule, enforce: undefined });
   const lines = [
     ...atoms.filter(({ tier }) => tier === "requirement").slice(0, 3),
@@ -45,10 +45,15 @@ function violation({ rule, how, path = "", quoted, from }: FindingOf<"rule-viola
     return {
       ...words,
       message: `The rule ${ruleName(rule)} needs this to pass, and it failed: ${quoted}`,
-      command: `${context.tool} verify`,
+      advice: [`Mend what it found, and try it again with: ${context.tool} verify`, story].filter(Boolean).join("\n"),
     };
   if (how === "text") {
-    const advice = ["Take the line out, and stage the file again.", story].filter(Boolean).join("\n");
+    const advice = [
+      `Take the line out, and ${context.stance.kind === "range" ? "commit" : "stage"} the file again.`,
+      story,
+    ]
+      .filter(Boolean)
+      .join("\n");
     return { ...words, message: `The rule ${ruleName(rule)} forbids this line: ${quoted}`, advice, needsHands: true };
   }
   // An added file may be the only copy of someone's work, so it is only taken out of git.
@@ -60,7 +65,17 @@ function violation({ rule, how, path = "", quoted, from }: FindingOf<"rule-viola
     subject: `Keep to the rule ${rule.name}`,
     commitsIndex: how === "add",
   };
-  return { ...words, message: `The rule ${ruleName(rule)} forbids ${ACTS[how]} this file.`, repair };
+  const note = {
+    add: "",
+    edit: "The fix puts the file back, so first copy out what you want to keep.",
+    delete: "If you moved it, remove the new copy too.",
+  }[how];
+  return {
+    ...words,
+    message: `The rule ${ruleName(rule)} forbids ${ACTS[how]} this file.`,
+    advice: [note, story].filter(Boolean).join("\n") || undefined,
+    repair,
+  };
 }
 
 const DRIFTS = {

@@ -1,0 +1,34 @@
+import { join, relative, sep } from "node:path";
+import { LAUNCHER_PATH } from "../config/paths.ts";
+import type { Policy } from "../config/policy.ts";
+import { CONFIG_PATH, DEFAULT_POLICY } from "../config/policy.ts";
+import { Sources } from "../gates/sources.ts";
+import { Repository } from "../git/repository.ts";
+import { valueOr } from "../text/reading.ts";
+import { shellWord } from "../text/shell.ts";
+
+/** A governed checkout, as an agent in some folder sees it. */
+export interface Checkout {
+  repository: Repository;
+  sources: Sources;
+  policy: Policy;
+  /** What is wrong with the config, in which case the defaults stand in. */
+  warning: string | undefined;
+  /** A path of the checkout as one shell word, from the agent's folder. */
+  word: (path: string) => string;
+  tool: string;
+}
+
+/** The checkout that holds `place`. It starts no git process, since this runs before every edit. */
+export function checkoutAt(place: string, agentFolder: string): Checkout | undefined {
+  const repository = Repository.locate(place);
+  const sources = repository && new Sources(repository);
+  const config = sources?.policies.inWorkingTree();
+  if (!repository || !sources || !config) return undefined;
+  const word = (path: string): string =>
+    shellWord(relative(agentFolder, join(repository.root, path)).split(sep).join("/") || ".");
+  const warning = config.ok
+    ? undefined
+    : `Warning: ${CONFIG_PATH}:${config.problem.line} can't be read: ${config.problem.cause}`;
+  return { repository, sources, policy: valueOr(config) ?? DEFAULT_POLICY, warning, word, tool: word(LAUNCHER_PATH) };
+}

@@ -1,0 +1,160 @@
+import { basename, dirname, join } from "node:path";
+import { LAUNCHER_PATH, RELEASES_PATH } from "../config/paths.ts";
+import { ownFoldersOf } from "../config/policy.ts";
+import { rfcsIn, spentRfcs } from "../gates/builder/rfcs.ts";
+import { knownLanded } from "../gates/landing.ts";
+import { checkoutScope } from "../gates/staged.ts";
+import { workingCatalog, workingText } from "../gates/working-ledger.ts";
+import { workingRfcs } from "../gates/working-rfcs.ts";
+import type { Rfc } from "../kernel/rfc.ts";
+import { isAccepted, readRfc, rfcNumberOfName } from "../kernel/rfc.ts";
+import { idOfPath } from "../ledger/id.ts";
+import { INDEX_NAME } from "../ledger/rule-index.ts";
+import { ACTS, quotationOf, ruleName } from "../render/wording/rules.ts";
+import { placeOf, triggerIndexPath } from "../rules/places.ts";
+import type { Rulebook } from "../rules/rulebook.ts";
+import { rulesIn } from "../rules/rulebook.ts";
+import type { AddedLine, FileChange } from "../rules/violations.ts";
+import { addedLines, governs, violationsOf } from "../rules/violations.ts";
+import { isDerived } from "../text/derived-table.ts";
+import { matchesPath } from "../text/glob.ts";
+import { blockContent } from "../text/marked-block.ts";
+import { clip, unixText } from "../text/plain.ts";
+import { shellWord } from "../text/shell.ts";
+import { hasAgentsBlock } from "./agents-block.ts";
+import type { Checkout } from "./checkout.ts";
+import type { FileEdit } from "./event.ts";
+import { isToolRuleFile } from "./rule-files.ts";
+
+/** One file, before and after an edit. */
+interface Attempt {
+  path: string;
+  deletes: boolean;
+  before: string | undefined;
+  /** Undefined where it is deleted, or can't be worked out. */
+  after: string | undefined;
+  added: AddedLine[];
+}
+
+type Guard = (checkout: Checkout, attempt: Attempt, book: Rulebook) => Promise<string | undefined> | string | undefined;
+
+function attemptOf(root: string, { path, deletes = false, content, replacements = [] }: FileEdit): Attempt {
+  const saved = workingText(join(root, path));
+  const before = saved === undefined ? undefined : unixText(saved);
+  let after = content ?? (replacements.length > 0 ? before : undefined);
+  for (const { old, new: text, everywhere } of replacements) {
+    after =
+      old !== "" && after?.includes(old)
+        ? everywhere
+          ? after.replaceAll(old, () => text)
+          : after.replace(old, () => text)
+        : undefined;
+  }
+  const added =
+    after === undefined
+      ? replacements.flatMap(({ old, new: text }) => addedLines(text, [old]))
+      : addedLines(after, [before ?? ""]);
+  return { path, deletes, before, after, added };
+}
+
+/** The protected branch that this checkout's next commit is judged against. */
+async function targetOf({ sources }: Checkout): Promise<string | undefined> {
+  return (await sources.once("checkout", () => checkoutScope(sources))).target;
+}
+
+function ownFile({ policy, tool }: Checkout, { path, before, after, deletes }: Attempt): string | undefined {
+  if (matchesPath(policy.humanOnly, path))
+    return `Only a person may change ${path} (human-only). The way is to ask one.`;
+  if (placeOf(path)?.kind === "rule")
+    return `${path} is a rule, and only a person makes a requirement. The way is a proposal: ${tool} propose ${shellWord(placeOf(path)?.name ?? "")} --body "…"`;
+  if (path.startsWith(`${RELEASES_PATH}/`) || path === LAUNCHER_PATH)
+    return `${path} is part of a release, which never changes. The way is a new release.`;
+  const isIndex = path === `${policy.ledger.dir}/${INDEX_NAME}` || path.endsWith(triggerIndexPath(""));
+  if ((isIndex || isToolRuleFile(path)) && (before === undefined || isDerived(before)))
+    return `${path} is derived. The way is to change the entries or rules behind it, and run: ${tool} index`;
+  const block = blockContent(before ?? "", "html");
+  if (
+    /(?:^|\/)(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(path) &&
+    hasAgentsBlock(before ?? "") &&
+    (deletes || (after !== undefined && blockContent(after, "html") !== block))
+  )
+    return `The block between the ledgerline marks in ${path} is derived. The text outside it may be edited, and a rule is added with: ${tool} propose`;
+  return undefined;
+}
+
+async function landedEntry(checkout: Checkout, { path, before }: Attempt): Promise<string | undefined> {
+  const { repository, sources, policy, tool } = checkout;
+  const id = path.startsWith(`${policy.ledger.dir}/`) ? idOfPath(path.slice(policy.ledger.dir.length + 1)) : undefined;
+  if (id === undefined || before === undefined) return undefined;
+  const { entries } = await workingCatalog(repository, policy.ledger.dir);
+  const redactors = entries.filter(({ relations }) => relations.redacts?.includes(id)).map((entry) => entry.id);
+  const landed = await knownLanded(sources, policy, [id, ...redactors]);
+  if (!landed.has(id) || redactors.some((redactor) => !landed.has(redactor))) return undefined;
+  return `${id} has landed, and a landed entry never changes or goes. The way is a new entry: ${tool} add --supersedes ${id} --title "…" (or --withdraws; --redacts for a leaked secret)`;
+}
+
+async function kernel(checkout: Checkout, { path, before, after }: Attempt): Promise<string | undefined> {
+  const { sources, policy, tool } = checkout;
+  const number = dirname(path) === policy.kernel.rfcs ? rfcNumberOfName(basename(path)) : undefined;
+  if (
+    number !== undefined &&
+    after !== undefined &&
+    isAccepted(readRfc(number, path, after)) &&
+    !isAccepted(readRfc(number, path, before ?? ""))
+  )
+    return `Accepting an RFC is a person's decision. The way is to leave it a draft, and ask one to run: ${tool} rfc accept ${number}`;
+  if (!policy.kernel.files.includes(path)) return undefined;
+  const target = await targetOf(checkout);
+  // Until the adoption lands, the kernel is a draft.
+  if (target === undefined || !(await sources.policies.governing(target)).policy) return undefined;
+  const tree = await sources.treeOf(target);
+  if (after !== undefined && after === (await sources.repository.trees.text(tree, path))) return undefined;
+  const [spent, landed] = await Promise.all([spentRfcs(sources, policy, target), rfcsIn(sources, tree, policy)]);
+  const isOpen = (rfc: Rfc): boolean =>
+    isAccepted(rfc) &&
+    !spent.has(rfc.number) &&
+    !landed.some((one) => one.number === rfc.number && one.status === "implemented");
+  if (workingRfcs(checkout).some(isOpen)) return undefined;
+  return `${path} is the kernel, and there is no accepted, unspent RFC. The way is to write one, for a person to accept: ${tool} rfc new "…" --changes I<n>`;
+}
+
+async function enforcedRule(
+  checkout: Checkout,
+  { path, deletes, after, added }: Attempt,
+  book: Rulebook,
+): Promise<string | undefined> {
+  const { sources, policy } = checkout;
+  const own = ownFoldersOf(policy);
+  const rules = rulesIn(book).filter((rule) => rule.enforce && governs(rule, path, own));
+  let change: FileChange = { path, act: "edit", added };
+  if (rules.some(({ enforce }) => enforce?.forbid.length) || violationsOf(rules, [change], own).length > 0) {
+    // As at the gate, what counts is the difference from what has landed: a draft may be reworked, and an edit undone.
+    const landed = await sources.repository.trees.text(await sources.treeOf(await targetOf(checkout)), path);
+    if (deletes ? landed === undefined : after !== undefined && after === landed) return undefined;
+    const isNew = new Set(addedLines(after ?? "", [landed ?? ""]).map(({ text }) => text));
+    change = {
+      path,
+      act: deletes ? "delete" : landed === undefined ? "add" : "edit",
+      added: added.filter(({ text }) => after === undefined || isNew.has(text)),
+    };
+  }
+  const violation = violationsOf(rules, [change], own).find(({ how }) => how !== "slow");
+  if (!violation) return undefined;
+  const what =
+    "text" in violation
+      ? `this line in ${path}: ${clip(violation.text.trim(), 200)}`
+      : `${ACTS[violation.how]} ${path}.`;
+  return `The rule ${ruleName(violation.rule)} forbids ${what}\n${quotationOf(violation.rule)}\nThe way is to keep to the rule, or to ask a person to change it.`;
+}
+
+const GUARDS: readonly Guard[] = [ownFile, landedEntry, kernel, enforcedRule];
+
+/** Why an edit is refused however often it is tried, with the right way named. Its path starts at the checkout's top. */
+export async function objectionTo(checkout: Checkout, edit: FileEdit, book: Rulebook): Promise<string | undefined> {
+  const attempt = attemptOf(checkout.repository.root, edit);
+  for (const guard of GUARDS) {
+    const objection = await guard(checkout, attempt, book);
+    if (objection !== undefined) return objection;
+  }
+  return undefined;
+}

@@ -1,0 +1,47 @@
+import { dirname, join } from "node:path";
+import { listFiles, readText, statOf } from "../files/read.ts";
+import { appendToFile, remove } from "../files/write.ts";
+import type { Repository } from "../git/repository.ts";
+import { slugOf } from "../text/plain.ts";
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** FNV-1a. It only tells an edited rule from the one that was served, and node:crypto is slow to load. */
+function fingerprint(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+/** What one agent has been given since its context began. It lies in git's folder, and is only added to. */
+export class Memory {
+  private readonly file: string;
+  private seen: Set<string> | undefined;
+
+  constructor({ sharedDir }: Repository, reader: string) {
+    this.file = join(sharedDir, "agents", `${slugOf(reader)}-${fingerprint(reader)}`);
+  }
+
+  has(item: object): boolean {
+    this.seen ??= new Set(readText(this.file)?.split("\n"));
+    return this.seen.has(fingerprint(JSON.stringify(item)));
+  }
+
+  /** False when it can't be kept. Nothing may then be refused "once", or the retry would be refused too. */
+  keep(items: readonly object[]): boolean {
+    try {
+      appendToFile(this.file, items.map((item) => `${fingerprint(JSON.stringify(item))}\n`).join(""));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  forget(): void {
+    remove(this.file);
+    for (const name of listFiles(dirname(this.file))) {
+      const other = join(dirname(this.file), name);
+      if (Date.now() - (statOf(other)?.mtimeMs ?? 0) > KEPT_MS) remove(other);
+    }
+  }
+}
