@@ -99,6 +99,11 @@ export async function bundle(version: string): Promise<Bundle> {
         define: { LEDGERLINE_VERSION: JSON.stringify(version) },
       },
     ],
+    [
+      "site/site.js",
+      { entryPoints: ["src/render/site/browser/main.ts"], platform: "browser", format: "iife", target: "es2022" },
+    ],
+    ["site/site.css", { entryPoints: ["src/render/site/browser/site.css"], target: "es2022" }],
     ...Object.entries(LAZY_LIBRARIES).map(([library, names]): [string, BuildOptions] => [
       fileOf(library),
       {

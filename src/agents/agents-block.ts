@@ -15,7 +15,7 @@ import { byText, counted, unixText } from "../text/plain.ts";
 export const AGENTS_FILE = "AGENTS.md";
 
 /** Codex reads no more than this of all its AGENTS.md files together. */
-const FILE_BYTES = 32 * 1024;
+export const FILE_BYTES = 32 * 1024;
 /** Every agent reads the block at every start. */
 const BLOCK_BYTES = 8 * 1024;
 const TABLE = /^\| Rule .*\n(?:\|.*(?:\n|$))+/m;

@@ -9,6 +9,10 @@ function eventName({ hook_event_name: name }: Payload): string {
 
 function deedOf({ tool_name: name, tool_input: given }: Payload): Deed | undefined {
   const input = asPayload(given);
+  // Codex may send its patch through the shell.
+  const command = asText(input.command) ?? "";
+  if (/^\s*apply_patch\b.*\n?\*\*\* Begin Patch/.test(command))
+    return { kind: "edit", edits: patchEdits(command.replace(/\n\*\*\* End Patch[\s\S]*/, "")) };
   if (["Bash", "PowerShell", "Shell"].includes(asText(name) ?? "")) return shellDeed(input);
   if (!["Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch"].includes(asText(name) ?? "")) return undefined;
   return fileDeed(input) ?? { kind: "edit", edits: patchEdits(asText(given, input.command) ?? "") };

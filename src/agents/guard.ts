@@ -14,7 +14,7 @@ import { ACTS, quotationOf, ruleName } from "../render/wording/rules.ts";
 import { placeOf, triggerIndexPath } from "../rules/places.ts";
 import type { Rulebook } from "../rules/rulebook.ts";
 import { rulesIn } from "../rules/rulebook.ts";
-import type { AddedLine, FileChange } from "../rules/violations.ts";
+import type { FileChange } from "../rules/violations.ts";
 import { addedLines, governs, violationsOf } from "../rules/violations.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { matchesPath } from "../text/glob.ts";
@@ -25,16 +25,8 @@ import { hasAgentsBlock } from "./agents-block.ts";
 import type { Checkout } from "./checkout.ts";
 import type { FileEdit } from "./event.ts";
 import { isToolRuleFile } from "./rule-files.ts";
-
-/** One file, before and after an edit. */
-interface Attempt {
-  path: string;
-  deletes: boolean;
-  before: string | undefined;
-  /** Undefined where it is deleted, or can't be worked out. */
-  after: string | undefined;
-  added: AddedLine[];
-}
+import type { Attempt } from "./safeguards.ts";
+import { safeguards } from "./safeguards.ts";
 
 type Guard = (checkout: Checkout, attempt: Attempt, book: Rulebook) => Promise<string | undefined> | string | undefined;
 
@@ -147,7 +139,7 @@ async function enforcedRule(
   return `The rule ${ruleName(violation.rule)} forbids ${what}\n${quotationOf(violation.rule)}\nThe way is to keep to the rule, or to ask a person to change it.`;
 }
 
-const GUARDS: readonly Guard[] = [ownFile, landedEntry, kernel, enforcedRule];
+const GUARDS: readonly Guard[] = [ownFile, safeguards, landedEntry, kernel, enforcedRule];
 
 /** Why an edit is refused however often it is tried, with the right way named. Its path starts at the checkout's top. */
 export async function objectionTo(checkout: Checkout, edit: FileEdit, book: Rulebook): Promise<string | undefined> {

@@ -74,6 +74,8 @@ function callsOfCommand(words: readonly string[], shell: Shell): GitCall[] {
   if (program === "export") shell.exported.push(...args);
   if (program === "cd") shell.folders.push(args.at(-1) ?? "");
   if (program === "git") return gitCall(args, variables, shell.folders);
+  if (program === "ledgerline" && args[0] === "uninstall" && !args.includes("--help"))
+    return [{ action: undefined, skip: "uninstall", folders: [...shell.folders] }];
   if (program === "ledgerline" && args[0] === "merge") return gitCall(["merge"], variables, shell.folders);
   const flag = SHELLS.test(program) ? args.findIndex((word) => /^-[a-z]*c$/.test(word)) : -1;
   const script = program === "eval" ? args.join(" ") : flag < 0 ? undefined : args[flag + 1];

@@ -1,12 +1,9 @@
 import type { Policy } from "../config/policy.ts";
+import { idsIn } from "../ledger/id.ts";
 import type { ListedEntry } from "../ledger/status.ts";
 import { conflictingFindings } from "../rules/contradictions.ts";
 import type { Finding } from "./finding.ts";
 import { type RuleState, ruleStateFindings } from "./rulebook.ts";
-
-export function idsIn(text: string): string[] {
-  return text.toUpperCase().match(/\b[A-Z][A-Z\d]*-[A-Z\d]+\b/g) ?? [];
-}
 
 /** What an audit says of the rules at the tip. `citing` are the texts of the rules, contracts, skills and hooks. */
 export function auditRules(

@@ -98,6 +98,10 @@ async function askAbout(plan: Plan, decisions: Map<string, Decision>): Promise<v
 
 export async function adapt(repository: Repository, release: Release, options: AdaptOptions): Promise<ExitCode> {
   const decisions = decisionsOf(repository, options);
+  const contradicted = [options.agents, options.without].find(
+    (list) => list && list.length > 1 && list.includes("none"),
+  );
+  if (contradicted) throw wrongCall(`"${contradicted.join()}" says none beside a name. Give one or the other.`);
   const named = (list: string[] | undefined): string[] | undefined => list?.filter((name) => name !== "none");
   const work = async (): Promise<[Installation, Plan]> => {
     const edited = options.apply ? await undoInterrupted(repository) : undefined;

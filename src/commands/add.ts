@@ -2,14 +2,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../files/read.ts";
 import { remove, writeFile } from "../files/write.ts";
+import { workingCatalog } from "../gates/working-ledger.ts";
 import { openEditor } from "../git/editor.ts";
 import { type Entry, RELATIONS, type Relation } from "../ledger/entry.ts";
+import { mostSimilar } from "../ledger/similar.ts";
+import { withStatus } from "../ledger/status.ts";
 import { wrongCall } from "../text/failure.ts";
 import { splitList } from "../text/fields.ts";
-import { decodeText, unique } from "../text/plain.ts";
+import { decodeText, printable, unique } from "../text/plain.ts";
+import { amendDraft } from "./add/amend.ts";
 import { isInteractive, print, tell } from "./shared/output.ts";
-import { openProject, type Project, pathForUser } from "./shared/project.ts";
-import { askOptional, askRequired } from "./shared/prompts.ts";
+import { openProject, type Project, pathForUser, toolFor } from "./shared/project.ts";
+import { askOptional, askRequired, askYesNo } from "./shared/prompts.ts";
 import { type Draft, planEntries, recordEntries } from "./shared/record.ts";
 
 export interface AddOptions extends Partial<Record<Relation, string[]>> {
@@ -19,6 +23,7 @@ export interface AddOptions extends Partial<Record<Relation, string[]>> {
   tag?: string[];
   body?: string;
   date?: string;
+  amend?: string;
 }
 
 const STORY_PROMPT = "<!-- The story: what happened, the evidence, what fixed it. This line is dropped. -->\n";
@@ -48,14 +53,25 @@ export async function run(options: AddOptions): Promise<void> {
   const { title, rule, date, path: paths, tag = [] } = options;
   const body = options.body === "-" ? decodeText(readFileSync(0)) : options.body;
   const given = { rule, date, paths, body, tags: tag.flatMap(splitList), relations: relationsOf(options) };
+  if (options.amend !== undefined) return print(await amendDraft(project, options.amend, { ...given, title }));
   if (title === undefined && !isInteractive()) {
     throw wrongCall('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
   }
   const storyFile = join(project.repository.stateDir, "STORY.md");
   const draft = title === undefined ? await askedDraft(project, given, storyFile) : { ...given, title };
+  const { entries } = await workingCatalog(project.repository, project.policy.ledger.dir);
+  const similar = Object.keys(given.relations).length > 0 ? undefined : mostSimilar(draft, withStatus(entries));
+  const likeness = similar && `This is like ${similar.id} of ${similar.date}: ${similar.title}`;
+  const asks = title === undefined;
+  if (similar && asks && (await askYesNo(`${printable(likeness ?? "")}\nDid that happen again?`, false)))
+    draft.relations = { recurs: [similar.id] };
   for (const { id, path } of await recordEntries(project, [draft])) {
     print(id);
     if (isInteractive()) tell(`Staged ${pathForUser(project.repository, `${project.policy.ledger.dir}/${path}`)}`);
+    if (similar && !asks)
+      tell(
+        `${likeness}\nIf that happened again, say so:\n\n    ${toolFor(project.repository)} add --amend ${id} --recurs ${similar.id}\n`,
+      );
   }
   if (options.promotes && !draft.rule)
     tell("It promotes an entry but gives no rule, so it is pending itself. Edit the draft to add one.");

@@ -1,23 +1,16 @@
-import { join } from "node:path";
-import { agentsBlock, hasAgentsBlock, withAgentsBlock } from "../agents/agents-block.ts";
-import { toolRuleEdits, workingToolRules } from "../agents/rule-files.ts";
 import type { Finding } from "../checks/finding.ts";
 import { withLock } from "../files/lock.ts";
 import { readProjectText } from "../files/read.ts";
-import type { Edits } from "../files/write.ts";
 import { applyEdits } from "../files/write.ts";
-import { workingCatalog, workingText } from "../gates/working-ledger.ts";
+import { workingCatalog } from "../gates/working-ledger.ts";
 import { workingRuleTexts } from "../gates/working-rules.ts";
 import { idOfPath } from "../ledger/id.ts";
 import { INDEX_NAME, staleRows, writeIndex } from "../ledger/rule-index.ts";
-import { agentsFilePath, wiredAgents } from "../release/agent-files.ts";
-import { readApplied } from "../release/applied.ts";
-import type { Rulebook } from "../rules/rulebook.ts";
 import { readRulebook } from "../rules/rulebook.ts";
 import { type StaleIndex, staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { EXIT, type ExitCode } from "../text/failure.ts";
-import { refreshDerived } from "./shared/derived.ts";
+import { agentFileEdits, refreshDerived } from "./shared/derived.ts";
 import { type FormatOption, tell } from "./shared/output.ts";
 import { openProject, type Project, pathForUser } from "./shared/project.ts";
 import { fixContext, printFindings } from "./shared/verdict.ts";
@@ -25,13 +18,6 @@ import { fixContext, printFindings } from "./shared/verdict.ts";
 export interface IndexOptions extends FormatOption {
   check?: boolean;
   stage?: boolean;
-}
-
-function agentFileEdits(root: string, book: Rulebook): Edits {
-  const edits = toolRuleEdits(book, wiredAgents(readApplied(root)), workingToolRules(root));
-  const text = workingText(join(root, agentsFilePath(root))) ?? "";
-  const fresh = hasAgentsBlock(text) ? withAgentsBlock(text, agentsBlock(book, text)) : text;
-  return fresh === text ? edits : edits.set(agentsFilePath(root), fresh);
 }
 
 async function refresh(project: Project, check: boolean): Promise<Finding[]> {

@@ -1,6 +1,6 @@
 import { type Status, standingText } from "../ledger/status.ts";
 import { columns } from "../render/terminal.ts";
-import { matchesPath } from "../text/glob.ts";
+import { reachesInto } from "../text/glob.ts";
 import { byText } from "../text/plain.ts";
 import { entryJson, listedEntries } from "./shared/entries.ts";
 import { type FormatOption, printEither, tell } from "./shared/output.ts";
@@ -16,13 +16,11 @@ export async function run(options: ListOptions): Promise<void> {
   const project = await openProject();
   const tags = options.tag?.map((tag) => tag.toLowerCase());
   const paths = options.path?.map((path) => projectPath(project.repository, path));
-  const reaches = (patterns: string[], path: string): boolean =>
-    matchesPath(patterns, path) || patterns.some((pattern) => path === "" || pattern.startsWith(`${path}/`));
   const all = await listedEntries(project);
   const entries = all
     .filter((entry) => options.status?.includes(entry.status) ?? true)
     .filter((entry) => tags?.some((tag) => entry.tags.some((own) => own.toLowerCase() === tag)) ?? true)
-    .filter((entry) => paths?.some((path) => reaches(entry.paths, path)) ?? true)
+    .filter((entry) => paths?.some((path) => reachesInto(entry.paths, path)) ?? true)
     .sort((a, b) => byText(a.date, b.date));
   printEither(options, { entries: entries.map((entry) => entryJson(project, entry)) }, () =>
     columns(entries.map((entry) => [entry.id, entry.date, standingText(entry), entry.title])),

@@ -80,11 +80,11 @@ export async function applyEdits(root: string, edits: Edits, next?: () => Promis
     for (const { place, text } of planned) {
       const before = readBytes(place);
       put(place, text);
-      done.unshift({ place, before });
+      done.push({ place, before });
     }
     await next?.();
   } catch (error) {
-    for (const { place, before } of done) put(place, before);
+    for (const { place, before } of done.reverse()) put(place, before);
     throw error;
   }
 }

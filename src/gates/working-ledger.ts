@@ -54,6 +54,10 @@ export async function workingSources(repository: Repository, dir: string): Promi
   ];
 }
 
-export async function workingCatalog(repository: Repository, dir: string): Promise<Catalog> {
-  return catalogFrom(repository.stateDir, "working-entries", await workingSources(repository, dir));
+export async function workingCatalog(
+  repository: Repository,
+  dir: string,
+  sources?: readonly CatalogSource[],
+): Promise<Catalog> {
+  return catalogFrom(repository.stateDir, "working-entries", sources ?? (await workingSources(repository, dir)));
 }

@@ -36,10 +36,20 @@ export async function listCommits(
   tips: readonly string[],
   excluded: readonly string[],
 ): Promise<Commit[]> {
-  if (tips.every((tip) => excluded.includes(tip))) return [];
+  return tips.every((tip) => excluded.includes(tip))
+    ? []
+    : readListing(repository, "--date-order", revisionInput(tips, excluded));
+}
+
+/** These commits alone, in no order. */
+export async function describeCommits(repository: Repository, ids: readonly string[]): Promise<Commit[]> {
+  return ids.length === 0 ? [] : readListing(repository, "--no-walk=unsorted", revisionInput(ids, []));
+}
+
+async function readListing(repository: Repository, walk: string, input: string): Promise<Commit[]> {
   const format = "--format=%x00%H %T %ct %P%n%an%n%ae%n%B";
-  const args = ["rev-list", "--date-order", "--no-commit-header", "--encoding=UTF-8", format, "--stdin"];
-  const { status, stdout, stderr } = await repository.tryGit(args, { input: revisionInput(tips, excluded) });
+  const args = ["rev-list", walk, "--no-commit-header", "--encoding=UTF-8", format, "--stdin"];
+  const { status, stdout, stderr } = await repository.tryGit(args, { input });
   if (status !== 0) throw gitFailure(args, stderr);
   const authors = new Map<string, Author>();
   const commits: Commit[] = [];

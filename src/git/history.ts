@@ -1,4 +1,6 @@
+import { basename, dirname } from "node:path";
 import { revisionInput } from "./commits.ts";
+import { runGit } from "./process.ts";
 import type { Repository } from "./repository.ts";
 
 export interface Touch {
@@ -57,4 +59,24 @@ export async function firstParentTouches(
 /** Every commit, on any side of any merge, that changed the path; newest first. */
 export function commitsTouching(repository: Repository, tips: readonly string[], path: string): Promise<string[]> {
   return repository.lines(["rev-list", "--full-history", "--date-order", ...tips, "--", path]);
+}
+
+/** Each line that a file ever gained, with the day that it was written, oldest first. None where git doesn't track it. */
+export async function linesGained(file: string): Promise<[line: string, day: string][]> {
+  const diff = ["-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature"];
+  const { stdout } = await runGit(dirname(file), [
+    "log",
+    "--follow",
+    "--format=%x00%as",
+    ...diff,
+    "--",
+    basename(file),
+  ]);
+  return stdout
+    .toString()
+    .split("\0")
+    .reverse()
+    .flatMap((commit) =>
+      (commit.match(/^\+.*/gm) ?? []).map((line): [string, string] => [line.slice(1), commit.slice(0, 10)]),
+    );
 }

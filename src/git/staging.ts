@@ -85,21 +85,38 @@ async function changeIndex(repository: Repository, args: readonly string[], inpu
   }
 }
 
+/** Past this many, one process for them all is quicker than one each. */
+const FEW_TEXTS = 3;
+
+async function storeTexts(repository: Repository, texts: readonly string[]): Promise<string[]> {
+  if (texts.length <= FEW_TEXTS)
+    return Promise.all(
+      texts.map(async (input) => (await repository.git(["hash-object", "-w", "--stdin"], { input })).trim()),
+    );
+  const blobs = texts.map(
+    (text, at) => `blob\nmark :${at + 1}\ndata ${Buffer.byteLength(text)}\n${text}\nget-mark :${at + 1}\n`,
+  );
+  return (await repository.git(["fast-import", "--quiet", "--done"], { input: `${blobs.join("")}done\n` })).split("\n");
+}
+
 /** Stages texts in one step, whatever the working tree holds. Undefined stages a deletion. */
 export async function stageTexts(
   repository: Repository,
   texts: ReadonlyMap<string, string | undefined>,
 ): Promise<void> {
-  const records = await Promise.all(
-    [...texts].map(async ([path, text]) => {
-      const objectId = (await repository.git(["hash-object", "-w", "--stdin"], { input: text ?? "" })).trim();
-      return `${text === undefined ? "0" : "100644"} ${objectId}\t${path}\0`;
-    }),
+  const objectIds = await storeTexts(
+    repository,
+    [...texts.values()].map((text) => text ?? ""),
+  );
+  const records = [...texts].map(
+    ([path, text], at) => `${text === undefined ? "0" : "100644"} ${objectIds[at]}\t${path}\0`,
   );
   await changeIndex(repository, ["update-index", "-z", "--index-info"], records.join(""));
   // Without fresh file times, plumbing would take the files for modified.
   const present = [...texts].filter(([, text]) => text !== undefined).map(([path]) => `${path}\0`);
-  if (present.length > 0)
+  if (present.length > FEW_TEXTS)
+    await repository.tryGit(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
+  else if (present.length > 0)
     await repository.tryGit(["add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul"], {
       input: present.join(""),
     });

@@ -23,3 +23,7 @@ export function isEntryPlace(path: string): boolean {
 export function idOfPath(path: string): string | undefined {
   return /\/([A-Z][A-Z\d]*-[A-Z\d]+)(?:-[^/]*)?\.md$/.exec(path)?.[1];
 }
+
+export function idsIn(text: string): string[] {
+  return text.toUpperCase().match(/\b[A-Z][A-Z\d]*-[A-Z\d]+\b/g) ?? [];
+}

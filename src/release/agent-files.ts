@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AGENTS_FILE, agentsBlock, withAgentsBlock } from "../agents/agents-block.ts";
+import { AGENTS_FILE, agentsBlock, FILE_BYTES, withAgentsBlock } from "../agents/agents-block.ts";
 import { asPayload } from "../agents/event.ts";
 import { toolRuleEdits, workingToolRules } from "../agents/rule-files.ts";
 import { readSettings, withAgentHooks } from "../agents/settings.ts";
@@ -52,7 +52,7 @@ export function agentFittings(root: string, agents: readonly string[], book: Rul
     ...Object.entries(HOOKED_TOOLS).map(
       ([name, tool]): Fitting => ({
         path: tool.settingsPath,
-        why: "our hooks, beside yours",
+        why: agents.includes(name) ? "our hooks, beside yours" : "takes our hooks out",
         isRemoval: !agents.includes(name),
         rewrite: (text) => withAgentHooks(text, name, tool, agents.includes(name)),
       }),
@@ -66,6 +66,16 @@ export function agentFittings(root: string, agents: readonly string[], book: Rul
 /** Settings that we leave alone, and that keep our hooks from running. */
 export function agentObstacles(root: string, agents: readonly string[]): Obstacle[] {
   return agents.flatMap((name): Obstacle[] => {
+    if (
+      name === "codex" &&
+      Buffer.byteLength(withoutBlock(readProjectText(root, AGENTS_FILE) ?? "", "html")) > FILE_BYTES - 1024
+    )
+      return [
+        {
+          cause: `${AGENTS_FILE} fills the 32 KiB that Codex reads, so Codex misses our block.`,
+          fix: "Move some of its text into rules.",
+        },
+      ];
     const path = HOOKED_TOOLS[name]?.settingsPath;
     const settings = path === undefined ? {} : readSettings(readProjectText(root, path) ?? "");
     if (!settings)

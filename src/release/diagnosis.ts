@@ -13,7 +13,7 @@ import { readRulebook } from "../rules/rulebook.ts";
 import { Failure } from "../text/failure.ts";
 import { someOf } from "../text/plain.ts";
 import { valueOr } from "../text/reading.ts";
-import { agentFittings, agentObstacles } from "./agent-files.ts";
+import { agentFittings, agentObstacles, wiredAgents } from "./agent-files.ts";
 import { type Applied, readApplied } from "./applied.ts";
 import { wasInterrupted } from "./apply.ts";
 import { launcherFor, planMergeDriver } from "./clone.ts";
@@ -149,16 +149,20 @@ async function mergeDriver({ sources, tool }: Patient): Promise<Finding> {
     : failing(`.gitattributes doesn't give it ${index}.`, `${tool} adapt --apply`);
 }
 
-async function files({ sources }: Patient): Promise<Finding> {
-  const [cause] = await obstacles(sources.repository, valueOr(sources.policies.inWorkingTree()) ?? DEFAULT_POLICY);
+async function files({ sources, applied }: Patient): Promise<Finding> {
+  const [cause] = await obstacles(
+    sources.repository,
+    valueOr(sources.policies.inWorkingTree()) ?? DEFAULT_POLICY,
+    wiredAgents(applied),
+  );
   return cause ? failing(cause.cause, cause.fix) : fine("none is ignored or in the way");
 }
 
 async function agents({ sources: { repository }, applied, tool }: Patient): Promise<Finding> {
   if (!applied || applied.without.includes("agents")) return fine("left out");
   const { root } = repository;
-  const [obstacle] = agentObstacles(root, applied.agents);
-  if (obstacle) return failing(obstacle.cause, obstacle.fix);
+  const found = agentObstacles(root, applied.agents);
+  if (found[0]) return failing(found.map(({ cause }) => cause).join(" "), found[0].fix);
   const book = readRulebook(await workingRuleTexts(repository));
   const stale = agentFittings(root, applied.agents, book).flatMap((fitting) => planFitting(root, fitting));
   if (stale.length > 0)

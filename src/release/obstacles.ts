@@ -1,3 +1,4 @@
+import { HOOKED_TOOLS } from "../agents/tools.ts";
 import type { Policy } from "../config/policy.ts";
 import { CONFIG_PATH } from "../config/policy.ts";
 import { readProjectText } from "../files/read.ts";
@@ -14,9 +15,19 @@ export interface Obstacle {
   fix: string;
 }
 
-export async function obstacles(repository: Repository, policy: Policy): Promise<Obstacle[]> {
+export async function obstacles(
+  repository: Repository,
+  policy: Policy,
+  agents: readonly string[],
+): Promise<Obstacle[]> {
   const index = `${policy.ledger.dir}/${INDEX_NAME}`;
-  const needed = [CONFIG_PATH, index, `${AGENTS_DIR}/rules.md`, ...policy.kernel.files];
+  const needed = [
+    CONFIG_PATH,
+    index,
+    `${AGENTS_DIR}/rules.md`,
+    ...policy.kernel.files,
+    ...agents.flatMap((name) => HOOKED_TOOLS[name]?.settingsPath ?? []),
+  ];
   // This git command takes no literal paths, and stops at one that lies behind a link.
   const { stdout } = await repository.tryGit(["check-ignore", "--", ...needed], WITH_WILDCARDS);
   const ignored = stdout.toString().split("\n").filter(Boolean);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { readText, statOf } from "../files/read.ts";
+import { filesUnder } from "../gates/working-rules.ts";
 import { listBranches } from "../git/branches.ts";
 import type { Repository } from "../git/repository.ts";
 import { unique } from "../text/plain.ts";
@@ -86,7 +87,16 @@ async function forgeOf(repository: Repository, has: (path: string) => boolean): 
   const first = remotes.find((line) => line.startsWith("remote.origin.")) ?? remotes[0] ?? "";
   const host = /^\S+ (?:\w+:\/\/)?([^/]*)/.exec(first)?.[1] ?? "";
   const named = (["github", "gitlab"] as const).find((forge) => host.includes(forge));
-  return named ?? (has(".gitlab-ci.yml") || has(".gitlab") ? "gitlab" : has(".github") ? "github" : undefined);
+  // Copilot's files say nothing about where the repository lives, and some of them are ours.
+  const isOnGitHub = filesUnder(repository.root, ".github").some((path) => !path.includes("instructions"));
+  return (
+    named ??
+    (has(".gitlab-ci.yml") || has(".gitlab")
+      ? "gitlab"
+      : isOnGitHub || (has(".github") && !has(".github/instructions"))
+        ? "github"
+        : undefined)
+  );
 }
 
 export async function surveyOf(repository: Repository): Promise<Survey> {

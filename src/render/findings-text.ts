@@ -6,7 +6,7 @@ import { type FixContext, short } from "./wording/wording.ts";
 
 const MOST_SHOWN = 50;
 
-export function placeOf({ path, line, commit, code }: Finding): string {
+export function locationOf({ path, line, commit, code }: Finding): string {
   const file = path === undefined ? [] : [oneLine(line === undefined ? path : `${path}:${line}`)];
   return [...file, ...(commit === undefined || code.startsWith("line-") ? [] : [`in ${short(commit)}`])].join(" ");
 }
@@ -23,7 +23,7 @@ function paintedDiff(detail: string, paint: Paint): string {
 function findingText({ finding, message, detail, advice }: Worded, paint: Paint): string {
   const label = paint(isError(finding) ? "red" : "yellow", `${finding.severity} ${finding.code}`);
   const lines = [printable(message), detail && paintedDiff(detail, paint), advice && printable(advice)];
-  return `${`${label} ${printable(placeOf(finding))}`.trimEnd()}\n${indented(lines.filter(Boolean).join("\n"))}`;
+  return `${`${label} ${printable(locationOf(finding))}`.trimEnd()}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }
 
 function closing(worded: readonly Worded[], context: FixContext, paint: Paint): string[] {

@@ -6,7 +6,7 @@ import { fenced, inlineText, quotedText } from "../text/markdown-text.ts";
 import { clip, counted } from "../text/plain.ts";
 import { valueOr } from "../text/reading.ts";
 import { diffText } from "./diff.ts";
-import { placeOf } from "./findings-text.ts";
+import { locationOf } from "./findings-text.ts";
 import type { Worded } from "./wording/word-findings.ts";
 
 /** Under GitHub's 65,536 characters for a comment, and far under its 1 MiB for a job summary. */
@@ -25,7 +25,7 @@ function line(text: string): string {
 }
 
 function findingItem({ finding, message, detail, advice, fix, command, repair }: Worded): string {
-  const place = placeOf(finding);
+  const place = locationOf(finding);
   const head = `**${isError(finding) ? "Error" : "Warning"}** \`${finding.code}\`${place ? ` ${line(place)}` : ""}: ${line(message)}`;
   const remedy = command || repair || (advice === undefined && isError(finding)) ? fenced(clip(fix, 2000), "sh") : "";
   const words = finding.code.startsWith("line-") || !advice ? "" : line(advice);

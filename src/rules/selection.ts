@@ -61,7 +61,7 @@ function indexPassages(rules: readonly AgentDocument[]): Passage[] {
   }));
 }
 
-function matchesAPath(document: AgentDocument, paths: readonly string[]): boolean {
+export function matchesAPath(document: AgentDocument, paths: readonly string[]): boolean {
   // With no paths of its own, a project's rule has its folder, and an enforced rule has all that it can refuse.
   const isPlaced =
     document.paths.length > 0 ||

@@ -41,3 +41,11 @@ export function matchesPath(patterns: readonly string[], path: string): boolean 
     !patterns.some((pattern) => pattern.startsWith("!") && coversPath(pattern.slice(1), normal))
   );
 }
+
+/** The same, where the path may be a folder that holds what the patterns cover. */
+export function reachesInto(patterns: readonly string[], path: string): boolean {
+  return (
+    patterns.length > 0 &&
+    (matchesPath(patterns, path) || patterns.some((pattern) => path === "" || pattern.startsWith(`${path}/`)))
+  );
+}

@@ -5,5 +5,6 @@ export const LIMITS = {
   yamlDepth: 32,
   yamlAliases: 100,
   messageBytes: 8 * 1024 * 1024,
+  importBytes: 32 * 1024 * 1024,
   blobBytes: 64 * 1024 * 1024,
 } as const;

@@ -10,3 +10,11 @@ export function markdownTokens(text: string): Token[] {
   parser ??= new MarkdownIt({ html: true });
   return parser.parse(text, {});
 }
+
+let blockParser: Parser | undefined;
+
+/** The same, without reading what is inside a line. */
+export function markdownBlocks(text: string): Token[] {
+  blockParser ??= new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
+  return blockParser.parse(text, {});
+}

@@ -1,4 +1,5 @@
 import { wrongCall } from "./failure.ts";
+import { hiddenLines } from "./hidden-lines.ts";
 
 /** How a file writes comments. */
 export type CommentStyle = "hash" | "html";
@@ -14,12 +15,22 @@ function marks(style: CommentStyle): [string, string] {
     : ["<!-- >>> ledgerline -->", "<!-- <<< ledgerline -->"];
 }
 
+/** A block that a Markdown file only quotes, in a code fence, is the owner's text. */
+function isQuoted(text: string, { from }: Span): boolean {
+  if (!/```|~~~/.test(text.slice(0, from))) return false;
+  const hidden = hiddenLines([...text.split(/\r?\n/), ""]);
+  return hidden[text.slice(0, from).split("\n").length - 1] === true && !hidden.at(-1);
+}
+
 function spanOf(text: string, style: CommentStyle): Span | undefined {
   const [open, close] = marks(style);
-  const end = new RegExp(`^[ \\t]*${close}[ \\t]*(?:\\r?\\n|$)`, "m").exec(text);
-  if (!end) return undefined;
-  const start = [...text.slice(0, end.index).matchAll(new RegExp(`^[ \\t]*${open}[ \\t]*\\r?$`, "gm"))].at(-1);
-  return start && { from: start.index, to: end.index + end[0].length };
+  let from: number | undefined;
+  for (const mark of text.matchAll(new RegExp(`^[ \\t]*(?:(${open})|${close})[ \\t]*(?:\\r?\\n|$)`, "gm"))) {
+    const span = from === undefined || mark[1] ? undefined : { from, to: mark.index + mark[0].length };
+    if (span && !(style === "html" && isQuoted(text, span))) return span;
+    from = mark[1] ? mark.index : undefined;
+  }
+  return undefined;
 }
 
 export function markedBlock(content: string, style: CommentStyle, indent = ""): string {
@@ -41,7 +52,9 @@ export function withBlock(text: string, content: string, style: CommentStyle, of
   const span = spanOf(text, style);
   if (span) return text.slice(0, span.from) + block + text.slice(span.to);
   const [open, close] = marks(style);
-  if (text.split("\n").some((line) => line.trim() === open))
+  const lines = text.split(/\r?\n/);
+  const hidden = style === "html" ? hiddenLines(lines) : [];
+  if (lines.some((line, at) => line.trim() === open && !hidden[at]))
     throw wrongCall(`it has the line "${open}" and no "${close}" after it. Put that back where the block ends.`);
   if (offset !== undefined) return text.slice(0, offset) + block + text.slice(offset);
   // One line end is always added, and always taken away again, so that the file comes back byte for byte.

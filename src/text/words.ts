@@ -46,9 +46,13 @@ export function stemOf(word: string): string {
   return stem;
 }
 
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
+}
+
 /** The stems of the words that carry meaning. */
 export function termsOf(text: string): string[] {
   return wordsOf(text)
-    .filter((word) => !STOP_WORDS.has(word))
+    .filter((word) => !isStopWord(word))
     .map(stemOf);
 }

@@ -154,6 +154,30 @@ describe("refusals", () => {
   });
 });
 
+test("an agent can't lift the refusals by editing what they rest on", ({ claude, repo }) => {
+  expect(claude.replace(CONFIG, "mode: enforce", "mode: warn")).toEqual(refusal("goes to mode: warn"));
+  expect(claude.replace(CONFIG, "mode: enforce", "mood: enforce")).toEqual(refusal("unreadable"));
+  expect(claude.replace(CONFIG, "prefix: INC", "prefix: OPS").refusal ?? "").not.toContain("ask a person to make it");
+  for (const path of [".git/hooks/pre-commit", ".claude/settings.json"])
+    expect(claude.write(path, "{}")).toEqual(refusal("takes Ledgerline's hooks out"));
+  expect(claude.write(".claude/settings.local.json", '{"disableAllHooks": true}')).toEqual(refusal("hooks out"));
+  expect(claude.write(".claude/settings.local.json", '{"model": "any"}')).toEqual({});
+  expect(claude.use("Bash", { command: ".ledgerline/bin/ledgerline uninstall" })).toEqual(refusal("uninstall"));
+  const command = `apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: ${RULE}\n*** End Patch\nEOF`;
+  expect(new Agent(repo, "codex").use("Bash", { command })).toEqual(refusal("is a rule"));
+});
+
+test("a quoted block is the team's text, our Copilot files are no sign of a forge, and ignored wiring is named", ({
+  fresh,
+}) => {
+  const quoted = "```\n<!-- >>> ledgerline -->\nAn example\n<!-- <<< ledgerline -->\n```\n";
+  fresh.write({ "AGENTS.md": quoted, ".gitignore": ".claude/\n" });
+  expect(fresh.install("--agents", "claude,copilot")).toContain("Git ignores .claude/settings.json");
+  expect(fresh.read("AGENTS.md")).toContain(`${quoted}\n<!-- >>> ledgerline -->\n\n## Rules`);
+  fresh.stage().cli("adapt", "--apply");
+  expect(fresh.git("status", "--porcelain")).not.toMatch(/^.[M?]/m);
+});
+
 test("Codex's patches, Gemini's tools, and Cursor's and Copilot's calls of Claude's hooks", ({ claude, repo }) => {
   const [codex, gemini] = [
     new Agent(repo, "codex", { session_id: "c" }),

@@ -19,6 +19,7 @@ export function defineRecording(program: Command): void {
     .addOption(many("--withdraws <id>", "an entry whose lesson was wrong"))
     .addOption(many("--recurs <id>", "an entry whose incident happened again"))
     .addOption(many("--redacts <id>", "an entry that the same change may rewrite"))
+    .option("--amend <id>", "change this draft, in place of adding an entry")
     .action(lazily(async () => (await import("../add.ts")).run));
 
   define(
@@ -58,6 +59,16 @@ export function defineRecording(program: Command): void {
     .option("--waive <code>", "turn this finding on that commit into a warning")
     .option("--why <text>", "the reason for the waiver")
     .action(lazily(async () => (await import("../settle.ts")).run));
+
+  define(
+    program,
+    "import <path>",
+    "bring in a Markdown file of lessons, or a folder of other tools' rules",
+    "import LESSONS.md --dry-run",
+  )
+    .option("--dry-run", "show the plan, and write nothing")
+    .addOption(format())
+    .action(lazily(async () => (await import("../import.ts")).run));
 
   define(program, "index", "rebuild the derived files from the working tree", "index --check")
     .option("--check", "write nothing, and exit 1 if one is stale")

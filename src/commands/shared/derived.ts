@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { agentsBlock, hasAgentsBlock, withAgentsBlock } from "../../agents/agents-block.ts";
-import { TOOL_RULE_FOLDERS, toolRuleEdits } from "../../agents/rule-files.ts";
+import { TOOL_RULE_FOLDERS, toolRuleEdits, workingToolRules } from "../../agents/rule-files.ts";
 import { isProtected } from "../../config/guard.ts";
 import { withLock } from "../../files/lock.ts";
 import { readProjectText } from "../../files/read.ts";
@@ -131,4 +131,12 @@ export async function planDocuments(project: Project, edits: Edits): Promise<Sta
     writtenAndStaged(edits),
     (await keepsIndexes(project)) ? await planStagedRuleFiles(project, edits) : NOTHING,
   );
+}
+
+/** What must change in the working tree for the agents' files to follow these rules. */
+export function agentFileEdits(root: string, book: Rulebook): Edits {
+  const edits = toolRuleEdits(book, wiredAgents(readApplied(root)), workingToolRules(root));
+  const text = workingText(join(root, agentsFilePath(root))) ?? "";
+  const fresh = hasAgentsBlock(text) ? withAgentsBlock(text, agentsBlock(book, text)) : text;
+  return fresh === text ? edits : edits.set(agentsFilePath(root), fresh);
 }

@@ -1,3 +1,4 @@
+import type { CatalogSource } from "../../gates/catalog.ts";
 import { workingCatalog } from "../../gates/working-ledger.ts";
 import { idOfPath } from "../../ledger/id.ts";
 import { type ListedEntry, withStatus } from "../../ledger/status.ts";
@@ -7,8 +8,12 @@ import type { Project } from "./project.ts";
 import { unknownEntry } from "./record.ts";
 
 /** The working tree's entries. One that can't be read is named, and the others are still served. */
-export async function listedEntries({ repository, policy }: Project, wantedId?: string): Promise<ListedEntry[]> {
-  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir);
+export async function listedEntries(
+  { repository, policy }: Project,
+  wantedId?: string,
+  sources?: readonly CatalogSource[],
+): Promise<ListedEntry[]> {
+  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir, sources);
   for (const { path, line, cause } of unreadable) {
     const words = `entry-invalid ${policy.ledger.dir}/${path}:${line}: ${cause}`;
     if (wantedId !== undefined && idOfPath(path) === wantedId.toUpperCase()) throw new Failure(EXIT.findings, words);

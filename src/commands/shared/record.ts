@@ -72,7 +72,7 @@ export async function planEntries(project: Project, drafts: readonly Draft[]): P
     taken.add(entry.id);
     const [path, text] = [entryPath(entry), writeEntry(entry)];
     const reading = readEntry(path, text);
-    if (!reading.ok) throw wrongCall(`That would not be a valid entry: ${reading.problem.cause}`);
+    if (!reading.ok) throw wrongCall(`${draft.id ?? "That"} would not be a valid entry: ${reading.problem.cause}`);
     files.set(`${ledger.dir}/${path}`, text);
     return { ...reading.value, path };
   });

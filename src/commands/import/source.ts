@@ -1,0 +1,36 @@
+import { isUtf8 } from "node:buffer";
+import { readBytes, statOf } from "../../files/read.ts";
+import type { Remark } from "../../ledger/import/lesson.ts";
+import { LIMITS } from "../../text/limits.ts";
+import { decodeText } from "../../text/plain.ts";
+import type { Reading } from "../../text/reading.ts";
+import { read, unreadable } from "../../text/reading.ts";
+
+/** What the user named, and where that really is. */
+export interface Source {
+  typed: string;
+  place: string;
+}
+
+/** A file in another encoding would arrive with its accents destroyed, and for good. */
+export function readSourceText(place: string): Reading<string> {
+  const stat = statOf(place);
+  if (!stat?.isFile()) return unreadable("it is not a plain file.");
+  if (stat.size > LIMITS.importBytes) return unreadable("it is over 32 MiB. Split it, and import each part.");
+  const bytes = readBytes(place) ?? Buffer.alloc(0);
+  const text = decodeText(bytes);
+  if (!text.includes("\uFFFD") || isUtf8(bytes)) return read(text);
+  return unreadable("it is not UTF-8. Save it as UTF-8.", text.slice(0, text.indexOf("\uFFFD")).split("\n").length);
+}
+
+export function remarksText(remarks: readonly Remark[]): string[] {
+  return (["guessed", "skipped"] as const).flatMap((kind) => {
+    const lines = remarks
+      .filter((remark) => remark.kind === kind)
+      .map(
+        ({ path, line, id, message }) =>
+          `  ${path}${line === undefined ? "" : `:${line}`}: ${id ? `${id}: ` : ""}${message}`,
+      );
+    return lines.length === 0 ? [] : [`${kind === "guessed" ? "Guessed" : "Skipped"}:\n${lines.join("\n")}`];
+  });
+}

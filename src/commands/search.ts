@@ -1,0 +1,69 @@
+import { workingSources } from "../gates/working-ledger.ts";
+import type { Findable } from "../gates/working-library.ts";
+import { workingLibrary } from "../gates/working-library.ts";
+import { jsonText } from "../render/json.ts";
+import type { Paint } from "../render/terminal.ts";
+import { painterFor } from "../render/terminal.ts";
+import { wrongCall } from "../text/failure.ts";
+import { printable } from "../text/plain.ts";
+import type { Query } from "../text/search.ts";
+import { holdsAny, rank, readQuery, snippetOf } from "../text/search.ts";
+import { wordsOf } from "../text/words.ts";
+import { listedEntries } from "./shared/entries.ts";
+import type { FormatOption } from "./shared/output.ts";
+import { print, tell } from "./shared/output.ts";
+import { openProject, pathForUser } from "./shared/project.ts";
+
+export interface SearchOptions extends FormatOption {
+  kind?: string[];
+  limit: string;
+}
+
+function marked(text: string, query: Query, paint: Paint): string {
+  return printable(text).replace(/[\p{L}\p{N}\p{M}]+/gu, (word) =>
+    holdsAny(word, query) > 0 ? paint("yellow", word) : word,
+  );
+}
+
+export async function run(words: string[], options: SearchOptions): Promise<void> {
+  const text = words.join(" ").trim();
+  if (wordsOf(text).length === 0) throw wrongCall("Give a word to search for.");
+  if (!/^[1-9]\d*$/.test(options.limit)) throw wrongCall(`--limit takes a number of results, not "${options.limit}".`);
+  const project = await openProject();
+  const sources = await workingSources(project.repository, project.policy.ledger.dir);
+  const library = await workingLibrary(project, await listedEntries(project, undefined, sources), sources);
+  const items = library.items.filter(({ kind }) => options.kind?.includes(kind) ?? true);
+  const query = readQuery(text, library.vocabulary);
+  const isNamed = (item: Findable): boolean => item.id.toUpperCase() === text.toUpperCase();
+  const found = rank(items, query)
+    .map(({ at, score }) => ({ item: items[at] as Findable, score }))
+    .sort((a, b) => Number(isNamed(b.item)) - Number(isNamed(a.item)));
+  const results = await Promise.all(
+    found
+      .slice(0, Number(options.limit))
+      .map(async ({ item: { kind, id, title, path, status, text: whole }, score }) => {
+        return {
+          kind,
+          id,
+          title,
+          path,
+          status,
+          score: Number(score.toFixed(3)),
+          snippet: snippetOf(await whole(), query),
+        };
+      }),
+  );
+  if (options.format === "json") return print(jsonText({ query: text, total: found.length, results }));
+  const paint = painterFor(process.stdout);
+  const shown = results.map(({ kind, id, title, path, status, snippet }) =>
+    [
+      `${paint("bold", id)}  ${marked(title, query, paint)}  ${paint("dim", `(${kind === "entry" ? status : [kind, status].filter(Boolean).join(", ")})`)}`,
+      ...(snippet === "" ? [] : [`  ${marked(snippet, query, paint)}`]),
+      `  ${paint("dim", pathForUser(project.repository, path))}`,
+    ].join("\n"),
+  );
+  print(shown.join("\n\n"));
+  if (found.length === 0) tell("Nothing matches.");
+  else if (found.length > results.length)
+    tell(`\n${found.length - results.length} more. Add a word, or --limit ${found.length}.`);
+}
