@@ -1,6 +1,6 @@
 import matter from "gray-matter";
 import { LIMITS } from "./limits.ts";
-import { unixText } from "./plain.ts";
+import { printable, unixText } from "./plain.ts";
 import { type Reading, read, unreadable } from "./reading.ts";
 import type { YamlMap, YamlValue } from "./simple-yaml.ts";
 import { lineOfKey, readYaml, writeYaml } from "./yaml.ts";
@@ -60,6 +60,12 @@ export function readDocument(source: string): Reading<Document> {
   const fields = new Map<string, YamlValue>();
   for (const [typed, value] of Object.entries(parsed.value)) {
     const key = typed.toLowerCase();
+    // An unseen character in a key would make it an unknown one, and its value would be lost in silence.
+    if (key !== printable(key) || /[\u200b-\u200f\u2060\ufeff]/.test(key))
+      return unreadable(
+        `the key ${JSON.stringify(printable(typed))} holds an invisible character. Type it again.`,
+        yamlLine + lineOfKey(yaml, [key]),
+      );
     if (fields.has(key)) return unreadable(`"${key}" is given twice. Keep one.`, yamlLine + lineOfKey(yaml, [key]));
     fields.set(key, value);
   }

@@ -39,6 +39,7 @@ test.each([
   ],
   ["OPS-1 -- Title · **promoted** — see OPS-2 · later", "OPS-1", "Title", "promoted — see OPS-2 · later", undefined],
   ["[OPS-1] Title (promoted on 28 June 2026)", "OPS-1", "Title", "promoted on 28 June 2026", "2026-06-28"],
+  ["OPS-1: Title **Promoted (after the outage)**", "OPS-1", "Title", "Promoted (after the outage)", undefined],
   ["OPS-1 — Title · promoted to the kernel", "OPS-1", "Title", "promoted to the kernel", undefined],
   ["OPS-1 — ~~Title~~ · ✅ superseded by OPS-2", "OPS-1", "Title", "✅ superseded by OPS-2", undefined],
   ["OPS-1 — Title · parked 2026-03-01", "OPS-1", "Title", "parked 2026-03-01", "2026-03-01"],
@@ -79,6 +80,7 @@ test.each([
   ["superseded (first seen with OPS-3)", "superseded", []],
   ["promoted (superseded OPS-3)", "rule", ["OPS-3"]],
   ["promoted, supersedes OPS-3", "rule", []],
+  ["accepted risk, no rule", "unknown", []],
   ["not yet promoted", "pending", []],
   ["withdrawn by OPS-4", "withdrawn", ["OPS-4"]],
 ])("the status %s", (status, verdict, successors) => {
@@ -218,6 +220,11 @@ test.each([
     "When | What broke | Lesson\n-|-|-\n2026-01-01 | One | Do it\n2026-01-02 | Two | —",
     ["* 2026-01-01 active One", "* 2026-01-02 pending Two"],
   ],
+  [
+    "a successor that says so itself",
+    "## A-1: One · promoted 2026-01-01\n\u001b[31m## A-2: Two · active (supersedes A-1)\u001b[0m",
+    ["A-1 2026-01-01 superseded One", "A-2 2026-01-01 active Two"],
+  ],
   ["prose", "# Notes\n\nNothing has happened, unlike OPS-1.\n\n## SHA-256: a note\n", []],
 ])("%s", (_, text, lines) => {
   expect(imported(text).lines).toEqual(lines);
@@ -244,11 +251,21 @@ test.each([
     { title: "Git", trigger: "A commit", description: "About git" },
   ],
   ["agent", "trigger: manual\nglob:\nowner: ops", [], { owner: "ops" }],
-  ["cursor", 'description:\nglobs: ["*.ts", *.js]\nalwaysApply: false', [], { paths: ["*.ts", "*.js"] }],
+  [
+    "cursor",
+    'description:\nglobs: ["*.ts", *.js]\nalwaysApply: false',
+    [],
+    { trigger: "Working on *.ts, *.js", paths: ["*.ts", "*.js"] },
+  ],
   ["cursor", "alwaysApply: true # on", [], { always: "true" }],
-  ["claude", "paths:\n  - **/*.ts\n  - 'a/**'", [], { paths: ["**/*.ts", "a/**"] }],
+  [
+    "claude",
+    "paths:\n  - **/*.ts\n  - 'a/**'",
+    [],
+    { trigger: "Working on **/*.ts, a/**", paths: ["**/*.ts", "a/**"] },
+  ],
   ["claude", "", [], { always: "true" }],
-  ["copilot", "applyTo: 'a/**,b/**'", [], { paths: ["a/**", "b/**"] }],
+  ["copilot", "applyTo: 'a/**,b/**'", [], { trigger: "Working on a/**, b/**", paths: ["a/**", "b/**"] }],
 ])("a rule for %s with %j", (tool, front, rows, fields) => {
   const document = readDocument(
     convertRule(tool, `---\n${front}\n---\n\n  Keep *this*.  \n\n---\nAnd this.\n`, rows).value,

@@ -30,6 +30,7 @@ import type { Project } from "../shared/project.ts";
 import type { Source } from "./source.ts";
 import { readSourceText, remarksText } from "./source.ts";
 
+const SINGLE_FILES = [".cursorrules", ".windsurfrules", ".github/copilot-instructions.md"];
 const NEVER_ENTERED = new Set([".git", "node_modules", ".ledgerline"]);
 
 /** The top of the workspace that a folder is part of, and that folder's path in it. */
@@ -77,6 +78,9 @@ async function gather(
     if (text.ok) found.set(path, text.value);
     else unread.push({ kind: "skipped", path, message: `It can't be read: ${text.problem.cause}` });
   }
+  const single = within === "" ? SINGLE_FILES.filter((path) => statOf(join(top, path))) : [];
+  for (const path of single)
+    unread.push({ kind: "skipped", path, message: 'It holds many rules in one file. Add each with "rule add".' });
   if (unread.length === 0 && ![...found.keys()].some(foreignPlaceOf))
     throw wrongCall(
       `${source.typed} holds no rules. They are read from ${[`${AGENTS_DIR}/rules`, ...FOREIGN_FOLDERS].join(", ")}.`,
@@ -114,11 +118,11 @@ async function write(project: Project, edits: Edits): Promise<void> {
   });
 }
 
-function summary({ rules, present }: RuleImport, { typed }: Source, dryRun: boolean): string {
+function summary({ rules, present }: RuleImport, dryRun: boolean): string {
   const already = present.length > 0 ? ` ${counted(present.length, "rule is", "rules are")} here already.` : "";
-  if (rules.length === 0) return `Nothing to import from ${typed}.${already}`;
+  if (rules.length === 0) return `Nothing to import.${already}`;
   const next = dryRun ? "Nothing was written." : "They are staged: read them, then commit.";
-  return `${dryRun ? "Would import" : "Imported"} ${counted(rules.length, "rule")} from ${typed}.${already} ${next}`;
+  return `${dryRun ? "Would import" : "Imported"} ${counted(rules.length, "rule")}.${already} ${next}`;
 }
 
 export async function importRules(project: Project, source: Source, options: ImportOptions): Promise<void> {
@@ -152,7 +156,7 @@ export async function importRules(project: Project, source: Source, options: Imp
     [
       columns([...rows, ...tables.map((path) => [path, "the old table"])]),
       ...remarksText(remarks),
-      summary(plan, source, Boolean(options.dryRun)),
+      summary(plan, Boolean(options.dryRun)),
       areLeft ? "The originals stay. Remove them once you are content, or their tool reads each rule twice." : "",
     ]
       .filter(Boolean)

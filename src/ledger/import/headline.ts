@@ -44,7 +44,7 @@ const PLAIN_STATUS = new RegExp(
   "iu",
 );
 const STATUS_WITH_REMARK = new RegExp(
-  `[·•|] ?${LABEL}(?:${STATUS_WORD})(?:[*_\`]| ?[\\u2012-\\u2015(:;,·→]| -|$)|(?:[\\u2012-\\u2015]| -) ?\\*\\*(?:${STATUS_WORD})\\b`,
+  `[·•|] ?${LABEL}(?:${STATUS_WORD})(?:[*_\`]| ?[\\u2012-\\u2015(:;,·→]| -|$)|(?:[\\u2012-\\u2015]| -) ?\\*\\*(?:${STATUS_WORD})\\b| \\*\\*(?:promoted|super[sc]eded|pending)(?:\\*\\*)? ?[(\\u2012-\\u2015]`,
   "iu",
 );
 const STATUS_LAST = new RegExp(
@@ -92,7 +92,7 @@ export function bare(text: string): string {
 }
 
 export function statusText(text: string): string {
-  const words = oneLine(text.replace(/\*\*|__|~~/g, "")).replace(/^[\s\u2012-\u2015·•|,;.:-]+/, "");
+  const words = oneLine(text.replace(/\*\*|__/g, "")).replace(/^[\s\u2012-\u2015·•|,;.:-]+/, "");
   return words.replace(/^[([*_`](.*)[)\]*_`]\.?$/, "$1").replace(/^status: ?/i, "");
 }
 
@@ -135,16 +135,28 @@ export function verdictOf(status: string): Verdict {
   const opens = (words: string): boolean => new RegExp(`^[^\\p{L}]*(?:${words})\\b`, "iu").test(text);
   if (/\bsuper[sc]eded\b|\breplaced by\b/i.test(text)) return "superseded";
   if (/\b(?:withdrawn|retracted|revoked|demoted)\b/i.test(text)) return "withdrawn";
-  return VERDICTS.find(([, words]) => opens(words))?.[0] ?? "unknown";
+  const verdict = VERDICTS.find(([, words]) => opens(words))?.[0] ?? "unknown";
+  return verdict === "rule" && /^\W*\w+\?|\bno rule\b|^accepted risk/i.test(text) ? "unknown" : verdict;
 }
 
 /** The IDs after "by", as in "superseded by OPS-019/OPS-026" or "OPS-019/026". One that a remark mentions is none. */
 export function successorsIn(status: string): string[] {
+  return idsAfter(
+    "super[sc]eded|replaced|obsoleted?|deprecated|retired|withdrawn|retracted|revoked|merged|duplicate",
+    status,
+  );
+}
+
+/** The same, as the successor tells it. */
+export function predecessorsIn(status: string): string[] {
+  return idsAfter("super[sc]edes|replaces", status);
+}
+
+function idsAfter(words: string, status: string): string[] {
   const text = plainLine(status)
     .replace(/\]\([^)]{0,200}\)|[*_`[\]]/g, "")
     .slice(0, STATUS_REACH);
-  const ending = `(?:super[sc]eded|replaced|obsoleted?|deprecated|retired|withdrawn|retracted|revoked|merged|duplicate)`;
-  const lead = `${ending}(?:[ ,:(]*(?:on )?(?:${DAY})\\)?)?[ ,:(\\u2012-\\u2015-]*(?:by|into|of|see|→|->)?:? ?`;
+  const lead = `(?:${words})(?:[ ,:(]*(?:on )?(?:${DAY})\\)?)?[ ,:(\\u2012-\\u2015-]*(?:by|into|of|see|→|->)?:? ?`;
   const list = new RegExp(`${lead}(${ID}(?:(?: ?[/,&+] ?|,? and )${ID}|/\\d+\\b)*)`, "i").exec(text)?.[1] ?? "";
   let prefix = "";
   return (list.toUpperCase().match(new RegExp(`${ID}|\\d+`, "g")) ?? []).map((item) => {

@@ -1,13 +1,13 @@
 import { hiddenLines } from "../../text/hidden-lines.ts";
-import { clip, counted, oneLine, unixText } from "../../text/plain.ts";
+import { clip, counted, oneLine, someOf, unique, unixText } from "../../text/plain.ts";
 import type { Reading } from "../../text/reading.ts";
 import { read, unreadable } from "../../text/reading.ts";
 import { hasKnownStatus, headedLessons } from "./headed.ts";
-import { readHeadline } from "./headline.ts";
+import { leadingId, readHeadline } from "./headline.ts";
 import type { Lesson, Remark } from "./lesson.ts";
 import { THEMATIC_BREAK } from "./lesson.ts";
 import { isMarked, listedLessons } from "./listed.ts";
-import type { Block, Outline } from "./outline.ts";
+import type { Block, Heading, Outline } from "./outline.ts";
 import { outlineOf } from "./outline.ts";
 import { tabledLessons } from "./tabled.ts";
 
@@ -15,6 +15,10 @@ export interface LessonsFile {
   lessons: Lesson[];
   remarks: Remark[];
 }
+
+/** Text that was copied from a terminal may have colour codes around its headings. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const COLOURED_HEADING = /^\u001b\[[\d;]*m([#|*-][^\u001b\n]*)(?:\u001b\[[\d;]*m)?(.*)/gm;
 
 function looksLikeEntry(line: string): boolean {
   const words = /^[\s>]{0,12}#{1,6}\s*(.*)/.exec(line)?.[1];
@@ -66,11 +70,20 @@ function skippedText(outline: Outline, owners: readonly (Lesson | undefined)[]):
       isOpen = true;
     }
   }
-  return runs.map(({ from, to }) => ({
-    kind: "skipped",
-    line: from + 1,
-    message: `${counted(to - from, "line")} outside any entry: "${clip(oneLine(outline.lines[from] ?? ""), 60)}"`,
-  }));
+  const items = new Set(outline.lists.flat().map(({ from }) => from));
+  return runs.map(({ from, to }) => {
+    const lines = outline.lines.slice(from, to);
+    const ids = unique(lines.flatMap((line) => leadingId(line) ?? []));
+    const hint = lines.some((_, at) => items.has(from + at))
+      ? " If its items are entries, give each a status and a date, or import them from a file of their own."
+      : "";
+    const named = ids.length > 0 ? `, naming ${someOf(ids, 20)}` : "";
+    return {
+      kind: "skipped",
+      line: from + 1,
+      message: `${counted(to - from, "line")} outside any entry${named}: "${clip(oneLine(lines[0] ?? ""), 60)}"${hint}`,
+    };
+  });
 }
 
 /** Headings that went into a story, where their author may have meant otherwise. */
@@ -104,7 +117,7 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 /** Reads a ledger that is kept in one Markdown file. Every line goes into an entry, is a heading, or is remarked on. */
 export function readLessons(source: string): Reading<LessonsFile> {
   if (source.includes("\0")) return unreadable("it is not text. Save it as UTF-8.");
-  const outline = outlineOf(unixText(source));
+  const outline = outlineOf(unixText(source).replace(COLOURED_HEADING, "$1$2"));
   const hidden = hiddenLines(outline.lines);
   const conflict = outline.lines.findIndex((line, at) => /^<{7} /.test(line) && !hidden[at]);
   if (conflict >= 0) return unreadable("it holds a merge conflict. Resolve that first.", conflict + 1);
@@ -117,10 +130,12 @@ export function readLessons(source: string): Reading<LessonsFile> {
     .sort((a, b) => a.from - b.from);
   const owners = ownersOf(outline, found);
   const sections = outline.headings.filter(({ from, level }) => !owners[from] && level > 1).reverse();
-  let section: string | undefined;
+  const levels = new Map(outline.headings.map(({ from, level }) => [from, level]));
+  let section: Heading | undefined;
   const lessons = found.map((lesson) => {
-    while ((sections.at(-1)?.from ?? Number.POSITIVE_INFINITY) < lesson.from) section = sections.pop()?.text;
-    return { ...lesson, section };
+    while ((sections.at(-1)?.from ?? Number.POSITIVE_INFINITY) < lesson.from) section = sections.pop();
+    if (section && (levels.get(lesson.from) ?? 7) <= section.level) section = undefined;
+    return { ...lesson, section: section?.text };
   });
   return read({ lessons, remarks: [...skippedText(outline, owners), ...swallowed(outline, owners)] });
 }

@@ -1,7 +1,7 @@
 import { clip, oneLine, unique } from "../../text/plain.ts";
 import type { Entry, Relation } from "../entry.ts";
 import { isPlaceholder } from "../id.ts";
-import { dayIn, successorsIn, verdictOf } from "./headline.ts";
+import { dayIn, predecessorsIn, successorsIn, verdictOf } from "./headline.ts";
 import type { Lesson, Remark } from "./lesson.ts";
 
 /** What an import needs to know of the world around the file. */
@@ -55,7 +55,7 @@ class Converter {
       const [date, source] = this.dayOf(lesson, before, firstDay);
       before = date;
       if (this.isPresent(lesson)) continue;
-      if (source) this.guess(lesson, `It has no date, so it takes ${date} from ${source}.`);
+      if (source) this.guess(lesson, `It has no date that can be read, so it takes ${date} from ${source}.`);
       fresh.set(lesson.ourId, this.entryOf(lesson, date));
     }
     for (const lesson of all) this.giveStanding(lesson, fresh);
@@ -129,7 +129,8 @@ class Converter {
   private linkSuccessors(lesson: Named, relation: Relation, fresh: ReadonlyMap<string, Entry>): boolean {
     const named = unique(successorsIn(lesson.status ?? "").map(inOurForm)).filter((id) => id !== lesson.ourId);
     const successors = named.flatMap((id) => fresh.get(id) ?? []);
-    for (const { relations } of successors) relations[relation] = [...(relations[relation] ?? []), lesson.ourId];
+    for (const { relations } of successors)
+      relations[relation] = unique([...(relations[relation] ?? []), lesson.ourId]);
     if (!fresh.has(lesson.ourId)) return successors.length > 0;
     for (const id of named.filter((one) => !fresh.has(one))) {
       const why = this.around.existing.has(id) ? "is in the ledger already, and can't change" : "is not in the file";
@@ -154,6 +155,12 @@ class Converter {
         this.guess(lesson, "The ledger has it with no rule. Give it one with promote.", "skipped");
       return;
     }
+    const replaced = predecessorsIn(status ?? "")
+      .map(inOurForm)
+      .filter((id) => id !== entry.id && (this.named.has(id) || this.around.existing.has(id)));
+    if (replaced.length > 0) entry.relations.supersedes = unique([...(entry.relations.supersedes ?? []), ...replaced]);
+    if (verdict === "rule" && !rule && /^\W{0,4}rule\W{0,2}:/im.test(lesson.story))
+      this.guess(lesson, 'Its title is its rule, and its "Rule:" line stays in the story.');
     if (verdict === "unknown") this.guess(lesson, `The status "${status}" is not known, so it is pending.`);
     const isFixed = rule !== undefined && /^(?:fixed|resolved|closed)\b/i.test(status ?? "");
     if (verdict === "rule" || isFixed || isSucceeded) entry.rule = rule ?? title;

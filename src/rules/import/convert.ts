@@ -65,7 +65,7 @@ export function convertRule(tool: Tool, source: string, rows: readonly TriggerRo
   const when = rowTrigger ?? (mode ? undefined : textOf(trigger)) ?? textOf(description);
   const converted = {
     title: rows[0]?.title || textOf(title),
-    trigger: when,
+    trigger: when ?? (paths.length > 0 && !isAlways ? `Working on ${paths.join(", ")}` : undefined),
     description: textOf(description) === when ? undefined : textOf(description),
     always: isAlways || undefined,
     paths,

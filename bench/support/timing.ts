@@ -1,0 +1,51 @@
+import { median } from "../../src/rules/loop-stats.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** It arranges what is not timed, and gives what is. */
+export type Trial = () => () => unknown;
+
+export interface Figure {
+  work: string;
+  value: number;
+  unit: string;
+  /** The most that is allowed, or with `isFloor` the least. */
+  limit?: number;
+  isFloor?: boolean;
+}
+
+export const STARTS = "× node -e 0";
+
+function timeOf(trial: Trial): number {
+  const timed = trial();
+  const start = performance.now();
+  timed();
+  return performance.now() - start;
+}
+
+/** Runs the trials in turn, round after round, so that a busy moment hits them all. The first round only warms up. */
+export function paired<K extends string>(
+  rounds: number,
+  trials: Record<K, Trial>,
+  ratio: (times: Record<K, number>) => number,
+): number {
+  const round = (): Record<K, number> =>
+    Object.fromEntries(Object.entries<Trial>(trials).map(([name, trial]) => [name, timeOf(trial)])) as Record<
+      K,
+      number
+    >;
+  round();
+  return median(Array.from({ length: rounds }, () => ratio(round())).sort((a, b) => a - b)) ?? Number.NaN;
+}
+
+export function nodeStart(scratch: Scratch): Trial {
+  return () => () => scratch.run("node", ["-e", "0"]);
+}
+
+export function inStarts(scratch: Scratch, trial: Trial, rounds = 15): number {
+  return paired(rounds, { node: nodeStart(scratch), work: trial }, ({ node, work }) => work / node);
+}
+
+/** A cache keeps nothing of a file that was saved in the last two seconds. */
+export function letFilesSettle(): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100);
+}
