@@ -1,23 +1,22 @@
 import { createRequire } from "node:module";
 import { type BuildOptions, type BuildResult, build, type Plugin } from "esbuild";
+import { checksum } from "../src/release/release.ts";
+import { withEscapes } from "../src/text/plain.ts";
 
 /** Libraries that most runs never need, with what we use of each. Each becomes a file that loads on first use. */
 const LAZY_LIBRARIES: Record<string, string[]> = {
   "@clack/prompts": ["confirm", "isCancel", "select", "text"],
-  commander: ["Command", "CommanderError", "InvalidArgumentError", "Option"],
   diff: ["structuredPatch"],
-  "gray-matter": ["default"],
   "jsonc-parser": ["applyEdits", "modify", "parse"],
   "markdown-it": ["default"],
   minisearch: ["default"],
-  picomatch: ["default"],
   "simple-git": ["simpleGit"],
   unbash: ["forEachChild", "parse"],
   yaml: ["parseDocument"],
 };
 
 /** Node's own modules that cost milliseconds to load. */
-const LAZY_BUILT_INS = ["node:crypto", "node:os", "node:vm"];
+const LAZY_BUILT_INS = ["node:child_process", "node:crypto", "node:os"];
 
 const COMMON = {
   bundle: true,
@@ -26,7 +25,7 @@ const COMMON = {
   target: "node20",
   // jsonc-parser's "main" hides its requires from a bundler.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  minify: true,
+  minify: !process.env.LEDGERLINE_UNMINIFIED,
   write: false,
   metafile: true,
   legalComments: "none",
@@ -91,11 +90,14 @@ export interface Bundle {
 export async function bundle(version: string): Promise<Bundle> {
   const jobs: [string, BuildOptions][] = [
     [
-      "bin/ledgerline",
+      "lib/main",
       {
         entryPoints: ["src/main.ts"],
-        plugins: [loadLazily],
-        banner: { js: BANNER },
+        plugins: [loadLazily, withoutJsYaml],
+        // start.ts compiles it as one function, from Latin-1 text, in which "import()" has no loader.
+        banner: { js: "(function (require, __dirname) {" },
+        footer: { js: "})" },
+        supported: { ...COMMON.supported, "dynamic-import": false },
         define: { LEDGERLINE_VERSION: JSON.stringify(version) },
       },
     ],
@@ -108,16 +110,21 @@ export async function bundle(version: string): Promise<Bundle> {
       fileOf(library),
       {
         stdin: { contents: `export { ${names.join(", ")} } from "${library}";`, resolveDir: "." },
-        plugins: [withoutJsYaml],
       },
     ]),
   ];
   const results: BuildResult[] = await Promise.all(
     jobs.map(([, options]) => build({ ...COMMON, ...options, preserveSymlinks: true })),
   );
+  const files = new Map(jobs.map(([path], at) => [path, Buffer.from(results[at]?.outputFiles?.[0]?.contents ?? [])]));
+  // esbuild escapes all but the patterns.
+  const main = withEscapes(String(files.get("lib/main")), /[\u0080-\uffff]/g);
+  const define = { LEDGERLINE_BUILD: JSON.stringify(checksum(main).slice(0, 16)) };
+  const start = await build({ ...COMMON, entryPoints: ["src/start.ts"], banner: { js: BANNER }, define });
+  files.set("lib/main", Buffer.from(main)).set("bin/ledgerline", Buffer.from(start.outputFiles[0]?.contents ?? []));
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
   return {
-    files: new Map(jobs.map(([path], at) => [path, Buffer.from(results[at]?.outputFiles?.[0]?.contents ?? [])])),
+    files,
     packages: [...new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []))].sort(),
   };
 }

@@ -6,7 +6,7 @@ import { nodeStart, paired, STARTS } from "../support/timing.ts";
 type Git = (...args: string[]) => unknown;
 export type Work = (scratch: Scratch, git: Git) => Trial;
 
-let serial = 1_000_000;
+let serial = Date.now() % 1e9;
 
 function stageWork(scratch: Scratch): void {
   scratch.write(`src/work-${++serial % 2}.ts`, `export const value = ${serial};\n`);
@@ -72,14 +72,16 @@ export function addedByHooks(scratch: Scratch, work: Work): number {
   return paired(15, trials, (times) => (times.hooked - times.bare) / times.node);
 }
 
+/** With the limits for a small ledger, and for one of 10,000 entries. */
+export const CASES: [string, Work, number, number][] = [
+  ["a plain commit", plainCommit, 4, 5],
+  ["a merge", plainMerge, 6, 7],
+  ["a commit that adds an entry", entryCommit, 7, 10],
+  ["a merge that adds an entry", entryMerge, 7, 10],
+];
+
 export function* hooks(): Generator<Figure> {
-  const cases: [string, Work, number, number][] = [
-    ["a plain commit", plainCommit, 4, 5],
-    ["a merge", plainMerge, 6, 7],
-    ["a commit that adds an entry", entryCommit, 7, 10],
-    ["a merge that adds an entry", entryMerge, 7, 10],
-  ];
-  for (const [name, work, small, large] of cases) {
+  for (const [name, work, small, large] of CASES) {
     yield { work: `hooks, on ${name}`, value: addedByHooks(projectOf(SMALL), work), unit: STARTS, limit: small };
     yield { work: "  at 10,000 entries", value: addedByHooks(projectOf(LARGE), work), unit: STARTS, limit: large };
   }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { projectOf, SMALL } from "../support/project.ts";
 import { Scratch, TOP } from "../support/scratch.ts";
 import type { Figure } from "../support/timing.ts";
-import { paired, STARTS } from "../support/timing.ts";
+import { inStarts, paired, STARTS } from "../support/timing.ts";
 import { addedByHooks, hooked, plainCommit, plainMerge } from "./hooks.ts";
 
 const PEERS = join(TOP, "peers");
@@ -82,4 +82,9 @@ export function* peers(): Generator<Figure> {
     ({ ours, theirs }) => theirs / ours,
   );
   yield { work: "check of 1,000 commits, beside commitlint", value, unit: "× faster", limit: 20, isFloor: true };
+  yield {
+    work: "commitlint alone, on those commits",
+    value: inStarts(range, () => () => range.run("node", commitlint), 5),
+    unit: STARTS,
+  };
 }

@@ -15,7 +15,7 @@ export interface Figure {
 
 export const STARTS = "× node -e 0";
 
-function timeOf(trial: Trial): number {
+export function timeOf(trial: Trial): number {
   const timed = trial();
   const start = performance.now();
   timed();
@@ -45,7 +45,7 @@ export function inStarts(scratch: Scratch, trial: Trial, rounds = 15): number {
   return paired(rounds, { node: nodeStart(scratch), work: trial }, ({ node, work }) => work / node);
 }
 
-/** A cache keeps nothing of a file that was saved in the last two seconds. */
+/** A cache keeps nothing of a file that was only just saved. */
 export function letFilesSettle(): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
 }

@@ -6,7 +6,7 @@ import type { Rulebook } from "../rules/rulebook.ts";
 import { rulesIn } from "../rules/rulebook.ts";
 import { passageOf } from "../rules/selection.ts";
 import { triggerOf } from "../rules/trigger-index.ts";
-import { isDerived, mergeRows } from "../text/derived-table.ts";
+import { isDerived, mergeRows, rowLine } from "../text/derived-table.ts";
 import { sameProse } from "../text/harmless.ts";
 import { inlineText } from "../text/markdown-text.ts";
 import { blockContent, withBlock, withoutBlock } from "../text/marked-block.ts";
@@ -29,10 +29,6 @@ Derived by Ledgerline from \`${AGENTS_DIR}/rules/\`, which is the authority: do 
 - To record what broke: \`${LAUNCHER_PATH} add --title "What broke" --rule "What prevents it"\`
 - Every merge commit needs the line \`Ledger: <ID>\`, or \`Ledger: none\` if nothing was learned.`;
 
-function rowText(cells: readonly string[]): string {
-  return `| ${cells.join(" | ")} |\n`;
-}
-
 /** The always-on rules and the trigger index, in the room that the team's own words leave. */
 export function agentsBlock(book: Rulebook, fileText: string): string {
   const rules = rulesIn(book).filter(({ project }) => project === "");
@@ -46,7 +42,7 @@ export function agentsBlock(book: Rulebook, fileText: string): string {
   const rest = rules.filter(({ path }) => !always.some(({ source }) => source === path));
   const rows = rest
     .sort((a, b) => byText(inlineText(a.path), inlineText(b.path)))
-    .map((rule) => rowText([rule.title, triggerOf(rule), rule.path].map(inlineText)))
+    .map((rule) => rowLine([rule.title, triggerOf(rule), rule.path].map(inlineText)))
     .filter((row) => {
       room -= Buffer.byteLength(row);
       return room >= 0;
@@ -77,6 +73,6 @@ export async function mergeAgentsBlocks(base: string, ours: string, theirs: stri
   const keyOf = (row: readonly string[]): string => row[2] ?? "";
   const [baseTable = "", ourTable = "", theirTable = ""] = [base, ours, theirs].map((block) => TABLE.exec(block)?.[0]);
   const rows = mergeRows(baseTable, ourTable, theirTable, { keyOf, settle: (_, our) => our });
-  const withRows = (block: string): string => `${block}\n`.replace(TABLE, () => FRAME + rows.map(rowText).join(""));
+  const withRows = (block: string): string => `${block}\n`.replace(TABLE, () => FRAME + rows.map(rowLine).join(""));
   return (await mergeTexts(withRows(base), withRows(ours), withRows(theirs))) ?? withRows(ours);
 }

@@ -2,16 +2,9 @@ import { dirname, join } from "node:path";
 import { listFiles, readText, statOf } from "../files/read.ts";
 import { appendToFile, remove } from "../files/write.ts";
 import type { Repository } from "../git/repository.ts";
-import { slugOf } from "../text/plain.ts";
+import { fingerprint, slugOf } from "../text/plain.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
-
-/** FNV-1a. It only tells an edited rule from the one that was served, and node:crypto is slow to load. */
-function fingerprint(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return (hash >>> 0).toString(36);
-}
 
 /** What one agent has been given since its context began. It lies in git's folder, and is only added to. */
 export class Memory {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { fstatSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AgentEvent, AgentTool, Answer, Payload } from "../agents/event.ts";
 import { asPayload, asText } from "../agents/event.ts";
@@ -7,7 +7,7 @@ import { HOOKED_TOOLS } from "../agents/tools.ts";
 import { realPath } from "../files/read.ts";
 import { wrongCall } from "../text/failure.ts";
 import { unixText } from "../text/plain.ts";
-import { print, tell } from "./shared/output.ts";
+import { printAtOnce, tell } from "./shared/output.ts";
 
 function within(limit: number, text: string | undefined): string | undefined {
   return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
@@ -25,7 +25,9 @@ export async function run(name: string): Promise<void> {
   const tool = Object.hasOwn(HOOKED_TOOLS, name) ? HOOKED_TOOLS[name] : undefined;
   if (!tool)
     throw wrongCall(`There are no hooks for "${name}". These have them: ${Object.keys(HOOKED_TOOLS).join(", ")}.`);
-  if (process.stdin.isTTY) throw wrongCall(`${name} calls this, with its hook's JSON on standard input.`);
+  // Node takes milliseconds to set up its streams, so they are left alone.
+  if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
+    throw wrongCall(`${name} calls this, with its hook's JSON on standard input.`);
   let payload: Payload = {};
   let answer: Answer;
   try {
@@ -39,5 +41,5 @@ export async function run(name: string): Promise<void> {
     tell(answer.context ?? "");
   }
   const [refusal, context] = [within(tool.limitBytes, answer.refusal), within(tool.limitBytes, answer.context)];
-  if (refusal ?? context) print(JSON.stringify(tool.write(payload, { refusal, context })));
+  if (refusal ?? context) printAtOnce(JSON.stringify(tool.write(payload, { refusal, context })));
 }

@@ -1,12 +1,15 @@
+import { join } from "node:path";
 import type { Finding } from "../checks/finding.ts";
 import { withLock } from "../files/lock.ts";
-import { readProjectText } from "../files/read.ts";
+import { readProjectText, statOf } from "../files/read.ts";
 import { applyEdits } from "../files/write.ts";
-import { workingCatalog } from "../gates/working-ledger.ts";
-import { workingRuleTexts } from "../gates/working-rules.ts";
+import { RULEBOOK_PATTERNS } from "../gates/rulebooks.ts";
+import { workingIndex, workingText } from "../gates/working-ledger.ts";
+import { allProjects, workingRulebook } from "../gates/working-rules.ts";
+import { stagedFiles } from "../git/staging.ts";
 import { idOfPath } from "../ledger/id.ts";
-import { INDEX_NAME, staleRows, writeIndex } from "../ledger/rule-index.ts";
-import { readRulebook } from "../rules/rulebook.ts";
+import { INDEX_NAME, staleRows } from "../ledger/rule-index.ts";
+import { triggerIndexPath } from "../rules/places.ts";
 import { type StaleIndex, staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { EXIT, type ExitCode } from "../text/failure.ts";
@@ -23,7 +26,10 @@ export interface IndexOptions extends FormatOption {
 async function refresh(project: Project, check: boolean): Promise<Finding[]> {
   const { repository, policy } = project;
   const path = `${policy.ledger.dir}/${INDEX_NAME}`;
-  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir);
+  const [projects, { text: expected, unreadable }] = await Promise.all([
+    allProjects(repository),
+    workingIndex(repository, policy.ledger.dir),
+  ]);
   const findings = unreadable.map(
     (file): Finding => ({
       ...file,
@@ -33,12 +39,22 @@ async function refresh(project: Project, check: boolean): Promise<Finding[]> {
       id: idOfPath(file.path),
     }),
   );
-  const [actual, expected] = [readProjectText(repository.root, path), writeIndex(entries)];
-  const texts = await workingRuleTexts(repository);
-  const book = readRulebook(texts);
+  // What a sparse checkout leaves out is not gone: the index is as git has it, and nothing follows from part of the rules.
+  const skipped = repository.isSparse
+    ? (await stagedFiles(repository, [path, ...RULEBOOK_PATTERNS], { hasWildcards: true })).filter(
+        ({ isSkipped }) => isSkipped,
+      )
+    : [];
+  const hasAllRules = skipped.every((file) => file.path === path);
+  const actual =
+    readProjectText(repository.root, path) ??
+    (await repository.trees.textOf(skipped.find((file) => file.path === path)));
+  const book = workingRulebook(repository, projects);
+  const tables = ["", ...projects].map(triggerIndexPath).filter((table) => statOf(join(repository.root, table)));
+  const texts = new Map(tables.map((table) => [table, workingText(join(repository.root, table))]));
   const indexes: StaleIndex[] = [
     { path, rows: staleRows(actual, expected), actual, expected },
-    ...staleTriggerIndexes(book, texts),
+    ...(hasAllRules ? staleTriggerIndexes(book, texts) : []),
   ];
   const edits = new Map<string, string | undefined>();
   for (const index of indexes.filter(({ rows }) => rows.length > 0)) {
@@ -47,7 +63,7 @@ async function refresh(project: Project, check: boolean): Promise<Finding[]> {
       findings.push({ code: "index-stale", severity: "error", path: index.path, rows: index.rows, isOurs });
     else edits.set(index.path, index.expected);
   }
-  for (const [stale, text] of agentFileEdits(repository.root, book)) {
+  for (const [stale, text] of hasAllRules ? agentFileEdits(repository.root, book) : []) {
     if (check) findings.push({ code: "index-stale", severity: "error", path: stale, rows: [], isOurs: true });
     else edits.set(stale, text);
   }

@@ -83,7 +83,14 @@ export async function run(branch: string, options: MergeOptions): Promise<ExitCo
   const message = options.message === undefined ? [] : ["-m", options.message];
   const merged = await porcelain(repository.root, ["merge", "--no-ff", "--no-commit", ...message, "--", branch]);
   if (mergeState(repository).kind !== "merge") throw wrongCall(`The merge did not start:\n${merged.output.trim()}`);
-  const line = await conclude(project, drafts, before);
+  const line = await conclude(project, drafts, before).catch((error: unknown) => {
+    if (!(error instanceof Failure)) throw error;
+    throw new Failure(
+      error.exitCode,
+      `${error.message}\nThe merge has started. Give it up before you try again:`,
+      "git merge --abort",
+    );
+  });
   if ((await repository.git(["ls-files", "--unmerged"])) !== "") {
     tell(merged.output.trim());
     throw new Failure(

@@ -1,4 +1,4 @@
-import { workingSources } from "../gates/working-ledger.ts";
+import { workingLedger } from "../gates/working-ledger.ts";
 import type { Findable } from "../gates/working-library.ts";
 import { workingLibrary } from "../gates/working-library.ts";
 import { jsonText } from "../render/json.ts";
@@ -9,6 +9,7 @@ import { printable } from "../text/plain.ts";
 import type { Query } from "../text/search.ts";
 import { holdsAny, rank, readQuery, snippetOf } from "../text/search.ts";
 import { wordsOf } from "../text/words.ts";
+import { wholeRulebook } from "./shared/documents.ts";
 import { listedEntries } from "./shared/entries.ts";
 import type { FormatOption } from "./shared/output.ts";
 import { print, tell } from "./shared/output.ts";
@@ -30,13 +31,20 @@ export async function run(words: string[], options: SearchOptions): Promise<void
   if (wordsOf(text).length === 0) throw wrongCall("Give a word to search for.");
   if (!/^[1-9]\d*$/.test(options.limit)) throw wrongCall(`--limit takes a number of results, not "${options.limit}".`);
   const project = await openProject();
-  const sources = await workingSources(project.repository, project.policy.ledger.dir);
-  const library = await workingLibrary(project, await listedEntries(project, undefined, sources), sources);
-  const items = library.items.filter(({ kind }) => options.kind?.includes(kind) ?? true);
+  const rulebook = wholeRulebook(project);
+  const ledger = await workingLedger(project.repository, project.policy.ledger.dir);
+  const library = await workingLibrary(
+    project,
+    await listedEntries(project, undefined, ledger),
+    ledger,
+    await rulebook,
+  );
   const query = readQuery(text, library.vocabulary);
-  const isNamed = (item: Findable): boolean => item.id.toUpperCase() === text.toUpperCase();
-  const found = rank(items, query)
-    .map(({ at, score }) => ({ item: items[at] as Findable, score }))
+  const name = text.toUpperCase();
+  const isNamed = ({ id }: Findable): boolean => id.length === name.length && id.toUpperCase() === name;
+  const found = rank(library.items, query)
+    .map(({ at, score }) => ({ item: library.describe(at), score }))
+    .filter(({ item }) => options.kind?.includes(item.kind) ?? true)
     .sort((a, b) => Number(isNamed(b.item)) - Number(isNamed(a.item)));
   const results = await Promise.all(
     found

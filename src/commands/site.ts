@@ -4,7 +4,7 @@ import { placeInside, readProjectText, readText, realPath, statOf } from "../fil
 import { remove, writeFile } from "../files/write.ts";
 import { arrivalsOf, rfcHistories } from "../gates/arrivals.ts";
 import { mergeMonths } from "../gates/merge-months.ts";
-import { workingSources } from "../gates/working-ledger.ts";
+import { workingLedger } from "../gates/working-ledger.ts";
 import { readKernel } from "../kernel/kernel.ts";
 import type { Entry } from "../ledger/entry.ts";
 import { readEntry } from "../ledger/entry.ts";
@@ -28,7 +28,7 @@ const OWN_PAGE = /^(?:entries|rules|rfcs)\/[\w-]+\.html$/;
 
 async function modelOf(project: Project): Promise<SiteModel> {
   const { repository, sources, policy } = project;
-  const files = await workingSources(repository, policy.ledger.dir);
+  const files = await workingLedger(repository, policy.ledger.dir);
   const [entries, book, months, rfcs] = await Promise.all([
     listedEntries(project, undefined, files),
     wholeRulebook(project),
@@ -36,7 +36,7 @@ async function modelOf(project: Project): Promise<SiteModel> {
     rfcHistories(project),
   ]);
   const stories = new Map<string, Entry>();
-  for (const { path, text } of files) {
+  for (const { path, text } of files.sources()) {
     const entry = valueOr(readEntry(path, (await text()) ?? ""));
     if (entry) stories.set(path, entry);
   }

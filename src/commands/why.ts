@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { readProjectText, statOf } from "../files/read.ts";
 import { arrivalsOf, rfcHistories } from "../gates/arrivals.ts";
 import { isInvariant, readKernel } from "../kernel/kernel.ts";
+import { rfcLabel } from "../kernel/rfc.ts";
 import { isId } from "../ledger/id.ts";
 import type { ListedEntry } from "../ledger/status.ts";
 import { invariantText, whyText } from "../render/why-text.ts";
@@ -41,7 +42,7 @@ async function explainInvariant(project: Project, name: string, options: FormatO
   if (!found && rfcs.length === 0) return false;
   const { path = policy.kernel.files[0] ?? "", text = `${name} is not in the kernel.` } = found ?? {};
   const json = rfcs.map(({ number, title, status = null, path: file, landed = null }) => ({
-    number,
+    number: rfcLabel(number),
     title,
     status,
     path: file,
@@ -115,7 +116,8 @@ export async function run(typed: string, options: FormatOption): Promise<void> {
   const project = await openProject();
   const { repository, sources, policy } = project;
   if (isInvariant(typed.toUpperCase()) && (await explainInvariant(project, typed.toUpperCase(), options))) return;
-  const [book, all] = await Promise.all([
+  const [, book, all] = await Promise.all([
+    sources.branches(),
     wholeRulebook(project),
     listedEntries(project, isId(typed) ? typed : undefined),
   ]);

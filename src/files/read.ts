@@ -2,15 +2,17 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type 
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errorCode, wrongCall } from "../text/failure.ts";
 import { LIMITS } from "../text/limits.ts";
-import { byText, decodeText } from "../text/plain.ts";
+import { decodeText } from "../text/plain.ts";
 
 function isAbsence(error: unknown): boolean {
   return ["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "");
 }
 
+const QUIETLY = { throwIfNoEntry: false } as const;
+
 export function statOf(path: string): Stats | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false });
+    return lstatSync(path, QUIETLY);
   } catch (error) {
     if (isAbsence(error)) return undefined;
     throw error;
@@ -76,5 +78,5 @@ export function listFiles(folder: string, enters: (name: string) => boolean = ()
     }
   };
   if (statOf(realPath(folder))?.isDirectory()) walk("");
-  return found.sort(byText);
+  return found.sort();
 }

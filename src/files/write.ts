@@ -13,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { errorCode, wrongCall } from "../text/failure.ts";
+import { findGitFolder } from "./git-folder.ts";
 import { placeInside, readBytes, realPath, statOf } from "./read.ts";
 
 const CAUSES: Record<string, string> = {
@@ -35,8 +36,8 @@ export function writeFailure(path: string, error: unknown): unknown {
 const SCRATCH_SUFFIX = ".ledgerline-tmp";
 
 /** A reader sees the old file or the new one, never half of one. */
-export function writeFile(path: string, content: string | Buffer, mode?: number): void {
-  const scratch = join(dirname(path), `.${process.pid}${SCRATCH_SUFFIX}`);
+export function writeFile(path: string, content: string | Buffer, mode?: number, scratchFolder = dirname(path)): void {
+  const scratch = join(scratchFolder, `.${process.pid}${SCRATCH_SUFFIX}`);
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(scratch, content);
@@ -45,7 +46,8 @@ export function writeFile(path: string, content: string | Buffer, mode?: number)
     renameSync(scratch, path);
   } catch (error) {
     if (statOf(scratch)) rmSync(scratch);
-    throw writeFailure(path, error);
+    if (errorCode(error) !== "EXDEV" || scratchFolder === dirname(path)) throw writeFailure(path, error);
+    writeFile(path, content, mode);
   }
 }
 
@@ -67,8 +69,10 @@ export type Edits = ReadonlyMap<string, string | undefined>;
 
 /** Writes the edits and then runs `next`. If either fails, the files go back to what they were. */
 export async function applyEdits(root: string, edits: Edits, next?: () => Promise<void>): Promise<void> {
+  // What a killed process leaves half written must not lie where "git add -A" would take it.
+  const scratchFolder = findGitFolder(root)?.gitDir;
   const put = (place: string, content: string | Buffer | undefined): void => {
-    if (content !== undefined) writeFile(place, content);
+    if (content !== undefined) writeFile(place, content, undefined, scratchFolder);
     else {
       remove(place);
       removeEmptyParents(place, root);

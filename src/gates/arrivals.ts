@@ -24,7 +24,9 @@ export interface Arrival {
 interface Cached {
   dir: string;
   tip: string;
-  commits: [commit: string, ids: string][];
+  /** Oldest first, each ID beside the commit that added it. */
+  ids: string[];
+  commits: string[];
 }
 
 /** The tip of the protected branch whose history tells this checkout's story. */
@@ -50,10 +52,11 @@ async function leadsOnFrom(repository: Repository, tip: string, earlier: string)
 }
 
 /** For each entry, the step of the first-parent line that first added it. Each step is read only once. */
-export async function landingCommits(
+async function landingCommits(
   repository: Repository,
   tip: string | undefined,
   dir: string,
+  wanted: ReadonlySet<string>,
 ): Promise<Map<string, string>> {
   if (tip === undefined) return new Map();
   const stored = repository.isShallow ? undefined : readCache<Cached>(repository.sharedDir, "landings");
@@ -61,15 +64,21 @@ export async function landingCommits(
     stored?.dir === dir && (stored.tip === tip || (await leadsOnFrom(repository, tip, stored.tip)))
       ? stored
       : undefined;
-  const commits = cached?.commits ?? [];
+  const { ids = [], commits = [] } = cached ?? {};
   if (cached?.tip !== tip) {
     const touches = await firstParentTouches(repository, tip, [dir], { kinds: "A", seen: cached && [cached.tip] });
-    for (const { commit, paths } of touches.reverse())
-      commits.push([commit, paths.flatMap((path) => idOfPath(path) ?? []).join(" ")]);
-    if (!repository.isShallow) writeCache(repository.sharedDir, "landings", { dir, tip, commits });
+    for (const { commit, paths } of touches.reverse()) {
+      for (const id of paths.flatMap((path) => idOfPath(path) ?? [])) {
+        ids.push(id);
+        commits.push(commit);
+      }
+    }
+    if (!repository.isShallow) writeCache(repository.sharedDir, "landings", { dir, tip, ids, commits });
   }
   const landings = new Map<string, string>();
-  for (const [commit, ids] of commits) for (const id of ids.split(" ")) if (!landings.has(id)) landings.set(id, commit);
+  ids.forEach((id, at) => {
+    if (wanted.has(id) && !landings.has(id)) landings.set(id, commits[at] ?? "");
+  });
   return landings;
 }
 
@@ -85,7 +94,7 @@ export async function arrivalsOf(
 ): Promise<Map<string, Arrival>> {
   const { repository } = sources;
   if (ids.length === 0) return new Map();
-  const landings = await landingCommits(repository, await mainLine(sources, policy), policy.ledger.dir);
+  const landings = await landingCommits(repository, await mainLine(sources, policy), policy.ledger.dir, new Set(ids));
   const commits = await describeCommits(
     repository,
     ids.flatMap((id) => landings.get(id) ?? []),

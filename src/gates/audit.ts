@@ -3,9 +3,10 @@ import type { Policy } from "../config/policy.ts";
 import { STATUSES, type Status, withStatus } from "../ledger/status.ts";
 import { shallowClone } from "../text/failure.ts";
 import { type Setting, settingOf } from "./builder/setting.ts";
-import { catalogOfFiles } from "./catalog.ts";
+import { wholeLedger } from "./catalog.ts";
 import { consistencyFindings } from "./consistency.ts";
 import { judge } from "./judge.ts";
+import { sortSteps } from "./quiet-steps.ts";
 import type { Sources } from "./sources.ts";
 import type { Step, Timeline } from "./timeline.ts";
 import { isUndone } from "./undone.ts";
@@ -40,8 +41,8 @@ async function governedSteps(sources: Sources, timeline: Timeline): Promise<Step
   return steps.slice(low);
 }
 
-async function entriesByStatus({ sources: { repository }, ledgers }: Setting): Promise<Record<Status, number>> {
-  const { entries } = await catalogOfFiles(repository, await repository.trees.files(ledgers.result.tree));
+async function entriesByStatus({ sources, ledgers }: Setting): Promise<Record<Status, number>> {
+  const { entries } = (await wholeLedger(sources, ledgers.result)).catalog;
   const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
   for (const { status } of withStatus(entries)) counts[status]++;
   return counts;
@@ -68,10 +69,14 @@ export async function audit(
     pastOf: tip,
   });
   if (!now) return undefined;
-  const timeline = await sources.timeline(tip);
-  const steps = await governedSteps(sources, timeline);
+  // Git lists the history while the entries are read.
+  const [timeline, standing] = await Promise.all([sources.timeline(tip), consistencyFindings(now)]);
+  const governed = await governedSteps(sources, timeline);
+  const { doubtful: steps, lines } = await sortSteps(now, timeline, governed, (done) =>
+    onProgress(done, governed.length),
+  );
   const past: Finding[] = [];
-  let [merges, saidNone] = [0, 0];
+  let [merges, saidNone] = [lines.length, lines.filter((kind) => kind === "none").length];
   for (let at = 0; at < steps.length; at += STEPS_AT_ONCE) {
     onProgress(at, steps.length);
     const verdicts = await Promise.all(
@@ -82,7 +87,6 @@ export async function audit(
     merges += landings.length;
     saidNone += landings.filter(({ line }) => line?.kind === "none").length;
   }
-  const standing = await consistencyFindings(now);
   const findings: Finding[] = [];
   for (const finding of past) {
     const undone =

@@ -8,7 +8,7 @@ import { placeOf } from "../rules/places.ts";
 import { indexStateOf } from "./builder/rule-index.ts";
 import { ruleStateIn } from "./builder/rules.ts";
 import type { Setting } from "./builder/setting.ts";
-import { catalogOfFiles } from "./catalog.ts";
+import { wholeLedger } from "./catalog.ts";
 import { textsOf } from "./rulebooks.ts";
 
 const HOOK_FILES = /^(?:\.husky|\.githooks|\.lefthook|hooks|\.claude\/hooks)\/|^\.?lefthook\.|^\.pre-commit-config\./;
@@ -17,10 +17,9 @@ const HOOK_FILES = /^(?:\.husky|\.githooks|\.lefthook|hooks|\.claude\/hooks)\/|^
 export async function consistencyFindings(setting: Setting): Promise<Finding[]> {
   const { sources, policy, trees, ledgers } = setting;
   const { repository } = sources;
-  const files = await repository.trees.files(ledgers.result.tree);
-  const [catalog, index, config] = await Promise.all([
-    catalogOfFiles(repository, files),
-    indexStateOf(sources, ledgers.result),
+  const [{ files, catalog }, index, config] = await Promise.all([
+    wholeLedger(sources, ledgers.result),
+    indexStateOf(sources, ledgers.result, async () => (await wholeLedger(sources, ledgers.result)).catalog.entries),
     sources.policies.inTree(trees.result),
   ]);
   const state = { policy, dir: ledgers.result.dir, names: files.map(({ path }) => path), ...catalog, index, config };

@@ -1,6 +1,7 @@
 import type { EntryFile } from "../checks/change.ts";
 import type { TreeFile, TreeId, Trees } from "../git/trees.ts";
 import { idOfPath } from "../ledger/id.ts";
+import { byText } from "../text/plain.ts";
 
 /** The ledger folder of one commit. */
 export interface Ledger {
@@ -8,18 +9,31 @@ export interface Ledger {
   tree: TreeId;
 }
 
+/** A commit asks little, and searching the trees' bytes is quicker than listing them. A long range asks more. */
+const FEW_QUESTIONS = 300;
+const FEW_VERSIONS = 6;
+
 /** Finds an ID's files in any version of the ledger, without listing each version. */
 export class Ledgers {
   /** Every name under which an ID has been seen, in any version. */
   private readonly names = new Map<string, string[]>();
   private readonly learned = new Map<string, Promise<unknown>>();
   private lastLearned: TreeId;
+  private readonly searches = new Map<string, ReturnType<Trees["searchable"]>>();
+  private questions = 0;
 
   constructor(private readonly trees: Trees) {}
 
   /** Paths are relative to the ledger folder. */
   async locate({ tree }: Ledger, id: string): Promise<TreeFile[]> {
     if (tree === undefined) return [];
+    if (++this.questions <= FEW_QUESTIONS && (this.searches.has(tree) || this.searches.size < FEW_VERSIONS)) {
+      const search = this.searches.get(tree) ?? this.trees.searchable(tree);
+      this.searches.set(tree, search);
+      return (await search)(id)
+        .filter(({ path }) => idOfPath(path) === id)
+        .sort((a, b) => byText(a.path, b.path));
+    }
     await this.learn(tree);
     const files = await Promise.all((this.names.get(id) ?? []).map((name) => this.trees.file(tree, name)));
     return files.filter((file) => file !== undefined);

@@ -63,6 +63,11 @@ export class Sources {
     return this.ledgerIn(await this.treeOf(commit), fallback);
   }
 
+  /** Saves looking for what an audit has already seen. */
+  noteDeletedIds(tip: string, dir: string, ids: Set<string>): void {
+    this.memory.set(`deleted ${tip} ${dir}`, Promise.resolve(ids));
+  }
+
   /**
    * At least every ID that a step of this first-parent line ever deleted. Nearly always there is none, and then a new
    * entry needs no look into the past. The cache makes each step be read only once.

@@ -1,20 +1,37 @@
-import { join } from "node:path";
-import { listFiles, placeInside, readText, statOf } from "../files/read.ts";
+import { createHash } from "node:crypto";
+import type { Stats } from "node:fs";
+import { readdirSync } from "node:fs";
+import { readCachedBytes, writeCachedBytes } from "../files/cache.ts";
+import { placeInside, readText, statOf } from "../files/read.ts";
 import type { Repository } from "../git/repository.ts";
 import { stagedFiles } from "../git/staging.ts";
 import type { TreeFile } from "../git/trees.ts";
+import { writeIndex } from "../ledger/rule-index.ts";
 import { LIMITS } from "../text/limits.ts";
-import { type Catalog, type CatalogSource, catalogFrom } from "./catalog.ts";
+import type { Catalog, CatalogSource } from "./catalog.ts";
+import { catalogFrom } from "./catalog.ts";
 
-/** A file saved this recently could change again without its time changing. */
-const SETTLING_MS = 2000;
+/** A file saved this recently could change again without its time changing. Some file systems count whole seconds. */
+function hasSettled({ ctimeMs }: Stats, now: number): boolean {
+  return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 50);
+}
+
+/** A number that changes whenever the file does; NaN where that can't be promised. */
+function versionOf(stat: Stats | undefined, now: number): number {
+  if (!stat?.isFile() || !hasSettled(stat, now)) return Number.NaN;
+  return (
+    Math.round(stat.ctimeMs * 1000) +
+    ((stat.size * 1_000_003 + (stat.mtimeMs % 1e9) * 7919 + (stat.ino % 1e9) * 104_729) >>> 0) * 1024
+  );
+}
 
 /** Changes whenever the file does; undefined where that can't be promised. */
 export function workingVersion(place: string): string | undefined {
-  const stat = statOf(place);
-  return stat?.isFile() && Date.now() - stat.ctimeMs > SETTLING_MS
-    ? `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${stat.ino}`
-    : undefined;
+  return keyOf(versionOf(statOf(place), Date.now()));
+}
+
+function keyOf(version: number | undefined): string | undefined {
+  return version === undefined || Number.isNaN(version) ? undefined : String(version);
 }
 
 /** Links are never followed. A file far past the limit is not read, and stands as a text just past it. */
@@ -24,40 +41,83 @@ export function workingText(place: string): string | undefined {
   return stat.size > LIMITS.blobBytes ? " ".repeat(LIMITS.documentBytes + 1) : readText(place);
 }
 
-function workingSource(folder: string, path: string): CatalogSource {
-  return { path, key: workingVersion(`${folder}/${path}`), text: () => workingText(`${folder}/${path}`) };
-}
-
 export function relativeTo(dir: string, files: readonly TreeFile[]): TreeFile[] {
   return files.map((file) => ({ ...file, path: file.path.slice(dir.length + 1) }));
 }
 
-/** What a sparse checkout leaves out is still in the ledger. */
-async function skippedSources(
-  repository: Repository,
-  dir: string,
-  present: ReadonlySet<string>,
-): Promise<CatalogSource[]> {
-  if (!statOf(join(repository.gitDir, "info", "sparse-checkout"))) return [];
-  const skipped = (await stagedFiles(repository, [dir])).filter(({ isSkipped }) => isSkipped);
-  return relativeTo(dir, skipped)
-    .filter(({ path }) => !present.has(path))
-    .map((file) => ({ path: file.path, key: file.objectId, text: () => repository.trees.textOf(file) }));
+/** The ledger as it is saved. Paths are relative to its folder. */
+export interface WorkingLedger {
+  /** Changes whenever any entry does. Undefined for a ledger that is small, or where that can't be promised. */
+  stamp: string | undefined;
+  sources: () => CatalogSource[];
+  text: (path: string) => Promise<string | undefined>;
 }
 
-export async function workingSources(repository: Repository, dir: string): Promise<CatalogSource[]> {
+const WORTH_A_STAMP = 100;
+
+/** One look at each name tells a folder from a file, and gives the file's version. This is most of a warm command's time. */
+function entryVersions(folder: string): { paths: string[]; versions: Float64Array } {
+  const [paths, versions, now] = [[] as string[], [] as number[], Date.now()];
+  const walk = (prefix: string): void => {
+    const place = `${folder}/${prefix}`;
+    readdirSync(place).forEach((name) => {
+      const stat = statOf(place + name);
+      if (stat?.isDirectory()) walk(`${prefix}${name}/`);
+      else if (prefix !== "" && /\.md$/i.test(name)) {
+        paths.push(prefix + name);
+        versions.push(versionOf(stat, now));
+      }
+    });
+  };
+  if (statOf(folder)?.isDirectory()) walk("");
+  return { paths, versions: new Float64Array(versions) };
+}
+
+export async function workingLedger(repository: Repository, dir: string): Promise<WorkingLedger> {
   const folder = placeInside(repository.root, dir);
-  const paths = listFiles(folder);
-  return [
-    ...paths.map((path) => workingSource(folder, path)),
-    ...(await skippedSources(repository, dir, new Set(paths))),
-  ];
+  const { paths, versions } = entryVersions(folder);
+  // What a sparse checkout leaves out is still in the ledger.
+  const { isSparse } = repository;
+  const staged = isSparse
+    ? relativeTo(
+        dir,
+        (await stagedFiles(repository, [dir])).filter(({ isSkipped }) => isSkipped),
+      )
+    : [];
+  const skipped = new Map(staged.filter(({ path }) => !statOf(`${folder}/${path}`)).map((file) => [file.path, file]));
+  const text = (path: string): Promise<string | undefined> => {
+    const file = skipped.get(path);
+    return file ? repository.trees.textOf(file) : Promise.resolve(workingText(`${folder}/${path}`));
+  };
+  const isSteady = paths.length > WORTH_A_STAMP && !isSparse && !versions.includes(Number.NaN);
+  return {
+    stamp: isSteady ? createHash("sha1").update(versions).update(paths.join("\0")).digest("hex") : undefined,
+    sources: () => [
+      ...paths.map((path, at) => ({ path, key: keyOf(versions[at]), text: () => text(path) })),
+      ...[...skipped.values()].map(({ path, objectId }) => ({ path, key: objectId, text: () => text(path) })),
+    ],
+    text,
+  };
 }
 
-export async function workingCatalog(
+export async function workingCatalog(repository: Repository, dir: string, given?: WorkingLedger): Promise<Catalog> {
+  const { stamp, sources } = given ?? (await workingLedger(repository, dir));
+  return catalogFrom(repository.stateDir, "working-entries", sources, stamp);
+}
+
+/** The index that the saved entries make, and the files that can't be read as entries. */
+export async function workingIndex(
   repository: Repository,
   dir: string,
-  sources?: readonly CatalogSource[],
-): Promise<Catalog> {
-  return catalogFrom(repository.stateDir, "working-entries", sources ?? (await workingSources(repository, dir)));
+): Promise<{ text: string; unreadable: Catalog["unreadable"] }> {
+  const ledger = await workingLedger(repository, dir);
+  const { stamp } = ledger;
+  const cached = stamp && readCachedBytes(repository.stateDir, "working-index");
+  if (cached && cached.toString("latin1", 0, stamp.length) === stamp)
+    return { text: cached.toString("utf8", stamp.length), unreadable: [] };
+  const { entries, unreadable } = await workingCatalog(repository, dir, ledger);
+  const text = writeIndex(entries);
+  if (stamp && unreadable.length === 0)
+    writeCachedBytes(repository.stateDir, "working-index", Buffer.from(stamp + text));
+  return { text, unreadable };
 }

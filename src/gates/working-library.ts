@@ -1,25 +1,24 @@
 import type { Policy } from "../config/policy.ts";
-import { readCache, writeCache } from "../files/cache.ts";
+import { readCachedBytes, writeCachedBytes } from "../files/cache.ts";
 import { readProjectText } from "../files/read.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Rfc } from "../kernel/rfc.ts";
 import { rfcLabel } from "../kernel/rfc.ts";
 import type { Entry, EntrySummary } from "../ledger/entry.ts";
 import { readEntry } from "../ledger/entry.ts";
+import { idOfPath } from "../ledger/id.ts";
 import type { ListedEntry, Standing } from "../ledger/status.ts";
 import type { AgentDocument } from "../rules/document.ts";
-import { readRulebook } from "../rules/rulebook.ts";
+import type { Rulebook } from "../rules/rulebook.ts";
 import { splitFrontMatter } from "../text/front-matter.ts";
-import { unique } from "../text/plain.ts";
 import { valueOr } from "../text/reading.ts";
-import type { Searchable, Stems } from "../text/search.ts";
+import type { Searchable } from "../text/search.ts";
 import { stemsOf } from "../text/search.ts";
-import type { CatalogSource } from "./catalog.ts";
+import type { WorkingLedger } from "./working-ledger.ts";
 import { workingRfcs } from "./working-rfcs.ts";
-import { workingRuleTexts } from "./working-rules.ts";
 
 /** Something that can be looked up: an entry, a rule or another document, or an RFC. */
-export interface Findable extends Searchable {
+export interface Findable {
   kind: string;
   /** An ID, or a document's name. */
   id: string;
@@ -30,15 +29,15 @@ export interface Findable extends Searchable {
 }
 
 export interface Library {
-  items: Findable[];
+  items: Searchable[];
+  describe: (at: number) => Findable;
   vocabulary: string[];
 }
 
-type Indexed = [key: string, head: Stems, body: Stems];
-
-interface Cached {
-  entries: Indexed[];
+/** Three lines an entry, in the order of the listing: its version, its head and its body. */
+interface EntryStems {
   vocabulary: string;
+  lines: string[];
 }
 
 const WORTH_CACHING = 50;
@@ -59,8 +58,8 @@ export function documentItems(
   documents: readonly AgentDocument[],
   rfcs: readonly (Rfc & { text: string })[],
   vocabulary: Set<string>,
-): Findable[] {
-  const item = (head: string, text: string, about: Omit<Findable, keyof Searchable | "text">): Findable => ({
+): (Findable & Searchable)[] {
+  const item = (head: string, text: string, about: Omit<Findable, "text">): Findable & Searchable => ({
     ...about,
     head: stemsOf(`${about.id} ${about.title} ${head}`, vocabulary),
     body: stemsOf(text, vocabulary),
@@ -70,7 +69,7 @@ export function documentItems(
   return [
     ...documents.map((one) => {
       const { kind, name: id, title, path, trigger, topic = "", claim = "", content } = one;
-      const text = typeof content === "string" ? content : content.map((atom) => atom.text).join("\n\n");
+      const text = typeof content === "string" ? content : "";
       return item(`${trigger} ${topic} ${claim}`, text, { kind, id, title, path, status: undefined });
     }),
     ...rfcs.map(({ number, title, path, status, text }) =>
@@ -86,49 +85,66 @@ export function documentItems(
 }
 
 /** Each entry's stems are kept by its file's version, so a new entry costs the reading of that one alone. */
+async function entryStems(
+  { stateDir }: Repository,
+  entries: readonly ListedEntry[],
+  ledger: WorkingLedger,
+): Promise<EntryStems> {
+  // Lines and not JSON, which would copy every story once more.
+  const cached = readCachedBytes(stateDir, "search")?.toString().split("\n") ?? [];
+  const [stamp, words = ""] = cached.splice(0, 2);
+  if (stamp !== undefined && stamp === ledger.stamp) return { vocabulary: words, lines: cached };
+  const known = new Map<string, number>();
+  for (let at = 0; at < cached.length; at += 3) known.set(cached[at] ?? "", at);
+  const keys = new Map(
+    ledger.sources().map(({ path, key }) => [path, key === undefined ? "" : `${key} ${idOfPath(path)}`]),
+  );
+  const vocabulary = new Set(words.split(" "));
+  const lines: string[] = [];
+  for (const entry of entries) {
+    const key = keys.get(entry.path) ?? "";
+    const at = key === "" ? undefined : known.get(key);
+    const whole = at === undefined ? valueOr(readEntry(entry.path, (await ledger.text(entry.path)) ?? "")) : undefined;
+    lines.push(
+      ...(at === undefined
+        ? [key, stemsOf(headOfEntry(entry), vocabulary), stemsOf(whole ? bodyOfEntry(whole) : "", vocabulary)]
+        : cached.slice(at, at + 3)),
+    );
+  }
+  const fresh = { vocabulary: [...vocabulary].join(" "), lines };
+  if (ledger.stamp !== undefined || entries.length - known.size > WORTH_CACHING)
+    writeCachedBytes(stateDir, "search", Buffer.from([ledger.stamp ?? "", fresh.vocabulary].concat(lines).join("\n")));
+  return fresh;
+}
+
 export async function workingLibrary(
   project: { repository: Repository; policy: Policy },
   entries: readonly ListedEntry[],
-  sources: readonly CatalogSource[],
+  ledger: WorkingLedger,
+  { documents }: Rulebook,
 ): Promise<Library> {
   const { repository, policy } = project;
-  const cached = readCache<Cached>(repository.stateDir, "search");
-  const known = new Map<string | undefined, Indexed>(cached?.entries.map((indexed) => [indexed[0], indexed]));
-  const sourceAt = new Map(sources.map((source) => [source.path, source]));
+  const stems = await entryStems(repository, entries, ledger);
   const added = new Set<string>();
-  const kept: Indexed[] = [];
-  const items: Findable[] = [];
-  let misses = 0;
-  for (const entry of entries) {
-    const source = sourceAt.get(entry.path);
-    const whole = async (): Promise<Entry | undefined> => valueOr(readEntry(entry.path, (await source?.text()) ?? ""));
-    let indexed = known.get(source?.key);
-    if (!indexed) {
-      const read = await whole();
-      indexed = [source?.key ?? "", stemsOf(headOfEntry(entry), added), stemsOf(read ? bodyOfEntry(read) : "", added)];
-      if (source?.key !== undefined) misses++;
-    }
-    if (source?.key !== undefined) kept.push(indexed);
-    const { id, title, rule, status } = entry;
-    const text = async (): Promise<string> => `${rule === title ? "" : (rule ?? "")}\n\n${(await whole())?.body ?? ""}`;
-    items.push({
-      kind: "entry",
-      id,
-      title,
-      path: `${policy.ledger.dir}/${entry.path}`,
-      status,
-      head: indexed[1],
-      body: indexed[2],
-      weight: weightOf(entry),
-      text,
-    });
-  }
-  const stored = cached?.vocabulary.split(" ") ?? [];
-  if (misses > WORTH_CACHING)
-    writeCache(repository.stateDir, "search", { entries: kept, vocabulary: unique([...stored, ...added]).join(" ") });
-
-  const { documents } = readRulebook(await workingRuleTexts(repository));
   const rfcs = workingRfcs(project).map((rfc) => ({ ...rfc, text: readProjectText(repository.root, rfc.path) ?? "" }));
-  items.push(...documentItems(documents, rfcs, added));
-  return { items, vocabulary: [...stored, ...added] };
+  const others = documentItems(documents, rfcs, added);
+  const entryAt = (at: number): Findable | undefined => {
+    const entry = entries[at];
+    if (!entry) return undefined;
+    const { id, title, rule = title, status, path } = entry;
+    const text = async (): Promise<string> =>
+      `${rule === title ? "" : rule}\n\n${valueOr(readEntry(path, (await ledger.text(path)) ?? ""))?.body ?? ""}`;
+    return { kind: "entry", id, title, path: `${policy.ledger.dir}/${path}`, status, text };
+  };
+  return {
+    items: entries
+      .map((entry, at) => ({
+        head: stems.lines[3 * at + 1] ?? "",
+        body: stems.lines[3 * at + 2] ?? "",
+        weight: weightOf(entry),
+      }))
+      .concat(others),
+    describe: (at) => entryAt(at) ?? (others[at - entries.length] as Findable),
+    vocabulary: [...stems.vocabulary.split(" "), ...added],
+  };
 }

@@ -59,11 +59,15 @@ export async function workingRuleTexts(repository: Repository): Promise<Map<stri
 type Cached = [version: string, document: AgentDocument];
 
 /** The documents as they are saved, for the workspace and those of the folders that are projects. */
-export function workingRulebook({ root, stateDir }: Repository, folders: readonly string[]): Rulebook {
+export function workingRulebook({ root, stateDir, isSparse }: Repository, folders: readonly string[]): Rulebook {
   const book: Rulebook = { documents: [], unreadable: [], projects: new Map() };
   const projects = unique(folders).filter((folder) => folder !== "" && statOf(join(root, folder, AGENTS_DIR)));
   for (const project of projects)
     book.projects.set(project, hasRulesFlag(readProjectText(root, inProject(project, PROJECT_FILE))));
+  if (isSparse && !statOf(join(root, AGENTS_DIR))) {
+    const cause = `this sparse checkout leaves the rules out. To have them: git sparse-checkout add ${AGENTS_DIR}`;
+    book.unreadable.push({ kind: "rule", project: "", name: AGENTS_DIR, path: AGENTS_DIR, line: 1, cause });
+  }
   const shared = [
     ...filesUnder(root, AGENTS_DIR),
     ...projects.flatMap((project) => filesUnder(root, rulesDir(project))),
@@ -90,7 +94,7 @@ export function workingRulebook({ root, stateDir }: Repository, folders: readonl
     if (!reading.ok) book.unreadable.push({ ...place, path, ...reading.problem });
     else book.documents.push(reading.value);
     if (reading.ok && version !== undefined && cached?.[0] !== version) {
-      known.set(path, [version, { ...reading.value, content: atomsOf(reading.value) }]);
+      known.set(path, [version, { ...reading.value, content: { atoms: JSON.stringify(atomsOf(reading.value)) } }]);
       hasNews = true;
     }
   }

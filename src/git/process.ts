@@ -33,7 +33,9 @@ export function startFailure(error: Error): Error {
 }
 
 export function gitFailure(args: readonly string[], stderr: string): Failure {
-  return cannotVerify(`git ${args[0]} failed: ${stderr.trim().split("\n").slice(0, 4).join("\n")}`);
+  return cannotVerify(
+    `git ${args[0] === "-c" ? args[2] : args[0]} failed: ${stderr.trim().split("\n").slice(0, 4).join("\n")}`,
+  );
 }
 
 export function runGit(cwd: string, args: readonly string[], { input, env }: RunOptions = {}): Promise<Finished> {

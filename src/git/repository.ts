@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { commonFolder, findGitFolder } from "../files/git-folder.ts";
 import { readText, statOf } from "../files/read.ts";
 import { wrongCall } from "../text/failure.ts";
 import { ObjectReader } from "./objects.ts";
@@ -27,6 +28,8 @@ export class Repository {
   }
 
   static async open(folder: string = process.cwd()): Promise<Repository> {
+    const plain = folder === process.cwd() && Repository.inPlainSight();
+    if (plain) return plain;
     if (!existsSync(`${folder}/.`)) throw wrongCall(`There is no folder ${folder}.`);
     const questions = [
       "--git-dir",
@@ -48,15 +51,10 @@ export class Repository {
 
   /** The checkout that holds a folder, which need not exist, found without starting git. */
   static locate(folder: string): Repository | undefined {
-    const dotGit = join(folder, ".git");
-    const isFolder = existsSync(join(dotGit, "HEAD"));
-    const pointer =
-      isFolder || !statOf(dotGit)?.isFile() ? undefined : /^gitdir: (.*)/.exec(readText(dotGit) ?? "")?.[1];
-    if (!isFolder && pointer === undefined)
-      return dirname(folder) === folder ? undefined : Repository.locate(dirname(folder));
-    const gitDir = resolve(folder, pointer ?? ".git");
-    const commonDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".");
-    return new Repository(folder, gitDir, commonDir, true, existsSync(join(commonDir, "shallow")));
+    const found = findGitFolder(folder);
+    if (!found) return undefined;
+    const commonDir = commonFolder(found.gitDir);
+    return new Repository(found.root, found.gitDir, commonDir, true, existsSync(join(commonDir, "shallow")));
   }
 
   static async openWorkingTree(folder?: string): Promise<Repository> {
@@ -66,8 +64,21 @@ export class Repository {
     return repository;
   }
 
+  /** At the top of a checkout, where hooks run, git need not be asked unless something redirects it. */
+  private static inPlainSight(): Repository | undefined {
+    const { GIT_DIR, GIT_WORK_TREE, GIT_COMMON_DIR, GIT_SHALLOW_FILE } = process.env;
+    if (GIT_DIR || GIT_WORK_TREE || GIT_COMMON_DIR || GIT_SHALLOW_FILE || !statOf(".git")?.isDirectory())
+      return undefined;
+    const isPlain = existsSync(".git/HEAD") && !/worktree|bare *= *true/i.test(readText(".git/config") ?? "worktree");
+    return isPlain ? Repository.locate(process.cwd()) : undefined;
+  }
+
   static closeAll(): void {
     for (const repository of opened.splice(0)) repository.objects.close();
+  }
+
+  get isSparse(): boolean {
+    return existsSync(join(this.gitDir, "info", "sparse-checkout"));
   }
 
   /** Our folder in git's: this worktree's own state. */

@@ -25,6 +25,14 @@ function metLock({ status, stderr }: Finished): boolean {
 
 /** The staged files as a tree. */
 export async function stagedTree(repository: Repository): Promise<string> {
+  const tree = await stagedTreeIfAny(repository);
+  if (tree === undefined)
+    throw wrongCall("Some files are still in conflict. Resolve and stage them first.", "git status");
+  return tree;
+}
+
+/** Undefined while files are in conflict. */
+export async function stagedTreeIfAny(repository: Repository): Promise<string | undefined> {
   let written = await repository.tryGit(["write-tree"]);
   if (metLock(written)) {
     // Judging only reads, so it need not wait for whoever holds the index.
@@ -34,8 +42,7 @@ export async function stagedTree(repository: Repository): Promise<string> {
     rmSync(copy, { force: true });
   }
   if (written.status === 0) return written.stdout.toString().trim();
-  if (written.stderr.includes("unmerged"))
-    throw wrongCall("Some files are still in conflict. Resolve and stage them first.", "git status");
+  if (written.stderr.includes("unmerged")) return undefined;
   throw gitFailure(["write-tree"], written.stderr);
 }
 
@@ -86,7 +93,7 @@ async function changeIndex(repository: Repository, args: readonly string[], inpu
 }
 
 /** Past this many, one process for them all is quicker than one each. */
-const FEW_TEXTS = 3;
+export const FEW_TEXTS = 3;
 
 async function storeTexts(repository: Repository, texts: readonly string[]): Promise<string[]> {
   if (texts.length <= FEW_TEXTS)
@@ -120,6 +127,16 @@ export async function stageTexts(
     await repository.tryGit(["add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul"], {
       input: present.join(""),
     });
+}
+
+/** Stages files that were just written, in one process. Each is removed first, so that no flag makes git pass it over. */
+export function stageWritten(repository: Repository, paths: readonly string[]): Promise<void> {
+  const words = paths.map((path) => `./${path}`);
+  return changeIndex(
+    repository,
+    ["-c", "core.safecrlf=false", "update-index", "--force-remove", ...words, "--no-force-remove", "--add", ...words],
+    "",
+  );
 }
 
 /** Stages files from the working tree, even where a .gitignore covers them. */

@@ -78,3 +78,17 @@ export function differingItems(before: RawTree, after: RawTree): [TreeItem | und
   }
   return pairs;
 }
+
+/** The items whose record holds the text. A tree that lacks it is not parsed at all. */
+export function itemsHolding(tree: RawTree, text: string): TreeItem[] {
+  const items: TreeItem[] = [];
+  for (let at = 0, next = tree.bytes.indexOf(text); next >= 0; ) {
+    const end = endOfRecord(tree, at);
+    if (next < end) {
+      items.push(itemAt(tree, at, end));
+      next = tree.bytes.indexOf(text, end);
+    }
+    at = end;
+  }
+  return items;
+}

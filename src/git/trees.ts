@@ -5,6 +5,7 @@ import {
   findItem,
   isFolder,
   isRegularFile,
+  itemsHolding,
   NO_TREE,
   type RawTree,
   type TreeItem,
@@ -25,7 +26,7 @@ export interface FileDifference {
   after: TreeFile | undefined;
 }
 
-const CACHE_BYTES = 16 * 1024 * 1024;
+const CACHE_BYTES = 8 * 1024 * 1024;
 
 /** Looks into trees without a git process for each question. */
 export class Trees {
@@ -81,6 +82,33 @@ export class Trees {
       else found.push({ path, before: asFile(old), after: asFile(now) });
     }
     return deeper.length === 0 ? found : found.concat((await Promise.all(deeper)).flat());
+  }
+
+  /** Reads a tree and all below it, and gives a search for the files whose names hold an ASCII text. */
+  async searchable(tree: string): Promise<(text: string) => TreeFile[]> {
+    const folders: [prefix: string, raw: RawTree][] = [];
+    const enter = async (id: string, prefix: string): Promise<void> => {
+      const raw = await this.raw(id);
+      folders.push([prefix, raw]);
+      await Promise.all(
+        itemsHolding(raw, "40000 ")
+          .filter(isFolder)
+          .map(({ name, objectId }) => enter(objectId, `${prefix}${name}/`)),
+      );
+    };
+    await enter(tree, "");
+    return (text) =>
+      folders.flatMap(([prefix, raw]) =>
+        itemsHolding(raw, text)
+          .filter((item) => !isFolder(item))
+          .map(({ name, mode, objectId }) => ({ path: prefix + name, mode, objectId })),
+      );
+  }
+
+  /** The names at the top under which two trees differ. */
+  async differingTops(before: TreeId, after: TreeId): Promise<Set<string>> {
+    const [left, right] = await Promise.all([this.raw(before), this.raw(after)]);
+    return new Set(differingItems(left, right).map(([old, now]) => (now ?? old)?.name ?? ""));
   }
 
   private raw(tree: TreeId): Promise<RawTree> | RawTree {

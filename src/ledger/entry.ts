@@ -113,7 +113,3 @@ export function entryPath({ id, date, title }: EntrySummary): string {
   const slug = slugOf(title);
   return `${date.slice(0, 7)}/${id}${slug === "" ? "" : `-${slug}`}.md`;
 }
-
-export function summaryOf({ extra: _extra, body: _body, ...summary }: Entry): EntrySummary {
-  return summary;
-}

@@ -32,10 +32,11 @@ export function standingText({ status, successor }: Standing): string {
   return successor ? `${status} by ${successor}` : status;
 }
 
-/** Gives each entry its derived status, and sorts by ID. */
-export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
+/** The status that these entries give to earlier ones, by ID. */
+export function successions(entries: readonly EntrySummary[]): Map<string, Standing> {
   const succeeded = new Map<string, Standing>();
   for (const { id, relations } of entries) {
+    if (!relations.withdraws && !relations.supersedes && !relations.promotes) continue;
     for (const [relation, status] of STATUS_FROM) {
       for (const earlier of relations[relation] ?? []) {
         const standing = { status, successor: id };
@@ -43,10 +44,27 @@ export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
       }
     }
   }
-  return entries
-    .map((entry): ListedEntry => {
-      const standing = succeeded.get(entry.id) ?? { status: entry.rule === undefined ? "pending" : "active" };
-      return { ...entry, ...standing };
-    })
-    .sort((a, b) => byText(a.id, b.id) || byText(a.path, b.path));
+  return succeeded;
+}
+
+/** Gives each entry its derived status, and sorts by ID. */
+export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
+  const succeeded = successions(entries);
+  // Spreading ten thousand objects would take longer than all the rest.
+  const listed = entries.map(({ id, date, title, rule, paths, tags, relations, path }): ListedEntry => {
+    const standing = succeeded.get(id);
+    return {
+      id,
+      date,
+      title,
+      rule,
+      paths,
+      tags,
+      relations,
+      path,
+      status: standing?.status ?? (rule === undefined ? "pending" : "active"),
+      successor: standing?.successor,
+    };
+  });
+  return listed.sort((a, b) => (a.id === b.id ? byText(a.path, b.path) : a.id < b.id ? -1 : 1));
 }

@@ -1,14 +1,12 @@
 import { isError } from "../checks/finding.ts";
+import { withEscapes } from "../text/plain.ts";
 import type { Worded } from "./wording/word-findings.ts";
 
 const JSON_FORMAT = 1;
 
 export function jsonText(fields: object): string {
   // JSON escapes the low control characters itself; these too could steer a terminal.
-  return JSON.stringify({ format: JSON_FORMAT, ...fields }).replace(
-    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return withEscapes(JSON.stringify({ format: JSON_FORMAT, ...fields }), /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g);
 }
 
 export function findingsJson(worded: readonly Worded[], more: object = {}): string {

@@ -145,7 +145,7 @@ function tierOf(kind: AtomKind, document: AgentDocument): Tier {
 
 export function atomsOf(document: AgentDocument): Atom[] {
   const { content, kind } = document;
-  if (typeof content !== "string") return content;
+  if (typeof content !== "string") return JSON.parse(content.atoms);
   const unlabelled = kind === "knowledge" ? "fact" : kind === "personal" ? "preference" : "rule";
   const drafts: Draft[] =
     kind === "skill"

@@ -5,7 +5,6 @@ import { type Document, lineOfField, readDocument } from "../text/front-matter.t
 import { type Reading, read, unreadable } from "../text/reading.ts";
 import type { YamlValue } from "../text/simple-yaml.ts";
 import { didYouMean, isSlipOf } from "../text/spelling.ts";
-import type { Atom } from "./atoms.ts";
 import { compilePattern } from "./pattern.ts";
 import type { Place } from "./places.ts";
 
@@ -34,8 +33,8 @@ export interface AgentDocument extends Place {
   isFinding?: boolean;
   date?: string;
   supersededBy?: string;
-  /** A cached document holds its atoms in place of its text. */
-  content: string | Atom[];
+  /** A cached document holds its atoms in place of its text, as JSON that is parsed only if it is served. */
+  content: string | { atoms: string };
 }
 
 export function isYes(value: YamlValue | undefined): boolean {

@@ -22,7 +22,7 @@ export function byDate(a: EntrySummary, b: EntrySummary): number {
 
 /** How entries follow from each other, and which documents follow from them. */
 export class Lineage {
-  private readonly byId: Map<string, ListedEntry>;
+  private readonly byId = new Map<string, ListedEntry>();
   private readonly later = new Map<string, Link[]>();
   private readonly citing = new Map<string, AgentDocument[]>();
   private readonly cited = new Map<AgentDocument, string[]>();
@@ -31,9 +31,9 @@ export class Lineage {
     readonly entries: readonly ListedEntry[],
     documents: readonly AgentDocument[],
   ) {
-    this.byId = new Map(entries.map((entry) => [entry.id, entry]));
     for (const entry of entries) {
-      for (const relation of RELATIONS)
+      this.byId.set(entry.id, entry);
+      for (const relation of Object.keys(entry.relations) as Relation[])
         for (const id of entry.relations[relation] ?? []) file(this.later, id, { relation, entry });
     }
     for (const document of documents) {

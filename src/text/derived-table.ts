@@ -16,8 +16,12 @@ export function isDerived(text: string): boolean {
   return oneLine(text.slice(0, 1000)).includes(MARK);
 }
 
+export function rowLine(cells: readonly string[]): string {
+  return `| ${cells.join(" | ")} |\n`;
+}
+
 export function writeTable({ title, source, columns }: TableShape, rows: readonly Row[]): string {
-  const lines = [columns, columns.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`);
+  const lines = [columns, columns.map(() => "---"), ...rows].map(rowLine);
   const header = `${MARK} from ${source}, which are the authority. This file is not: do not edit it.`;
   // Were a formatter to pad the cells, one long row would rewrite every other.
   return `# ${title}\n\n${header}\n\n<!-- prettier-ignore -->\n${lines.join("")}`;

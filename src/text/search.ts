@@ -58,9 +58,11 @@ export function readQuery(text: string, vocabulary: readonly string[]): Query {
   return (meaningful.length > 0 ? meaningful : words).slice(0, MOST_WORDS).map((word) => standInsFor(word, vocabulary));
 }
 
+/** The needle has no space in front, since a search that starts with the commonest character is slow. */
 function countIn(stems: Stems, needle: string): number {
   let count = 0;
-  for (let at = stems.indexOf(needle); at >= 0 && count < 8; at = stems.indexOf(needle, at + 1)) count++;
+  for (let at = stems.indexOf(needle); at >= 0 && count < 8; at = stems.indexOf(needle, at + 1))
+    if (stems[at - 1] === " ") count++;
   return count;
 }
 
@@ -70,21 +72,22 @@ export function rank(items: readonly Searchable[], query: Query): { at: number; 
   const scores = new Float64Array(items.length);
   const held = new Uint8Array(items.length);
   for (const standIns of query) {
-    const needles = [...standIns].map(([stem, sureness]) => ({ needle: ` ${stem} `, sureness }));
+    const needles = [...standIns].map(([stem, sureness]) => ({ needle: `${stem} `, sureness }));
     const strengths = items.map(({ head, body }) => {
       let best = 0;
       for (const { needle, sureness } of needles) {
         const count =
-          (head.includes(needle) ? WEIGHT.head : 0) + countIn(body, needle) / (0.5 + (0.5 * body.length) / usualLength);
+          (countIn(head, needle) > 0 ? WEIGHT.head : 0) +
+          countIn(body, needle) / (0.5 + (0.5 * body.length) / usualLength);
         best = Math.max(best, (sureness * count) / (count + 1.2));
       }
       return best;
     });
     const rarity = Math.log(1 + items.length / (1 + strengths.filter(Boolean).length));
-    for (const [at, strength] of strengths.entries()) {
+    strengths.forEach((strength, at) => {
       scores[at] = (scores[at] ?? 0) + rarity * strength;
       if (strength > 0) held[at] = (held[at] ?? 0) + 1;
-    }
+    });
   }
   const phrase = ` ${query.map((standIns) => [...standIns].find(([, sureness]) => sureness === WEIGHT.exact)?.[0]).join(" ")} `;
   const needed = Math.max(1, query.length / 3, held.reduce((most, count) => Math.max(most, count), 0) / 2);

@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
 import { LIMITS } from "./limits.ts";
-import { clip, printable } from "./plain.ts";
+import { clip, printable, withEscapes } from "./plain.ts";
 import { type Reading, read, unreadable } from "./reading.ts";
 import { readSimpleYaml, type YamlMap, type YamlValue } from "./simple-yaml.ts";
 
@@ -83,10 +83,7 @@ function scalarText(text: string): string {
   if (bare && !typed) return text;
   // A pattern reads best in single quotes, where a backslash is itself.
   if (text.includes("\\") && readSimpleYaml(`k: '${text}'`)?.k === text && printable(text) === text) return `'${text}'`;
-  return JSON.stringify(text).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return withEscapes(JSON.stringify(text), /[\u007f-\u009f\u2028\u2029\ufeff]/g);
 }
 
 function flowText(value: YamlValue): string {

@@ -36,7 +36,7 @@ test("why leads from a path to its rule, its incidents, their merges and what ca
   expect(repo.cli("why", "caching")).toMatch(
     /why: Keys drift[\s\S]*in merge \w+: Merge fix-0[\s\S]*happened again as INC-X0P7JD/,
   );
-  expect(why("i3").rfcs).toMatchObject([{ number: 1, landed: { commit: merges.I3 } }]);
+  expect(why("i3").rfcs).toMatchObject([{ number: "0001", landed: { commit: merges.I3 } }]);
   expect(repo.tryCli("why", "cachng")).toExit(2, 'Did you mean "caching"');
   expect(repo.tryCli("why", "README.md")).toExit(0, "No rule and no entry");
 

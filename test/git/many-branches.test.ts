@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { writeIndex } from "../../src/ledger/rule-index.ts";
-import { expect, test } from "../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { entryPath, entryText, INDEX } from "../support/repo.ts";
 
 test("200 branches from one commit, each adding an entry, merge with no conflict and a right index", async ({
@@ -17,11 +17,12 @@ test("200 branches from one commit, each adding an entry, merge with no conflict
   repo.must("git", ["fast-import", "--quiet"], stream.join(""));
 
   for (const [at, id] of ids.entries()) {
-    // The merge driver runs every time. To keep the suite short, the hooks run every twentieth.
-    const merged = at % 20 === 19 ? repo.merge(id) : repo.unhooked.merge(id, "-m", `Merge\n\nLedger: ${id}`);
+    // The merge driver runs every time. In a quick run, the hooks run every twentieth.
+    const merged =
+      THOROUGH || at % 20 === 19 ? repo.merge(id) : repo.unhooked.merge(id, "-m", `Merge\n\nLedger: ${id}`);
     expect(merged).toPass();
     await setImmediate();
   }
   expect(repo.read(INDEX).match(/^\| \[INC/gm)).toHaveLength(200);
   expect(repo.tryCli("index", "--check")).toPass();
-});
+}, 600_000);

@@ -273,7 +273,7 @@ test("under mode: warn, every error is a warning", ({ repo }) => {
   expect(repo.merge("topic")).toPass("line-missing");
 });
 
-test("Node starts once for a plain commit and twice for a merge", ({ repo, folder }) => {
+test("Node starts once for a plain commit, and once for a merge that has its line", ({ repo, folder }) => {
   repo
     .at(folder)
     .write({ "bin/node": `#!/bin/sh\necho >>'${folder}/starts'\nexec '${process.execPath}' "$@"\n` }, 0o755);
@@ -282,7 +282,7 @@ test("Node starts once for a plain commit and twice for a merge", ({ repo, folde
   counting.commit("Plain", { "docs/a.md": "a" });
   expect(repo.at(folder).read("starts")).toHaveLength(1);
   expect(counting.merge("topic", "-m", "Merge\n\nLedger: none")).toPass();
-  expect(repo.at(folder).read("starts")).toHaveLength(3);
+  expect(repo.at(folder).read("starts")).toHaveLength(2);
 });
 
 test("a line typed as the subject is explained, and the fix works", ({ repo }) => {

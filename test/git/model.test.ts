@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { writeIndex } from "../../src/ledger/rule-index.ts";
-import { expect, test } from "../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { entryPath, entryText, INDEX, KERNEL } from "../support/repo.ts";
 
 /*
@@ -8,7 +8,7 @@ import { entryPath, entryText, INDEX, KERNEL } from "../support/repo.ts";
  * entry to its text, a kernel text with its MAJOR, and the RFCs that its messages cite.
  */
 
-const SEEDS = (process.env.MODEL_SEEDS ?? "1,2,3,4").split(",").map(Number);
+const SEEDS = (process.env.MODEL_SEEDS ?? (THOROUGH ? "1,2,3,4,5,6" : "1")).split(",").map(Number);
 const ROUNDS = 5;
 
 function randomFrom(seed) {

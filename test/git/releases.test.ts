@@ -2,7 +2,7 @@ import { readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describe } from "vitest";
-import { expect, test } from "../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { forkOf, release, snapshot } from "../support/forks.ts";
 import { CHECKOUT, CLI, CONFIG, KERNEL, Repo } from "../support/repo.ts";
 
@@ -170,7 +170,7 @@ test("killed at each of its writes, adapt --apply loses nothing, and the next ru
   const whole = copy("whole");
   whole.cli(...apply);
   let kills = 0;
-  for (; ; kills++) {
+  for (; ; kills += THOROUGH ? 1 : 4) {
     const killed = copy("killed");
     if (
       killed.with({ KILL_AT: String(kills) }).run(process.execPath, ["-r", join(folder, "killer.cjs"), CLI, ...apply])
@@ -241,33 +241,38 @@ describe("bad input writes nothing", () => {
   });
 });
 
-test("the npm package, from a tarball and from a git URL, governs a repository that outlives it", ({ folder }) => {
-  const fork = forkOf(join(folder, "fork"));
-  // npm needs the user's own settings and cache to reach its registry.
-  const { HOME, NODE_EXTRA_CA_CERTS } = process.env;
-  const npm = (place, ...args) =>
-    place
-      .with({ HOME, NODE_EXTRA_CA_CERTS, HUSKY: "0" })
-      .must("npm", [...args, "--prefer-offline", "--no-audit", "--loglevel=error"]);
-  const tarball = fork.path(npm(fork, "pack").split("\n").at(-1));
-  expect(statSync(tarball).size).toBeLessThan(1_000_000);
-  fork.sh("rm node_modules && git init -q && git add -A && git commit -qm Fork");
+test.runIf(THOROUGH)(
+  "the npm package, from a tarball and from a git URL, governs a repository that outlives it",
+  ({ folder }) => {
+    const fork = forkOf(join(folder, "fork"));
+    // npm needs the user's own settings and cache to reach its registry.
+    const { HOME, NODE_EXTRA_CA_CERTS } = process.env;
+    const npm = (place, ...args) =>
+      place
+        .with({ HOME, NODE_EXTRA_CA_CERTS, HUSKY: "0" })
+        .must("npm", [...args, "--prefer-offline", "--no-audit", "--loglevel=error"]);
+    const tarball = fork.path(npm(fork, "pack").split("\n").at(-1));
+    expect(statSync(tarball).size).toBeLessThan(1_000_000);
+    fork.sh("rm node_modules && git init -q && git add -A && git commit -qm Fork");
 
-  for (const [name, source] of Object.entries({ packed: tarball, cloned: `git+file://${fork.dir}` })) {
-    const tools = fork
-      .at(folder)
-      .write({ [`${name}/package.json`]: "{}" })
-      .at(name);
-    npm(tools, "install", "--allow-git=all", source);
-    const project = Repo.create(join(folder, `${name}-project`));
-    project.must(tools.path("node_modules/.bin/ledgerline"), ["init"]);
-    tools.write({ node_modules: null });
-    project.commit("Adopt");
-    project.branchWithCommit("topic");
-    expect(project.merge("topic")).toFailWith("line-missing");
-    expect(project.read(`${STAGED}/SHA256SUMS`)).toBe(readFileSync(join(CHECKOUT, "dist/release/SHA256SUMS"), "utf8"));
-  }
-});
+    for (const [name, source] of Object.entries({ packed: tarball, cloned: `git+file://${fork.dir}` })) {
+      const tools = fork
+        .at(folder)
+        .write({ [`${name}/package.json`]: "{}" })
+        .at(name);
+      npm(tools, "install", "--allow-git=all", source);
+      const project = Repo.create(join(folder, `${name}-project`));
+      project.must(tools.path("node_modules/.bin/ledgerline"), ["init"]);
+      tools.write({ node_modules: null });
+      project.commit("Adopt");
+      project.branchWithCommit("topic");
+      expect(project.merge("topic")).toFailWith("line-missing");
+      expect(project.read(`${STAGED}/SHA256SUMS`)).toBe(
+        readFileSync(join(CHECKOUT, "dist/release/SHA256SUMS"), "utf8"),
+      );
+    }
+  },
+);
 
 test("the config points editors at a schema that has every key", ({ repo }) => {
   const schema = JSON.parse(repo.read(`.ledgerline/${/\$schema=(\S+)/.exec(repo.read(CONFIG))[1]}`));

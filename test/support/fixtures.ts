@@ -69,4 +69,7 @@ export function lacks(program) {
   return !process.env.CI && spawnSync("sh", ["-c", `command -v ${program}`]).status !== 0;
 }
 
+/** CI goes through all of what a quick run only samples. */
+export const THOROUGH = Boolean(process.env.CI);
+
 export { expect };

@@ -1,18 +1,45 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Repo } from "./repo.ts";
 
+/** In memory where that has room and lets hooks run, since the tests make many thousands of small files. */
+function scratchFolder() {
+  try {
+    const { bavail, bsize } = statfsSync("/dev/shm");
+    const folder = mkdtempSync("/dev/shm/ledgerline-test-");
+    writeFileSync(join(folder, "probe"), "#!/bin/sh\n", { mode: 0o755 });
+    if (bavail * bsize > 2 ** 31 && spawnSync(join(folder, "probe")).status === 0) return folder;
+    rmSync(folder, { recursive: true });
+  } catch {
+    // There is no such place here.
+  }
+  return realpathSync(mkdtempSync(join(tmpdir(), "ledgerline-test-")));
+}
+
+/** It lacks every blob that it has not checked out, and leaves a folder out of its working tree. */
+function partialSparseClone(source, folder) {
+  source.git("config", "uploadpack.allowFilter", "true");
+  source.git("clone", "-q", "--filter=blob:none", "--origin=store", `file://${source.dir}`, folder);
+  const clone = new Repo(folder);
+  clone.sh(
+    "git sparse-checkout set --no-cone '/*' '!/left-out/'; git branch --unset-upstream; git remote set-head store -d; git branch -qdr store/main",
+  );
+  clone.cli("hooks", "install");
+}
+
 /** Builds the release once, and installs it once in a repository that each test copies. */
 export default function setup({ provide }) {
   execFileSync("sh", ["scripts/build.sh"], { stdio: "inherit" });
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ledgerline-test-")));
-  const template = Repo.create(join(scratch, "template"));
-  template.commit("Start", { "README.md": "# A project\n" });
+  const scratch = scratchFolder();
+  const isPartial = Boolean(process.env.PARTIAL_SPARSE);
+  const template = Repo.create(join(scratch, isPartial ? "store" : "template"));
+  template.commit("Start", { "README.md": "# A project\n", ...(isPartial && { "left-out/a.txt": "Never fetched." }) });
   template.install();
   template.commit("Adopt Ledgerline");
   template.git("gc", "-q");
+  if (isPartial) partialSparseClone(template, join(scratch, "template"));
   provide("scratch", scratch);
   return () => rmSync(scratch, { recursive: true, force: true });
 }

@@ -5,7 +5,7 @@ import { CHECKS } from "../../src/checks/run-checks.ts";
 import { CHECKOUT } from "../support/repo.ts";
 
 const LAYERS = [
-  ["main.ts"],
+  ["start.ts", "main.ts"],
   ["commands"],
   ["release"],
   ["agents", "forges", "render"],

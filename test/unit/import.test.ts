@@ -16,7 +16,10 @@ function imported(text, existing = new Map()) {
   const result = toEntries(file.lessons, { existing, idFor, firstSeen: () => undefined, today: "2026-12-25" });
   const remarks = [...file.remarks, ...result.remarks].map(({ line, message }) => `${line}: ${message}`).join("\n");
   const listed = withStatus(result.entries.map((entry) => ({ ...entry, path: "" })));
-  const entries = result.entries.map(({ id }) => listed.find((entry) => entry.id === id));
+  const entries = result.entries.map((entry) => ({
+    ...entry,
+    status: listed.find(({ id }) => id === entry.id).status,
+  }));
   return {
     ...result,
     entries,

@@ -2,6 +2,7 @@ import { agentSign } from "../../agents/detect.ts";
 import { isError } from "../../checks/finding.ts";
 import { judge } from "../../gates/judge.ts";
 import { Sources } from "../../gates/sources.ts";
+import type { StagedScope } from "../../gates/staged.ts";
 import { stagedScope } from "../../gates/staged.ts";
 import { commentSettings } from "../../git/merge-state.ts";
 import { Repository } from "../../git/repository.ts";
@@ -17,13 +18,19 @@ import { type MessageFile, readMessageFile } from "./message-file.ts";
 
 /** What git will store of the file. Settings are looked up only if a comment could be in it. */
 async function finalMessage(repository: Repository, { text }: MessageFile): Promise<string> {
-  if (!/^[^\p{L}\p{N}\s]/mu.test(text)) return withoutComments(text, undefined);
+  if (!/^[^A-Za-z\d\s]/m.test(text)) return withoutComments(text, undefined);
   const { prefix, areStripped } = await commentSettings(repository, text);
   return withoutComments(text, areStripped ? prefix : undefined);
 }
 
 /** Git has fixed the tree by now, so the entry can only join the next attempt. */
-async function recordNewEntries(project: Project, message: string, titles: string[], cited: string[]): Promise<never> {
+async function recordNewEntries(
+  project: Project,
+  scope: StagedScope,
+  message: string,
+  titles: string[],
+  cited: string[],
+): Promise<never> {
   const [{ recordEntries }, { pathForUser }] = await Promise.all([
     import("../shared/record.ts"),
     import("../shared/project.ts"),
@@ -35,7 +42,7 @@ async function recordNewEntries(project: Project, message: string, titles: strin
     unique(titles).map((title) => ({ title, body: `Recorded at: ${subjectOf(rest)}` })),
   );
   const ids = entries.map(({ id }) => id);
-  keepMessage(repository, withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]));
+  keepMessage(repository, scope, withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]));
   const paths = entries.map(({ path }) => pathForUser(repository, `${policy.ledger.dir}/${path}`)).join(" ");
   throw new Failure(
     EXIT.findings,
@@ -59,7 +66,7 @@ export async function run([path]: string[]): Promise<ExitCode> {
   const fields = fieldsOf(message);
   const scope = { ...staged, result: { ...staged.result, message: { subject: subjectOf(message), fields } } };
   const isMerge = scope.merge.kind !== "plain";
-  if (isMerge && message.trim() !== "") keepMessage(repository, message);
+  if (isMerge && message.trim() !== "") keepMessage(repository, scope, message);
 
   const verdict = await judge(sources, scope);
   if (!verdict) return EXIT.clean;
@@ -67,7 +74,7 @@ export async function run([path]: string[]): Promise<ExitCode> {
   const line = ledgerLineOf(fields);
   if (isMerge && line?.kind === "new") {
     const lands = verdict.change.messages.find(({ source }) => source === "pending")?.lands ?? [];
-    await recordNewEntries(project, message, line.titles, [...line.ids, ...lands]);
+    await recordNewEntries(project, scope, message, line.titles, [...line.ids, ...lands]);
   }
 
   let { findings } = verdict;

@@ -34,8 +34,14 @@ export function forgetMessage(repository: Repository): void {
   remove(keptFile(repository));
 }
 
-export function keepMessage(repository: Repository, message: string): void {
-  writeFile(keptFile(repository), JSON.stringify({ merge: readKept(repository)?.merge, message }));
+function mergeKey({ result }: StagedScope, own: string): string {
+  return `${result.parents.join(" ")} ${oneLine(own)}`;
+}
+
+/** Where prepare-commit-msg had nothing to do, git's own message is still as git made it. */
+export function keepMessage(repository: Repository, scope: StagedScope, message: string): void {
+  const merge = readKept(repository)?.merge ?? mergeKey(scope, gitsOwnMessage(repository));
+  writeFile(keptFile(repository), JSON.stringify({ merge, message }));
 }
 
 /** The lines that `--trailer` has just added to git's own message. */
@@ -64,7 +70,7 @@ export function resumeMessage(
   prefix: string,
 ): string {
   const own = withoutComments(gitsOwnMessage(repository), prefix);
-  const merge = `${scope.result.parents.join(" ")} ${oneLine(own)}`;
+  const merge = mergeKey(scope, own);
   const kept = readKept(repository);
   const refused = kept?.merge === merge ? kept.message : undefined;
   writeFile(keptFile(repository), JSON.stringify({ merge, message: refused }));

@@ -24,14 +24,14 @@ async function stagedPolicy(sources: Sources): Promise<Policy | undefined> {
 }
 
 /** Regenerates the derived files. Judging waits for commit-msg, which has the message too. */
-export async function run(): Promise<void> {
+export async function run([only]: string[]): Promise<void> {
   const repository = await Repository.openWorkingTree();
   const sources = new Sources(repository);
   const policy = await stagedPolicy(sources);
   if (!policy) return;
   const project = { repository, sources, policy };
   if (!(await keepsIndexes(project))) return;
-  const paths = await refreshDerived(project);
+  const paths = await refreshDerived(project, { withRules: only !== "ledger" });
   if (paths.length === 0) return;
   // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
   if (indexInUse() === "paths") writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { workingSources } from "../../gates/working-ledger.ts";
+import { workingLedger } from "../../gates/working-ledger.ts";
 import { linesGained } from "../../git/history.ts";
 import { stagePaths } from "../../git/staging.ts";
 import type { Entry } from "../../ledger/entry.ts";
@@ -27,7 +27,7 @@ import { readSourceText, remarksText } from "./source.ts";
 
 async function existingEntries({ repository, policy }: Project): Promise<Map<string, Entry & { path: string }>> {
   const existing = new Map<string, Entry & { path: string }>();
-  for (const { path, text } of await workingSources(repository, policy.ledger.dir)) {
+  for (const { path, text } of (await workingLedger(repository, policy.ledger.dir)).sources()) {
     if (idOfPath(path) === undefined) continue;
     const reading = readEntry(path, (await text()) ?? "");
     const place = `${policy.ledger.dir}/${path}`;

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { listFiles, pathWithin, readProjectText, realPath, statOf } from "../../files/read.ts";
 import type { Edits } from "../../files/write.ts";
+import { RULEBOOK_PATTERNS } from "../../gates/rulebooks.ts";
 import { filesUnder, workingRuleTexts } from "../../gates/working-rules.ts";
 import { workingPaths } from "../../git/listing.ts";
+import { stagedFiles } from "../../git/staging.ts";
 import type { Remark } from "../../ledger/import/lesson.ts";
 import type { Applied } from "../../release/applied.ts";
 import { appliedText, readApplied } from "../../release/applied.ts";
@@ -142,6 +144,12 @@ export async function importRules(project: Project, source: Source, options: Imp
     const releaseFiles = applied.releaseFiles.filter((path) => !replaced.includes(path));
     plan.edits.set(APPLIED_PATH, appliedText({ ...applied, releaseFiles }));
   }
+  // A run that was killed may have left rules written and not staged.
+  const staged = new Set(
+    (await stagedFiles(project.repository, RULEBOOK_PATTERNS, { hasWildcards: true })).map(({ path }) => path),
+  );
+  for (const path of plan.present)
+    if (!staged.has(path) && !plan.edits.has(path)) plan.edits.set(path, readProjectText(root, path));
   if (!options.dryRun && plan.edits.size > 0) await write(project, plan.edits);
 
   const remarks = [...unread, ...plan.remarks];

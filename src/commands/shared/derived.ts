@@ -6,12 +6,13 @@ import { withLock } from "../../files/lock.ts";
 import { readProjectText } from "../../files/read.ts";
 import { applyEdits, type Edits } from "../../files/write.ts";
 import { catalogOfFiles } from "../../gates/catalog.ts";
+import { expectedIndex, indexTextIn } from "../../gates/expected-index.ts";
 import { RULEBOOK_PATTERNS, textsOf } from "../../gates/rulebooks.ts";
 import { relativeTo, workingText } from "../../gates/working-ledger.ts";
 import { currentBranch } from "../../git/branches.ts";
 import type { Repository } from "../../git/repository.ts";
-import { stagedFiles, stageTexts } from "../../git/staging.ts";
-import { INDEX_NAME, staleRows, writeIndex } from "../../ledger/rule-index.ts";
+import { FEW_TEXTS, stagedFiles, stagedTreeIfAny, stageTexts, stageWritten } from "../../git/staging.ts";
+import { INDEX_NAME, isIndexStale, writeIndex } from "../../ledger/rule-index.ts";
 import type { PlacedEntry } from "../../ledger/status.ts";
 import { agentsFilePath, wiredAgents } from "../../release/agent-files.ts";
 import { readApplied } from "../../release/applied.ts";
@@ -43,7 +44,10 @@ export function writtenAndStaged(edits: Edits): StagingPlan {
 
 export async function carryOut({ repository }: Project, { write, stage }: StagingPlan): Promise<void> {
   await applyEdits(repository.root, write, async () => {
-    if (stage.size > 0) await stageTexts(repository, stage);
+    if (stage.size === 0) return;
+    const isAsWritten =
+      stage.size <= FEW_TEXTS && [...stage].every(([path, text]) => text !== undefined && write.get(path) === text);
+    await (isAsWritten ? stageWritten(repository, [...stage.keys()]) : stageTexts(repository, stage));
   });
 }
 
@@ -65,16 +69,18 @@ export async function planStagedIndex(
 ): Promise<StagingPlan> {
   const { dir } = policy.ledger;
   const path = `${dir}/${INDEX_NAME}`;
-  const files = await stagedFiles(repository, [dir]);
-  const file = files.find((staged) => staged.path === path);
-  const [staged, { entries }] = await Promise.all([
-    repository.trees.textOf(file),
-    catalogOfFiles(repository, relativeTo(dir, files)),
-  ]);
-  const expected = writeIndex([...entries, ...added]);
-  return !file?.inConflict && staleRows(staged, expected).length === 0
-    ? NOTHING
-    : replacing(repository.root, path, staged, expected);
+  const tree = await stagedTreeIfAny(repository);
+  // While files are in conflict, the staged ones make no tree.
+  const files = tree === undefined ? await stagedFiles(repository, [dir]) : [];
+  const conflicted = files.find((staged) => staged.path === path);
+  const expected =
+    tree === undefined
+      ? writeIndex([...(await catalogOfFiles(repository, relativeTo(dir, files))).entries, ...added])
+      : await expectedIndex(repository, await repository.trees.folder(tree, dir), added);
+  const staged = await indexTextIn(repository, conflicted ?? (await repository.trees.file(tree, path)), expected);
+  return conflicted?.inConflict || isIndexStale(staged, expected)
+    ? replacing(repository.root, path, staged, expected)
+    : NOTHING;
 }
 
 /** The team's own words in AGENTS.md may differ between the index and the working tree, and both stay as they are. */
@@ -117,9 +123,11 @@ export async function planStagedRuleFiles({ repository }: Project, edits: Edits 
 }
 
 /** Rebuilds every derived file from what is staged, and stages it. It gives the paths that changed. */
-export function refreshDerived(project: Project): Promise<string[]> {
+export function refreshDerived(project: Project, { withRules = true } = {}): Promise<string[]> {
   return withLock(project.repository.stateDir, async () => {
-    const plan = together(...(await Promise.all([planStagedIndex(project), planStagedRuleFiles(project)])));
+    const plan = together(
+      ...(await Promise.all([planStagedIndex(project), withRules ? planStagedRuleFiles(project) : NOTHING])),
+    );
     await carryOut(project, plan);
     return [...plan.stage.keys()];
   });

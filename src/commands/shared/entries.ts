@@ -1,4 +1,4 @@
-import type { CatalogSource } from "../../gates/catalog.ts";
+import type { WorkingLedger } from "../../gates/working-ledger.ts";
 import { workingCatalog } from "../../gates/working-ledger.ts";
 import { idOfPath } from "../../ledger/id.ts";
 import { type ListedEntry, withStatus } from "../../ledger/status.ts";
@@ -11,9 +11,9 @@ import { unknownEntry } from "./record.ts";
 export async function listedEntries(
   { repository, policy }: Project,
   wantedId?: string,
-  sources?: readonly CatalogSource[],
+  ledger?: WorkingLedger,
 ): Promise<ListedEntry[]> {
-  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir, sources);
+  const { entries, unreadable } = await workingCatalog(repository, policy.ledger.dir, ledger);
   for (const { path, line, cause } of unreadable) {
     const words = `entry-invalid ${policy.ledger.dir}/${path}:${line}: ${cause}`;
     if (wantedId !== undefined && idOfPath(path) === wantedId.toUpperCase()) throw new Failure(EXIT.findings, words);

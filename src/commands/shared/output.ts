@@ -1,4 +1,6 @@
+import { writeSync } from "node:fs";
 import { jsonText } from "../../render/json.ts";
+import { errorCode } from "../../text/failure.ts";
 import { printable } from "../../text/plain.ts";
 
 export type Format = "text" | "json" | "github" | "gitlab";
@@ -23,4 +25,16 @@ export function printEither({ format }: FormatOption, json: object, text: () => 
 
 export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** The same for one short line, without the cost of a stream unless the reader is slow. */
+export function printAtOnce(line: string): void {
+  const bytes = Buffer.from(`${line}\n`);
+  let written = 0;
+  try {
+    written = writeSync(1, bytes);
+  } catch (error) {
+    if (errorCode(error) !== "EAGAIN") throw error;
+  }
+  if (written < bytes.length) process.stdout.write(bytes.subarray(written));
 }

@@ -6,7 +6,7 @@ import { withStatus } from "../../ledger/status.ts";
 import { foldersAbove, isRulebookFile, projectOfFile } from "../../rules/places.ts";
 import { readRulebook } from "../../rules/rulebook.ts";
 import { unique } from "../../text/plain.ts";
-import { catalogOfFiles } from "../catalog.ts";
+import { wholeLedger } from "../catalog.ts";
 import { enforcedRules, rulebookTexts } from "../rulebooks.ts";
 import { type ChangedFile, changedFiles, governedChanges } from "./files.ts";
 import type { Setting } from "./setting.ts";
@@ -17,17 +17,17 @@ export async function ruleStateIn(
   { sources, policy }: Pick<Setting, "sources" | "policy">,
   tree: TreeId,
 ): Promise<RuleState> {
-  const { repository } = sources;
   const texts = await rulebookTexts(sources, tree);
   const book = readRulebook(texts);
   const cites = book.documents.some(({ from }) => from.length > 0);
-  const files = cites ? await repository.trees.files((await sources.ledgerIn(tree, policy)).tree) : [];
-  const entries = withStatus((await catalogOfFiles(repository, files)).entries);
+  const entries = cites
+    ? withStatus((await wholeLedger(sources, await sources.ledgerIn(tree, policy))).catalog.entries)
+    : [];
   return { book, texts, sources: new Map(entries.map((entry) => [entry.id, entry])) };
 }
 
 /** Comparing every file at every step would slow an audit, so it looks for projects only where its tip has them. */
-function projectsOfAudit({ sources }: Setting, tip: string): Promise<string[]> {
+export function projectsOfAudit({ sources }: Setting, tip: string): Promise<string[]> {
   return sources.once(`projects ${tip}`, async () =>
     unique(
       [...(await rulebookTexts(sources, await sources.treeOf(tip))).keys()].flatMap(

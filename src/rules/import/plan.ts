@@ -33,7 +33,7 @@ export interface ImportedRule {
 export interface RuleImport {
   edits: Map<string, string | undefined>;
   rules: ImportedRule[];
-  /** The sources whose text this repository has already. */
+  /** The rules that this repository has already. */
   present: string[];
   remarks: Remark[];
 }
@@ -98,7 +98,7 @@ class Planner {
     if (isItself && existing === text) return;
     if (existing !== undefined && !isItself) {
       if (sameRuleText(existing, text)) {
-        this.result.present.push(source);
+        this.result.present.push(path);
         this.claimed.set(path.toLowerCase(), existing);
         return;
       }

@@ -1,0 +1,113 @@
+import { readConfig } from "../../src/config/read-config.ts";
+import { readKernel } from "../../src/kernel/kernel.ts";
+import { readRfc } from "../../src/kernel/rfc.ts";
+import { readEntry } from "../../src/ledger/entry.ts";
+import { readLessons } from "../../src/ledger/import/read-lessons.ts";
+import { toEntries } from "../../src/ledger/import/to-entries.ts";
+import { ledgerLineOf } from "../../src/ledger/line.ts";
+import { mergeIndex, staleRows, writeIndex } from "../../src/ledger/rule-index.ts";
+import { atomsOf } from "../../src/rules/atoms.ts";
+import { convertRule } from "../../src/rules/import/convert.ts";
+import { readTriggerRows } from "../../src/rules/import/trigger-table.ts";
+import { readPlaced } from "../../src/rules/rulebook.ts";
+import { fieldsOf, withLines, withoutFields } from "../../src/text/message.ts";
+import { valueOr } from "../../src/text/reading.ts";
+
+export interface Parser {
+  /** What may stand before the fuzzed text, so that it reaches each part of the parser. */
+  openings: string[];
+  parse: (text: string) => unknown;
+}
+
+/** Each parser that we wrote, for the fuzz test and for the benchmark of how its time grows. */
+export const PARSERS: Record<string, Parser> = {
+  messages: {
+    openings: ["", "Merge\n\nLedger: ", "Merge\n\nLedger: none ", "Merge\n\nRFC: "],
+    parse: (text) => [ledgerLineOf(fieldsOf(text)), withLines(withoutFields(text, "ledger"), ["Ledger: none"])],
+  },
+  entries: {
+    openings: ["", "---\n", "---\nid: INC-A\ndate: 2026-01-01\ntitle: "],
+    parse: (text) => readEntry("a/INC-A.md", `${text}\n---\n`),
+  },
+  config: { openings: ["", "branches: ", "ledger:\n  dir: "], parse: readConfig },
+  index: {
+    openings: [writeIndex([]), `${writeIndex([])}| [`],
+    parse: (text) => [staleRows(text, writeIndex([])), mergeIndex("", text, `${text}|`)],
+  },
+  kernel: {
+    openings: ["", "## I1. ", "---\nversion: "],
+    parse: (text) => [readKernel(text), readRfc(1, "rfcs/0001-a.md", text)],
+  },
+  atoms: {
+    openings: ["", "## Must not\n- ", "Prefer ", "## "],
+    parse: (text) => {
+      const rule = valueOr(readPlaced("a.md", { kind: "rule", project: "", name: "a" }, text));
+      return rule && atomsOf(rule);
+    },
+  },
+  lessons: {
+    openings: [
+      "",
+      "### A-1 — ",
+      "### A-1 — a · superseded by ",
+      "### A-1: a\n",
+      "- ",
+      "| ID | Title | Status |\n|-|-|-|\n| A-1 | a | ",
+    ],
+    parse: (text) => {
+      let made = 0;
+      const around = {
+        existing: new Map(),
+        idFor: (): string => `INC-${made++}`,
+        firstSeen: (): undefined => undefined,
+        today: "2026-01-01",
+      };
+      return toEntries(valueOr(readLessons(text))?.lessons ?? [], around);
+    },
+  },
+  rules: {
+    openings: ["---\n", "---\nglobs: ", "| Rule | Trigger | File |\n|-|-|-|\n| "],
+    parse: (text) => [convertRule("cursor", `${text}\n---\n`, []), readTriggerRows(text)],
+  },
+};
+
+export const PIECES = [
+  ..."|\\`*_[](){}<>#:,.'\"!&-~/·— \t\n",
+  ...[
+    "\r\n",
+    "\n\n",
+    "---",
+    "```",
+    "<!--",
+    "-->",
+    "**",
+    ": ",
+    " #",
+    "\n- ",
+    "\n# ",
+    "\n### ",
+    "\n> ",
+    "\n  ",
+    "\n| ",
+    "\0",
+    "\ud800",
+  ],
+  ...[
+    "a",
+    "1",
+    "é",
+    "日",
+    "A-1",
+    "I1",
+    "2026-01-01",
+    "none",
+    "promoted",
+    "superseded by ",
+    "MUST NOT ",
+    "Never ",
+    " over ",
+    "\nLedger: ",
+    "\nk: ",
+    "__proto__",
+  ],
+];

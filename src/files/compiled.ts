@@ -1,0 +1,34 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+// V8 does not check compiled code before it runs it. So the file holds it twice, around its stamp: comparing the
+// halves finds damage, and is far quicker than loading a hash function.
+
+export function readCompiled(file: string, stamp: string): Buffer | undefined {
+  try {
+    const bytes = readFileSync(file);
+    const length = (bytes.length - stamp.length) / 2;
+    const code = bytes.subarray(0, length);
+    return bytes.toString("latin1", length, length + stamp.length) === stamp &&
+      code.equals(bytes.subarray(length + stamp.length))
+      ? code
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeCompiled(file: string, stamp: string, code: Buffer): void {
+  const scratch = `${file}.${process.pid}`;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    try {
+      writeFileSync(scratch, Buffer.concat([code, Buffer.from(stamp, "latin1"), code]));
+      renameSync(scratch, file);
+    } finally {
+      rmSync(scratch, { force: true });
+    }
+  } catch {
+    // A cache only saves time.
+  }
+}

@@ -1,0 +1,120 @@
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { test as base, expect, THOROUGH } from "../support/fixtures.ts";
+import { CLI } from "../support/repo.ts";
+
+const LONG = "word ".repeat(400);
+const WRITERS = {
+  add: ["add", "--title", "Disk full", "--body", LONG],
+  promote: ["promote", "INC-OLD", "--rule", "Rotate logs.", "--into", "logs", "--body", LONG],
+  "import FILE": ["import", "../lessons.md"],
+  "import DIR": ["import", "../old"],
+  "rule add": ["rule", "add", "logs", "--body", LONG],
+  propose: ["propose", "logs", "--body", LONG],
+  remember: ["remember", `Logs grow. ${LONG}`],
+  prefer: ["prefer", `pnpm ${LONG}`, "--topic", "packages"],
+  "rfc new": ["rfc", "new", `Change ${LONG}`, "--changes", "I3"],
+  merge: ["merge", "topic", "--title", "Disk full", "--body", LONG],
+};
+const QUICK = ["add", "import FILE", "rule add"];
+const writers = Object.entries(WRITERS)
+  .filter(([name]) => THOROUGH || QUICK.includes(name))
+  .map(([name, args]) => ({ name, args }));
+
+// Each write ends in a rename, and staging is a process, so this dies just before the nth of either.
+const KILLER = `let left = Number(process.env.KILL_AT);
+for (const [module, name, counts] of [["fs", "renameSync", (_, to) => !to.includes("cache")], ["child_process", "spawn", (_, args) => args.includes("update-index")]]) {
+  const original = require(module)[name];
+  require(module)[name] = (...args) => counts(...args) && --left < 0 ? process.kill(process.pid, "SIGKILL") : original(...args);
+}`;
+
+const test = base.extend({
+  used: async ({ repo }, use) => {
+    repo.commitEntry("INC-OLD");
+    repo.branchWithCommit("topic");
+    const lessons = [1, 2, 3, 4].map((number) => `### OPS-${number} — Title · promoted 2026-01-01\n${LONG}\n`);
+    await use(
+      repo.write({ "../killer.cjs": KILLER, "../lessons.md": lessons.join(""), "../old/.claude/rules/logs.md": LONG }),
+    );
+  },
+});
+
+/** What is there can be read, in full, and makes a commit that the hooks accept. */
+function expectWhole(repo) {
+  const { json, stderr } = repo.tryCli("list", "--format", "json");
+  expect(stderr).toBe("");
+  expect(json.entries.map(({ id }) => id)).toContain("INC-OLD");
+  for (const { id, path } of json.entries)
+    expect(repo.read(path)).toContain(id === "INC-OLD" ? "The story." : LONG.trim());
+  repo.stage();
+  expect(repo.git("diff", "--cached", "--name-only")).not.toContain("tmp");
+  expect(repo.tryGit("commit", "-q", "--allow-empty", "-m", "Go on")).toPass();
+}
+
+test.for(writers)(
+  "$name, killed at each write, leaves nothing half written, and can be run again",
+  async ({ name, args }, { used, folder }) => {
+    let kills = 0;
+    for (; ; kills += THOROUGH ? 1 : 2) {
+      used.sh("rm -rf ../killed && cp -a . ../killed && git -C ../killed status");
+      const killed = used.at("../killed");
+      const { status } = killed
+        .with({ KILL_AT: String(kills) })
+        .run(process.execPath, ["-r", join(folder, "killer.cjs"), CLI, ...args]);
+      if (status === 0) break;
+      expect(status).toBe(null);
+      if (name.startsWith("import")) {
+        killed.cli(...args);
+        expect(killed.status).not.toMatch(/^\?\? (?!.*tmp)/m);
+      }
+      if (name === "merge") killed.tryGit("merge", "--abort");
+      killed.cli("add", "--title", "The next command", "--body", LONG);
+      expectWhole(killed);
+      await setImmediate();
+    }
+    expect(kills).toBeGreaterThan(1);
+  },
+);
+
+test.for(writers.filter(({ name }) => name !== "merge"))(
+  "$name changes nothing on a full disk, or while git's index is locked",
+  ({ args }, { used }) => {
+    expect(used.run("sh", ["-c", 'ulimit -f 1; exec "$@"', "sh", process.execPath, CLI, ...args])).toExit(
+      2,
+      "size limit",
+    );
+    expect(used.status).toBe("");
+    if (THOROUGH || args[0] === "add") {
+      expect(used.write({ ".git/index.lock": "" }).tryCli(...args)).toExit(2, "Another git process holds the index");
+      expect(used.write({ ".git/index.lock": null }).status).toBe("");
+    }
+  },
+);
+
+test("a merge whose lesson can't be written says how to go on", ({ used }) => {
+  const failed = used.run("sh", [
+    "-c",
+    'ulimit -f 40; exec "$@"',
+    "sh",
+    process.execPath,
+    CLI,
+    ...WRITERS.merge.slice(0, -1),
+    LONG.repeat(20),
+  ]);
+  expect(failed).toExit(2, "size limit");
+  used.sh(failed.fix);
+  expect(used.tryCli(...WRITERS.merge).status).toBe(0);
+});
+
+test("eight different commands at once lose nothing", ({ used }) => {
+  const names = ["add", "add", "promote", "import FILE", "import FILE", "remember", "rfc new", "rfc new"];
+  const started = names.map(
+    (name, at) => `node ${CLI} ${WRITERS[name].map((word) => `'${word}'`).join(" ")} & job${at}=$!`,
+  );
+  used.sh([...started, ...names.map((_, at) => `wait $job${at}`)].join("\n"));
+  expect(used.cli("list").split("\n")).toHaveLength(8);
+  expect(used.cli("rfc", "list")).toMatch(/^0001.*\n0002/);
+  expect(used.tryCli("index", "--check")).toPass();
+  expect(used.status).not.toMatch(/^.[^ ]/m);
+  expectWhole(used);
+});

@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { audit } from "../../src/gates/audit.ts";
+import { judge } from "../../src/gates/judge.ts";
+import { Sources } from "../../src/gates/sources.ts";
+import { Repository } from "../../src/git/repository.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { CONFIG, entryText, KERNEL } from "../support/repo.ts";
+
+const ACTS = [
+  "add",
+  "add",
+  "add",
+  "code",
+  "edit",
+  "remove",
+  "again",
+  "twin",
+  "broken",
+  "dangling",
+  "stray",
+  "kernel",
+  "config",
+  "forbidden",
+  "rule",
+];
+const WAYS = ["merge", "merge", "merge", "plain", "ours", "inner merge"];
+const LINES = ["right", "right", "right", "right", "none", "missing", "unknown", "malformed", "inner"];
+
+/** Each step does one thing, right or wrong, and lands in some way with some line. */
+function historyOf(steps, start) {
+  const stream = [];
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const put = (path, text) => `M 644 inline ${path}\n${data(text)}`;
+  const commit = (message, parents, changes) => {
+    const from = parents.map((parent, at) => `${at === 0 ? "from" : "merge"} ${parent}\n`).join("");
+    stream.push(
+      `commit refs/heads/history\nmark :${stream.length + 1}\ncommitter T <t@example.com> ${1800000000 + stream.length} +0000\n${data(message)}${from}${changes}\n`,
+    );
+    return `:${stream.length}`;
+  };
+  let [main, old, gone] = [start, "INC-0", "INC-0"];
+  for (const [at, [act, way, line]] of steps.entries()) {
+    const id = { again: gone, twin: old }[act] ?? `INC-${at}`;
+    const entry = (one, fields, folder = "a") =>
+      put(`ledger/${folder}/${one}.md`, entryText(one, fields, `Story ${at}.`));
+    const changes = {
+      add: entry(id),
+      code: put("code.txt", `${at}`),
+      edit: entry(old),
+      remove: `D ledger/a/${old}.md\n`,
+      again: entry(id),
+      twin: entry(id, {}, `b${at}`),
+      broken: entry(id, { date: "soon" }),
+      dangling: entry(id, { recurs: "[INC-NONE]" }),
+      stray: put(`ledger/a/note${at}.md`, "A note."),
+      kernel: put(KERNEL, `## I1. Version ${at}\n`),
+      config: put(
+        CONFIG,
+        ["merges: { style: squash }", "", "ledger: { prefix: INC }", "typo: 1", "ledger: { dir: lessons }", "", ""][
+          at % 7
+        ],
+      ),
+      forbidden: put("db/1.sql", `DROP ${at}`),
+      rule: put(
+        ".agents/rules/db.md",
+        `---\npaths: [db]\nenforce:\n  - forbid-text: ${at % 2 ? "DROP" : "NEVER"}\n---\nKeep it.\n`,
+      ),
+    }[act];
+    const right = changes.includes(`/${id}.md`) ? id : "none";
+    const said = { right, inner: right, none: "none", unknown: "INC-NONE", malformed: "later" }[line];
+    const message = `Step ${at}\n\n${said ? `Ledger: ${said}` : ""}`;
+    let side = commit(line === "inner" ? "Work\n\nLedger: INC-NONE" : "Work", [main], changes);
+    if (way === "inner merge") side = commit("No line", [side, commit("More", [main], "")], "");
+    main =
+      way === "plain" ? commit(message, [main], changes) : commit(message, [main, side], way === "ours" ? "" : changes);
+    if (act === "add" && way !== "ours") old = id;
+    if (act === "remove") gone = old;
+  }
+  return stream.join("");
+}
+
+test("an audit finds all that the judge finds when it is asked about every step", async ({ repo }) => {
+  const steps = fc.sample(fc.tuple(...[ACTS, WAYS, LINES].map((names) => fc.constantFrom(...names))), {
+    seed: 1,
+    numRuns: 500,
+    unbiased: true,
+  });
+  repo.must("git", ["fast-import", "--quiet"], historyOf(steps, repo.head));
+  const tip = repo.git("rev-parse", "history");
+  const named = (findings) =>
+    findings.filter(({ commit }) => commit).map(({ commit, code, id, path }) => `${commit} ${code} ${id ?? path}`);
+
+  const sources = new Sources(await Repository.open(repo.dir));
+  const timeline = await sources.timeline(tip);
+  const verdicts = await Promise.all(timeline.steps.map((step) => judge(sources, timeline.scopeOf(step))));
+  const judged = verdicts.flatMap((verdict) => verdict?.findings ?? []);
+  const { findings, summary } = await audit(new Sources(await Repository.open(repo.dir)), tip, () => {});
+  Repository.closeAll();
+
+  expect(named(findings)).toEqual(named(judged));
+  expect(summary.merges).toBe(
+    verdicts.flatMap((verdict) => verdict?.change.messages ?? []).filter(({ owesLine }) => owesLine).length,
+  );
+  expect(new Set(judged.map(({ code }) => code)).size).toBeGreaterThan(10);
+  expect(verdicts.filter((verdict) => verdict?.findings.length === 0).length).toBeGreaterThan(50);
+});
