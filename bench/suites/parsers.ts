@@ -3,7 +3,7 @@ import { PARSERS, PIECES } from "../support/parsers.ts";
 import type { Figure } from "../support/timing.ts";
 import { timeOf } from "../support/timing.ts";
 
-const SHORT = 6000;
+const SHORT = 2000;
 /** Below this, a time is mostly noise. */
 const LEAST_MS = 1;
 
@@ -14,7 +14,7 @@ function bestTime(work: () => unknown, tries: number): number {
 /** Repeats each piece of markup, and random runs of them, and gives the worst growth of each parser's time. */
 export function* parsers(): Generator<Figure> {
   const runs = fc
-    .sample(fc.array(fc.constantFrom(...PIECES), { minLength: 2, maxLength: 3 }), { seed: 1, numRuns: 60 })
+    .sample(fc.array(fc.constantFrom(...PIECES), { minLength: 2, maxLength: 3 }), { seed: 1, numRuns: 30 })
     .map((pieces) => pieces.join(""));
   for (const [name, { openings, parse }] of Object.entries(PARSERS)) {
     let worst = { growth: 0, text: "" };

@@ -45,8 +45,9 @@ export function splitFrontMatter(source: string): Reading<Split> {
   if (closing?.[1]?.trim() !== "") {
     return unreadable("the front matter never closes. End it with a line that holds only `---`.", yamlLine);
   }
-  const { content } = matter(`---\n${inside}`, CUT_ONLY);
   const yaml = inside.slice(1, closing.index + 1);
+  // Its time grows with the square of a run of blank lines.
+  const { content } = matter(`---\n${yaml.replace(/\s{9,}/g, "\n ")}${inside.slice(closing.index)}`, CUT_ONLY);
   const body = content.replace(/^[ \t]+(?:\n|$)/, (blank) => (closing[1] ? "" : blank));
   return read({ yaml, yamlLine, body, bodyLine: yamlLine + lineCount(yaml) + 2 });
 }

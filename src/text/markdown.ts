@@ -1,20 +1,30 @@
 import MarkdownIt from "markdown-it";
 
-type Parser = InstanceType<typeof MarkdownIt>;
-export type Token = ReturnType<Parser["parse"]>[number];
+export type MarkdownParser = InstanceType<typeof MarkdownIt>;
+export type Token = ReturnType<MarkdownParser["parse"]>[number];
 
-let parser: Parser | undefined;
+/** The parser's time can grow with the square of the quoted lines, so past this many they are read as plain text. */
+const MOST_QUOTED_LINES = 1000;
+
+/** Makes a parser when it is first needed, and fits it to each text. */
+export function lazyParser(make: () => MarkdownParser): (text: string) => MarkdownParser {
+  let parser: MarkdownParser | undefined;
+  return (text) => {
+    parser ??= make();
+    const quoted = text.match(/^[ \t\d.)*+-]{0,40}>/gm)?.length ?? 0;
+    return quoted > MOST_QUOTED_LINES ? parser.disable("blockquote") : parser.enable("blockquote");
+  };
+}
+
+const whole = lazyParser(() => new MarkdownIt({ html: true }));
+const blocksOnly = lazyParser(() => new MarkdownIt({ html: true }).disable(["inline", "text_join"]));
 
 /** CommonMark with tables, as a flat list of tokens. */
 export function markdownTokens(text: string): Token[] {
-  parser ??= new MarkdownIt({ html: true });
-  return parser.parse(text, {});
+  return whole(text).parse(text, {});
 }
-
-let blockParser: Parser | undefined;
 
 /** The same, without reading what is inside a line. */
 export function markdownBlocks(text: string): Token[] {
-  blockParser ??= new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
-  return blockParser.parse(text, {});
+  return blocksOnly(text).parse(text, {});
 }

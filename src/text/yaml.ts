@@ -48,11 +48,13 @@ export function readYaml(text: string): Reading<YamlMap> {
 
 export function readFullYaml(text: string): Reading<YamlMap> {
   if (nestsTooDeeply(text)) return unreadable(`the YAML nests more than ${LIMITS.yamlDepth} deep.`);
-  const document = parseDocument(text, { schema: "failsafe", logLevel: "silent" });
+  // Pretty errors would each walk the whole text.
+  const document = parseDocument(text, { schema: "failsafe", logLevel: "silent", prettyErrors: false });
   // An unknown tag is a warning to the parser, but it swallows the first word of `title: !important first`.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  if (error?.code === "DUPLICATE_KEY") return unreadable("this key is given twice. Keep one.", error.linePos?.[0].line);
-  if (error) return syntaxProblem(text, error.linePos?.[0].line ?? 1, error.message);
+  const line = text.slice(0, error?.pos[0]).split("\n").length;
+  if (error?.code === "DUPLICATE_KEY") return unreadable("this key is given twice. Keep one.", line);
+  if (error) return syntaxProblem(text, line, error.message);
   try {
     const value = asValue(document.toJS({ maxAliasCount: LIMITS.yamlAliases }), 0);
     if (value === "") return read({});

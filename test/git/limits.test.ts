@@ -27,6 +27,11 @@ describe("past a limit comes a quick, clear refusal", () => {
     expect(capped(repo, "git commit -m Add")).toExit(1, words);
   });
 
+  test("Markdown that is slow to parse is no reason to hang", ({ repo }) => {
+    repo.stage({ ".agents/rules/slow.md": `---\nalways: true${"\n".repeat(60_000)}---\n${"> *\na\n".repeat(20_000)}` });
+    expect(capped(repo, "git commit -qm Add")).toPass();
+  });
+
   test("a config, a message and an imported file", ({ repo }) => {
     repo.write({ "../message": `Subject\n\n${"line\n".repeat(2_000_000)}`, "../big.md": "- a\n".repeat(9_000_000) });
     expect(capped(repo, "git commit -q --allow-empty -F ../message")).toExit(1, "8 MiB");

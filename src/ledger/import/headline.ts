@@ -131,7 +131,9 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
 
 /** A status may tell a whole history, as "promoted, then superseded" does. What ended it counts. */
 export function verdictOf(status: string): Verdict {
-  const text = status.replace(new RegExp(`(?<=\\w.*)\\b(?:super[sc]eded|replaced) ${ID}`, "gi"), "");
+  const text = status
+    .slice(0, STATUS_REACH)
+    .replace(new RegExp(`(?<=\\w\\W{1,9})\\b(?:super[sc]eded|replaced) ${ID}`, "gi"), "");
   const opens = (words: string): boolean => new RegExp(`^[^\\p{L}]*(?:${words})\\b`, "iu").test(text);
   if (/\bsuper[sc]eded\b|\breplaced by\b/i.test(text)) return "superseded";
   if (/\b(?:withdrawn|retracted|revoked|demoted)\b/i.test(text)) return "withdrawn";

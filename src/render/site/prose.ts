@@ -1,6 +1,8 @@
 import MarkdownIt from "markdown-it";
 import { idOfPath } from "../../ledger/id.ts";
 import type { Lineage } from "../../rules/lineage.ts";
+import type { MarkdownParser } from "../../text/markdown.ts";
+import { lazyParser } from "../../text/markdown.ts";
 import { printable } from "../../text/plain.ts";
 import { Html, html } from "./html.ts";
 import { entryHref } from "./model.ts";
@@ -14,17 +16,13 @@ interface Surroundings {
   links: boolean[];
 }
 
-type Renderer = InstanceType<typeof MarkdownIt>;
-
-let renderer: Renderer | undefined;
-
 function linkedIds(text: string, { lineage, up }: Surroundings): string {
   return html`${text.split(/\b([A-Z][A-Z\d]*-[A-Z\d]+)\b/).map((id) => (lineage.get(id) ? html`<a href="${up}${entryHref({ id })}">${id}</a>` : id))}`
     .markup;
 }
 
 /** Raw HTML stays text, an image is only named, and a link leads to the web or to an entry, or is none. */
-function harmlessRenderer(): Renderer {
+function harmlessRenderer(): MarkdownParser {
   const made = new MarkdownIt({ html: false });
   const { rules } = made.renderer;
   const around = (env: unknown): Surroundings => env as Surroundings;
@@ -53,7 +51,8 @@ function harmlessRenderer(): Renderer {
   return made;
 }
 
+const rendererFor = lazyParser(harmlessRenderer);
+
 export function prose(text: string, lineage: Lineage, up: string, shift = 0): Html {
-  renderer ??= harmlessRenderer();
-  return html`<div class="prose">${new Html(renderer.render(printable(text), { lineage, up, shift, links: [] }))}</div>`;
+  return html`<div class="prose">${new Html(rendererFor(text).render(printable(text), { lineage, up, shift, links: [] }))}</div>`;
 }
