@@ -36,7 +36,7 @@ export function idOf(number: number): string {
 }
 
 /** A hundred to a month, with a story of about a kilobyte. Every twentieth supersedes an earlier one. */
-export function entryFile(number: number): [path: string, text: string] {
+function entryFile(number: number): [path: string, text: string] {
   const of = (step: number): CorpusDocument => CORPUS[(number * step) % CORPUS.length] as CorpusDocument;
   const entry: Entry = {
     id: idOf(number),

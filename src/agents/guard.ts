@@ -1,10 +1,11 @@
 import { basename, dirname, join } from "node:path";
 import { LAUNCHER_PATH, RELEASES_PATH } from "../config/paths.ts";
 import { ownFoldersOf } from "../config/policy.ts";
+import { workingText } from "../files/saved.ts";
 import { rfcsIn, spentRfcs } from "../gates/builder/rfcs.ts";
 import { knownLanded } from "../gates/landing.ts";
 import { checkoutScope } from "../gates/staged.ts";
-import { workingCatalog, workingText } from "../gates/working-ledger.ts";
+import { workingCatalog } from "../gates/working-ledger.ts";
 import { workingRfcs } from "../gates/working-rfcs.ts";
 import type { Rfc } from "../kernel/rfc.ts";
 import { isAccepted, readRfc, rfcNumberOfName } from "../kernel/rfc.ts";

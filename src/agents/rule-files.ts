@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { workingText } from "../gates/working-ledger.ts";
+import { workingText } from "../files/saved.ts";
 import { filesUnder } from "../gates/working-rules.ts";
 import { atomsText, servedAtoms } from "../render/context-text.ts";
 import type { AgentDocument } from "../rules/document.ts";

@@ -2,7 +2,7 @@ import type { Change, EntryChange, EntryFile } from "./change.ts";
 import { landedVersions, readEntryFile, sameFile } from "./entry-files.ts";
 import type { Finding } from "./finding.ts";
 
-export function checkEntryFile(file: EntryFile, id: string | undefined, danglingIds: readonly string[]): Finding[] {
+function checkEntryFile(file: EntryFile, id: string | undefined, danglingIds: readonly string[]): Finding[] {
   const about = { code: "entry-invalid", severity: "error", id, path: file.path } as const;
   const reading = readEntryFile(file);
   if (!reading.ok) return [{ ...about, ...reading.problem }];

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readProjectText, readText } from "../files/read.ts";
+import { workingText } from "../files/saved.ts";
 import { writeFile } from "../files/write.ts";
-import { workingText } from "../gates/working-ledger.ts";
 import { openEditor } from "../git/editor.ts";
 import { readAgentDocument } from "../rules/document.ts";
 import { inProject, PROJECT_FILE, rulesDir } from "../rules/places.ts";

@@ -82,7 +82,7 @@ async function landingCommits(
   return landings;
 }
 
-export function arrivalOf({ id, time, subject, parents }: Commit): Arrival {
+function arrivalOf({ id, time, subject, parents }: Commit): Arrival {
   return { commit: id, date: isoDay(new Date(time * 1000)), subject, isMerge: parents.length > 1 };
 }
 

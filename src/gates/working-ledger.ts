@@ -1,45 +1,14 @@
 import { createHash } from "node:crypto";
-import type { Stats } from "node:fs";
 import { readdirSync } from "node:fs";
 import { readCachedBytes, writeCachedBytes } from "../files/cache.ts";
-import { placeInside, readText, statOf } from "../files/read.ts";
+import { placeInside, statOf } from "../files/read.ts";
+import { savedVersion, versionKey, workingText } from "../files/saved.ts";
 import type { Repository } from "../git/repository.ts";
 import { stagedFiles } from "../git/staging.ts";
 import type { TreeFile } from "../git/trees.ts";
 import { writeIndex } from "../ledger/rule-index.ts";
-import { LIMITS } from "../text/limits.ts";
 import type { Catalog, CatalogSource } from "./catalog.ts";
 import { catalogFrom } from "./catalog.ts";
-
-/** A file saved this recently could change again without its time changing. Some file systems count whole seconds. */
-function hasSettled({ ctimeMs }: Stats, now: number): boolean {
-  return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 50);
-}
-
-/** A number that changes whenever the file does; NaN where that can't be promised. */
-function versionOf(stat: Stats | undefined, now: number): number {
-  if (!stat?.isFile() || !hasSettled(stat, now)) return Number.NaN;
-  return (
-    Math.round(stat.ctimeMs * 1000) +
-    ((stat.size * 1_000_003 + (stat.mtimeMs % 1e9) * 7919 + (stat.ino % 1e9) * 104_729) >>> 0) * 1024
-  );
-}
-
-/** Changes whenever the file does; undefined where that can't be promised. */
-export function workingVersion(place: string): string | undefined {
-  return keyOf(versionOf(statOf(place), Date.now()));
-}
-
-function keyOf(version: number | undefined): string | undefined {
-  return version === undefined || Number.isNaN(version) ? undefined : String(version);
-}
-
-/** Links are never followed. A file far past the limit is not read, and stands as a text just past it. */
-export function workingText(place: string): string | undefined {
-  const stat = statOf(place);
-  if (!stat?.isFile()) return undefined;
-  return stat.size > LIMITS.blobBytes ? " ".repeat(LIMITS.documentBytes + 1) : readText(place);
-}
 
 export function relativeTo(dir: string, files: readonly TreeFile[]): TreeFile[] {
   return files.map((file) => ({ ...file, path: file.path.slice(dir.length + 1) }));
@@ -65,7 +34,7 @@ function entryVersions(folder: string): { paths: string[]; versions: Float64Arra
       if (stat?.isDirectory()) walk(`${prefix}${name}/`);
       else if (prefix !== "" && /\.md$/i.test(name)) {
         paths.push(prefix + name);
-        versions.push(versionOf(stat, now));
+        versions.push(savedVersion(stat, now));
       }
     });
   };
@@ -93,7 +62,7 @@ export async function workingLedger(repository: Repository, dir: string): Promis
   return {
     stamp: isSteady ? createHash("sha1").update(versions).update(paths.join("\0")).digest("hex") : undefined,
     sources: () => [
-      ...paths.map((path, at) => ({ path, key: keyOf(versions[at]), text: () => text(path) })),
+      ...paths.map((path, at) => ({ path, key: versionKey(versions[at]), text: () => text(path) })),
       ...[...skipped.values()].map(({ path, objectId }) => ({ path, key: objectId, text: () => text(path) })),
     ],
     text,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { readCache, writeCache } from "../files/cache.ts";
 import { listFiles, pathWithin, readProjectText, realPath, statOf } from "../files/read.ts";
+import { workingText, workingVersion } from "../files/saved.ts";
 import { workingPaths } from "../git/listing.ts";
 import type { Repository } from "../git/repository.ts";
 import { atomsOf } from "../rules/atoms.ts";
@@ -18,7 +19,6 @@ import {
 import { hasRulesFlag, type Rulebook, readPlaced } from "../rules/rulebook.ts";
 import { unique } from "../text/plain.ts";
 import { RULEBOOK_PATTERNS } from "./rulebooks.ts";
-import { workingText, workingVersion } from "./working-ledger.ts";
 
 /** Outside the repository, since they are one person's. */
 export function personalFolder(): string {

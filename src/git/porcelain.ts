@@ -1,5 +1,4 @@
 import { type SimpleGit, simpleGit } from "simple-git";
-import { wrongCall } from "../text/failure.ts";
 
 export interface Outcome {
   ok: boolean;
@@ -26,10 +25,4 @@ export async function porcelain(folder: string, args: readonly string[], env?: N
   });
   await (env ? git.env(env) : git).raw([...args]);
   return outcome;
-}
-
-export async function mustRun(folder: string, args: readonly string[], env?: NodeJS.ProcessEnv): Promise<string> {
-  const { ok, output } = await porcelain(folder, args, env);
-  if (!ok) throw wrongCall(`git ${args[0]} failed: ${output.trim()}`);
-  return output;
 }

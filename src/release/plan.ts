@@ -1,19 +1,18 @@
 import { join } from "node:path";
 import { HOME_PATH, LAUNCHER_PATH, RELEASES_PATH } from "../config/paths.ts";
 import { placeInside, statOf } from "../files/read.ts";
-import { workingCatalog, workingText } from "../gates/working-ledger.ts";
-import { filesUnder, workingRuleTexts } from "../gates/working-rules.ts";
+import { workingCatalog } from "../gates/working-ledger.ts";
+import { workingRuleTexts } from "../gates/working-rules.ts";
 import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
-import { sameRuleText } from "../rules/import/convert.ts";
-import { FOREIGN_FOLDERS, foreignPlaceOf } from "../rules/import/places.ts";
-import { isRulebookFile, rulesDir, triggerIndexPath } from "../rules/places.ts";
+import { isRulebookFile } from "../rules/places.ts";
 import { readRulebook, rulesIn } from "../rules/rulebook.ts";
-import { staleTriggerIndexes, writeTriggerIndex } from "../rules/trigger-index.ts";
+import { staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { wrongCall } from "../text/failure.ts";
 import { unique } from "../text/plain.ts";
 import { didYouMean } from "../text/spelling.ts";
-import { agentAdvice, agentFittings, agentObstacles, agentsFilePath, wiredAgents } from "./agent-files.ts";
+import { adviceOn } from "./advice.ts";
+import { agentFittings, agentsFilePath, wiredAgents } from "./agent-files.ts";
 import { appliedText } from "./applied.ts";
 import { launcherFor, planClone } from "./clone.ts";
 import { blockFitting, type Fitting, planFitting, wholeFitting } from "./fittings.ts";
@@ -21,8 +20,6 @@ import { forgeWiring } from "./forge-files.ts";
 import { hookSite, planHooks } from "./hooks.ts";
 import { findRelease, type Installation } from "./installation.ts";
 import { APPLIED_PATH } from "./layout.ts";
-import { lefthookSkips } from "./managers/lefthook.ts";
-import { obstacles } from "./obstacles.ts";
 import { textIn } from "./release.ts";
 import { shippedFiles } from "./shipped.ts";
 import { type Item, itemOf, putFile } from "./steps.ts";
@@ -121,46 +118,6 @@ async function derivedFittings(
       wholeFitting(path, release || rulesIn(book).length > 0 ? expected : undefined),
     ),
     ...agentFittings(repository.root, release ? wiredAgents(choices) : [], wants("agents") ? book : undefined),
-  ];
-}
-
-/** Points to rules that are kept for other tools, and have not been imported. */
-function importAdvice(root: string): string[] {
-  const table = triggerIndexPath("");
-  const waiting = FOREIGN_FOLDERS.filter((folder) =>
-    filesUnder(root, folder).some((path) => {
-      const place = foreignPlaceOf(path);
-      const ours = place && workingText(join(root, `${rulesDir("")}/${place.name}.md`));
-      return (
-        place &&
-        (ours === undefined || !sameRuleText(ours, workingText(join(root, path)) ?? ours)) &&
-        !statOf(join(root, `${rulesDir("")}/${place.name}-${place.tool}.md`))
-      );
-    }),
-  );
-  if (!isDerived(workingText(join(root, table)) ?? writeTriggerIndex([]))) waiting.unshift(table);
-  return waiting.length === 0
-    ? []
-    : [`There are rules in ${waiting.join(", ")}. See what would come in: ${LAUNCHER_PATH} import . --dry-run`];
-}
-
-async function adviceOn({ repository, survey, policy, applied, choices }: Installation): Promise<string[]> {
-  const agents = wiredAgents(choices);
-  const formatters = survey.formatters.filter((name) => name !== "prettier");
-  return [
-    ...[
-      ...(await obstacles(repository, policy, agents)),
-      ...lefthookSkips(repository.root),
-      ...agentObstacles(repository.root, agents),
-    ].map(({ cause, fix }) => `${cause} ${fix}`),
-    ...agentAdvice(agents, wiredAgents(applied)),
-    ...importAdvice(repository.root),
-    ...(applied || formatters.length === 0
-      ? []
-      : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),
-    ...(!applied && policy.merges.style === "squash"
-      ? ['The config says "style: squash", so each commit on a protected branch needs a Ledger line.']
-      : []),
   ];
 }
 

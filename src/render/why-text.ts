@@ -8,7 +8,7 @@ import { triggerOf } from "../rules/trigger-index.ts";
 import { oneLine } from "../text/plain.ts";
 import { indented } from "./terminal.ts";
 
-export function arrivalText({ commit, date, subject, isMerge }: Arrival): string {
+function arrivalText({ commit, date, subject, isMerge }: Arrival): string {
   return `${date} in ${isMerge ? "merge" : "commit"} ${commit.slice(0, 12)}: ${subject}`;
 }
 

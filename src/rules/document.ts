@@ -8,7 +8,7 @@ import { didYouMean, isSlipOf } from "../text/spelling.ts";
 import { compilePattern } from "./pattern.ts";
 import type { Place } from "./places.ts";
 
-export const FILE_ACTS = ["add", "edit", "delete"] as const;
+const FILE_ACTS = ["add", "edit", "delete"] as const;
 export type FileAct = (typeof FILE_ACTS)[number];
 
 export interface Enforcement {

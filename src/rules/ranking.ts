@@ -12,7 +12,7 @@ export interface Candidate {
 }
 
 /** Chosen on bench/corpus/questions-tuning.jsonl. */
-export const TUNING = {
+const TUNING = {
   headingBoost: 1.5,
   phraseBoost: 0.4,
   everydayWeight: 0.15,

@@ -40,7 +40,7 @@ export function cellsOf(line: string): Row {
   return cells.map((cell) => cell.trim());
 }
 
-export function readTable(text: string): Table {
+function readTable(text: string): Table {
   const frame: string[] = [];
   const rows: Row[] = [];
   let tableLines = 0;
@@ -53,7 +53,7 @@ export function readTable(text: string): Table {
 }
 
 /** Formatters pad cells and escape differently; neither is a difference. */
-export function rowEssence(row: Row): string {
+function rowEssence(row: Row): string {
   return row.map((cell) => oneLine(cell.replace(/\\([!-/:-@[-`{-~])/g, "$1"))).join("\0");
 }
 

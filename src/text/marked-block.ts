@@ -33,7 +33,7 @@ function spanOf(text: string, style: CommentStyle): Span | undefined {
   return undefined;
 }
 
-export function markedBlock(content: string, style: CommentStyle, indent = ""): string {
+function markedBlock(content: string, style: CommentStyle, indent = ""): string {
   const [open, close] = marks(style);
   const gap = style === "html" ? [""] : [];
   const lines = [open, ...gap, ...content.trimEnd().split("\n"), ...gap, close];

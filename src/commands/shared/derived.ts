@@ -4,11 +4,12 @@ import { TOOL_RULE_FOLDERS, toolRuleEdits, workingToolRules } from "../../agents
 import { isProtected } from "../../config/guard.ts";
 import { withLock } from "../../files/lock.ts";
 import { readProjectText } from "../../files/read.ts";
+import { workingText } from "../../files/saved.ts";
 import { applyEdits, type Edits } from "../../files/write.ts";
 import { catalogOfFiles } from "../../gates/catalog.ts";
 import { expectedIndex, indexTextIn } from "../../gates/expected-index.ts";
 import { RULEBOOK_PATTERNS, textsOf } from "../../gates/rulebooks.ts";
-import { relativeTo, workingText } from "../../gates/working-ledger.ts";
+import { relativeTo } from "../../gates/working-ledger.ts";
 import { currentBranch } from "../../git/branches.ts";
 import type { Repository } from "../../git/repository.ts";
 import { FEW_TEXTS, stagedFiles, stagedTreeIfAny, stageTexts, stageWritten } from "../../git/staging.ts";
@@ -103,7 +104,7 @@ async function planAgentFiles(repository: Repository, book: Rulebook): Promise<S
 }
 
 /** Brings all that is derived from the rules in line with the staged documents, and the edits about to be staged. */
-export async function planStagedRuleFiles({ repository }: Project, edits: Edits = new Map()): Promise<StagingPlan> {
+async function planStagedRuleFiles({ repository }: Project, edits: Edits = new Map()): Promise<StagingPlan> {
   const files = await stagedFiles(repository, RULEBOOK_PATTERNS, { hasWildcards: true });
   const texts = await textsOf(
     repository,

@@ -12,7 +12,7 @@ function sameBlobs(a: readonly TreeFile[], b: readonly TreeFile[]): boolean {
   return a.length === b.length && a.every((file, at) => file.objectId === b[at]?.objectId && file.mode === b[at]?.mode);
 }
 
-export async function danglingIdsOf(
+async function danglingIdsOf(
   { sources }: Pick<Setting, "sources">,
   files: readonly EntryFile[],
   ledgers: readonly Ledger[],
@@ -33,7 +33,7 @@ async function entryChange(setting: Setting, ledgers: Sides<Ledger>, id: string)
 }
 
 /** A file that is meant as an entry, but that no ID leads to. */
-export function isStray(path: string, prefix: string): boolean {
+function isStray(path: string, prefix: string): boolean {
   if (isEntryPlace(path)) return idOfPath(path) === undefined;
   return path.startsWith(`${prefix}-`) && path.endsWith(".md");
 }

@@ -14,7 +14,7 @@ import { appendedTo, shimText } from "./shims.ts";
 
 const PREVIOUS_KEY = "ledgerline.previousHooksPath";
 
-export function forwardersFolder({ sharedDir }: Repository): string {
+function forwardersFolder({ sharedDir }: Repository): string {
   return join(sharedDir, "hooks");
 }
 

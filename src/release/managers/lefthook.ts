@@ -48,7 +48,7 @@ export function isLefthookScript(text: string | undefined): boolean {
 }
 
 /** Whether the project's lefthook config leads to ours. */
-export function lefthookCallsUs(text: string | undefined): boolean {
+function lefthookCallsUs(text: string | undefined): boolean {
   return text?.includes(OUR_CONFIG) ?? false;
 }
 

@@ -14,7 +14,7 @@ export interface Page {
 }
 
 /** The way from a page to the top of the site. */
-export function upFrom(href: string): string {
+function upFrom(href: string): string {
   return href.includes("/") ? "../" : "";
 }
 

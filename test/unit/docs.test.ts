@@ -1,0 +1,69 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { buildProgram } from "../../src/commands/program.ts";
+import { DEFAULT_POLICY } from "../../src/config/policy.ts";
+import { settingsOf } from "../../src/config/read-config.ts";
+import { CODES } from "../../src/render/wording/word-findings.ts";
+import { cellsOf } from "../../src/text/derived-table.ts";
+import { CHECKOUT } from "../support/repo.ts";
+
+const read = (path) => readFileSync(join(CHECKOUT, path), "utf8");
+
+function rowsUnder(heading) {
+  const [, section] = read("docs/reference.md").split(`## ${heading}\n`);
+  return section
+    .split("\n## ")[0]
+    .split("\n")
+    .filter((line) => line.startsWith("| `"))
+    .map((line) => cellsOf(line.replaceAll("`", "")));
+}
+
+function commandsOf(parent, prefix = "") {
+  return parent.commands.flatMap((command) =>
+    command.commands.length > 0 ? commandsOf(command, `${command.name()} `) : [[prefix + command.name(), command]],
+  );
+}
+
+test("the reference has every command with its options, and each command's help has an example", () => {
+  const listed = new Map(
+    rowsUnder("Commands").map(([usage, , options = ""]) => [/^[a-z]+(?: [a-z]+)?/.exec(usage)[0], options]),
+  );
+  const commands = commandsOf(buildProgram());
+  expect([...listed].map(([name, options]) => [name, listed.get(options.replace(/^as /, "")) ?? options])).toEqual(
+    commands.map(([name, { options }]) => [name, options.map(({ long }) => long).join(" ")]),
+  );
+  for (const [name, command] of commands) {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    expect(help).toContain(`Example:\n  ledgerline ${name}`);
+  }
+});
+
+test("the reference has every key with its default, and every finding code", () => {
+  const defaults = [...settingsOf(DEFAULT_POLICY)].map(([key, value]) => [
+    key,
+    Array.isArray(value) ? `[${value}]` : value,
+  ]);
+  expect(rowsUnder("Config").map((row) => row.slice(0, 2))).toEqual(defaults);
+  expect(
+    rowsUnder("Finding codes")
+      .map(([code]) => code)
+      .sort(),
+  ).toEqual(CODES.toSorted());
+});
+
+test("every link leads somewhere, and the README leads to every page", () => {
+  const pages = readdirSync(join(CHECKOUT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`);
+  for (const page of ["README.md", ...pages]) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]+)(?:#([\w-]+))?\)/g)) {
+      const target = join(dirname(page), file);
+      expect(existsSync(join(CHECKOUT, target)), `${page}: ${link}`).toBe(true);
+      if (anchor)
+        expect(read(target).toLowerCase(), `${page}: ${link}`).toContain(`# ${anchor.replaceAll("-", " ")}\n`);
+    }
+  }
+  expect(pages.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
