@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { writeFile } from "../files/write.ts";
 import { knownLanded } from "../gates/landing.ts";
 import { findCommit, isAncestor, resolveRevision } from "../git/commits.ts";
-import { commentSettings, mergeState, readGitFile } from "../git/merge-state.ts";
+import { commentSettings, mergeState, metConflicts, readGitFile } from "../git/merge-state.ts";
 import { porcelain } from "../git/porcelain.ts";
+import { waitForIndex } from "../git/staging.ts";
 import { lineValue } from "../ledger/line.ts";
 import { EXIT, type ExitCode, Failure, wrongCall } from "../text/failure.ts";
 import { withLines } from "../text/message.ts";
@@ -81,7 +82,10 @@ export async function run(branch: string, options: MergeOptions): Promise<ExitCo
   await planEntries(project, drafts);
   const before = (await knownIds(project)).staged;
   const message = options.message === undefined ? [] : ["-m", options.message];
+  await waitForIndex(repository);
   const merged = await porcelain(repository.root, ["merge", "--no-ff", "--no-commit", ...message, "--", branch]);
+  // Git 2.39 leaves a merge in progress when it could not write the index. Committing that would drop the branch's work.
+  if (!merged.ok && !metConflicts(repository)) await repository.tryGit(["merge", "--quit"]);
   if (mergeState(repository).kind !== "merge") throw wrongCall(`The merge did not start:\n${merged.output.trim()}`);
   const line = await conclude(project, drafts, before).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;

@@ -40,3 +40,8 @@ export async function commentSettings(repository: Repository, message: string): 
   // Git tells hooks that no editor will open by setting GIT_EDITOR to ":".
   return { prefix, areStripped: cleanup === "strip" || (cleanup === "default" && process.env.GIT_EDITOR !== ":") };
 }
+
+/** Whether git lists a conflict in the merge's message. It does so even where rerere has resolved them all. */
+export function metConflicts(repository: Repository): boolean {
+  return /^\S+ Conflicts:\r?\n\S+\t\S/m.test(readGitFile(repository, "MERGE_MSG") ?? "");
+}

@@ -82,14 +82,24 @@ async function changeIndex(repository: Repository, args: readonly string[], inpu
     const finished = await repository.tryGit(args, { input });
     if (finished.status === 0) return;
     if (!metLock(finished)) throw gitFailure(args, finished.stderr);
-    if (Date.now() > deadline) {
-      throw wrongCall(
-        "Another git process holds the index. Wait for it, or remove its lock if none is running.",
-        `rm ${shellWord(`${indexFile(repository)}.lock`)}`,
-      );
-    }
-    await new Promise((wake) => setTimeout(wake, 50));
+    await pauseForIndex(repository, deadline);
   }
+}
+
+async function pauseForIndex(repository: Repository, deadline: number): Promise<void> {
+  if (Date.now() > deadline) {
+    throw wrongCall(
+      "Another git process holds the index. Wait for it, or remove its lock if none is running.",
+      `rm ${shellWord(`${indexFile(repository)}.lock`)}`,
+    );
+  }
+  await new Promise((wake) => setTimeout(wake, 50));
+}
+
+/** Git's own commands don't wait, and some of them fail halfway. */
+export async function waitForIndex(repository: Repository): Promise<void> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  while (existsSync(`${indexFile(repository)}.lock`)) await pauseForIndex(repository, deadline);
 }
 
 /** Past this many, one process for them all is quicker than one each. */

@@ -41,7 +41,7 @@ function standInsFor(word: string, vocabulary: readonly string[]): Map<string, n
   const longer = vocabulary.filter((known) =>
     isHalf ? known.includes(word) : word.length >= 3 && known.startsWith(word),
   );
-  const isKnown = longer.includes(word) || /\d/.test(word);
+  const isKnown = longer.length > 0 || /\d/.test(word);
   const typos = isKnown || word.length < 4 ? [] : vocabulary.filter((known) => isTypoOf(word, known));
   const nearest = (words: string[], weight: number): [string, number][] =>
     words

@@ -106,6 +106,27 @@ test("a merge whose lesson can't be written says how to go on", ({ used }) => {
   expect(used.tryCli(...WRITERS.merge).status).toBe(0);
 });
 
+test("a merge that git could not write is never committed, and one that rerere resolved is", ({ used, folder }) => {
+  used.unhooked.commit("Move on", { "main.txt": "" });
+  // The lock comes just as git starts to merge, and has gone when it returns.
+  const real = used.sh("command -v git");
+  used.write(
+    {
+      "../bin/git": `#!/bin/sh\n[ "$2" != --no-ff ] || : >.git/index.lock\n${real} "$@"\nstatus=$?\n[ "$2" != --no-ff ] || rm .git/index.lock\nexit $status\n`,
+    },
+    0o755,
+  );
+  expect(used.with({ PATH: `${folder}/bin:${used.env.PATH}` }).tryCli(...WRITERS.merge)).toExit(2, "did not start");
+  expect([used.status, used.has(".git/MERGE_HEAD")]).toEqual(["", false]);
+
+  used.unhooked.commit("Clash", { "topic.txt": "Ours." });
+  used.unhooked.sh(
+    "git config rerere.enabled true; git config rerere.autoUpdate true; git merge topic || echo Both. >topic.txt; git rerere; git reset -q --hard",
+  );
+  used.cli("merge", "topic", "--none");
+  expect([used.parentsOf("HEAD").length, used.read("topic.txt")]).toEqual([2, "Both.\n"]);
+});
+
 test("eight different commands at once lose nothing", ({ used }) => {
   const names = ["add", "add", "promote", "import FILE", "import FILE", "remember", "rfc new", "rfc new"];
   const started = names.map(

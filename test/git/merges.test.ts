@@ -285,6 +285,14 @@ test("Node starts once for a plain commit, and once for a merge that has its lin
   expect(repo.at(folder).read("starts")).toHaveLength(2);
 });
 
+test("the same new line, given twice in one merge, records one entry", ({ repo }) => {
+  repo.branchWithCommit("topic");
+  expect(repo.merge("topic", "-m", "Merge\n\nLedger: new It broke")).toExit(1, "Recorded");
+  repo.sh(repo.tryGit("commit", "-m", "Merge\n\nLedger: new It broke").fix);
+  expect(repo.cli("list").split("\n")).toHaveLength(1);
+  expect(repo.message()).toMatch(/^Ledger: INC-\w+$/m);
+});
+
 test("a line typed as the subject is explained, and the fix works", ({ repo }) => {
   repo.branchWithCommit("topic");
   const refused = repo.merge("topic", "-m", "Ledger: none");

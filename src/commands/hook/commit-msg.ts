@@ -1,4 +1,5 @@
 import { agentSign } from "../../agents/detect.ts";
+import { readEntryFile } from "../../checks/entry-files.ts";
 import { isError } from "../../checks/finding.ts";
 import { judge } from "../../gates/judge.ts";
 import { Sources } from "../../gates/sources.ts";
@@ -7,11 +8,13 @@ import { stagedScope } from "../../gates/staged.ts";
 import { commentSettings } from "../../git/merge-state.ts";
 import { Repository } from "../../git/repository.ts";
 import { indexInUse } from "../../git/staging.ts";
+import type { Entry } from "../../ledger/entry.ts";
 import { ledgerLineOf, lineValue } from "../../ledger/line.ts";
 import { keepCloneReady } from "../../release/clone.ts";
 import { EXIT, type ExitCode, Failure } from "../../text/failure.ts";
 import { fieldsOf, subjectOf, withLines, withoutComments, withoutFields } from "../../text/message.ts";
-import { unique } from "../../text/plain.ts";
+import { oneLine, unique } from "../../text/plain.ts";
+import { valueOr } from "../../text/reading.ts";
 import type { Project } from "../shared/project.ts";
 import { forgetMessage, keepMessage } from "./kept-message.ts";
 import { type MessageFile, readMessageFile } from "./message-file.ts";
@@ -30,6 +33,7 @@ async function recordNewEntries(
   message: string,
   titles: string[],
   cited: string[],
+  drafts: readonly Entry[],
 ): Promise<never> {
   const [{ recordEntries }, { pathForUser }] = await Promise.all([
     import("../shared/record.ts"),
@@ -39,16 +43,26 @@ async function recordNewEntries(
   const rest = withoutFields(message, "ledger");
   const entries = await recordEntries(
     project,
-    unique(titles).map((title) => ({ title, body: `Recorded at: ${subjectOf(rest)}` })),
+    // The same line, given again, means the same incident.
+    unique(titles)
+      .filter((title) => !drafts.some((draft) => draft.title === oneLine(title)))
+      .map((title) => ({ title, body: `Recorded at: ${subjectOf(rest)}` })),
   );
   const ids = entries.map(({ id }) => id);
   keepMessage(repository, scope, withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]));
+  if (ids.length === 0)
+    throw new Failure(
+      EXIT.findings,
+      "That is recorded already, and is now cited in your message. Finish with:",
+      "git commit --no-edit",
+    );
+  const isStaged = indexInUse() === "real";
   const paths = entries.map(({ path }) => pathForUser(repository, `${policy.ledger.dir}/${path}`)).join(" ");
   throw new Failure(
     EXIT.findings,
-    `Recorded ${ids.join(", ")} in ${paths}\nIt is staged, and cited in your message. Add its story and rule now if you like (then git add it), and finish:`,
+    `Recorded ${ids.join(", ")} in ${paths}\nIt is ${isStaged ? "staged, and " : "not staged yet, but is "}cited in your message. Add its story and rule now if you like (then git add it), and finish:`,
     // `commit -a` has an index of its own, which git throws away with this attempt.
-    indexInUse() === "real" ? "git commit --no-edit" : `git add ${paths} && git commit -a --no-edit`,
+    isStaged ? "git commit --no-edit" : `git add ${paths} && git commit -a --no-edit`,
   );
 }
 
@@ -74,7 +88,10 @@ export async function run([path]: string[]): Promise<ExitCode> {
   const line = ledgerLineOf(fields);
   if (isMerge && line?.kind === "new") {
     const lands = verdict.change.messages.find(({ source }) => source === "pending")?.lands ?? [];
-    await recordNewEntries(project, scope, message, line.titles, [...line.ids, ...lands]);
+    const drafts = verdict.change.entries
+      .filter(({ id }) => lands.includes(id))
+      .flatMap(({ files }) => files.result.flatMap((file) => valueOr(readEntryFile(file)) ?? []));
+    await recordNewEntries(project, scope, message, line.titles, [...line.ids, ...lands], drafts);
   }
 
   let { findings } = verdict;
