@@ -7,8 +7,8 @@ const SAMPLE = join(CHECKOUT, "test/samples/format-1");
 
 test("all that was stored in format 1 opens whole", ({ fresh: repo }) => {
   cpSync(SAMPLE, repo.dir, { recursive: true });
-  // Under their real name, this repository's own hooks would take these for its rules, and rewrite their indexes.
-  repo.sh("mv dot-agents .agents; mv shop/dot-agents shop/.agents");
+  // Under their real names, this repository's own hooks would take these for its rules, and rewrite their indexes.
+  repo.sh("mv dot-agents .agents; mv shop/dot-agents shop/.agents; mv shop/project.txt shop/project.md");
   repo.commit("Adopt");
   const json = (...args) => repo.tryCli(...args, "--format", "json").json;
   expect(repo.tryCli("index", "--check")).toPass();

@@ -215,3 +215,11 @@ test("an unpushed amendment can be redone, and rfc bump touches only the version
   expect(repo.tryCli("rfc", "bump", "3", "kernel/invariant.md")).toExit(2, "is in kernel/invariants.md");
   expect(repo.status).toBe("");
 });
+
+test("swapping two invariants is a change, and the refusal says how to undo it", ({ repo }) => {
+  const swapped = (text) => text.replace(/(## I2\.[\s\S]*?)(## I3\.[\s\S]*?)(?=## I4\.)/, "$2$1");
+  const refused = repo.tryCommit("Reorder", { [KERNEL]: swapped });
+  expect(refused).toFailWith("kernel-no-marker", "kernel-version");
+  repo.sh(/git checkout \w+ -- \S+\w/.exec(refused.output)[0]);
+  expect(repo.status).toBe("");
+});

@@ -307,3 +307,10 @@ test("the editor shows how to write the line, and the hint is not committed", ({
   expect(editor.tryGit("merge", "--no-ff", "--edit", "topic")).toPass();
   expect(repo.message()).toBe("Merge branch 'topic'\n\nLedger: none");
 });
+
+test("the fix for an unknown ID keeps the IDs that are right", ({ repo }) => {
+  repo.commitEntry("INC-A");
+  repo.branchWithCommit("topic");
+  repo.sh(repo.merge("topic", "-m", "Merge\n\nLedger: INC-A, INC-NOSUCH").fix);
+  expect(repo.message()).toBe("Merge\n\nLedger: INC-A");
+});

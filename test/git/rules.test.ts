@@ -235,3 +235,8 @@ test("no check and no text is lost in silence", ({ repo }) => {
   repo.write({ ".agents/rules/draft.md": "Long draft" }).cli("rule", "remove", "draft");
   expect(repo.read(".git/ledgerline/replaced/.agents/rules/draft.md")).toBe("Long draft");
 });
+
+test("a hand-written pattern that can take for ever is refused before it lands", ({ repo }) => {
+  const rule = "---\nenforce:\n  - forbid-text: '(a+)+$'\n---\nNo.\n";
+  expect(repo.tryCommit("Add", { ".agents/rules/slow.md": rule })).toFailWith("rule-invalid");
+});
