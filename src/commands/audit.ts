@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { isError } from "../checks/finding.ts";
 import { type Audit, audit } from "../gates/audit.ts";
 import { Sources } from "../gates/sources.ts";
@@ -27,6 +28,8 @@ function summaryText(name: string, { summary, findings }: Audit): string {
 }
 
 export async function run(revision: string | undefined, options: FormatOption): Promise<ExitCode> {
+  // Left alone, V8 lets the heap of a long audit grow to several times what is in use.
+  setFlagsFromString("--heap-growing-percent=40");
   const repository = await Repository.open();
   const sources = new Sources(repository);
   const tip = await resolveRevision(repository, revision ?? "HEAD");

@@ -51,7 +51,11 @@ export function readCache<T>(folder: string, name: string): T | undefined {
   return bytes && JSON.parse(bytes.toString("latin1"));
 }
 
-/** Kept as ASCII, which is several times quicker to read back than UTF-8. */
+/** ASCII is several times quicker to read back than UTF-8. */
+export function asciiJson(value: unknown): string {
+  return withEscapes(JSON.stringify(value), /[\u007f-\uffff]/g);
+}
+
 export function writeCache(folder: string, name: string, value: unknown): void {
-  writeCachedBytes(folder, name, Buffer.from(withEscapes(JSON.stringify(value), /[\u007f-\uffff]/g), "latin1"));
+  writeCachedBytes(folder, name, Buffer.from(asciiJson(value)));
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readCache, writeCache } from "../files/cache.ts";
+import { asciiJson, readCachedBytes, writeCachedBytes } from "../files/cache.ts";
 import { listFiles, pathWithin, readProjectText, realPath, statOf } from "../files/read.ts";
 import { workingText, workingVersion } from "../files/saved.ts";
 import { workingPaths } from "../git/listing.ts";
@@ -58,6 +58,25 @@ export async function workingRuleTexts(repository: Repository): Promise<Map<stri
 
 type Cached = [version: string, document: AgentDocument];
 
+/** The first line has all that chooses a document. Each has its atoms on a line of their own, which few runs read. */
+function recallDocuments(folder: string): Map<string, Cached> {
+  const lines = readCachedBytes(folder, "documents")?.toString("latin1").split("\n") ?? ["[]"];
+  const known = new Map<string, Cached>();
+  (JSON.parse(lines[0] ?? "") as Cached[]).forEach((cached, at) => {
+    cached[1].content = { atoms: lines[at + 1] ?? "" };
+    known.set(cached[1].path, cached);
+  });
+  return known;
+}
+
+function rememberDocuments(folder: string, all: readonly Cached[]): void {
+  const lines = [
+    all.map(([version, document]) => [version, { ...document, content: 0 }]),
+    ...all.map(([, document]) => atomsOf(document)),
+  ];
+  writeCachedBytes(folder, "documents", Buffer.from(lines.map(asciiJson).join("\n")));
+}
+
 /** The documents as they are saved, for the workspace and those of the folders that are projects. */
 export function workingRulebook({ root, stateDir, isSparse }: Repository, folders: readonly string[]): Rulebook {
   const book: Rulebook = { documents: [], unreadable: [], projects: new Map() };
@@ -81,7 +100,7 @@ export function workingRulebook({ root, stateDir, isSparse }: Repository, folder
       { kind: "personal", project: "", name: name.slice(0, -3) },
     ]),
   ];
-  const known = new Map(readCache<Cached[]>(stateDir, "documents")?.map((cached) => [cached[1].path, cached]));
+  const known = recallDocuments(stateDir);
   let hasNews = false;
   for (const [path, file, place] of files) {
     if (!place) continue;
@@ -94,14 +113,13 @@ export function workingRulebook({ root, stateDir, isSparse }: Repository, folder
     if (!reading.ok) book.unreadable.push({ ...place, path, ...reading.problem });
     else book.documents.push(reading.value);
     if (reading.ok && version !== undefined && cached?.[0] !== version) {
-      known.set(path, [version, { ...reading.value, content: { atoms: JSON.stringify(atomsOf(reading.value)) } }]);
+      known.set(path, [version, reading.value]);
       hasNews = true;
     }
   }
   if (hasNews)
-    writeCache(
+    rememberDocuments(
       stateDir,
-      "documents",
       [...known.values()].filter(([, { path }]) => statOf(path.startsWith(personalFolder()) ? path : join(root, path))),
     );
   return book;

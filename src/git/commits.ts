@@ -49,28 +49,42 @@ export async function describeCommits(repository: Repository, ids: readonly stri
 async function readListing(repository: Repository, walk: string, input: string): Promise<Commit[]> {
   const format = "--format=%x00%H %T %ct %P%n%an%n%ae%n%B";
   const args = ["rev-list", walk, "--no-commit-header", "--encoding=UTF-8", format, "--stdin"];
-  const { status, stdout, stderr } = await repository.tryGit(args, { input });
-  if (status !== 0) throw gitFailure(args, stderr);
   const authors = new Map<string, Author>();
   const commits: Commit[] = [];
-  for (let at = 1; at < stdout.length; ) {
-    const next = stdout.indexOf(0, at);
-    const end = next < 0 ? stdout.length : next;
+  // Whole records are read while git walks on, so a long history is never in memory as text.
+  let unread: Buffer[] = [];
+  const onOutput = (chunk: Buffer): void => {
+    const last = chunk.lastIndexOf(0);
+    if (last >= 0) readRecords(Buffer.concat([...unread, chunk.subarray(0, last)]), authors, commits);
+    if (last >= 0) unread = [];
+    unread.push(chunk.subarray(Math.max(last, 0)));
+  };
+  const { status, stderr } = await repository.tryGit(args, { input, onOutput });
+  if (status !== 0) throw gitFailure(args, stderr);
+  readRecords(Buffer.concat(unread), authors, commits);
+  return commits;
+}
+
+/** Each record starts with a NUL. */
+function readRecords(listing: Buffer, authors: Map<string, Author>, commits: Commit[]): void {
+  for (let at = 1; at < listing.length; ) {
+    const next = listing.indexOf(0, at);
+    const end = next < 0 ? listing.length : next;
     // Each part is decoded on its own: a slice of one long string would keep every message in memory.
-    const idsEnd = stdout.indexOf(10, at);
-    const nameEnd = stdout.indexOf(10, idsEnd + 1);
-    const authorEnd = stdout.indexOf(10, nameEnd + 1);
-    const [id = "", tree = "", time, ...parents] = stdout.toString("latin1", at, idsEnd).trimEnd().split(" ");
-    const authorText = stdout.toString("utf8", idsEnd + 1, authorEnd);
+    const idsEnd = listing.indexOf(10, at);
+    const nameEnd = listing.indexOf(10, idsEnd + 1);
+    const authorEnd = listing.indexOf(10, nameEnd + 1);
+    const [id = "", tree = "", time, ...parents] = listing.toString("latin1", at, idsEnd).trimEnd().split(" ");
+    const authorText = listing.toString("utf8", idsEnd + 1, authorEnd);
     let author = authors.get(authorText);
     if (!author) {
       const [name = "", email = ""] = authorText.split("\n");
       author = { name, email };
       authors.set(authorText, author);
     }
-    const fields = fieldsOf(stdout.toString("utf8", authorEnd + 1, end));
-    const subjectEnd = Math.min(end, authorEnd + 400, Math.max(stdout.indexOf(10, authorEnd + 2), authorEnd + 1));
-    const subject = clip(subjectOf(stdout.toString("utf8", authorEnd + 1, subjectEnd)), 100);
+    const fields = fieldsOf(listing.toString("utf8", authorEnd + 1, end));
+    const subjectEnd = Math.min(end, authorEnd + 400, Math.max(listing.indexOf(10, authorEnd + 2), authorEnd + 1));
+    const subject = clip(subjectOf(listing.toString("utf8", authorEnd + 1, subjectEnd)), 100);
     commits.push({
       id,
       tree,
@@ -82,7 +96,6 @@ async function readListing(repository: Repository, walk: string, input: string):
     });
     at = end + 1;
   }
-  return commits;
 }
 
 /** The commit that a revision names, or undefined. */

@@ -10,6 +10,8 @@ export interface Finished {
 export interface RunOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  /** Takes the output as it comes, in place of `stdout`. */
+  onOutput?: (chunk: Buffer) => void;
 }
 
 let baseEnvironment: NodeJS.ProcessEnv | undefined;
@@ -38,11 +40,15 @@ export function gitFailure(args: readonly string[], stderr: string): Failure {
   );
 }
 
-export function runGit(cwd: string, args: readonly string[], { input, env }: RunOptions = {}): Promise<Finished> {
+export function runGit(
+  cwd: string,
+  args: readonly string[],
+  { input, env, onOutput }: RunOptions = {},
+): Promise<Finished> {
   return new Promise((resolve, reject) => {
     const child = startGit(cwd, args, env);
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stdout.on("data", onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
     child.on("error", (error) => reject(startFailure(error)));
     child.on("close", (status) =>

@@ -220,7 +220,7 @@ test.each([
   ],
   [
     "a table with no IDs",
-    "When | What broke | Lesson\n-|-|-\n2026-01-01 | One | Do it\n2026-01-02 | Two | —",
+    "When | What broke | Lesson\n-|-|-\n2026-01-01 | One | Do it\n2026-01-02 | Two | —\nA closing remark.",
     ["* 2026-01-01 active One", "* 2026-01-02 pending Two"],
   ],
   [

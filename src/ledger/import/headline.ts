@@ -35,6 +35,7 @@ const LEADING_ID = new RegExp(
   `^[^\\p{L}\\p{N}]{0,6}?(${ID})(?![\\p{L}\\p{N}])(?:\\](?:\\([^)]{0,200}\\))?)?${MARKS} ?(${SEPARATOR})?`,
   "iu",
 );
+const ANY_DAY = new RegExp(DAY, "i");
 const LEADING_DAY = new RegExp(`^[*_\`[(]{0,3}(${DAY})[\\])]?${MARKS} ?${SEPARATOR}?`, "i");
 const TRAILING_DAY = new RegExp(`(?:[\\u2012-\\u2015·•|,([]| -) ?${MARKS}(${DAY})${MARKS}[\\])]?$`, "i");
 const LABEL = `${MARKS}(?:[^\\p{L}\\p{N} ]{1,3} )?${MARKS}(?:status: ?${MARKS} ?)?`;
@@ -56,7 +57,7 @@ const STATUS_LAST = new RegExp(
 const STATUS_REACH = 1000;
 
 export function dayIn(text: string): string | undefined {
-  const [written = ""] = new RegExp(DAY, "i").exec(text) ?? [];
+  const [written = ""] = ANY_DAY.exec(text) ?? [];
   const month = MONTHS.indexOf(/[a-z]{3}/.exec(written.toLowerCase())?.[0] ?? "") + 1;
   const numbers = written.match(/\d+/g) ?? [];
   const parts = month > 0 ? [numbers[1], String(month), numbers[0]] : numbers;

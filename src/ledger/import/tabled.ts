@@ -46,7 +46,9 @@ function cellsIn(line: string): string[] {
 export function tabledLessons({ lines, tables }: Outline): Lesson[] {
   return tables.flatMap(({ from, to }) => {
     const header = cellsIn(lines[from] ?? "");
-    const rows = lines.slice(from + 2, to).map(cellsIn);
+    // To Markdown, any line right under a table is a row.
+    const end = lines.slice(from, to).findLastIndex((line) => line.includes("|")) + from + 1;
+    const rows = lines.slice(from + 2, end).map(cellsIn);
     const columns = columnsOf(header, rows);
     if (!columns) return [];
     return rows.map((row, at): Lesson => {
