@@ -94,7 +94,7 @@ describe("audit", () => {
     ]);
   });
 
-  test("forgives a kernel edit that was restored, but not one that a later RFC merely followed", ({ repo }) => {
+  test("forgives a kernel edit that was restored, but not one that a later RFC merely followed", ({ repo, origin }) => {
     const rightful = repo.read(KERNEL);
     repo.unhooked.commit("Sneak", editInvariant("I7"));
     repo.unhooked.commit("Restore", { [KERNEL]: rightful });
@@ -105,6 +105,8 @@ describe("audit", () => {
       ["kernel-no-marker", "kernel-version"],
       ["kernel-no-marker", "kernel-version"],
     ]);
+    repo.unhooked.git("push", "-q");
+    expect(origin.head).toBe(repo.head);
     repo.sh(run.fix);
     expect(repo.tryCli("audit")).toExit(0, "0 errors, 4 warnings");
   });
