@@ -42,9 +42,7 @@ function invalid({ book }: RuleState): Finding[] {
 }
 
 function flagDrift({ book }: RuleState): Finding[] {
-  const withRules = [...book.documents, ...book.unreadable]
-    .filter(({ kind }) => kind === "rule")
-    .map(({ project }) => project);
+  const withRules = [...book.documents, ...book.unreadable].map(({ project }) => project);
   return unique([...withRules, ...book.projects.keys()])
     .filter((project) => project !== "" && withRules.includes(project) !== isSwitchedOn(book, project))
     .map((project) => ({

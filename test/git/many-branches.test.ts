@@ -3,10 +3,12 @@ import { writeIndex } from "../../src/ledger/rule-index.ts";
 import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { entryPath, entryText, INDEX } from "../support/repo.ts";
 
-test("200 branches from one commit, each adding an entry, merge with no conflict and a right index", async ({
+const BRANCHES = THOROUGH ? 200 : 40;
+
+test(`${BRANCHES} branches from one commit, each adding an entry, merge with no conflict and a right index`, async ({
   repo,
 }) => {
-  const ids = Array.from({ length: 200 }, (_, at) => `INC-${((at * 7919) % 1009).toString().padStart(4, "0")}`);
+  const ids = Array.from({ length: BRANCHES }, (_, at) => `INC-${((at * 7919) % 1009).toString().padStart(4, "0")}`);
   const file = (path, text) => `M 644 inline ${path}\ndata ${Buffer.byteLength(text)}\n${text}\n`;
   const base = repo.head;
   const stream = ids.map((id) => {
@@ -23,6 +25,6 @@ test("200 branches from one commit, each adding an entry, merge with no conflict
     expect(merged).toPass();
     await setImmediate();
   }
-  expect(repo.read(INDEX).match(/^\| \[INC/gm)).toHaveLength(200);
+  expect(repo.read(INDEX).match(/^\| \[INC/gm)).toHaveLength(BRANCHES);
   expect(repo.tryCli("index", "--check")).toPass();
 }, 600_000);
