@@ -3,7 +3,9 @@ import { PARSERS, PIECES } from "../support/parsers.ts";
 import type { Figure } from "../support/timing.ts";
 import { timeOf } from "../support/timing.ts";
 
-const SHORT = 2000;
+const SHORT = 3000;
+/** Both texts must be past the count of quoted lines at which Markdown is read another way. */
+const LEAST_REPEATS = 1100;
 /** Below this, a time is mostly noise. */
 const LEAST_MS = 1;
 
@@ -20,8 +22,8 @@ export function* parsers(): Generator<Figure> {
     let worst = { growth: 0, text: "" };
     for (const opening of openings) {
       for (const run of [...PIECES, ...runs]) {
-        const [short = "", long = ""] = [SHORT, 10 * SHORT].map(
-          (length) => `${opening}${run.repeat(length / run.length)}a`,
+        const [short = "", long = ""] = [1, 10].map(
+          (times) => `${opening}${run.repeat(times * Math.max(LEAST_REPEATS, SHORT / run.length))}a`,
         );
         const growthOf = (tries: number): number =>
           bestTime(() => parse(long), tries) /
@@ -34,7 +36,7 @@ export function* parsers(): Generator<Figure> {
         if (growth > worst.growth) worst = { growth, text: opening + run };
       }
     }
-    const culprit = worst.growth > 20 ? `, on ${JSON.stringify(worst.text)}` : "";
+    const culprit = worst.growth > 30 ? `, on ${JSON.stringify(worst.text)}` : "";
     yield { work: `ten times the input, at worst: ${name}${culprit}`, value: worst.growth, unit: "× the time" };
   }
 }
