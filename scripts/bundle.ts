@@ -25,7 +25,7 @@ const COMMON = {
   target: "node20",
   // jsonc-parser's "main" hides its requires from a bundler.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  minify: !process.env.LEDGERLINE_UNMINIFIED,
+  minify: true,
   write: false,
   metafile: true,
   legalComments: "none",

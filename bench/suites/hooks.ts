@@ -73,7 +73,7 @@ export function addedByHooks(scratch: Scratch, work: Work): number {
 }
 
 /** With the limits for a small ledger, and for one of 10,000 entries. */
-export const CASES: [string, Work, number, number][] = [
+const CASES: [string, Work, number, number][] = [
   ["a plain commit", plainCommit, 4, 5],
   ["a merge", plainMerge, 6, 7],
   ["a commit that adds an entry", entryCommit, 7, 10],

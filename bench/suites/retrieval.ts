@@ -18,12 +18,7 @@ export function* retrieval(): Generator<Figure> {
   let corpusBytes = 0;
   for (const { name, kind, title, trigger, body } of corpusFile<CorpusDocument>("documents")) {
     const text = writeDocument({ title, trigger }, body);
-    scratch.write(
-      kind === "skill"
-        ? `.agents/skills/${name}/SKILL.md`
-        : `.agents/${kind === "rule" ? "rules" : "knowledge"}/${name}.md`,
-      text,
-    );
+    scratch.write(`.agents/${kind === "rule" ? "rules" : "knowledge"}/${name}.md`, text);
     corpusBytes += Buffer.byteLength(text);
   }
   letFilesSettle();
@@ -37,7 +32,7 @@ export function* retrieval(): Generator<Figure> {
       runs.filter(({ answer }) => answer === null),
     ];
     const isFound = ({ answer, page }: (typeof runs)[number]): boolean =>
-      new RegExp(`/${answer}(?:/SKILL)?\\.md`).test(page) && Buffer.byteLength(page) <= 0.05 * corpusBytes;
+      page.includes(`/${answer}.md`) && Buffer.byteLength(page) <= 0.05 * corpusBytes;
     const limits = set === "held-out" ? [90, 80] : [];
     const share = (some: readonly unknown[], all: readonly unknown[]): number => (100 * some.length) / all.length;
     yield {

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 
 export const CLI = resolve("dist/release/bin/ledgerline");
 export const TOP = mkdtempSync(join(tmpdir(), "ledgerline-bench-"));
-process.on("exit", () => process.env.KEEP || rmSync(TOP, { recursive: true, force: true }));
+process.on("exit", () => rmSync(TOP, { recursive: true, force: true }));
 writeFileSync(
   join(TOP, ".gitconfig"),
   "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",

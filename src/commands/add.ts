@@ -6,6 +6,7 @@ import { workingCatalog } from "../gates/working-ledger.ts";
 import { openEditor } from "../git/editor.ts";
 import { type Entry, RELATIONS, type Relation } from "../ledger/entry.ts";
 import { mostSimilar } from "../ledger/similar.ts";
+import type { ListedEntry } from "../ledger/status.ts";
 import { withStatus } from "../ledger/status.ts";
 import { wrongCall } from "../text/failure.ts";
 import { splitList } from "../text/fields.ts";
@@ -48,6 +49,10 @@ async function askedDraft(project: Project, given: Omit<Draft, "title">, storyFi
   return { ...given, title, rule, body: (readText(storyFile) ?? "").replace(STORY_PROMPT.trim(), "") };
 }
 
+async function similarEntry({ repository, policy }: Project, draft: Draft): Promise<ListedEntry | undefined> {
+  return mostSimilar(draft, withStatus((await workingCatalog(repository, policy.ledger.dir)).entries));
+}
+
 export async function run(options: AddOptions): Promise<void> {
   const project = await openProject();
   const { title, rule, date, path: paths, tag = [] } = options;
@@ -59,8 +64,7 @@ export async function run(options: AddOptions): Promise<void> {
   }
   const storyFile = join(project.repository.stateDir, "STORY.md");
   const draft = title === undefined ? await askedDraft(project, given, storyFile) : { ...given, title };
-  const { entries } = await workingCatalog(project.repository, project.policy.ledger.dir);
-  const similar = Object.keys(given.relations).length > 0 ? undefined : mostSimilar(draft, withStatus(entries));
+  const similar = Object.keys(given.relations).length > 0 ? undefined : await similarEntry(project, draft);
   const likeness = similar && `This is like ${similar.id} of ${similar.date}: ${similar.title}`;
   const asks = title === undefined;
   if (similar && asks && (await askYesNo(`${printable(likeness ?? "")}\nDid that happen again?`, false)))

@@ -4,6 +4,7 @@ import { type Audit, audit } from "../gates/audit.ts";
 import { Sources } from "../gates/sources.ts";
 import { resolveRevision } from "../git/commits.ts";
 import { Repository } from "../git/repository.ts";
+import { tallyText } from "../ledger/status.ts";
 import type { ExitCode } from "../text/failure.ts";
 import { counted } from "../text/plain.ts";
 import { type FormatOption, print } from "./shared/output.ts";
@@ -15,14 +16,11 @@ function showProgress(text: string): void {
 }
 
 function summaryText(name: string, { summary, findings }: Audit): string {
-  const statuses = Object.entries(summary.entries)
-    .filter(([, count]) => count > 0)
-    .reverse();
   const errors = findings.filter(isError).length;
   return [
     `Audited ${counted(summary.commits, "commit")} of ${name}.`,
     `Merges:    ${summary.merges}, of which ${summary.saidNone} said none`,
-    `Entries:   ${statuses.map(([status, count]) => `${count} ${status}`).join(", ") || "none"}`,
+    `Entries:   ${tallyText(summary.entries) || "none"}`,
     `Findings:  ${findings.length === 0 ? "none" : `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`}`,
   ].join("\n");
 }

@@ -71,7 +71,7 @@ export async function accept(typed: string): Promise<void> {
       `Several files have that number: ${matching.map(({ path }) => path).join(", ")}. Renumber the newer one.`,
     );
   if (rfc.problem) throw wrongCall(`${rfc.path}:${rfc.problem.line}: ${rfc.problem.cause}`);
-  const text = readProjectText(repository.root, rfc.path) ?? "";
+  const { text } = rfc;
   await withLock(repository.stateDir, () =>
     writeAndStage(project, rfc.path, isAccepted(rfc) ? text : withAcceptedStatus(rfc, text)),
   );

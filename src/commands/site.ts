@@ -41,7 +41,6 @@ async function modelOf(project: Project): Promise<SiteModel> {
     if (entry) stories.set(path, entry);
   }
   const lineage = new Lineage(entries, book.documents);
-  const textOf = (path: string): string => readProjectText(repository.root, path) ?? "";
   return {
     name: basename(repository.root),
     lineage,
@@ -52,8 +51,11 @@ async function modelOf(project: Project): Promise<SiteModel> {
       entries.map(({ id }) => id),
     ),
     book,
-    kernels: policy.kernel.files.map((path) => ({ path, kernel: readKernel(textOf(path)) })),
-    rfcs: rfcs.map((rfc) => ({ ...rfc, text: textOf(rfc.path) })),
+    kernels: policy.kernel.files.map((path) => ({
+      path,
+      kernel: readKernel(readProjectText(repository.root, path) ?? ""),
+    })),
+    rfcs,
     stats: loopStats(lineage, months, isoDay(new Date())),
   };
 }

@@ -18,7 +18,7 @@ import { unique } from "../text/plain.ts";
 import { shellWord } from "../text/shell.ts";
 import { didYouMean } from "../text/spelling.ts";
 import { findDocument, mustRead, wholeRulebook } from "./shared/documents.ts";
-import { entryJson, listedEntries } from "./shared/entries.ts";
+import { entryJson, findEntry, listedEntries } from "./shared/entries.ts";
 import type { FormatOption } from "./shared/output.ts";
 import { printEither } from "./shared/output.ts";
 import type { Project } from "./shared/project.ts";
@@ -71,10 +71,7 @@ function pathSubject(path: string, book: Rulebook, entries: readonly ListedEntry
 }
 
 function subjectOfWord(project: Project, typed: string, book: Rulebook, { entries }: Lineage): Subject {
-  const upper = typed.toUpperCase();
-  const entry =
-    entries.find(({ id }) => id === upper) ??
-    entries.find(({ id }) => id === `${project.policy.ledger.prefix}-${upper}`);
+  const entry = findEntry(project, entries, typed);
   if (entry) return { kind: "entry", name: entry.id, documents: [], entries: [entry] };
   const found = findDocument(project, book, typed, ["rule", "role", "skill", "knowledge", "proposal"]);
   const exists = statOf(resolve(typed)) !== undefined;

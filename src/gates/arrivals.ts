@@ -1,16 +1,16 @@
 import type { Policy } from "../config/policy.ts";
 import { readCache, writeCache } from "../files/cache.ts";
 import type { Commit } from "../git/commits.ts";
-import { describeCommits, findCommit, newestOf, revisionInput } from "../git/commits.ts";
-import { firstParentTouches } from "../git/history.ts";
+import { describeCommits, findCommit, newestOf } from "../git/commits.ts";
+import { firstParentTouches, leadsOnFrom } from "../git/history.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Rfc } from "../kernel/rfc.ts";
 import { isAccepted } from "../kernel/rfc.ts";
 import { idOfPath } from "../ledger/id.ts";
 import { isoDay } from "../text/plain.ts";
 import { spentRfcs } from "./builder/rfcs.ts";
 import { protectedAmong } from "./protected.ts";
 import type { Sources } from "./sources.ts";
+import type { WorkingRfc } from "./working-rfcs.ts";
 import { workingRfcs } from "./working-rfcs.ts";
 
 /** The commit that brought something to the protected branch. */
@@ -37,18 +37,6 @@ export async function mainLine(sources: Sources, policy: Policy): Promise<string
   const tips = guarded.filter((branch) => branch.name === name).map(({ commit }) => commit);
   const newest = await newestOf(sources.repository, tips);
   return tips.find((tip) => newest.includes(tip)) ?? (await findCommit(sources.repository, "HEAD"))?.id;
-}
-
-async function leadsOnFrom(repository: Repository, tip: string, earlier: string): Promise<boolean> {
-  const walk = [
-    "rev-list",
-    "--first-parent",
-    "--exclude-first-parent-only",
-    "--parents",
-    "--ignore-missing",
-    "--stdin",
-  ];
-  return (await repository.lines(walk, { input: revisionInput([tip], [earlier]) })).at(-1)?.split(" ")[1] === earlier;
 }
 
 /** For each entry, the step of the first-parent line that first added it. Each step is read only once. */
@@ -112,7 +100,7 @@ export async function arrivalsOf(
   );
 }
 
-export type RfcHistory = Rfc & { landed: Arrival | undefined };
+export type RfcHistory = WorkingRfc & { landed: Arrival | undefined };
 
 /** The working tree's RFCs, each with the kernel change that spent it. */
 export async function rfcHistories(project: {

@@ -1,6 +1,6 @@
 import { excused, type Finding } from "../checks/finding.ts";
 import type { Policy } from "../config/policy.ts";
-import { STATUSES, type Status, withStatus } from "../ledger/status.ts";
+import { countByStatus, type Status, withStatus } from "../ledger/status.ts";
 import { shallowClone } from "../text/failure.ts";
 import { type Setting, settingOf } from "./builder/setting.ts";
 import { wholeLedger } from "./catalog.ts";
@@ -43,9 +43,7 @@ async function governedSteps(sources: Sources, timeline: Timeline): Promise<Step
 
 async function entriesByStatus({ sources, ledgers }: Setting): Promise<Record<Status, number>> {
   const { entries } = (await wholeLedger(sources, ledgers.result)).catalog;
-  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
-  for (const { status } of withStatus(entries)) counts[status]++;
-  return counts;
+  return countByStatus(withStatus(entries));
 }
 
 function isTwin(a: Finding, b: Finding): boolean {

@@ -19,7 +19,7 @@ export async function consistencyFindings(setting: Setting): Promise<Finding[]> 
   const { repository } = sources;
   const [{ files, catalog }, index, config] = await Promise.all([
     wholeLedger(sources, ledgers.result),
-    indexStateOf(sources, ledgers.result, async () => (await wholeLedger(sources, ledgers.result)).catalog.entries),
+    indexStateOf(sources, ledgers.result),
     sources.policies.inTree(trees.result),
   ]);
   const state = { policy, dir: ledgers.result.dir, names: files.map(({ path }) => path), ...catalog, index, config };

@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import { readCachedBytes, writeCachedBytes } from "../files/cache.ts";
 import type { Repository } from "../git/repository.ts";
 import { isRegularFile } from "../git/tree-format.ts";
-import type { TreeFile, TreeId } from "../git/trees.ts";
+import type { TreeFile } from "../git/trees.ts";
 import type { KnownIndex } from "../ledger/rule-index.ts";
 import { knownIndex, patchIndex, writeIndex } from "../ledger/rule-index.ts";
 import type { PlacedEntry } from "../ledger/status.ts";
 import { Failure } from "../text/failure.ts";
-import { catalogOfFiles } from "./catalog.ts";
+import { catalogOfFiles, wholeLedger } from "./catalog.ts";
+import type { Ledger } from "./ledgers.ts";
+import type { Sources } from "./sources.ts";
 
 type Remembered = KnownIndex & { tree: string };
 
@@ -52,14 +54,16 @@ async function broughtForward(repository: Repository, tree: string): Promise<Kno
 
 /** The index that a ledger folder should have, with `added` too. Only what differs from the last one is read. */
 export async function expectedIndex(
-  repository: Repository,
-  tree: TreeId,
+  sources: Sources,
+  ledger: Ledger,
   added: readonly PlacedEntry[] = [],
 ): Promise<string> {
+  const { repository } = sources;
+  const { tree } = ledger;
   const known = tree === undefined ? undefined : await broughtForward(repository, tree);
   const patched = known && (added.length === 0 ? known : patchIndex(known, [], added));
   if (patched) return patched.text;
-  const { entries } = await catalogOfFiles(repository, await repository.trees.files(tree));
+  const { entries } = (await wholeLedger(sources, ledger)).catalog;
   const whole = knownIndex(entries);
   if (tree !== undefined) remember(repository, tree, whole);
   return added.length === 0 ? whole.text : writeIndex([...entries, ...added]);

@@ -1,8 +1,6 @@
 import type { Policy } from "../config/policy.ts";
 import { readCachedBytes, writeCachedBytes } from "../files/cache.ts";
-import { readProjectText } from "../files/read.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Rfc } from "../kernel/rfc.ts";
 import { rfcLabel } from "../kernel/rfc.ts";
 import type { Entry, EntrySummary } from "../ledger/entry.ts";
 import { readEntry } from "../ledger/entry.ts";
@@ -15,6 +13,7 @@ import { valueOr } from "../text/reading.ts";
 import type { Searchable } from "../text/search.ts";
 import { stemsOf } from "../text/search.ts";
 import type { WorkingLedger } from "./working-ledger.ts";
+import type { WorkingRfc } from "./working-rfcs.ts";
 import { workingRfcs } from "./working-rfcs.ts";
 
 /** Something that can be looked up: an entry, a rule or another document, or an RFC. */
@@ -56,7 +55,7 @@ export function weightOf({ status }: Standing): number {
 
 export function documentItems(
   documents: readonly AgentDocument[],
-  rfcs: readonly (Rfc & { text: string })[],
+  rfcs: readonly WorkingRfc[],
   vocabulary: Set<string>,
 ): (Findable & Searchable)[] {
   const item = (head: string, text: string, about: Omit<Findable, "text">): Findable & Searchable => ({
@@ -126,8 +125,7 @@ export async function workingLibrary(
   const { repository, policy } = project;
   const stems = await entryStems(repository, entries, ledger);
   const added = new Set<string>();
-  const rfcs = workingRfcs(project).map((rfc) => ({ ...rfc, text: readProjectText(repository.root, rfc.path) ?? "" }));
-  const others = documentItems(documents, rfcs, added);
+  const others = documentItems(documents, workingRfcs(project), added);
   const entryAt = (at: number): Findable | undefined => {
     const entry = entries[at];
     if (!entry) return undefined;

@@ -4,9 +4,19 @@ import type { Repository } from "../git/repository.ts";
 import type { Rfc } from "../kernel/rfc.ts";
 import { readRfc, rfcNumberOfName } from "../kernel/rfc.ts";
 
-export function workingRfcs({ repository: { root }, policy }: { repository: Repository; policy: Policy }): Rfc[] {
+export type WorkingRfc = Rfc & { text: string };
+
+export function workingRfcs({
+  repository: { root },
+  policy,
+}: {
+  repository: Repository;
+  policy: Policy;
+}): WorkingRfc[] {
   return listFiles(placeInside(root, policy.kernel.rfcs), () => false).flatMap((name) => {
     const [number, path] = [rfcNumberOfName(name), `${policy.kernel.rfcs}/${name}`];
-    return number === undefined ? [] : [readRfc(number, path, readProjectText(root, path) ?? "")];
+    if (number === undefined) return [];
+    const text = readProjectText(root, path) ?? "";
+    return [{ ...readRfc(number, path, text), text }];
   });
 }

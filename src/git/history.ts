@@ -17,13 +17,12 @@ interface TouchOptions {
   kinds?: string;
 }
 
-/** The steps on a first-parent line that changed the given paths, newest first. */
-export async function firstParentTouches(
+/** Each step of a first-parent line as its id and its parents', newest first. */
+function firstParentSteps(
   repository: Repository,
   tip: string,
-  paths: readonly string[],
-  { seen, notReaching = [], kinds = "ADMT" }: TouchOptions = {},
-): Promise<Touch[]> {
+  { seen, notReaching = [] }: TouchOptions,
+): Promise<string[]> {
   const walk = [
     "rev-list",
     "--first-parent",
@@ -32,7 +31,22 @@ export async function firstParentTouches(
     "--ignore-missing",
     "--stdin",
   ];
-  const steps = await repository.lines(walk, { input: revisionInput([tip], seen ?? notReaching) });
+  return repository.lines(walk, { input: revisionInput([tip], seen ?? notReaching) });
+}
+
+/** Whether `earlier` is on the first-parent line below `tip`. */
+export async function leadsOnFrom(repository: Repository, tip: string, earlier: string): Promise<boolean> {
+  return (await firstParentSteps(repository, tip, { seen: [earlier] })).at(-1)?.split(" ")[1] === earlier;
+}
+
+/** The steps on a first-parent line that changed the given paths, newest first. */
+export async function firstParentTouches(
+  repository: Repository,
+  tip: string,
+  paths: readonly string[],
+  { kinds = "ADMT", ...options }: TouchOptions = {},
+): Promise<Touch[]> {
+  const steps = await firstParentSteps(repository, tip, options);
   if (steps.length === 0) return [];
   // Plumbing, so that no log.* or diff.* setting changes the answer.
   const input = steps.map((step) => `${step.split(" ", 2).join(" ")}\n`).join("");

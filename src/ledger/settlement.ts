@@ -1,4 +1,5 @@
 import type { Field } from "../text/message.ts";
+import { addTo } from "../text/plain.ts";
 import { type LedgerLine, readLineValues } from "./line.ts";
 
 interface Speaker {
@@ -50,8 +51,7 @@ export class Settlements {
 }
 
 function file<T extends { commit: string }>(shelf: Map<string, T[]>, item: T): void {
-  const key = item.commit.slice(0, SHORTEST_ID);
-  shelf.set(key, [...(shelf.get(key) ?? []), item]);
+  addTo(shelf, item.commit.slice(0, SHORTEST_ID), item);
 }
 
 function about<T extends { commit: string }>(shelf: Map<string, T[]>, commit: string): T[] {

@@ -68,3 +68,16 @@ export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
   });
   return listed.sort((a, b) => (a.id === b.id ? byText(a.path, b.path) : a.id < b.id ? -1 : 1));
 }
+
+export function countByStatus(entries: readonly Standing[]): Record<Status, number> {
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as Record<Status, number>;
+  for (const { status } of entries) counts[status]++;
+  return counts;
+}
+
+/** As in "2 pending, 4 active". */
+export function tallyText(counts: Record<Status, number>): string {
+  return STATUSES.toReversed()
+    .flatMap((status) => (counts[status] > 0 ? `${counts[status]} ${status}` : []))
+    .join(", ");
+}

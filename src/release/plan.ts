@@ -4,8 +4,7 @@ import { placeInside, statOf } from "../files/read.ts";
 import { workingCatalog } from "../gates/working-ledger.ts";
 import { workingRuleTexts } from "../gates/working-rules.ts";
 import { INDEX_NAME, writeIndex } from "../ledger/rule-index.ts";
-import { isRulebookFile } from "../rules/places.ts";
-import { readRulebook, rulesIn } from "../rules/rulebook.ts";
+import { readRulebook, rulesIn, textsAfter } from "../rules/rulebook.ts";
 import { staleTriggerIndexes } from "../rules/trigger-index.ts";
 import { isDerived } from "../text/derived-table.ts";
 import { wrongCall } from "../text/failure.ts";
@@ -105,12 +104,8 @@ async function derivedFittings(
   { repository, release, choices, wants }: Installation,
   planned: readonly Item[],
 ): Promise<Fitting[]> {
-  const texts = await workingRuleTexts(repository);
-  for (const { path, after, steps } of planned) {
-    if (steps.length === 0 || !isRulebookFile(path)) continue;
-    if (after === undefined) texts.delete(path);
-    else texts.set(path, after);
-  }
+  const edits = planned.filter(({ steps }) => steps.length > 0).map(({ path, after }) => [path, after] as const);
+  const texts = textsAfter(await workingRuleTexts(repository), edits);
   const book = readRulebook(texts);
   const stale = staleTriggerIndexes(book, texts).filter(({ actual }) => actual === undefined || isDerived(actual));
   return [

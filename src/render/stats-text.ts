@@ -1,3 +1,4 @@
+import { tallyText } from "../ledger/status.ts";
 import type { LoopStats, MergeMonth } from "../rules/loop-stats.ts";
 import { median } from "../rules/loop-stats.ts";
 import { counted } from "../text/plain.ts";
@@ -7,15 +8,10 @@ export const MOST_PENDING = 10;
 const BAR_WIDTH = 30;
 
 export function countsText({ counts }: LoopStats): string {
-  const held = Object.entries(counts).filter(([, count]) => count > 0);
-  const total = counted(
-    held.reduce((sum, [, count]) => sum + count, 0),
-    "entry",
-    "entries",
-  );
-  return held.length === 0
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  return total === 0
     ? "The ledger has no entries yet."
-    : `${total}: ${held.map(([status, count]) => `${count} ${status}`).join(", ")}.`;
+    : `${counted(total, "entry", "entries")}: ${tallyText(counts)}.`;
 }
 
 export function timeToRuleText({ ruledAtOnce, daysToRule }: LoopStats): string {

@@ -2,18 +2,12 @@ import type { EntrySummary, Relation } from "../ledger/entry.ts";
 import { RELATIONS } from "../ledger/entry.ts";
 import { idsIn } from "../ledger/id.ts";
 import type { ListedEntry } from "../ledger/status.ts";
-import { byText, unique } from "../text/plain.ts";
+import { addTo, byText, unique } from "../text/plain.ts";
 import type { AgentDocument } from "./document.ts";
 
 export interface Link {
   relation: Relation;
   entry: ListedEntry;
-}
-
-function file<T>(shelf: Map<string, T[]>, key: string, item: T): void {
-  const items = shelf.get(key);
-  if (items) items.push(item);
-  else shelf.set(key, [item]);
 }
 
 export function byDate(a: EntrySummary, b: EntrySummary): number {
@@ -34,13 +28,13 @@ export class Lineage {
     for (const entry of entries) {
       this.byId.set(entry.id, entry);
       for (const relation of Object.keys(entry.relations) as Relation[])
-        for (const id of entry.relations[relation] ?? []) file(this.later, id, { relation, entry });
+        for (const id of entry.relations[relation] ?? []) addTo(this.later, id, { relation, entry });
     }
     for (const document of documents) {
       const mentioned = typeof document.content === "string" ? idsIn(document.content) : [];
       const ids = unique([...document.from, ...mentioned]).filter((id) => this.byId.has(id));
       this.cited.set(document, ids);
-      for (const id of ids) file(this.citing, id, document);
+      for (const id of ids) addTo(this.citing, id, document);
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Relation } from "../ledger/entry.ts";
 import type { ListedEntry, Status } from "../ledger/status.ts";
-import { STATUSES } from "../ledger/status.ts";
+import { countByStatus } from "../ledger/status.ts";
 import { byText, unique } from "../text/plain.ts";
 import type { AgentDocument } from "./document.ts";
 import type { Link } from "./lineage.ts";
@@ -91,11 +91,8 @@ function failedRules(lineage: Lineage): FailedRule[] {
 
 export function loopStats(lineage: Lineage, months: MergeMonth[], today: string): LoopStats {
   const { entries } = lineage;
-  const counts = Object.fromEntries(
-    STATUSES.toReversed().map((status) => [status, entries.filter((entry) => entry.status === status).length]),
-  );
   return {
-    counts: counts as Record<Status, number>,
+    counts: countByStatus(entries),
     failedRules: failedRules(lineage),
     months,
     pending: entries

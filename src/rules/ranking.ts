@@ -40,7 +40,7 @@ function pairsOf(terms: readonly string[]): string[] {
 }
 
 /** The sources that answer a question, best first; none when nothing fits. */
-export function answersTo(question: string, candidates: readonly Candidate[], tuning = TUNING): string[] {
+export function answersTo(question: string, candidates: readonly Candidate[]): string[] {
   const terms = termsOf(question);
   const [asked, phrases, everyday] = [unique(terms), new Set(pairsOf(terms)), new Set(termsOf(EVERYDAY))];
   const documents = candidates.map(({ heading, text }) => ({ heading: termsOf(heading), text: termsOf(text) }));
@@ -57,9 +57,9 @@ export function answersTo(question: string, candidates: readonly Candidate[], tu
       phrases: [...pairsOf(heading), ...pairsOf(text)].filter((pair) => phrases.has(pair)).join(" "),
     })),
   );
-  const boostTerm = (term: string): number => (everyday.has(term) ? tuning.everydayWeight : 1);
+  const boostTerm = (term: string): number => (everyday.has(term) ? TUNING.everydayWeight : 1);
   const results = index.search([...asked, ...phrases].join(" "), {
-    boost: { heading: tuning.headingBoost, phrases: tuning.phraseBoost },
+    boost: { heading: TUNING.headingBoost, phrases: TUNING.phraseBoost },
     boostTerm,
   });
 
@@ -79,12 +79,12 @@ export function answersTo(question: string, candidates: readonly Candidate[], tu
       covered += weight;
       evidence += weight * (1 + 0.3 * Math.log(count));
     }
-    return evidence / whole ** 0.25 >= tuning.leastEvidence || covered >= tuning.leastCoverage * whole;
+    return evidence / whole ** 0.25 >= TUNING.leastEvidence || covered >= TUNING.leastCoverage * whole;
   };
-  const top = results.slice(0, tuning.most);
+  const top = results.slice(0, TUNING.most);
   if (!top.some(fits)) return [];
   return top
-    .filter(({ score }) => score >= tuning.falloff * (top[0]?.score ?? 0))
+    .filter(({ score }) => score >= TUNING.falloff * (top[0]?.score ?? 0))
     .map(({ id }) => candidates[id]?.source ?? "");
 }
 

@@ -3,7 +3,7 @@ import { matchesPath } from "../text/glob.ts";
 import { byText } from "../text/plain.ts";
 import { type Problem, type Reading, unreadable, valueOr } from "../text/reading.ts";
 import { type AgentDocument, isYes, readAgentDocument } from "./document.ts";
-import { type Place, PROJECT_FILE, placeOf, projectOfFile } from "./places.ts";
+import { isRulebookFile, type Place, PROJECT_FILE, placeOf, projectOfFile } from "./places.ts";
 
 export type Unreadable = Problem & Place & { path: string };
 
@@ -84,4 +84,14 @@ export function reaches({ project, paths }: AgentDocument, path: string): boolea
     isInside(project, path) &&
     (paths.length === 0 || matchesPath(paths, project === "" ? path : path.slice(project.length + 1)))
   );
+}
+
+/** The rulebook's files once these edits are made. Undefined removes a file. */
+export function textsAfter(texts: Texts, edits: Iterable<readonly [string, string | undefined]>): Texts {
+  const after = new Map(texts);
+  for (const [path, text] of edits) {
+    if (text === undefined) after.delete(path);
+    else if (isRulebookFile(path)) after.set(path, text);
+  }
+  return after;
 }

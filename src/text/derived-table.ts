@@ -40,6 +40,11 @@ export function cellsOf(line: string): Row {
   return cells.map((cell) => cell.trim());
 }
 
+/** The same, with each escaped pipe as its author meant it. */
+export function typedCellsOf(line: string): string[] {
+  return cellsOf(line).map((cell) => cell.replaceAll("\\|", "|"));
+}
+
 function readTable(text: string): Table {
   const frame: string[] = [];
   const rows: Row[] = [];

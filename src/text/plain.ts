@@ -89,3 +89,9 @@ export function fingerprint(text: string): string {
 export function withEscapes(text: string, characters: RegExp): string {
   return text.replace(characters, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+export function addTo<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const items = lists.get(key);
+  if (items) items.push(item);
+  else lists.set(key, [item]);
+}

@@ -6,7 +6,7 @@ import { wrongCall } from "../../text/failure.ts";
 import { withFields } from "../../text/front-matter.ts";
 import { unique } from "../../text/plain.ts";
 import { valueOr } from "../../text/reading.ts";
-import { carryOut, keepsIndexes, planStagedIndex, writtenAndStaged } from "../shared/derived.ts";
+import { carryOut, restageIndex, writtenAndStaged } from "../shared/derived.ts";
 import { entryNamed, listedEntries } from "../shared/entries.ts";
 import type { Project } from "../shared/project.ts";
 import { toolFor } from "../shared/project.ts";
@@ -43,7 +43,7 @@ export function amendDraft(project: Project, typed: string, given: Partial<Draft
     if (!reading.ok) throw wrongCall(`That would not be a valid entry: ${reading.problem.cause}`);
     const after = given.body === undefined ? text : writeEntry({ ...reading.value, body: given.body });
     await carryOut(project, writtenAndStaged(new Map([[file, after]])));
-    if (await keepsIndexes(project)) await carryOut(project, await planStagedIndex(project));
+    await restageIndex(project);
     return id;
   });
 }

@@ -10,14 +10,14 @@ import { readLessons } from "../../ledger/import/read-lessons.ts";
 import type { Surroundings } from "../../ledger/import/to-entries.ts";
 import { toEntries } from "../../ledger/import/to-entries.ts";
 import type { ListedEntry } from "../../ledger/status.ts";
-import { STATUSES, standingText, withStatus } from "../../ledger/status.ts";
+import { countByStatus, standingText, tallyText, withStatus } from "../../ledger/status.ts";
 import { columns } from "../../render/terminal.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import { EXIT, Failure, wrongCall } from "../../text/failure.ts";
 import { counted, isoDay, unixText } from "../../text/plain.ts";
 import type { Problem } from "../../text/reading.ts";
 import type { ImportOptions } from "../import.ts";
-import { carryOut, keepsIndexes, planStagedIndex } from "../shared/derived.ts";
+import { carryOut, restageIndex } from "../shared/derived.ts";
 import { entryJson } from "../shared/entries.ts";
 import { printEither } from "../shared/output.ts";
 import type { Project } from "../shared/project.ts";
@@ -49,14 +49,10 @@ async function firstSeenIn(place: string, text: string): Promise<Surroundings["f
 }
 
 function summary(listed: readonly ListedEntry[], present: number, { typed }: Source, dryRun: boolean): string {
-  const tally = STATUSES.toReversed().flatMap((status) => {
-    const count = listed.filter((entry) => entry.status === status).length;
-    return count > 0 ? `${count} ${status}` : [];
-  });
   const added = `${dryRun ? "Would import" : "Imported"} ${counted(listed.length, "entry", "entries")} from ${typed}`;
   const already = present > 0 ? ` The ledger already has ${present}.` : "";
   if (listed.length === 0) return `Nothing to import from ${typed}.${already}`;
-  return `${added}: ${tally.join(", ")}.${already} ${dryRun ? "Nothing was written." : "They are staged: read them, then commit."}`;
+  return `${added}: ${tallyText(countByStatus(listed))}.${already} ${dryRun ? "Nothing was written." : "They are staged: read them, then commit."}`;
 }
 
 export async function importLedger(project: Project, source: Source, options: ImportOptions): Promise<void> {
@@ -94,12 +90,12 @@ export async function importLedger(project: Project, source: Source, options: Im
 
   const recording = await planEntries(project, entries);
   // A run that was killed may have left entries written and not staged.
-  const { staged } = await knownIds(project);
+  const staged = present.length > 0 ? (await knownIds(project)).staged : new Set();
   const left = present.flatMap((id) => (staged.has(id) ? [] : (existing.get(id)?.path ?? [])));
   if (!options.dryRun && entries.length > 0) await carryOut(project, recording.plan);
   if (!options.dryRun && left.length > 0) {
     await stagePaths(project.repository, left);
-    if (await keepsIndexes(project)) await carryOut(project, await planStagedIndex(project));
+    await restageIndex(project);
   }
 
   const listed = withStatus(recording.entries);

@@ -11,8 +11,9 @@ import { shippedFiles } from "../../release/shipped.ts";
 import { columns } from "../../render/terminal.ts";
 import type { RuleImport } from "../../rules/import/plan.ts";
 import { planRuleImport } from "../../rules/import/plan.ts";
-import { isRulebookFile, placeOf } from "../../rules/places.ts";
-import { readRulebook } from "../../rules/rulebook.ts";
+import { placeOf } from "../../rules/places.ts";
+import type { Texts } from "../../rules/rulebook.ts";
+import { readRulebook, textsAfter } from "../../rules/rulebook.ts";
 import { staleTriggerIndexes } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import { sameDocument } from "../../text/harmless.ts";
@@ -20,7 +21,6 @@ import { counted } from "../../text/plain.ts";
 import type { ImportOptions } from "../import.ts";
 import { requirePerson } from "../shared/authority.ts";
 import { agentFileEdits, carryOut, keepsIndexes, planDocuments } from "../shared/derived.ts";
-import { wholeRulebook } from "../shared/documents.ts";
 import { printEither } from "../shared/output.ts";
 import type { Project } from "../shared/project.ts";
 import { findRules } from "./find-rules.ts";
@@ -36,13 +36,9 @@ function untouchedRules({ repository, policy }: Project, applied: Applied | unde
 }
 
 /** Stages the rules with what is derived from them. The working copies of that follow the working tree's rules. */
-async function write(project: Project, edits: Edits): Promise<void> {
+async function write(project: Project, before: Texts, edits: Edits): Promise<void> {
   const { root } = project.repository;
-  const texts = await workingRuleTexts(project.repository);
-  for (const [path, text] of [...edits].filter(([one]) => isRulebookFile(one))) {
-    if (text === undefined) texts.delete(path);
-    else texts.set(path, text);
-  }
+  const texts = textsAfter(before, edits);
   const book = readRulebook(texts);
   const indexes = staleTriggerIndexes(book, texts).filter(({ actual }) => actual === undefined || isDerived(actual));
   const derived = new Map([
@@ -69,7 +65,8 @@ export async function importRules(project: Project, source: Source, options: Imp
   if (!options.dryRun) requirePerson("Importing rules");
   const { unread, ...gathered } = await findRules(project, source);
   const applied = readApplied(root);
-  const book = await wholeRulebook(project);
+  const texts = await workingRuleTexts(project.repository);
+  const book = readRulebook(texts);
   const plan = planRuleImport({
     ...gathered,
     ours: (path) => readProjectText(root, path),
@@ -87,7 +84,7 @@ export async function importRules(project: Project, source: Source, options: Imp
   );
   for (const path of plan.present)
     if (!staged.has(path) && !plan.edits.has(path)) plan.edits.set(path, readProjectText(root, path));
-  if (!options.dryRun && plan.edits.size > 0) await write(project, plan.edits);
+  if (!options.dryRun && plan.edits.size > 0) await write(project, texts, plan.edits);
 
   const remarks = [...unread, ...plan.remarks];
   const notes = { add: "", convert: "in place", replace: "replaces the catalog's rule, and is yours" };

@@ -19,7 +19,7 @@ import { agentsFilePath, wiredAgents } from "../../release/agent-files.ts";
 import { readApplied } from "../../release/applied.ts";
 import { isRulebookFile } from "../../rules/places.ts";
 import type { Rulebook } from "../../rules/rulebook.ts";
-import { readRulebook } from "../../rules/rulebook.ts";
+import { readRulebook, textsAfter } from "../../rules/rulebook.ts";
 import { staleTriggerIndexes } from "../../rules/trigger-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import type { Project } from "./project.ts";
@@ -65,7 +65,7 @@ function replacing(root: string, path: string, staged: string | undefined, expec
 
 /** Brings the index in line with the staged entries and those about to be staged. */
 export async function planStagedIndex(
-  { repository, policy }: Project,
+  { repository, sources, policy }: Project,
   added: readonly PlacedEntry[] = [],
 ): Promise<StagingPlan> {
   const { dir } = policy.ledger;
@@ -77,7 +77,7 @@ export async function planStagedIndex(
   const expected =
     tree === undefined
       ? writeIndex([...(await catalogOfFiles(repository, relativeTo(dir, files))).entries, ...added])
-      : await expectedIndex(repository, await repository.trees.folder(tree, dir), added);
+      : await expectedIndex(sources, { dir, tree: await repository.trees.folder(tree, dir) }, added);
   const staged = await indexTextIn(repository, conflicted ?? (await repository.trees.file(tree, path)), expected);
   return conflicted?.inConflict || isIndexStale(staged, expected)
     ? replacing(repository.root, path, staged, expected)
@@ -106,14 +106,13 @@ async function planAgentFiles(repository: Repository, book: Rulebook): Promise<S
 /** Brings all that is derived from the rules in line with the staged documents, and the edits about to be staged. */
 async function planStagedRuleFiles({ repository }: Project, edits: Edits = new Map()): Promise<StagingPlan> {
   const files = await stagedFiles(repository, RULEBOOK_PATTERNS, { hasWildcards: true });
-  const texts = await textsOf(
-    repository,
-    files.filter(({ path }) => isRulebookFile(path)),
+  const texts = textsAfter(
+    await textsOf(
+      repository,
+      files.filter(({ path }) => isRulebookFile(path)),
+    ),
+    edits,
   );
-  for (const [path, text] of edits) {
-    if (text === undefined) texts.delete(path);
-    else texts.set(path, text);
-  }
   const book = readRulebook(texts);
   return together(
     await planAgentFiles(repository, book),
@@ -148,4 +147,9 @@ export function agentFileEdits(root: string, book: Rulebook): Edits {
   const text = workingText(join(root, agentsFilePath(root))) ?? "";
   const fresh = hasAgentsBlock(text) ? withAgentsBlock(text, agentsBlock(book, text)) : text;
   return fresh === text ? edits : edits.set(agentsFilePath(root), fresh);
+}
+
+/** Rebuilds the index from what is staged, where this branch keeps it. The caller holds the lock. */
+export async function restageIndex(project: Project): Promise<void> {
+  if (await keepsIndexes(project)) await carryOut(project, await planStagedIndex(project));
 }

@@ -22,14 +22,22 @@ export async function listedEntries(
   return withStatus(entries);
 }
 
-export function entryNamed(project: Project, entries: readonly ListedEntry[], typed: string): ListedEntry {
+/** By its ID in any case, with or without the project's prefix. */
+export function findEntry(
+  { policy }: Project,
+  entries: readonly ListedEntry[],
+  typed: string,
+): ListedEntry | undefined {
   const id = typed.toUpperCase();
-  const entry =
-    entries.find((one) => one.id === id) ?? entries.find((one) => one.id === `${project.policy.ledger.prefix}-${id}`);
+  return entries.find((one) => one.id === id) ?? entries.find((one) => one.id === `${policy.ledger.prefix}-${id}`);
+}
+
+export function entryNamed(project: Project, entries: readonly ListedEntry[], typed: string): ListedEntry {
+  const entry = findEntry(project, entries, typed);
   if (!entry)
     throw unknownEntry(
       project,
-      id,
+      typed.toUpperCase(),
       entries.map((one) => one.id),
     );
   return entry;

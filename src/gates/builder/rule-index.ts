@@ -1,23 +1,18 @@
 import type { IndexChange } from "../../checks/change.ts";
 import { isChanged } from "../../checks/sides.ts";
-import { INDEX_NAME, staleRows, writeIndex } from "../../ledger/rule-index.ts";
-import type { PlacedEntry } from "../../ledger/status.ts";
+import { INDEX_NAME, staleRows } from "../../ledger/rule-index.ts";
 import { isDerived } from "../../text/derived-table.ts";
 import { expectedIndex, indexTextIn } from "../expected-index.ts";
 import type { Ledger } from "../ledgers.ts";
 import type { Sources } from "../sources.ts";
 import type { Setting } from "./setting.ts";
 
-export function indexStateOf(
-  sources: Sources,
-  { dir, tree }: Ledger,
-  entries?: () => Promise<PlacedEntry[]>,
-): Promise<Omit<IndexChange, "staleBefore">> {
+export function indexStateOf(sources: Sources, { dir, tree }: Ledger): Promise<Omit<IndexChange, "staleBefore">> {
   const { repository } = sources;
   return sources.once(`index ${dir} ${tree}`, async () => {
     const [file, expected] = await Promise.all([
       repository.trees.file(tree, INDEX_NAME),
-      entries?.().then(writeIndex) ?? expectedIndex(repository, tree),
+      expectedIndex(sources, { dir, tree }),
     ]);
     const actual = await indexTextIn(repository, file, expected);
     const isOurs = actual === undefined || isDerived(actual);

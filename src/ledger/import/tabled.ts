@@ -1,4 +1,4 @@
-import { cellsOf } from "../../text/derived-table.ts";
+import { typedCellsOf } from "../../text/derived-table.ts";
 import { bare, dayIn, leadingId, readHeadline, statusText } from "./headline.ts";
 import type { Lesson } from "./lesson.ts";
 import type { Outline } from "./outline.ts";
@@ -38,17 +38,13 @@ function columnsOf(header: readonly string[], rows: readonly string[][]): Column
   return { id, date, status, title: title < 0 ? firstOther : title, rule: named("rule", title) };
 }
 
-function cellsIn(line: string): string[] {
-  return cellsOf(line).map((cell) => cell.replaceAll("\\|", "|"));
-}
-
 /** One entry a row. Each cell that has no field of its own goes into the story, under its column's name. */
 export function tabledLessons({ lines, tables }: Outline): Lesson[] {
   return tables.flatMap(({ from, to }) => {
-    const header = cellsIn(lines[from] ?? "");
+    const header = typedCellsOf(lines[from] ?? "");
     // To Markdown, any line right under a table is a row.
     const end = lines.slice(from, to).findLastIndex((line) => line.includes("|")) + from + 1;
-    const rows = lines.slice(from + 2, end).map(cellsIn);
+    const rows = lines.slice(from + 2, end).map(typedCellsOf);
     const columns = columnsOf(header, rows);
     if (!columns) return [];
     return rows.map((row, at): Lesson => {

@@ -19,8 +19,8 @@ export function html(strings: TemplateStringsArray, ...parts: Part[]): Html {
   return new Html(strings.reduce((markup, next, at) => markup + markupOf(parts[at - 1]) + next));
 }
 
-export function joined(parts: readonly Part[], separator = ", "): Part[] {
-  return parts.flatMap((part, at) => (at === 0 ? [part] : [separator, part]));
+export function joined(parts: readonly Part[]): Part[] {
+  return parts.flatMap((part, at) => (at === 0 ? [part] : [", ", part]));
 }
 
 /** A list of labelled facts. One with no value is left out. */

@@ -1,3 +1,4 @@
+import type { RfcHistory } from "../../gates/arrivals.ts";
 import { FRONT_MATTER, isInvariant } from "../../kernel/kernel.ts";
 import { rfcLabel } from "../../kernel/rfc.ts";
 import { splitFrontMatter } from "../../text/front-matter.ts";
@@ -31,7 +32,7 @@ ${parts.map(([key, { text }]) => (isInvariant(key) ? invariant(key, text) : pros
   return { href: "kernel.html", section: "Kernel", title: "Kernel", main };
 }
 
-export function rfcPage({ lineage }: SiteModel, rfc: SiteModel["rfcs"][number]): Page {
+export function rfcPage({ lineage }: SiteModel, rfc: RfcHistory): Page {
   const { number, status = "unknown", title, scope, landed, text } = rfc;
   const main = html`<p class="meta"><code>RFC-${rfcLabel(number)}</code> ${badge(status)}</p>
 <h1>${title}</h1>

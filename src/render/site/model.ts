@@ -17,7 +17,7 @@ export interface SiteModel {
   arrivals: ReadonlyMap<string, Arrival>;
   book: Rulebook;
   kernels: { path: string; kernel: Kernel }[];
-  rfcs: (RfcHistory & { text: string })[];
+  rfcs: RfcHistory[];
   stats: LoopStats;
 }
 

@@ -10,8 +10,6 @@ import { entryHref } from "./model.ts";
 interface Surroundings {
   lineage: Lineage;
   up: string;
-  /** How far the text's headings go down, to stand below the page's own. */
-  shift: number;
   /** For each open link, whether it became one. */
   links: boolean[];
 }
@@ -41,10 +39,10 @@ function harmlessRenderer(): MarkdownParser {
     const text = tokens[at]?.content ?? "";
     return around(env).links.includes(true) ? html`${text}`.markup : linkedIds(text, around(env));
   };
-  const heading = (tag: string | undefined, env: unknown): string =>
-    `h${Math.min(6, Math.max(2, Number(tag?.slice(1))) + around(env).shift)}`;
-  rules.heading_open = (tokens, at, _, env) => `<${heading(tokens[at]?.tag, env)}>`;
-  rules.heading_close = (tokens, at, _, env) => `</${heading(tokens[at]?.tag, env)}>\n`;
+  // The page has its own first-level heading.
+  const heading = (tag: string | undefined): string | undefined => (tag === "h1" ? "h2" : tag);
+  rules.heading_open = (tokens, at) => `<${heading(tokens[at]?.tag)}>`;
+  rules.heading_close = (tokens, at) => `</${heading(tokens[at]?.tag)}>\n`;
   // Alignment would come as a style attribute, which the page's policy forbids.
   rules.th_open = () => "<th>";
   rules.td_open = () => "<td>";
@@ -53,6 +51,6 @@ function harmlessRenderer(): MarkdownParser {
 
 const rendererFor = lazyParser(harmlessRenderer);
 
-export function prose(text: string, lineage: Lineage, up: string, shift = 0): Html {
-  return html`<div class="prose">${new Html(rendererFor(text).render(printable(text), { lineage, up, shift, links: [] }))}</div>`;
+export function prose(text: string, lineage: Lineage, up: string): Html {
+  return html`<div class="prose">${new Html(rendererFor(text).render(printable(text), { lineage, up, links: [] }))}</div>`;
 }

@@ -1,5 +1,5 @@
 import { bare } from "../../ledger/import/headline.ts";
-import { cellsOf } from "../../text/derived-table.ts";
+import { typedCellsOf } from "../../text/derived-table.ts";
 import { hiddenLines } from "../../text/hidden-lines.ts";
 import { unixText } from "../../text/plain.ts";
 
@@ -27,7 +27,7 @@ export function readTriggerRows(source: string): TriggerRow[] {
   return lines.flatMap((line, at): TriggerRow[] => {
     if (hidden[at] || !line.includes("|")) header = undefined;
     if (hidden[at] || !line.includes("|") || /^[\s|:-]*$/.test(line)) return [];
-    const cells = cellsOf(line).map((cell) => cell.replaceAll("\\|", "|"));
+    const cells = typedCellsOf(line);
     if (!header) {
       header = cells.map((cell) => bare(cell).toLowerCase());
       return [];
