@@ -67,13 +67,13 @@ export async function run({ out }: { out: string }): Promise<void> {
   const files = await siteFiles(await modelOf(project));
   for (const name of ["site.js", "site.css"]) files.set(name, readText(join(ownRelease(), "site", name)) ?? "");
 
-  const earlier = readText(join(folder, RECORD))?.split("\n");
-  const foreign = earlier ? undefined : [...files.keys()].find((path) => statOf(join(folder, path)));
+  const earlier = new Set(readText(join(folder, RECORD))?.split("\n"));
+  const foreign = [...files.keys()].find((path) => !earlier.has(path) && statOf(join(folder, path)));
   if (foreign)
     throw wrongCall(
       `${join(out, foreign)} is not from an earlier run, and would be overwritten. Give --out a new folder.`,
     );
-  const stale = (earlier ?? []).filter((path) => OWN_PAGE.test(path) && !files.has(path));
+  const stale = [...earlier].filter((path) => OWN_PAGE.test(path) && !files.has(path));
   const shelves = new Map(
     unique([...files.keys(), ...stale].map(dirname)).map((shelf) => [shelf, placeInside(folder, shelf)]),
   );

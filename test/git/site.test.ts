@@ -99,3 +99,10 @@ test("a second run removes its own stale pages, and nobody else's file is touche
   repo.write({ [entryPath("INC-A")]: null, "../site/entries/own.html": "Ours" }).cli("site", "--out", "../site");
   expect(["INC-A", "own"].map((name) => existsSync(join(folder, `site/entries/${name}.html`)))).toEqual([false, true]);
 });
+
+test("nor is a file of theirs where a later run has a new page", ({ repo }) => {
+  repo.cli("site", "--out", "../site");
+  repo.write({ [entryPath("INC-B")]: entryText("INC-B"), "../site/entries/INC-B.html": "Ours" });
+  expect(repo.tryCli("site", "--out", "../site")).toExit(2, "would be overwritten");
+  expect(repo.read("../site/entries/INC-B.html")).toBe("Ours");
+});
