@@ -6,6 +6,7 @@ import { readConfig } from "../../src/model/config/read-config.ts";
 test.each([
   "",
   "# Only a comment\n",
+  "agents:\n  mayDecide: false",
   "\uFEFFformat: 1\r\nledger:\r\n",
   "branches: main\nledger: { dir: ./ledger/, prefix: inc }",
 ])("%j is the default policy", (text) => expect(readConfig(text).value).toEqual(DEFAULT_POLICY));
@@ -18,6 +19,8 @@ test.each([
   ["branches: []", 1, "at least one"],
   ["ledger:\n  dir: ../elsewhere", 2, "inside the repository"],
   ["kernel:\n  files: [.git/config]", 2, "inside the repository"],
+  ["agents:\n  mayDecide: maybe", 2, "must be true or false"],
+  ["mayDecide: true", 1, 'Did you mean "agents.mayDecide"?'],
   ["ledger: yes", 1, "must hold keys"],
   ["- a list", 1, "key: value"],
 ])("%j is refused at line %i", (text, line, words) => {

@@ -11,6 +11,7 @@ export const DEFAULT_POLICY: Policy = {
   merges: { style: "merge", sync: "auto", exemptAuthors: [] },
   kernel: { files: ["kernel/invariants.md"], rfcs: "rfcs", version: VERSION_IN_FRONT_MATTER },
   humanOnly: [],
+  agents: { mayDecide: false },
 };
 
 /** The folders that hold Ledgerline's own records. */

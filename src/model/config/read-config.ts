@@ -14,7 +14,10 @@ export function settingsOf(policy: Policy): Map<string, string | string[]> {
     Object.entries(policy).flatMap(([key, value]): [string, string | string[]][] =>
       typeof value === "string" || Array.isArray(value)
         ? [[key, value]]
-        : Object.entries<string | string[]>(value).map(([inner, item]) => [`${key}.${inner}`, item]),
+        : Object.entries<string | string[] | boolean>(value).map(([inner, item]) => [
+            `${key}.${inner}`,
+            Array.isArray(item) ? item : String(item),
+          ]),
     ),
   );
 }
@@ -76,6 +79,7 @@ export function readConfig(source: string): ParseResult<Policy> {
     ...config,
     ledger: { ...ledger, dir: normalizePath(ledger.dir), prefix: ledger.prefix.toUpperCase() },
     merges: { ...DEFAULT_POLICY.merges, ...config.merges },
+    agents: { mayDecide: config.agents?.mayDecide === "true" },
     kernel: {
       files: kernel.files.map(normalizePath),
       rfcs: normalizePath(kernel.rfcs),

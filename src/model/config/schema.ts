@@ -18,6 +18,8 @@ const path = text.check(
     error: "must be a path inside the repository, with forward slashes and no wildcards",
   }),
 );
+// Our YAML reader gives every scalar as text. An editor that checks the config sees a boolean.
+const flag = z.literal([true, false, "true", "false"], { error: "must be true or false" });
 const prefix = text.check(z.regex(/^[A-Za-z][A-Za-z0-9]{0,19}$/, { error: "must be letters and digits, such as INC" }));
 
 const ledger = section({ dir: path, prefix, index: choice("always", "protected") });
@@ -31,7 +33,7 @@ const branches = listOf(text).check(z.minLength(1, { error: "must name at least 
 const settings = { mode: choice("enforce", "warn"), branches, ledger, merges, kernel, humanOnly: listOf(text) };
 
 /** The config, with every default filled in. */
-export type Policy = z.infer<z.ZodMiniObject<typeof settings>>;
+export type Policy = z.infer<z.ZodMiniObject<typeof settings>> & { agents: { mayDecide: boolean } };
 
 /** The config as it is written, where any key may be left out. */
 export const configSchema = z.partial(
@@ -41,5 +43,6 @@ export const configSchema = z.partial(
     ledger: z.partial(ledger),
     merges: z.partial(merges),
     kernel: z.partial(kernel),
+    agents: z.partial(section({ mayDecide: flag })),
   }),
 );
