@@ -3,3 +3,5 @@ branches: [main]
 ledger:
   prefix: LL
 humanOnly: []
+agents:
+  mayDecide: true
