@@ -15,9 +15,11 @@ function cold(scratch: Scratch, ...args: string[]): Trial {
 
 /** Each one finds the entry of the one before, which no cache holds yet. */
 function addition(scratch: Scratch): Trial {
+  let count = 0;
   return () => {
     letFilesSettle();
-    return () => scratch.cli("add", "--title", "The cache served a stale locale", "--rule", "Key the cache by locale.");
+    const rule = `Key the cache by locale ${++count}.`;
+    return () => scratch.cli("add", "--title", "The cache served a stale locale", "--rule", rule);
   };
 }
 

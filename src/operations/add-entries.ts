@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { usageError } from "../base/errors.ts";
-import type { Problem } from "../base/result.ts";
-import { isoDay, oneLine, unique } from "../base/text.ts";
+import { type Problem, valueOr } from "../base/result.ts";
+import { isoDay, oneLine, slugOf, unique } from "../base/text.ts";
 import { newDocumentProblem } from "../formats/new-document.ts";
 import { withoutSecrets } from "../formats/secrets.ts";
 import { splitList } from "../formats/values.ts";
+import { findCommit } from "../git/commits.ts";
 import { stagedFiles } from "../git/staging.ts";
 import { type Entry, entryPath, RELATIONS, type Relation, readEntry, writeEntry } from "../model/ledger/entry.ts";
 import { idFromBytes, idOfPath, isPlaceholder, SUFFIX_LENGTH } from "../model/ledger/id.ts";
@@ -12,6 +13,7 @@ import type { ListedEntry, PlacedEntry } from "../model/ledger/status.ts";
 import { unknownEntry } from "../queries/entries.ts";
 import { findSimilarEntries } from "../queries/similar-entries.ts";
 import type { Project } from "../store/project.ts";
+import { readFile } from "../store/snapshot.ts";
 import { listFiles, resolveInProject } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
 import { type Planned, runOperation, type StagingPlan, undoKilledRun } from "./apply.ts";
@@ -46,6 +48,20 @@ export function requireValidDraft(path: string, text: string, name = "That"): En
   return parsed.value;
 }
 
+function entryOf(draft: Draft, id: string, defaultDate: string): Entry {
+  return {
+    id,
+    date: draft.date ?? defaultDate,
+    title: oneLine(draft.title),
+    rule: oneLine(draft.rule ?? "") || undefined,
+    paths: draft.paths ?? [],
+    tags: draft.tags ?? [],
+    relations: draft.relations ?? {},
+    extra: draft.extra ?? {},
+    body: draft.body ?? "",
+  };
+}
+
 /** Gives each draft its ID and its file, and refuses one that would not be a valid entry. */
 export async function prepareEntries(
   project: Project,
@@ -60,17 +76,7 @@ export async function prepareEntries(
       .flat()
       .find((id) => !taken.has(id));
     if (missing) throw unknownEntry(project, missing, taken);
-    const entry: Entry = {
-      id: draft.id ?? freshId(ledger.prefix, taken),
-      date: draft.date ?? isoDay(new Date()),
-      title: oneLine(draft.title),
-      rule: oneLine(draft.rule ?? "") || undefined,
-      paths: draft.paths ?? [],
-      tags: draft.tags ?? [],
-      relations: draft.relations ?? {},
-      extra: draft.extra ?? {},
-      body: draft.body ?? "",
-    };
+    const entry = entryOf(draft, draft.id ?? freshId(ledger.prefix, taken), isoDay(new Date()));
     taken.add(entry.id);
     // A file's name is printed and logged everywhere.
     const [path, text] = [entryPath({ ...entry, title: withoutSecrets(entry.title) }), writeEntry(entry)];
@@ -119,6 +125,8 @@ export interface AddedEntry {
   similar?: ListedEntry[];
   /** It promotes an entry but gives no rule, so it is pending itself. */
   promotesWithoutRule?: boolean;
+  /** An uncommitted entry said exactly this already, so no second one was written. */
+  isRepeat?: boolean;
 }
 
 export function draftOf(input: EntryInput): Partial<Draft> {
@@ -134,6 +142,37 @@ export async function findRecurrences(project: Project, draft: Draft): Promise<L
   return Object.keys(draft.relations ?? {}).length > 0 ? [] : findSimilarEntries(project, draft);
 }
 
+/** The uncommitted entry that is exactly this draft. A run that was killed after it had staged leaves one. */
+async function findRepeat(
+  { repository, reader, policy }: Project,
+  draft: Draft,
+): Promise<{ id: string; path: string; text: string } | undefined> {
+  const { dir } = policy.ledger;
+  const ending = `${slugOf(withoutSecrets(oneLine(draft.title)))}.md`;
+  const names = listFiles(resolveInProject(repository.root, dir)).filter((name) => name.endsWith(ending));
+  const head = names.length > 0 ? await findCommit(repository, "HEAD") : undefined;
+  for (const name of names) {
+    const path = `${dir}/${name}`;
+    if (await repository.trees.file(head?.tree, path)) continue;
+    const text = (await readFile(reader.workingTree, path)) ?? "";
+    const saved = valueOr(readEntry(name, text));
+    if (saved && text === writeEntry(entryOf(draft, saved.id, saved.date))) return { id: saved.id, path, text };
+  }
+  return undefined;
+}
+
+async function planAddition(project: Project, draft: Draft): Promise<Planned<AddedEntry>> {
+  const repeat = await findRepeat(project, draft);
+  if (repeat) {
+    const { id, path, text } = repeat;
+    const plan = await planEdits(project, new Map([[path, text]]), { only: "ledger" });
+    return { ...plan, result: { id, path, isRepeat: true } };
+  }
+  const plan = await planEntries(project, [draft]);
+  const [{ id, path }] = plan.result as [PlacedEntry];
+  return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}` } };
+}
+
 /** Writes a new entry, and stages it with the index. */
 export async function addEntry(opened: Project, input: EntryInput): Promise<AddedEntry> {
   if (input.title === undefined) throw usageError("An entry needs a title.");
@@ -141,8 +180,7 @@ export async function addEntry(opened: Project, input: EntryInput): Promise<Adde
   // The entry of a killed run would be offered as a recurrence of itself.
   const project = await undoKilledRun(opened, draft);
   const similar = await findRecurrences(project, draft);
-  const options = { mayLeaveUnstaged: true, request: draft };
-  const [{ id, path }] = (await runOperation(project, planEntries, [draft], options)) as [PlacedEntry];
+  const added = await runOperation(project, planAddition, draft, { mayLeaveUnstaged: true, request: draft });
   const promotesWithoutRule = Boolean(input.promotes && !input.rule);
-  return { id, path: `${project.policy.ledger.dir}/${path}`, similar, promotesWithoutRule };
+  return { ...added, similar: similar.filter(({ id }) => id !== added.id), promotesWithoutRule };
 }

@@ -10,6 +10,7 @@ import type { Project } from "../store/project.ts";
 import { loadRules, personalFolder } from "../store/rules.ts";
 import { withEdits } from "../store/snapshot.ts";
 import { applyEdits, undoKilledEdits } from "../system/edits.ts";
+import { readWorkingText } from "../system/file-version.ts";
 import { withLock } from "../system/lock.ts";
 import { listFiles, readStat, readText } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
@@ -36,11 +37,12 @@ export interface PreferInput extends NoteInput {
   personal?: boolean;
 }
 
-function findFreeName(folder: string, words: string): string {
+/** A free name, or that of the file which holds this very text, so that a command run again records nothing twice. */
+function findNameFor(folder: string, words: string, text: string): string {
   const slug = slugOf(words) || "note";
   for (let number = 1; ; number++) {
     const name = `${slug}${number === 1 ? "" : `-${number}`}.md`;
-    if (!readStat(join(folder, name))) return name;
+    if (!readStat(join(folder, name)) || readWorkingText(join(folder, name)) === text) return name;
   }
 }
 
@@ -60,7 +62,7 @@ export async function planNote(project: Project, input: RememberInput): Promise<
     paths,
   };
   const document = writeDocument(fields, fix && !/^fix:/i.test(text) ? `Fix: ${text}` : text);
-  const name = findFreeName(join(project.repository.root, KNOWLEDGE_DIR), title);
+  const name = findNameFor(join(project.repository.root, KNOWLEDGE_DIR), title, document);
   const edits = new Map([[`${KNOWLEDGE_DIR}/${name}`, document]]);
   const book = await loadRules(withEdits(project.reader.workingTree, edits));
   const saved = book.documents.find(({ path }) => edits.has(path));
@@ -77,14 +79,13 @@ function planPreferenceFiles(root: string, within: string, input: PreferInput): 
   const pair = [liked, over ?? ""].map((side) => oneLine(side).toLowerCase()).filter(Boolean);
   const topic = (typedTopic ?? pair.sort().join(" or ")).toLowerCase();
   const folder = join(root, within);
-  const path = `${within}/${findFreeName(folder, title)}`;
-  const edits = new Map([
-    [path, writeDocument({ title, date: isoDay(new Date()), topic, paths }, `${title.replace(/\.$/, "")}.`)],
-  ]);
+  const document = writeDocument({ title, date: isoDay(new Date()), topic, paths }, `${title.replace(/\.$/, "")}.`);
+  const path = `${within}/${findNameFor(folder, title, document)}`;
+  const edits = new Map([[path, document]]);
   for (const name of listFiles(folder).filter((one) => one.endsWith(".md") && readStat(join(folder, one))?.isFile())) {
     const text = readText(join(folder, name)) ?? "";
     const old = valueOr(readAgentDocument(name, { kind: "knowledge", project: "", name }, text));
-    if (old?.topic === topic && !old.supersededBy && isPreference(old))
+    if (text !== document && old?.topic === topic && !old.supersededBy && isPreference(old))
       edits.set(`${within}/${name}`, withFields(text, { superseded_by: path }));
   }
   return { edits, notes: [...edits.keys()].slice(1).map((retired) => `It retires ${retired}.`) };

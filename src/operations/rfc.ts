@@ -36,10 +36,16 @@ export async function planNewRfc(
   if (title === "") throw usageError("An RFC needs a title.");
   if (odd) throw usageError(`"${odd}" is no invariant's name. Write it like: --changes I3`);
   const known = (await loadKernels(project.reader.workingTree, policy)).flatMap(({ kernel }) => invariantsOf(kernel));
-  const number = await findNextNumber(project);
-  const path = `${policy.kernel.rfcs}/${rfcLabel(number)}-${slugOf(title) || "rfc"}.md`;
-  const body = `# RFC ${rfcLabel(number)}: ${title}\n\n${input.template}`;
-  const text = writeDocument({ title, status: "draft", date: isoDay(new Date()), changes }, body);
+  const draftAt = (number: number): { number: number; path: string; text: string } => {
+    const path = `${policy.kernel.rfcs}/${rfcLabel(number)}-${slugOf(title) || "rfc"}.md`;
+    const body = `# RFC ${rfcLabel(number)}: ${title}\n\n${input.template}`;
+    return { number, path, text: writeDocument({ title, status: "draft", date: isoDay(new Date()), changes }, body) };
+  };
+  const next = await findNextNumber(project);
+  // A run that was killed after it had staged leaves this very draft as the last RFC.
+  const last = draftAt(next - 1);
+  const { number, path, text } =
+    readProjectText(project.repository.root, last.path) === last.text ? last : draftAt(next);
   const unknown = changes.filter((name) => !known.includes(name));
   return { ...writtenAndStaged(new Map([[path, text]])), result: { path, number, unknown } };
 }

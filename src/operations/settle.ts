@@ -86,11 +86,11 @@ async function buildWaiver(
   return waiverText(commit, code, why);
 }
 
-/** Plans the empty commit that supplies a past commit's line, or waives one of its findings. */
+/** Plans the empty commit that supplies a past commit's line, or waives one of its findings. None where HEAD is that commit. */
 export async function planSettlement(
   project: Project,
   input: SettleInput,
-): Promise<{ commit: OwnCommit; line: string }> {
+): Promise<{ commit: OwnCommit | undefined; line: string }> {
   const { revision, words, waive, why, message } = input;
   const { repository } = project;
   if (waive === undefined ? why !== undefined : words.length > 0)
@@ -107,5 +107,6 @@ export async function planSettlement(
   const whole = `${message?.trim() || conventionalSubject(action)}\n\n${line}\nLedger: ${SETTLE_NOTE}\n`;
   if (fieldsOf(whole).length !== 2)
     throw usageError("--message has a Ledger or RFC line of its own, or hides the ones that settle. Give plain text.");
-  return { commit: { message: whole, only: [] }, line: line.slice(line.search(/^Ledger-/m)) };
+  const isRepeat = (await repository.objects.read(head)).content.includes(`\n${line}\nLedger: ${SETTLE_NOTE}\n`);
+  return { commit: isRepeat ? undefined : { message: whole, only: [] }, line: line.slice(line.search(/^Ledger-/m)) };
 }

@@ -44,6 +44,34 @@ test.for(Object.keys(WRITERS).filter((name) => THOROUGH || EVERY_WRITE || QUICK.
   },
 );
 
+/** These take a new ID, number or name at each run, or make a commit. */
+const RECORDERS = [
+  ...["add", "mcp record", "mcp propose", "promote", "propose", "remember", "prefer", "prefer --personal"],
+  ...["rfc new", "rule add", "settle", "merge", "import (a file)", "import (rules)"],
+];
+
+test.for(THOROUGH ? RECORDERS : QUICK)("%s, killed before it could answer, records once", (name, { repo, folder }) => {
+  const trial = new Trial(repo, WRITERS[name], folder);
+  // The last point is the lock's release, when the run's own notes are gone.
+  for (const at of new Set([trial.lastChange + 1, trial.points.length - 1])) {
+    trial.reset();
+    trial.run({ fault: "SIGKILL", at });
+    expect(trial.run().output).not.toContain("This is like");
+    expect(trial.state(), trial.points[at]).toEqual(trial.done);
+  }
+});
+
+test("the same words are a new entry once the first is committed, and other words at once", ({ repo }) => {
+  const add = (...flags) => repo.cli("add", "--title", "ディスク", ...flags);
+  const first = add();
+  repo.git("reset", "-q");
+  expect(add()).toBe(first);
+  expect(repo.status).not.toContain("??");
+  expect(add("--body", "Again.")).not.toBe(first);
+  repo.commit("Record");
+  expect(add()).not.toBe(first);
+});
+
 test("every command and hook is listed as a writer or a reader", () => {
   const listed = Object.keys({ ...WRITERS, ...READERS });
   const names = [

@@ -78,6 +78,7 @@ export async function run(options: AddOptions): Promise<void> {
   const added = await addEntry(project, asks ? await askForEntry(project, given, storyFile) : given);
   const { id, path, similar = [] } = added;
   printId(added);
+  if (added.isRepeat) printStderr("An uncommitted entry says exactly this already, so no second one was written.");
   if (isInteractive()) printStderr(`Staged ${pathForUser(repository, path)}`);
   if (similar[0] && !asks)
     printStderr(
