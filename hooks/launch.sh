@@ -8,24 +8,25 @@ find_git_dir() {
   [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
 }
 
-# Sets $node. A desktop client's PATH often has git but not Node.
-find_node() {
-  node=node
-  command -v node >/dev/null 2>&1 && return
+# Sets $node to a Node that is new enough, from outside the PATH. $1 says what is wrong with the PATH.
+find_other_node() {
   for node in "$(git config --get ledgerline.node)" /opt/homebrew/bin/node /usr/local/bin/node \
     "${HOME-}/.volta/bin/node" "${HOME-}/.local/share/mise/shims/node" "${HOME-}/.asdf/shims/node" \
     "${HOME-}/.local/share/fnm/aliases/default/bin/node" "${NVM_DIR:-${HOME-}/.nvm}"/versions/node/v[2-9][0-9].*/bin/node; do
-    [ -x "$node" ] && return
+    [ -x "$node" ] || continue
+    case $("$node" --version 2>/dev/null </dev/null) in v[2-9][0-9].* | v[1-9][0-9][0-9].*) return ;; esac
   done
-  echo "ledgerline: Node is not on this PATH ($PATH), so nothing can be checked." >&2
-  echo "Install Node 20 or newer. If you have it, run this in a terminal where node works:" >&2
+  echo "ledgerline: $1, so nothing can be checked." >&2
+  echo "Install Node 20 or newer. If you have it, run this in a terminal where it is on the PATH:" >&2
   # shellcheck disable=SC2016 # for the user's shell to expand
   printf '\n    %s\n\n' 'git config ledgerline.node "$(command -v node)"' >&2
   exit 3
 }
 
 run_cli() {
-  find_node
+  node=node
+  # A desktop client's PATH often has git but not Node.
+  command -v node >/dev/null 2>&1 || find_other_node "Node is not on this PATH ($PATH)"
   # Loading extra certificates triples Node's start-up, and we use no network.
   export LEDGERLINE_CA_CERTS="${NODE_EXTRA_CA_CERTS-}"
   unset NODE_EXTRA_CA_CERTS
@@ -303,6 +304,13 @@ run_hook() {
   shift
   "$hook" "$@"
 }
+
+# bin/ledgerline asks for another Node when an old one has started it. Asking each Node its version first would slow every hook.
+if [ -n "${LEDGERLINE_OLD_NODE-}" ]; then
+  find_other_node "This needs Node 20 or newer, and found $LEDGERLINE_OLD_NODE"
+  printf %s "$node"
+  exit 0
+fi
 
 if [ "${1-}" != hook ] || [ $# -lt 2 ]; then run_cli "$@"; fi
 shift

@@ -13,11 +13,18 @@ if (-not (Test-Path -LiteralPath $cli)) {
     exit 3
 }
 
+function Test-Node($program) {
+    $program -and (Get-Command $program -CommandType Application -ErrorAction Ignore) -and
+    "$(& $program --version)" -match '^v(\d+)\.' -and [int]$Matches[1] -ge 20
+}
+
 $node = 'node'
-if (-not (Get-Command $node -CommandType Application -ErrorAction Ignore)) { $node = git config --get ledgerline.node }
-if (-not $node -or -not (Get-Command $node -CommandType Application -ErrorAction Ignore)) {
-    [Console]::Error.WriteLine('ledgerline: Node is not on this PATH, so nothing can be checked. Install Node 20 or newer.')
-    exit 3
+if (-not (Test-Node $node)) {
+    $node = if (Get-Command git -CommandType Application -ErrorAction Ignore) { git config --get ledgerline.node }
+    if (-not (Test-Node $node)) {
+        [Console]::Error.WriteLine('ledgerline: Node is not on this PATH, or is too old, so nothing can be checked. Install Node 20 or newer.')
+        exit 3
+    }
 }
 
 # PowerShell reads "a,b" as a list. Before version 7.3 it also drops the quotes inside a program's arguments, so they

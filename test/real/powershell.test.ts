@@ -44,6 +44,8 @@ test("the launcher runs through links, falls back on git's copy, and says what i
   expect(powerShell(repo, `$env:PATH = '/nowhere'; ${LAUNCHER} --version`)).toExit(3, "Node is not on this PATH");
   repo.sh('mkdir ../only-git && ln -s "$(command -v git)" ../only-git/git');
   expect(powerShell(repo, `$env:PATH = '${folder}/only-git'; ${LAUNCHER} --version`)).toExit(0, version);
+  repo.at(folder).write({ "only-git/node": "#!/bin/sh\necho v18.0.0\n" }, 0o755);
+  expect(powerShell(repo, `$env:PATH = '${folder}/only-git'; ${LAUNCHER} --version`)).toExit(0, version);
 
   repo.write({ ".ledgerline/releases": null });
   expect(powerShell(repo, `${LAUNCHER} --version`)).toExit(0, version);
