@@ -1,16 +1,14 @@
 import { resolve } from "node:path";
-import { excused, type Finding } from "../checks/finding.ts";
-import { inMode } from "../checks/run-checks.ts";
+import type { Finding } from "../checks/finding.ts";
 import { fieldsOf, subjectOf, withLines } from "../formats/message.ts";
 import { judgeLanding } from "../gates/audit-preview.ts";
 import type { RefUpdate } from "../gates/push.ts";
 import { stagedScope } from "../gates/staged.ts";
-import { runVerificationsOn } from "../gates/verify.ts";
 import { branchOfRef } from "../git/branches.ts";
 import { findCommit, isAncestor } from "../git/commits.ts";
 import { type MergeState, readGitFile } from "../git/merge-state.ts";
 import { findPushRemote, type TrialAdd, treeAfterAdding, treeAfterMerging } from "../git/trial.ts";
-import { findPushVerifications, judgeOutgoing } from "../operations/hooks/judge-push.ts";
+import { findPushVerifications, judgeOutgoing, runPushVerifications } from "../operations/hooks/judge-push.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { readText } from "../system/read.ts";
 import { type GitArguments, hasOption, knownText, optionValues, readGitArguments } from "./git-arguments.ts";
@@ -130,21 +128,8 @@ export async function previewPush(reader: RepoReader, words: readonly string[]):
   const judged = await judgeOutgoing(reader, remote, await readPushUpdates(reader, given, remote));
   const findings = judged.flatMap((one) => one.findings);
   if (findings.some(({ severity }) => severity === "error")) return findings;
-  const needed = (await findPushVerifications(reader, judged)).find(({ checkedOut }) => checkedOut);
-  if (!needed?.checkedOut) return findings;
   const deadline = Date.now() + VERIFY_MS;
-  const failures = await runVerificationsOn(reader, needed.checkedOut, needed.verifications, {
-    deadline,
-    base: needed.base,
-  });
-  // A command that only needs longer than a hook may take has not failed.
-  const excuse = "it could not finish in the time that this hook has";
-  const isCutShort = Date.now() >= deadline;
-  return [
-    ...findings,
-    ...inMode(
-      needed.policy,
-      failures.map((one) => (isCutShort ? excused(one, excuse) : one)),
-    ),
-  ];
+  for (const needed of await findPushVerifications(reader, judged))
+    findings.push(...(await runPushVerifications(reader, needed, { deadline })));
+  return findings;
 }

@@ -17,7 +17,7 @@ const ACTIONS = new Map([
 ]);
 const RUNS_HOOKS = [...ACTIONS.keys(), "am", "rebase", "cherry-pick", "revert"];
 const SKIPPING_VARIABLE =
-  /^(?:HUSKY=0|LEFTHOOK=(?:0|false)|(?:LEFTHOOK_EXCLUDE|SKIP)=.*ledgerline.*|GIT_CONFIG_\w+=.*core\.hookspath.*)$/is;
+  /^(?:HUSKY=0|LEDGERLINE_SKIP=.+|LEFTHOOK=(?:0|false)|(?:LEFTHOOK_EXCLUDE|SKIP)=.*ledgerline.*|GIT_CONFIG_\w+=.*core\.hookspath.*)$/is;
 const TAKES_VALUE =
   /^--(?:message|file|author|date|trailer|template|reuse-message|reedit-message|fixup|squash|push-option)$/;
 

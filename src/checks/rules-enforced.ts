@@ -21,6 +21,10 @@ export interface ViolationFault {
   quoted?: string;
   movedFrom?: string;
   movedTo?: string;
+  /** Why a command's run says nothing about the code. */
+  unrunCause?: string;
+  /** The landed commit on which a failing command fails too. */
+  alsoFailsOn?: string;
   /** The commit to put the file back from. */
   from?: string;
   /** Why the exception that was written for it does not count. */

@@ -4,7 +4,7 @@ import type { Finding } from "./finding.ts";
 import { type AnyCheck, checksFor, isWatched, watchedGlobs } from "./registry.ts";
 
 /** Under `mode: warn`, every error is a warning. */
-export function inMode({ mode }: Policy, findings: Finding[]): Finding[] {
+export function inMode<T extends Finding>({ mode }: Policy, findings: T[]): T[] {
   return mode === "warn" ? findings.map((finding) => ({ ...finding, severity: "warning" })) : findings;
 }
 

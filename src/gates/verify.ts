@@ -1,25 +1,21 @@
-import { basename, join } from "node:path";
-import { excused, type Finding, type FindingOf } from "../checks/finding.ts";
-import { short } from "../checks/wording/wording.ts";
-import { findCommit } from "../git/commits.ts";
-import { hasUncommittedEdits, listFilesInTree, listUncommittedPaths } from "../git/listing.ts";
+import { basename } from "node:path";
+import type { Commit } from "../git/commits.ts";
+import { listFilesInTree, listUncommittedPaths } from "../git/listing.ts";
 import { listCommitsMadeHere } from "../git/reflog.ts";
 import type { TreeId } from "../git/trees.ts";
 import { actOf, type ChangedFile, changedFiles } from "../judge/change/files.ts";
 import { readRenames } from "../judge/change/guarded-files.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
-import { tellSameFailures } from "../model/rules/command-output.ts";
 import { followsRenames, namesFile } from "../model/rules/command-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { type Allowance, allowValuesOf } from "../model/rules/exceptions.ts";
 import type { Guard } from "../model/rules/guards/registry.ts";
 import { guardReaches } from "../model/rules/reach.ts";
 import { readRulebook, rulesIn, type Texts } from "../model/rules/rulebook.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { listRuleFiles } from "../store/rules.ts";
-import { type ScratchRunner, withScratchCheckout } from "../store/scratch-checkout.ts";
 import { readFiles } from "../store/snapshot.ts";
-import { type CommandOptions, type CommandResult, runProjectCommand } from "../system/shell.ts";
 import { checkoutScope } from "./staged.ts";
 
 export interface Work {
@@ -32,8 +28,9 @@ export interface Work {
   rulesAfter: AgentDocument[];
   /** Those that only this branch holds. */
   unlanded: AgentDocument[];
-  /** The landed commit that the work started from. */
-  base: string | undefined;
+  /** The newest landed commits that the work holds. */
+  bases: string[];
+  allowances: Allowance[];
 }
 
 function verifyingRules(texts: Texts): AgentDocument[] {
@@ -42,6 +39,11 @@ function verifyingRules(texts: Texts): AgentDocument[] {
 
 export async function loadVerifyingRules(reader: RepoReader, tree: TreeId): Promise<AgentDocument[]> {
   return verifyingRules(await readFiles(await listRuleFiles(reader.snapshotOf(tree))));
+}
+
+/** The rules whose commands a push may run. They are this clone's, since the receiver may be a stranger's repository. */
+export async function loadLandedVerifyingRules(reader: RepoReader): Promise<AgentDocument[]> {
+  return loadVerifyingRules(reader, await reader.treeOf((await checkoutScope(reader)).target));
 }
 
 /** The target's rules, with each command that the change rewrote only to follow its own renames in the new form. */
@@ -73,9 +75,9 @@ export async function followMovedCommands(
 
 /**
  * A command runs only if a protected branch holds its rule, or the user has that rule uncommitted in front of them.
- * Checking out a stranger's pull request must not be enough. A push holds nothing uncommitted, so it gives `isCommittedOnly`.
+ * Checking out a stranger's pull request must not be enough.
  */
-export async function workInCheckout(reader: RepoReader, { isCommittedOnly = false } = {}): Promise<Work> {
+export async function workInCheckout(reader: RepoReader): Promise<Work> {
   const { repository } = reader;
   const [{ target, range, parents }, uncommitted, working] = await Promise.all([
     checkoutScope(reader),
@@ -87,25 +89,34 @@ export async function workInCheckout(reader: RepoReader, { isCommittedOnly = fal
   );
   const texts = await readFiles(await listRuleFiles(reader.snapshotOf(landed)));
   // What a merge in progress has brought in is not the user's own.
-  if (parents.length < 2 && !isCommittedOnly)
-    for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
+  if (parents.length < 2) for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
   const committed = await changedFiles(repository.trees, { result, target: landed, bases });
-  const rulesAfter = isCommittedOnly ? await loadVerifyingRules(reader, result) : verifyingRules(working);
+  const rulesAfter = verifyingRules(working);
   const rules = await followMovedCommands(reader, verifyingRules(texts), rulesAfter, { changed: committed, result });
   const unlanded = rulesAfter.filter(({ path }) => !rules.some((rule) => rule.path === path));
   const paths = [...committed.map(({ path }) => path), ...uncommitted];
-  return { paths, uncommitted, rules, rulesAfter, unlanded, base: range.bases[0] };
+  return {
+    paths,
+    uncommitted,
+    rules,
+    rulesAfter,
+    unlanded,
+    bases: range.bases,
+    allowances: allowancesIn(range.commits),
+  };
+}
+
+export function allowancesIn(commits: readonly Commit[]): Allowance[] {
+  return commits.flatMap(({ id, fields }) => allowValuesOf(fields).map((value) => ({ value, commit: id })));
 }
 
 export interface Verification {
   command: string;
   rule: AgentDocument;
   guard: Guard;
-  /** The work's own rules lack the command: the work drops it, or began before it landed. */
-  isLacking?: boolean;
 }
 
-function isSameCommand(one: Verification, other: Verification): boolean {
+export function isSameCommand(one: Verification, other: Verification): boolean {
   return one.command === other.command && one.rule.project === other.rule.project;
 }
 
@@ -150,7 +161,28 @@ export function verificationsFor(
     );
   };
   const needed = commandsOf(rules).filter((one) => paths?.some((path) => dependsOn(one, path)) ?? true);
-  return distinctCommands(needed).map((one) => ({ ...one, isLacking: !stays(one) }));
+  return distinctCommands(needed);
+}
+
+/**
+ * Sets aside the commands that landed after a branch began, as `later`: the branch lacks their fix and their test. A
+ * command that the branch drops is not among them, since one of its `bases` holds it.
+ */
+export async function splitByLanding(
+  reader: RepoReader,
+  verifications: readonly Verification[],
+  { rulesAfter, bases }: Pick<Work, "rulesAfter" | "bases">,
+): Promise<{ held: Verification[]; later: Verification[] }> {
+  const known = commandsOf(rulesAfter);
+  const isHeld = (one: Verification): boolean => known.some((other) => isSameCommand(one, other));
+  // With no base, as in a shallow clone, nothing shows that the branch is older.
+  if (bases.length === 0 || verifications.every(isHeld)) return { held: [...verifications], later: [] };
+  for (const base of bases) known.push(...commandsOf(await loadVerifyingRules(reader, await reader.treeOf(base))));
+  return { held: verifications.filter(isHeld), later: verifications.filter((one) => !isHeld(one)) };
+}
+
+export function laterNotice({ rule }: Verification): string {
+  return `not run, since it landed after this branch began: the command of ${rule.path}`;
 }
 
 /** Whether a commit made in this checkout brought the command in. An author's name would not do: anyone can write it. */
@@ -167,91 +199,4 @@ export async function isOwnCommand(reader: RepoReader, verification: Verificatio
     if ((await versionIn(commit)) !== (await versionIn(before)) && (await holds(commit)) && !(await holds(before)))
       return true;
   return false;
-}
-
-export interface VerifyOptions extends Pick<CommandOptions, "onOutput"> {
-  /** Is told of each command before it runs, and of what became of a second run. */
-  onStep?: (step: string) => void;
-  /** The time by which all must have ended, as `Date.now()` gives it. */
-  deadline?: number;
-  /** The landed commit on which a command that failed is tried again. */
-  base?: string;
-  /** In place of the working tree. */
-  run?: ScratchRunner;
-}
-
-export type FailedVerification = FindingOf<"rule-violated"> & { output: string };
-
-const LEAST_RETRY_MS = 60_000;
-
-/**
- * Why a failure is not the change's doing, if it is not. A scratch checkout may fail for reasons of its own, such as no
- * build output, so only the same failure excuses. But work that is older than the command lacks its fix and its test.
- */
-async function findExcuse(
-  reader: RepoReader,
-  verification: Verification,
-  failure: CommandResult,
-  { base, timeout, onStep }: { base: string; timeout: number } & VerifyOptions,
-): Promise<string | undefined> {
-  const { command, rule, isLacking } = verification;
-  const landed = commandsOf(await loadVerifyingRules(reader, await reader.treeOf(base)));
-  const isOnBase = landed.some((one) => isSameCommand(one, verification));
-  if (failure.timedOut || !(isOnBase || isLacking)) return undefined;
-  onStep?.(`${rule.name}: it failed, so it is tried without this change, on ${short(base)}`);
-  const there = await withScratchCheckout(reader.repository, { commit: base }, (run) =>
-    run(command, rule.project, { timeout }),
-  );
-  if (!isOnBase && !there.ok)
-    return `this branch began at ${short(base)}, before the command landed, and it fails there too`;
-  if (!there.timedOut && there.status === failure.status && tellSameFailures(there.output, failure.output))
-    return `it fails in the same way on ${short(base)}, so this change did not break it`;
-  onStep?.(`${rule.name}: ${there.ok ? "it passes there" : "it fails there too, but in another way"}`);
-  return undefined;
-}
-
-/** Runs each command in its rule's project folder. One that fails in the same way on `base` is only a warning. */
-export async function runVerifications(
-  reader: RepoReader,
-  verifications: readonly Verification[],
-  { onStep, onOutput, deadline, base, run }: VerifyOptions,
-): Promise<FailedVerification[]> {
-  const runHere: ScratchRunner = (command, folder, options) =>
-    runProjectCommand(command, join(reader.repository.root, folder), options);
-  const timeLeft = (): number | undefined => deadline && Math.max(deadline - Date.now(), 1);
-  const failures: FailedVerification[] = [];
-  for (const verification of verifications) {
-    const { command, rule, guard } = verification;
-    onStep?.(`${rule.name}: ${command}`);
-    const start = Date.now();
-    const result = await (run ?? runHere)(command, rule.project, { onOutput, timeout: timeLeft() });
-    if (result.ok) continue;
-    const severity = guard.level === "warn" ? "warning" : "error";
-    const fault = { rule, guard, how: "verify", quoted: command } as const;
-    let finding: Finding = { code: "rule-violated", severity, ...fault, path: rule.path, id: rule.from[0] };
-    const timeout = timeLeft() ?? Math.max(LEAST_RETRY_MS, 10 * (Date.now() - start));
-    const excuse =
-      base && severity === "error" && (await findExcuse(reader, verification, result, { base, timeout, onStep }));
-    if (excuse) finding = excused(finding, excuse);
-    const output = result.timedOut ? `${result.output}\nIt timed out.` : result.output;
-    failures.push({ ...(finding as FindingOf<"rule-violated">), output });
-  }
-  return failures;
-}
-
-/** Runs the commands on a commit: in the working tree if its tracked files are that commit's, else in a scratch checkout. */
-export async function runVerificationsOn(
-  reader: RepoReader,
-  commit: string,
-  verifications: readonly Verification[],
-  options: VerifyOptions,
-): Promise<FailedVerification[]> {
-  if (verifications.length === 0) return [];
-  const { repository } = reader;
-  const isCheckedOut = (await findCommit(repository, "HEAD"))?.tree === (await reader.treeOf(commit));
-  if (isCheckedOut && !(await hasUncommittedEdits(repository))) return runVerifications(reader, verifications, options);
-  options.onStep?.(`the working tree differs from ${short(commit)}, so the commands run in a scratch checkout of it`);
-  return withScratchCheckout(repository, { commit }, (run) =>
-    runVerifications(reader, verifications, { ...options, run }),
-  );
 }

@@ -48,8 +48,3 @@ export async function listUncommittedPaths(repository: Repository): Promise<stri
   const records = (await repository.git(args)).split("\0").filter(Boolean);
   return records.map((record) => record.slice(3));
 }
-
-/** Whether a tracked file differs from HEAD's, staged or not. */
-export async function hasUncommittedEdits(repository: Repository): Promise<boolean> {
-  return (await repository.git(["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"])) !== "";
-}

@@ -57,3 +57,10 @@ export async function listUntracked(repository: Repository): Promise<{ untracked
     submodules: staged.split("\0").flatMap((row) => (row.startsWith("160000") ? row.slice(row.indexOf("\t") + 1) : [])),
   };
 }
+
+/** What git ignores in the working tree. A folder that a pattern matches is one path. */
+export async function listIgnored(repository: Repository): Promise<string[]> {
+  const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"];
+  const records = (await repository.git([...args, "--untracked-files=normal", "--ignored=matching"])).split("\0");
+  return records.flatMap((record) => (record.startsWith("!! ") ? record.slice(3).replace(/\/$/, "") : []));
+}

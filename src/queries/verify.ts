@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { shallowClone, usageError } from "../base/errors.ts";
 import { unique } from "../base/text.ts";
 import { inMode } from "../checks/run-checks.ts";
@@ -5,15 +6,20 @@ import { fixContext } from "../gates/fix-context.ts";
 import { rangeScope, resolveRange } from "../gates/range.ts";
 import {
   addedCommands,
+  allowancesIn,
   followMovedCommands,
   loadVerifyingRules,
-  runVerifications,
-  runVerificationsOn,
+  splitByLanding,
   type Verification,
-  type VerifyOptions,
   verificationsFor,
   workInCheckout,
 } from "../gates/verify.ts";
+import {
+  type FailedVerification,
+  runVerifications,
+  runVerificationsOn,
+  type VerifyOptions,
+} from "../gates/verify-run.ts";
 import { findCommit } from "../git/commits.ts";
 import { listWorkingPaths } from "../git/listing.ts";
 import type { Repository } from "../git/repository.ts";
@@ -23,20 +29,42 @@ import { failureExcerpt } from "../model/rules/command-output.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Project } from "../store/project.ts";
 import { projectPath } from "../store/user-paths.ts";
+import { readStat } from "../system/read.ts";
 import type { Judgement } from "./judge.ts";
 
-/** The commands of `unlanded` rules are not run. */
-type Verified = Judgement & { ran: { command: string; rule: string }[]; unlanded: AgentDocument[] };
+interface Verified extends Judgement {
+  findings: FailedVerification[];
+  ran: { command: string; rule: string }[];
+  /** Rules whose commands were not run, since they have not landed. */
+  unlanded: AgentDocument[];
+  /** Commands that were not run, since they landed after the branch began. */
+  later: Verification[];
+}
 
 function ranJson(verifications: readonly Verification[]): Verified["ran"] {
   return verifications.map(({ command, rule }) => ({ command, rule: rule.path }));
 }
 
-/** A folder stands for the files in it. */
-async function listNamedFiles(repository: Repository, typed: readonly string[]): Promise<string[]> {
-  const paths = typed.map((path) => projectPath(repository, path));
-  const pathspecs = paths.map((path) => `:(literal)${path}`);
-  return [...paths, ...(await listWorkingPaths(repository, pathspecs))];
+function exists(repository: Repository, typed: string): boolean {
+  return readStat(resolve(repository.userFolder, typed)) !== undefined;
+}
+
+/** A folder stands for the files in it. A path that names nothing is an error, since it would pass with nothing run. */
+async function listNamedFiles(
+  repository: Repository,
+  typed: readonly string[],
+  changed: readonly string[],
+): Promise<string[]> {
+  const named: string[] = [];
+  for (const one of typed) {
+    const path = projectPath(repository, one);
+    const deleted = changed.filter((file) => path === "" || `${file}/`.startsWith(`${path}/`));
+    const files = [...deleted, ...(await listWorkingPaths(repository, [`:(literal)${path}`]))];
+    if (files.length === 0 && !exists(repository, one))
+      throw usageError(`There is no file or folder ${one}. Give paths, or one range, such as main..HEAD.`);
+    named.push(path, ...files);
+  }
+  return named;
 }
 
 /** The target's commands, under the target's policy, so that a change can neither drop its check nor bring a command. */
@@ -55,17 +83,23 @@ async function verifyRange(project: Project, typed: string, options: VerifyOptio
   ]);
   const rules = await followMovedCommands(reader, landed, rulesAfter, { changed, result: trees.result });
   const paths = changed.map(({ path }) => path);
-  const verifications = verificationsFor(rules, paths, policy, rulesAfter);
   const head = await findCommit(repository, "HEAD");
   // A pull request's job may have checked out the forge's trial merge, whose other parent is the target.
   const isTrialMerge = head?.parents.length === 2 && head.parents[1] === range.to;
-  const all = { ...options, base: isTrialMerge ? head.parents[0] : scope.range.bases[0] };
-  const failures = await runVerificationsOn(reader, isTrialMerge ? head.id : range.to, verifications, all);
+  const bases = [...(isTrialMerge ? head.parents.slice(0, 1) : []), ...scope.range.bases];
+  const needed = verificationsFor(rules, paths, policy, rulesAfter);
+  const { held, later } = await splitByLanding(reader, needed, { rulesAfter, bases });
+  const failures = await runVerificationsOn(reader, isTrialMerge ? head.id : range.to, held, {
+    ...options,
+    base: bases[0],
+    allowances: allowancesIn(scope.range.commits),
+  });
   const added = addedCommands(rulesAfter, rules);
   return {
     findings: inMode(policy, failures),
     fixes: fixContext(repository, policy, { kind: "working" }),
-    ran: ranJson(verifications),
+    ran: ranJson(held),
+    later,
     unlanded: unique(added.map(({ rule }) => rule)).filter(({ path }) => paths.includes(path)),
   };
 }
@@ -79,18 +113,23 @@ export async function verifyProject(
   const { repository, reader, policy } = project;
   if (input.range !== undefined && input.paths.length > 0) throw usageError("Give paths or --range, not both.");
   if (input.range !== undefined) return verifyRange(project, input.range, options);
+  const [first = "", ...more] = input.paths;
+  if (more.length === 0 && /[^./\\]\.\.|\.\.[^./\\]/.test(first) && !exists(repository, first)) {
+    if (input.all) throw usageError("Give a range or --all, not both.");
+    return verifyRange(project, first, options);
+  }
   const work = await workInCheckout(reader);
-  const paths = input.paths.length > 0 ? await listNamedFiles(repository, input.paths) : work.paths;
-  const verifications = verificationsFor(
-    work.rules,
-    input.all || paths.length === 0 ? undefined : paths,
-    policy,
-    work.rulesAfter,
-  );
+  const paths = input.paths.length > 0 ? await listNamedFiles(repository, input.paths, work.paths) : work.paths;
+  const reached = input.all || paths.length === 0 ? undefined : paths;
+  const needed = verificationsFor(work.rules, reached, policy, work.rulesAfter);
+  const { held, later } = await splitByLanding(reader, needed, work);
+  const base = work.paths.length > 0 ? work.bases[0] : undefined;
+  const failures = await runVerifications(reader, held, { ...options, base, allowances: work.allowances });
   return {
-    findings: inMode(policy, await runVerifications(reader, verifications, options)),
+    findings: inMode(policy, failures),
     fixes: fixContext(repository, policy, { kind: "working" }),
-    ran: ranJson(verifications),
+    ran: ranJson(held),
+    later,
     unlanded: work.unlanded,
   };
 }
@@ -107,9 +146,9 @@ export async function runAddedCommands(
   const keptBy = ({ guards }: AgentDocument): string => unique(guards.flatMap((guard) => guard.in ?? [])).join("\0");
   const added = addedCommands([rule], earlier && keptBy(earlier) === keptBy(rule) ? [earlier] : []);
   const failures = await runVerifications(reader, added, { onStep, deadline: Date.now() + FIRST_RUN_MS });
-  return failures.map(({ quoted, output, severity }) =>
+  return failures.map(({ quoted, output, severity, unrunCause }) =>
     [
-      `warning: this command fails already${severity === "error" ? ", and a push of the rule is refused until it passes" : ""}: ${quoted}`,
+      `warning: ${unrunCause ? `nothing is known of this command, since ${unrunCause}` : "this command fails already"}${severity === "error" ? ", and a push of the rule is refused until it passes" : ""}: ${quoted}`,
       ...failureExcerpt(output).map((line) => `  | ${line}`),
     ].join("\n"),
   );

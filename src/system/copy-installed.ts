@@ -1,6 +1,7 @@
 import {
   constants,
   copyFileSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -9,6 +10,7 @@ import {
   type Stats,
   statSync,
   symlinkSync,
+  utimesSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -36,6 +38,21 @@ function copyFile(source: string, copy: string, relocation: Relocation): void {
   if (bytes?.includes(relocation.from) && !bytes.includes(0))
     writeFile(copy, relocated(bytes.toString(), relocation), statSync(source).mode & 0o777);
   else copyFileSync(source, copy, constants.COPYFILE_FICLONE);
+  // Build output must stay older than the checkout's sources, or make would take it for theirs.
+  const { atime, mtime } = statSync(source);
+  utimesSync(copy, atime, mtime);
+}
+
+/** Whether a file or folder is within both limits. The walk stops at the first that it passes. */
+export function isWithin(path: string, limits: { bytes: number; files: number }): boolean {
+  const left = { ...limits };
+  const fits = (item: string): boolean => {
+    const stat = lstatSync(item, { throwIfNoEntry: false });
+    left.bytes -= stat?.size ?? 0;
+    if (left.bytes < 0 || --left.files < 0) return false;
+    return !stat?.isDirectory() || readdirSync(item).every((name) => fits(join(item, name)));
+  };
+  return fits(path);
 }
 
 /**

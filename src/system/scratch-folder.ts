@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,8 +16,8 @@ export function makeScratchFolder(name: string): string {
   }
 }
 
-/** Removes the folders that killed runs left. It goes by age, since a sandbox that shares them can't see their processes. */
-export function sweepScratchFolders(name: string): void {
+/** Removes the folders that a crash of the machine left. It goes by age, since a sandbox that shares them can't see their processes. */
+function sweepScratchFolders(name: string): void {
   try {
     for (const found of readdirSync(tmpdir()).filter((one) => one.slice(0, -6) === `${name}-`)) {
       const stat = readStat(join(tmpdir(), found));
@@ -24,5 +26,29 @@ export function sweepScratchFolders(name: string): void {
     }
   } catch {
     // What stays is in nobody's way.
+  }
+}
+
+/** A script that waits for its standard input to close, which happens when we end, whatever ended us. */
+const REMOVER = `process.stdin.resume().on("close", () =>
+  require("fs").rmSync(process.argv[1], { recursive: true, force: true, maxRetries: 20 }));`;
+
+/** Lends a folder that may hold secrets. A process in a session of its own removes it if we are killed. */
+export async function withScratchFolder<T>(name: string, work: (folder: string) => Promise<T>): Promise<T> {
+  sweepScratchFolders(name);
+  const folder = makeScratchFolder(name);
+  const remover = spawn(process.execPath, ["-e", REMOVER, folder], {
+    cwd: tmpdir(),
+    env: { ...process.env, NODE_OPTIONS: undefined },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  });
+  try {
+    await once(remover, "spawn");
+    return await work(folder);
+  } finally {
+    remover.kill("SIGKILL");
+    remove(folder);
   }
 }

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { EXIT, type ExitCode } from "../base/errors.ts";
+import { EXIT, type ExitCode, errorCode } from "../base/errors.ts";
 import { withInterruption } from "./interruption.ts";
 
 /** A shell in which git knows nothing of the user: no config, no hooks of theirs, and no sign of an agent or of CI. */
@@ -32,8 +33,17 @@ export interface CommandResult {
   /** Undefined where a signal ended it. */
   status: number | undefined;
   timedOut: boolean;
+  /** Why the shell itself could not be started. */
+  spawnError?: string;
   /** Both streams. Of a very long output, the end. */
   output: string;
+}
+
+/** Why a command did not start. POSIX gives exit 126 and 127 these meanings, and npm and its like pass them on. */
+export function startFailureOf({ status, spawnError }: CommandResult): string | undefined {
+  if (spawnError) return `it could not start: ${spawnError}`;
+  if (status === 126) return "it could not start: a program that it needs can't be run (exit 126)";
+  return status === 127 ? "it could not start: a program that it needs was not found (exit 127)" : undefined;
 }
 
 export interface CommandOptions {
@@ -93,7 +103,12 @@ function runShell(
   };
   let timer = timeout === undefined ? undefined : setTimeout(expire, Math.min(timeout, LONGEST_TIMER_MS));
   interruption?.addEventListener("abort", end);
-  child.on("error", ({ message }) => keep(Buffer.from(`It could not start in ${cwd}: ${message}\n`)));
+  let spawnError: string | undefined;
+  child.on("error", (error) => {
+    // Node gives ENOENT for a missing folder as for a missing program.
+    const missing = existsSync(cwd) ? "there is no sh on the PATH" : `there is no folder ${cwd}`;
+    spawnError = errorCode(error) === "ENOENT" ? missing : error.message;
+  });
   child.on("exit", () => {
     clearTimeout(timer);
     if (timeout !== undefined && process.platform !== "win32") end();
@@ -103,7 +118,7 @@ function runShell(
     child.on("close", (status) => {
       clearTimeout(timer);
       const output = Buffer.concat(chunks).toString();
-      resolve({ ok: status === 0 && !timedOut, status: status ?? undefined, timedOut, output });
+      resolve({ ok: status === 0 && !timedOut, status: status ?? undefined, timedOut, spawnError, output });
     }),
   );
 }

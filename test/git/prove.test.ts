@@ -215,7 +215,7 @@ test.runIf(THOROUGH)(
 );
 
 test.runIf(THOROUGH)(
-  "a failing command can't be pushed by its author, and blocks nobody else",
+  "a new command that fails can't be pushed by its author, and is not run by anyone else",
   ({ repo, colleague }) => {
     const rule = ruleText("paths: [db]\nenforce:\n  - verify: 'touch ../ran; ! grep -r error db'");
     colleague
@@ -234,30 +234,8 @@ test.runIf(THOROUGH)(
 
     repo.switch("-c", "mine", "main").commit("Add the rule", { [RULE]: rule, "db/old": "error one\n" });
     expect(repo.tryGit("push", "-q", "origin", "mine")).toFailWith("rule-violated");
-
-    repo.unhooked.switch("main").git("merge", "-q", "mine");
-    repo.unhooked.git("push", "-q");
-    repo.switch("-c", "honest").commit("Work", { "db/new": "fine\n" });
-    expect(repo.tryGit("push", "-q", "origin", "honest")).toExit(0, "this change did not break it");
-    repo.commit("Break it further", { "db/new": "error two\n" });
-    expect(repo.tryCli("verify", "--range", "main..HEAD")).toFailWith("rule-violated");
   },
 );
-
-test("a branch that is older than a command answers only for what it breaks itself", ({ repo, origin }) => {
-  const start = repo.head;
-  repo.switch("-c", "old").commit("Work", { [CODE]: BUG });
-  repo.switch("-c", "rough", start).commit("Work", { "db/new": "error\n" });
-  const rules = {
-    [RULE]: ruleText(`paths: [src]\nenforce:\n  - verify: sh ${TEST}`),
-    ".agents/rules/db.md": ruleText("paths: [db]\nenforce:\n  - verify: test ! -e db/new"),
-  };
-  repo.switch("main").commit("Fix the key, and guard it", { [CODE]: FIXED, [TEST]: TESTS, ...rules });
-  repo.unhooked.git("push", "-q");
-  expect(repo.switch("old").tryGit("push", "-q", "origin", "old")).toExit(0, "before the command landed");
-  expect(origin.git("rev-parse", "old")).toBe(repo.head);
-  expect(repo.switch("rough").tryGit("push", "-q", "origin", "rough")).toFailWith("rule-violated");
-});
 
 test.runIf(THOROUGH)("undoing a proved fix is always refused", ({ repo }) => {
   const lines = fc.subarray(["open()", "  open()", "lock()", "close()", "eval(x)"], { minLength: 1 });

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { tellSameFailures } from "../../src/model/rules/command-output.ts";
 import { samplesFromFix } from "../../src/model/rules/fix-samples.ts";
 import { guardSummary, keptCodeOf } from "../../src/model/rules/guard-text.ts";
 import { backtrackingProblem, hasMatch } from "../../src/model/rules/guards/matches.ts";
@@ -205,10 +204,3 @@ test.each([
     spares: [spared],
   });
 });
-
-test.each([
-  ["not ok 3 a (12ms)\n# fail 1", "ok 3 an error is thrown\nnot ok 4 a (1.5s)\n# fail 1", true],
-  ["not ok 3 a", "not ok 3 a\nnot ok 4 b", false],
-  ["not ok 3 a", "Error: Cannot find module dist/a.js", false],
-  ["a.js is too long", "b.js is too long", false],
-])("%j and %j are the same failure: %s", (one, other, expected) => expect(tellSameFailures(one, other)).toBe(expected));

@@ -1,6 +1,8 @@
 import { ruleName } from "../../checks/wording/rules.ts";
+import { short } from "../../checks/wording/wording.ts";
 import { fenced } from "../../formats/markdown-text.ts";
-import { runVerifications, verificationsFor, workInCheckout } from "../../gates/verify.ts";
+import { splitByLanding, verificationsFor, workInCheckout } from "../../gates/verify.ts";
+import { type FailedVerification, runVerifications } from "../../gates/verify-run.ts";
 import type { Checkout } from "../checkout.ts";
 import type { Answer, EventOf } from "../event.ts";
 import { forgetTurnStart } from "../turn-start.ts";
@@ -10,17 +12,25 @@ import { reportCommits, reportUncommitted } from "./shell-work.ts";
 /** Just inside the hooks' own time limit, so that a command which hangs is reported. */
 const VERIFY_MS = 570_000;
 
+function headlineOf({ rule, quoted, excuse, unrunCause, alsoFailsOn }: FailedVerification): string {
+  const needs = `The rule ${ruleName(rule)} needs this to pass`;
+  if (unrunCause) return `${needs}: ${quoted}\nNothing is known of it, since ${unrunCause}.`;
+  const onBase =
+    alsoFailsOn && `It fails on ${short(alsoFailsOn)} too. If your work makes nothing worse, tell the user so.`;
+  return [`${needs}, and it failed: ${quoted}`, excuse ?? onBase].filter(Boolean).join("\n");
+}
+
 async function answerVerifications(checkout: Checkout, limit: number): Promise<Answer> {
-  const { rules, rulesAfter, uncommitted, base } = await workInCheckout(checkout.reader);
-  const verifications = verificationsFor(rules, uncommitted, checkout.policy, rulesAfter);
-  const failures = await runVerifications(checkout.reader, verifications, { deadline: Date.now() + VERIFY_MS, base });
+  const { reader, policy } = checkout;
+  const work = await workInCheckout(reader);
+  const needed = verificationsFor(work.rules, work.uncommitted, policy, work.rulesAfter);
+  const { held } = await splitByLanding(reader, needed, work);
+  const deadline = Date.now() + VERIFY_MS;
+  const failures = await runVerifications(reader, held, { deadline, base: work.bases[0], allowances: work.allowances });
   if (failures.length === 0) return {};
   // The end of a command's output is where it says what failed.
   const share = Math.floor(limit / 4 / failures.length);
-  const reports = failures.map(
-    ({ rule, quoted, output, excuse }) =>
-      `The rule ${ruleName(rule)} needs this to pass, and it failed: ${quoted}${excuse ? ` (${excuse})` : ""}\n\n${fenced(output.slice(-share))}`,
-  );
+  const reports = failures.map((failure) => `${headlineOf(failure)}\n\n${fenced(failure.output.slice(-share))}`);
   const report = `${reports.join("\n\n")}\n\nTo run the checks again: ${checkout.tool} verify`;
   return failures.some(({ severity }) => severity === "error") ? refusalOf(checkout, report) : { context: report };
 }

@@ -11,7 +11,10 @@ import type { RuleEdit, ViolationFault } from "../rules-enforced.ts";
 import { quotationOf, ruleName } from "./rules.ts";
 import { type FixContext, restoreCommand, short, type Words } from "./wording.ts";
 
-function exceptionAdvice({ rule, guard, how, line, exceptionFault }: Found<ViolationFault>): string | undefined {
+function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
+  const { rule, guard, how, line, exceptionFault, alsoFailsOn, excuse } = finding;
+  if (alsoFailsOn && !excuse)
+    return `It fails on ${short(alsoFailsOn)} too, run with today's ignored files, though perhaps for another reason.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
   if (exceptionFault === "not-taken")
     return `This guard takes no exception: it has no "exceptions: true" in ${rule.path}.`;
   if (exceptionFault === "by-agent")
@@ -74,10 +77,10 @@ function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixConte
 }
 
 export function violationWords(finding: Found<ViolationFault>, context: FixContext): Words {
-  const { rule, guard, how, path = "", quoted, movedTo, from } = finding;
+  const { rule, guard, how, path = "", quoted, movedTo, unrunCause, from } = finding;
   const { tool, fixTarget } = context;
   const isCommitted = fixTarget.kind === "range";
-  const { says, advice, fix } = kindOfGuard(guard).words({ how, quoted, movedTo, tool, isCommitted });
+  const { says, advice, fix } = kindOfGuard(guard).words({ how, quoted, movedTo, unrunCause, tool, isCommitted });
   const message = `The rule ${ruleName(rule)} ${says}`;
   const ruleFirst = finding.ruleEdit && landRuleFirst(rule.name, finding.ruleEdit, context);
   // Where a file can be put back, the fix to paste is never the removal of the rule that keeps it.

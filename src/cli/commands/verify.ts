@@ -1,6 +1,7 @@
 import type { ExitCode } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
-import type { VerifyOptions } from "../../gates/verify.ts";
+import { laterNotice } from "../../gates/verify.ts";
+import { throwIfOnlyUnrun, type VerifyOptions } from "../../gates/verify-run.ts";
 import { verifyProject } from "../../queries/verify.ts";
 import { printFindings } from "../output/findings.ts";
 import { type FormatOption, print, printStep } from "../output/print.ts";
@@ -13,13 +14,15 @@ export async function run(
   paths: string[],
   options: FormatOption & { all?: boolean; range?: string },
 ): Promise<ExitCode> {
-  const { findings, fixes, ran, unlanded } = await verifyProject(
+  const { findings, fixes, ran, unlanded, later } = await verifyProject(
     await openProject(),
     { ...options, paths },
     SHOWN_LIVE,
   );
   for (const { path } of unlanded)
     printStep(`not run, since it has not landed on a protected branch: the command of ${path}`);
+  for (const one of later) printStep(laterNotice(one));
+  throwIfOnlyUnrun(findings);
   if (findings.length === 0 && options.format === "text")
     print(ran.length === 0 ? "No verify command applies." : `Passed: ${counted(ran.length, "command")}.`);
   return printFindings(findings, fixes, options, { ran });

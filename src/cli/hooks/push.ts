@@ -1,12 +1,18 @@
 import { readFileSync } from "node:fs";
+import { agentSign } from "../../agents/detect.ts";
 import { EXIT, type ExitCode, usageError } from "../../base/errors.ts";
 import type { Finding } from "../../checks/finding.ts";
-import { inMode } from "../../checks/run-checks.ts";
 import { fixContext } from "../../gates/fix-context.ts";
 import { idOrNone, type JudgedUpdate, type RefUpdate } from "../../gates/push.ts";
-import { runVerificationsOn } from "../../gates/verify.ts";
+import { laterNotice } from "../../gates/verify.ts";
+import { throwIfOnlyUnrun } from "../../gates/verify-run.ts";
 import { Repository } from "../../git/repository.ts";
-import { findPushVerifications, judgeIncoming, judgeOutgoing } from "../../operations/hooks/judge-push.ts";
+import {
+  findPushVerifications,
+  judgeIncoming,
+  judgeOutgoing,
+  runPushVerifications,
+} from "../../operations/hooks/judge-push.ts";
 import { RepoReader } from "../../store/repo-reader.ts";
 import { announce } from "../output/findings.ts";
 import { printStderr, printStep } from "../output/print.ts";
@@ -43,6 +49,29 @@ function announceAll(repository: Repository, judged: readonly JudgedUpdate[], is
   return exitCodes.find((code) => code !== EXIT.clean) ?? EXIT.clean;
 }
 
+async function verifyPush(reader: RepoReader, judged: readonly JudgedUpdate[]): Promise<ExitCode> {
+  const isByAgent = agentSign() !== undefined;
+  const skips = process.env.LEDGERLINE_SKIP === "verify" && !isByAgent;
+  const wayOn = isByAgent
+    ? "Make it run, or ask a person to push."
+    : "To push without the verify commands, set LEDGERLINE_SKIP=verify for that push. Every other check still runs.";
+  for (const needed of await findPushVerifications(reader, judged)) {
+    for (const { rule } of needed.foreign)
+      printStep(`not run, since it was not committed in this checkout: the new command of ${rule.path}`);
+    for (const one of needed.later) printStep(laterNotice(one));
+    if (skips) {
+      for (const { command } of needed.verifications) printStep(`not run, by LEDGERLINE_SKIP: ${command}`);
+      continue;
+    }
+    const failures = await runPushVerifications(reader, needed, { onStep: printStep });
+    for (const { output } of failures) if (output.trim() !== "") printStderr(output.trimEnd());
+    throwIfOnlyUnrun(failures, wayOn);
+    const exitCode = announce("push", failures, fixContext(reader.repository, needed.policy, { kind: "working" }));
+    if (exitCode !== EXIT.clean) return exitCode;
+  }
+  return EXIT.clean;
+}
+
 export async function prePush([remote = "origin"]: string[]): Promise<ExitCode> {
   const updates = readInputLines().map(([after, ref, before]) => toUpdate(ref, before, after));
   if (updates.length === 0) return EXIT.clean;
@@ -50,19 +79,7 @@ export async function prePush([remote = "origin"]: string[]): Promise<ExitCode> 
   const reader = new RepoReader(repository);
   const judged = await judgeOutgoing(reader, remote, updates);
   const exitCode = announceAll(repository, judged);
-  if (exitCode !== EXIT.clean) return exitCode;
-  for (const { verifications, foreign, policy, base, checkedOut } of await findPushVerifications(reader, judged)) {
-    for (const { rule } of foreign)
-      printStep(`not run, since it was not committed in this checkout: the new command of ${rule.path}`);
-    if (checkedOut) {
-      const failures = await runVerificationsOn(reader, checkedOut, verifications, { onStep: printStep, base });
-      for (const { output } of failures) if (output.trim() !== "") printStderr(output.trimEnd());
-      return announce("push", inMode(policy, failures), fixContext(repository, policy, { kind: "working" }));
-    }
-    const commands = verifications.map(({ command }) => command).join("; ");
-    if (commands !== "") printStep(`not run for a pushed branch that isn't checked out: ${commands}`);
-  }
-  return EXIT.clean;
+  return exitCode === EXIT.clean ? verifyPush(reader, judged) : exitCode;
 }
 
 export async function preReceive(): Promise<ExitCode> {

@@ -30,7 +30,7 @@ export function defineJudging(program: Command): void {
   define(
     program,
     "verify [paths...]",
-    "run the rules' verify commands for what has changed; with no change, all",
+    "run the rules' verify commands for what has changed, for paths or for a range A..B",
     "verify",
   )
     .option("--all", "run every command")

@@ -1,14 +1,26 @@
+import { inMode } from "../../checks/run-checks.ts";
+import { short } from "../../checks/wording/wording.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import { type JudgedUpdate, judgePush, type RefUpdate } from "../../gates/push.ts";
 import {
   addedCommands,
+  allowancesIn,
   distinctCommands,
+  followMovedCommands,
   isOwnCommand,
+  loadLandedVerifyingRules,
+  loadVerifyingRules,
+  splitByLanding,
   type Verification,
   verificationsFor,
-  workInCheckout,
 } from "../../gates/verify.ts";
-import { findCommit } from "../../git/commits.ts";
+import {
+  type FailedVerification,
+  failedVerification,
+  runVerificationsOn,
+  type VerifyOptions,
+} from "../../gates/verify-run.ts";
+import { isAncestor } from "../../git/commits.ts";
 import { changedFiles } from "../../judge/change/files.ts";
 import type { Policy } from "../../model/config/schema.ts";
 import { rulesIn } from "../../model/rules/rulebook.ts";
@@ -34,19 +46,20 @@ export async function judgeIncoming(reader: RepoReader, updates: readonly RefUpd
 }
 
 export interface PushVerifications {
+  /** The pushed commit. */
+  commit: string;
   verifications: Verification[];
   /** New commands that someone else wrote, which are not run. */
   foreign: Verification[];
+  /** Commands that landed after the branch began, which are not run. */
+  later: Verification[];
   policy: Policy;
-  /** The landed commit that the pushed work started from. */
-  base: string | undefined;
-  /** The pushed commit, if it is checked out. No other gets commands run: the installed dependencies are this one's. */
-  checkedOut: string | undefined;
+  options: Pick<VerifyOptions, "base" | "allowances">;
 }
 
 /**
- * The `verify` commands that each pushed branch needs: those of the files that it changes, and those that the pusher
- * adds in it, so that none lands failing. The branch that is checked out comes last.
+ * The `verify` commands that each pushed commit needs: those of the files that it changes, and those that the pusher
+ * adds in it, so that none lands failing.
  */
 export async function findPushVerifications(
   reader: RepoReader,
@@ -55,41 +68,49 @@ export async function findPushVerifications(
   const { repository } = reader;
   const verdicts = judged.flatMap(({ verdict }) => (verdict?.context.scope.range.commits.length ? verdict : []));
   if (verdicts.length === 0 || !repository.hasWorkingTree) return [];
-  const [{ rules, rulesAfter }, head] = await Promise.all([
-    workInCheckout(reader, { isCommittedOnly: true }),
-    findCommit(repository, "HEAD"),
-  ]);
+  const landed = await loadLandedVerifyingRules(reader);
   const found: PushVerifications[] = [];
   for (const { context, change } of verdicts) {
     const { trees, policy, scope } = context;
+    const { result: tip, range } = scope;
+    if (tip.kind !== "commit" || found.some(({ commit }) => commit === tip.id)) continue;
     const { result, before = [] } = change.rulebook ?? {};
-    const added = result
-      ? addedCommands(
-          rulesIn(result.book),
-          before.flatMap(({ book }) => rulesIn(book)),
-        )
-      : [];
+    const earlier = before.flatMap(({ book }) => rulesIn(book));
+    const added = result ? addedCommands(rulesIn(result.book), earlier) : [];
+    if (landed.length + added.length === 0) continue;
     const own: Verification[] = [];
     for (const one of added) if (await isOwnCommand(reader, one)) own.push(one);
-    const changed = rules.length > 0 ? await changedFiles(repository.trees, trees) : [];
-    const verifications = distinctCommands([
-      ...verificationsFor(
-        rules,
-        changed.map(({ path }) => path),
-        policy,
-        rulesAfter,
-      ),
-      ...own,
+    const [changed, rulesAfter] = await Promise.all([
+      changedFiles(repository.trees, trees),
+      loadVerifyingRules(reader, trees.result),
     ]);
+    const rules = await followMovedCommands(reader, landed, rulesAfter, { changed, result: trees.result });
+    const paths = changed.map(({ path }) => path);
+    const needed = verificationsFor(rules, paths, policy, rulesAfter);
+    const { held, later } = await splitByLanding(reader, needed, { rulesAfter, bases: range.bases });
+    const verifications = distinctCommands([...held, ...own]);
     const foreign = added.filter((one) => !verifications.some(({ command }) => command === one.command));
-    if (verifications.length + foreign.length > 0)
-      found.push({
-        verifications,
-        foreign,
-        policy,
-        base: scope.range.bases[0],
-        checkedOut: trees.result === head?.tree ? head?.id : undefined,
-      });
+    const options = { base: range.bases[0], allowances: allowancesIn(range.commits) };
+    found.push({ commit: tip.id, verifications, foreign, later, policy, options });
   }
-  return found.sort((a, b) => Number(a.checkedOut !== undefined) - Number(b.checkedOut !== undefined));
+  return found;
+}
+
+/** A landed command still runs the pushed commit's tests, so a commit that was only fetched is not trusted with one. */
+async function isLocalWork(reader: RepoReader, commit: string): Promise<boolean> {
+  if (await isAncestor(reader.repository, commit, "HEAD")) return true;
+  return (await reader.findHolders(commit, ({ remote }) => remote === undefined)).length > 0;
+}
+
+export async function runPushVerifications(
+  reader: RepoReader,
+  { commit, verifications, policy, options }: PushVerifications,
+  more: VerifyOptions,
+): Promise<FailedVerification[]> {
+  if (verifications.length === 0) return [];
+  const unrunCause = `${short(commit)} is on no local branch, so its code is not run. If you trust it, check it out first`;
+  const failures = (await isLocalWork(reader, commit))
+    ? await runVerificationsOn(reader, commit, verifications, { ...options, ...more })
+    : verifications.map((one) => failedVerification(one, { output: "", unrunCause }));
+  return inMode(policy, failures);
 }

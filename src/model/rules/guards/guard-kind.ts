@@ -56,6 +56,8 @@ export interface BreachContext {
   /** The line, the match or the command. */
   quoted: string | undefined;
   movedTo?: string;
+  /** Why a command's run says nothing about the code. */
+  unrunCause?: string;
   /** The command that runs Ledgerline. */
   tool: string;
   isCommitted: boolean;

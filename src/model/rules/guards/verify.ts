@@ -6,8 +6,11 @@ export const verify: GuardKind<"verify", string> = {
   schema: textsSchema("verify"),
   flag: { usage: "--verify <command>", help: "a command that must pass before a push" },
   atom: (command) => ({ kind: "must-verify", text: `Must verify with \`${command}\`.` }),
-  words: ({ quoted, tool }) => ({
-    says: `needs this to pass, and it failed: ${quoted}`,
-    advice: `Fix what it found, and try it again with: ${tool} verify`,
-  }),
+  words: ({ quoted, tool, unrunCause }) =>
+    unrunCause
+      ? { says: `needs this to pass: ${quoted}`, advice: `Nothing is known of it, since ${unrunCause}.` }
+      : {
+          says: `needs this to pass, and it failed: ${quoted}`,
+          advice: `Fix what it found, and try it again with: ${tool} verify`,
+        },
 };
