@@ -41,7 +41,7 @@ function timeLeft({ deadline }: VerifyOptions): number | undefined {
 /** `leftOut` are the ignored paths that a scratch checkout lacks. A failure without them may be no fault of the code. */
 function unrunCauseOf(result: CommandResult, leftOut: readonly string[]): string | undefined {
   if (result.timedOut) return "it did not finish in time";
-  const lacking = `it failed in a scratch checkout without ${someOf(leftOut)}, which is too large to copy. Check the commit out, with nothing uncommitted, and it runs in place`;
+  const lacking = `it failed in a scratch checkout without ${someOf(leftOut)}, which is too large to copy or unreadable. Check the commit out, with nothing uncommitted, and it runs in place`;
   return startFailureOf(result) ?? (leftOut.length > 0 ? lacking : undefined);
 }
 

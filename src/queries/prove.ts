@@ -1,5 +1,5 @@
 import { join, normalize } from "node:path";
-import { usageError } from "../base/errors.ts";
+import { cannotVerify, usageError } from "../base/errors.ts";
 import { someOf, unique } from "../base/text.ts";
 import { isError } from "../checks/finding.ts";
 import { matchesPath } from "../formats/glob.ts";
@@ -21,7 +21,7 @@ import type { Project } from "../store/project.ts";
 import { ReaderWithRule } from "../store/reader-with-rule.ts";
 import { type ScratchContent, withScratchCheckout } from "../store/scratch-checkout.ts";
 import { readStat, realPath } from "../system/read.ts";
-import type { CommandResult } from "../system/shell.ts";
+import { type CommandResult, startFailureOf } from "../system/shell.ts";
 
 /** What one guard makes of one change. "skips" is a guard that the change doesn't reach, and "unclear" a failure that shows nothing. */
 export interface GuardAnswer {
@@ -113,8 +113,11 @@ async function readUndoneContent(
   return { commit: fix.before, files, texts };
 }
 
-function answerOf({ ok, status, timedOut, output }: CommandResult, { level }: Guard, seconds: number): GuardAnswer {
+function answerOf(result: CommandResult, { level }: Guard, seconds: number): GuardAnswer {
+  const { ok, status, timedOut, output } = result;
   if (ok) return { verdict: "accepts", detail: "passes" };
+  const detail = startFailureOf(result);
+  if (detail) return { verdict: "unclear", detail, output: failureExcerpt(output) };
   const ending = timedOut ? `timed out after ${seconds} s` : status === undefined ? "was killed" : `exit ${status}`;
   const verdict = level === "warn" ? "warns" : "refuses";
   return { verdict, detail: `fails: ${ending}`, timedOut: timedOut || undefined, output: failureExcerpt(output) };
@@ -163,6 +166,7 @@ async function proveCommand(
     const result = await withScratchCheckout(project.repository, { ...content, alsoCopy }, (runThere) =>
       runThere(guard.value, rule.project, { timeout: timeout * 1000 }),
     );
+    if (result.spawnError) throw cannotVerify(`${startFailureOf(result)}. The command is: ${guard.value}`);
     // A path of the working tree would mislead: the command ran elsewhere.
     const output = result.output.replaceAll(`${realPath(project.repository.root)}/`, "");
     const missing = result.ok
@@ -193,7 +197,7 @@ function reasonsAgainst(guards: readonly GuardProof[], kept: readonly string[], 
   const ran = commands.filter(({ fix: { verdict } }) => verdict !== "skips");
   const refusing = guards.filter(({ undoing }) => undoing.verdict === "refuses");
   const objecting = guards.filter(
-    (guard) => guard.fix.verdict === "refuses" || (ran.includes(guard) && guard.fix.verdict === "warns"),
+    (guard) => guard.fix.verdict === "refuses" || (ran.includes(guard) && guard.fix.verdict !== "accepts"),
   );
   if (objecting.length > 0)
     return unique(

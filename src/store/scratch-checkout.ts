@@ -4,7 +4,7 @@ import { matchesPath } from "../formats/glob.ts";
 import type { Repository } from "../git/repository.ts";
 import { checkOutElsewhere, listIgnored, listUntracked } from "../git/scratch.ts";
 import type { TreeFile } from "../git/trees.ts";
-import { copyInstalled, isWithin, type Relocation, relocated } from "../system/copy-installed.ts";
+import { canCopy, copyInstalled, type Relocation, relocated } from "../system/copy-installed.ts";
 import { ranOutOfSpace } from "../system/disk-space.ts";
 import { withInterruption } from "../system/interruption.ts";
 import { readStat, realPath } from "../system/read.ts";
@@ -33,7 +33,7 @@ export interface ScratchContent {
 /** Runs a command in a folder of the checkout. Its output speaks of the working tree's paths. */
 export type ScratchRunner = (command: string, folder: string, options: CommandOptions) => Promise<CommandResult>;
 
-/** The untracked paths to copy into a checkout, and the ignored ones that are too large for that. */
+/** The untracked paths to copy into a checkout, and the ignored ones that can't be copied. */
 async function listCopies(
   repository: Repository,
   scratch: string,
@@ -51,7 +51,7 @@ async function listCopies(
   const isLacking = (path: string): boolean => !readStat(join(scratch, path));
   const needed = untracked.filter((path) => isNeeded(path) && isLacking(path));
   const others = ignored.filter((path) => isLacking(path) && !needed.some((one) => `${path}/`.startsWith(`${one}/`)));
-  const leftOut = others.filter((path) => !isNeeded(path) && !isWithin(join(repository.root, path), MOST_IGNORED));
+  const leftOut = others.filter((path) => !isNeeded(path) && !canCopy(join(repository.root, path), MOST_IGNORED));
   return { copies: [...needed, ...others.filter((path) => !leftOut.includes(path)), ...submodules], leftOut };
 }
 

@@ -1,4 +1,5 @@
 import {
+  accessSync,
   constants,
   copyFileSync,
   lstatSync,
@@ -43,16 +44,21 @@ function copyFile(source: string, copy: string, relocation: Relocation): void {
   utimesSync(copy, atime, mtime);
 }
 
-/** Whether a file or folder is within both limits. The walk stops at the first that it passes. */
-export function isWithin(path: string, limits: { bytes: number; files: number }): boolean {
+/** Whether a file or folder is readable throughout, and within both limits. The walk stops at the first that it passes. */
+export function canCopy(path: string, limits: { bytes: number; files: number }): boolean {
   const left = { ...limits };
   const fits = (item: string): boolean => {
     const stat = lstatSync(item, { throwIfNoEntry: false });
     left.bytes -= stat?.size ?? 0;
     if (left.bytes < 0 || --left.files < 0) return false;
+    if (stat?.isFile()) accessSync(item, constants.R_OK);
     return !stat?.isDirectory() || readdirSync(item).every((name) => fits(join(item, name)));
   };
-  return fits(path);
+  try {
+    return fits(realPath(path));
+  } catch {
+    return false;
+  }
 }
 
 /**

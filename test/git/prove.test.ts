@@ -161,6 +161,10 @@ test.runIf(THOROUGH)("what shows nothing is not a proof", ({ repo }) => {
   const runs = `enforce:\n  - verify: sh ${TEST}`;
   expect(prove(runs)).toExit(1, `deletes a test. Add: --keep ${TEST}`);
   expect(prove(runs, fix, "--keep", "test")).toExit(0, "Proved");
+  expect(prove(`enforce:\n  - verify: grep -q 1- ${CODE} || no-such-runner`, fix, "--keep", "test")).toExit(
+    1,
+    "could not start",
+  );
   expect(prove(`paths: [docs]\n${runs}\n  - require-text: locale\n    in: [test]`)).toExit(1, "No command would run");
   expect(prove("enforce:\n  - forbid: [edit]")).toExit(1, "refuses the fix itself");
   expect(prove("enforce:\n  - forbid: [delete]\n    level: warn")).toExit(1, "only gets a warning");
