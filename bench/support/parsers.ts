@@ -4,7 +4,6 @@ import { AGENTS } from "../../src/agents/registry.ts";
 import { gitCallsIn } from "../../src/agents/shell.ts";
 import { LIMITS } from "../../src/base/limits.ts";
 import { valueOr } from "../../src/base/result.ts";
-import { evaluateIf } from "../../src/forges/gitlab-rules.ts";
 import { inspectWiring, PIPELINE_PATH } from "../../src/forges/gitlab-wiring.ts";
 import { sameCode } from "../../src/formats/equivalence/code/same-code.ts";
 import { appendToField, replaceInField, withFields } from "../../src/formats/front-matter.ts";
@@ -250,16 +249,13 @@ export const PARSERS: Record<string, Parser> = {
     markup: [...YAML, "*", "{toString: 1},", "b,", "*a,", "!reference [b, script],"],
     longest: WITH_TREE,
     parse: (text) =>
-      inspectWiring({
-        read: (path) => (path === PIPELINE_PATH ? text : undefined),
-        filesUnder: () => ["a".repeat(60)],
-      }),
-  },
-  "GitLab rules": {
-    sample: '§$CI_PIPELINE_SOURCE =~ /push§/ && ($A == "b§")',
-    markup: [...'"/\\$|', "(§)", "$A && ", "$A || "],
-    longest: LIMITS.patternLength - 100,
-    parse: (text) => evaluateIf(text, "merge request"),
+      inspectWiring(
+        {
+          read: (path) => (path === PIPELINE_PATH ? text : undefined),
+          filesUnder: () => ["a".repeat(60)],
+        },
+        ["main"],
+      ),
   },
   orchestrator: {
     sample: "§Tracker: §a§b\n\n| Role | Runtime | Model | Effort |\n|-|-|-|-|\n| a§ | b | c | d |§\n",

@@ -18,6 +18,14 @@ export interface ProjectFiles {
 export interface JobProblem {
   cause: string;
   fix: string;
+  /** The files don't show whether the job runs. Only the forge can say. */
+  isDoubt?: boolean;
+}
+
+/** Where the job's file belongs, and the protected branches that it must cover. */
+export interface JobSite {
+  path: string;
+  branches: readonly string[];
 }
 
 export interface JobWiring {
@@ -26,6 +34,8 @@ export interface JobWiring {
   problems: JobProblem[];
   /** What the owner should know, though it may be what they want. */
   note?: string;
+  /** The file through which the forge finds the job. */
+  foundIn?: string;
 }
 
 /** All that Ledgerline knows of one forge. Every command loads it, so it must import nothing heavy. */
@@ -54,7 +64,9 @@ export interface Forge {
     /** The template's own `@name@` values, from the project's files. */
     values?: (project: ProjectFiles) => Record<string, string>;
     /** The owner's YAML file that must include it. */
-    include?: { path: string; inspect: (project: ProjectFiles) => JobWiring };
+    includedFrom?: string;
+    /** What the project's files show of whether it runs. */
+    inspect: (project: ProjectFiles, site: JobSite) => JobWiring;
     /** The CODEOWNERS patterns for all that decides whether it runs, where that is more than `path`. */
     ownersPatterns?: string[];
   };

@@ -12,7 +12,7 @@ export const GATE_FILES: GateFiles = {
   isJob: (path) =>
     FORGES.some(
       ({ job }) =>
-        path === job.include?.path ||
+        path === job.includedFrom ||
         (path.startsWith(".") &&
           [job.path, indexJobPath(job.path)].some((ours) => posix.basename(ours) === posix.basename(path))),
     ),

@@ -21,7 +21,7 @@ export const gitea: Forge = {
   format: github.format,
   log: github.log,
   artifacts: github.artifacts,
-  job: { template: github.job.template, path: github.job.path },
+  job: { template: github.job.template, path: github.job.path, inspect: github.job.inspect },
   layout: {
     jobPath: (has) => `${WORKFLOW_FOLDERS.find(has) ?? ".gitea/workflows"}/ledgerline.yml`,
     ownersPattern,

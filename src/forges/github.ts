@@ -7,6 +7,7 @@ import type { CiEvent } from "../gates/ci.ts";
 import { branchOfRef } from "../git/branches.ts";
 import { readText } from "../system/read.ts";
 import type { Forge } from "./forge.ts";
+import { inspectWorkflow } from "./github-workflow.ts";
 
 function readEventFile<T>(path: string | undefined, schema: z.ZodMiniType<T>): T {
   const text = path ? readText(path) : undefined;
@@ -112,6 +113,7 @@ export const github: Forge = {
   job: {
     template: "github/workflow.yml",
     path: ".github/workflows/ledgerline.yml",
+    inspect: inspectWorkflow,
     ownersPatterns: [".github/workflows/"],
   },
   templatePaths: [".github/", "", "docs/"].flatMap((folder) => [

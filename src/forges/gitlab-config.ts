@@ -114,10 +114,6 @@ function withReferences(value: unknown, root: KeyMap, depth = 0, room = { left: 
   return found === undefined ? value : withReferences(found, root, depth + 1, room);
 }
 
-export function isUnreadReference(value: unknown): boolean {
-  return isKeyMap(value) && REFERENCE in value;
-}
-
 /** `known` has each job at each depth once, since many ways may lead to one. */
 function withExtended(name: string, root: KeyMap, known: Map<string, PipelineJob>, depth = 0): PipelineJob {
   const own = root[name];

@@ -12,21 +12,26 @@ import {
   repeatsKey,
   scalarText,
 } from "./gitlab-config.ts";
-import { evaluateIf, holdsJob, NO, workflowAllows, workflowRulesOf, YES } from "./gitlab-rules.ts";
+import { IN_REQUEST, pathsUnderChanges, plainlyAllowsPushes, plainlyAllowsRequests } from "./gitlab-plain-rules.ts";
+import { runsCi } from "./job-script.ts";
 
 export const PIPELINE_PATH = ".gitlab-ci.yml";
 export const JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
 
 const INDEX_JOB_PATH = ".gitlab/ledgerline-index.gitlab-ci.yml";
 const JOB_NAME = "ledgerline";
-/** A line that runs "ci", with nothing after it that could swallow its exit code. */
-const RUNS_CI = /^[^#\n]*ledgerline"? ci\b[^|;\n]*$/m;
 const DEFAULT_STAGES = ["build", "test", "deploy"];
 /** An include that install adds is one that uninstall takes out, so each fix ends with this. */
-const ADAPT_AGAIN = `Then run "adapt --apply", which adds "- local: ${JOB_PATH}" to "include".`;
+const ADAPT_AGAIN = `Then run "adapt --apply" again. If it still can't add the job, and you know that to be safe, add these lines to ${PIPELINE_PATH}:\n\ninclude:\n  - local: ${JOB_PATH}\n`;
 const MAKE_A_LIST = `"include" in ${PIPELINE_PATH} must be a list, with one item to a line and no anchor.`;
-const REQUEST_RULE = '{ if: $CI_PIPELINE_SOURCE == "merge_request_event" }';
-const WORKFLOW_RULES = `rules: [${REQUEST_RULE}, { if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push", when: never }, { when: always }]`;
+const REQUEST_RULE = `    - if: ${IN_REQUEST}`;
+/** Which jobs test and which deploy is the owner's to say, so the advice names none. */
+const RUN_TESTS_IN_REQUESTS = `Put this first in the "rules" of each job that must pass before a merge, and of no job that deploys:
+
+${REQUEST_RULE}
+
+A job that had no "rules" also needs "- when: on_success" after it. In a job with "only", add merge_requests to that list instead.`;
+const ONLY_THAT_PIPELINE = `"Pipelines must succeed" looks only at that one, so a change could merge while its tests fail.`;
 
 /** A pipeline that holds only jobs of these stages never runs. */
 function isEdgeStage(stage: unknown): boolean {
@@ -58,69 +63,79 @@ export function chooseStage(project: ProjectFiles): string {
   return /^(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*$/i.test(stage) ? stage : JSON.stringify(stage);
 }
 
-function namesOf(jobs: readonly PipelineJob[]): string {
-  return someOf(jobs.map(({ name }) => `"${name}"`));
-}
-
-/** How to bring these jobs into merge request pipelines, and keep them in the branch's. */
-function adviceFor(config: PipelineConfig, leftOut: readonly PipelineJob[], hasUnread: boolean): string {
-  const byRules = leftOut.filter(({ keys }) => keys.rules);
-  const byOnly = leftOut.filter(({ keys }) => !keys.rules && keys.only);
-  const others = leftOut.filter(({ keys }) => !keys.rules && !keys.only);
-  const byExcept = leftOut.filter(({ keys }) => JSON.stringify(keys.except ?? "").includes("merge_request"));
-  const needsWorkflow = workflowRulesOf(config) === undefined && (others.length > 0 || hasUnread);
-  const workflow =
-    config.merged.workflow === undefined
-      ? `with this line in ${PIPELINE_PATH}:\nworkflow: { ${WORKFLOW_RULES} }`
-      : `with this line under the "workflow" that you have:\n${WORKFLOW_RULES}`;
-  const excepted = needsWorkflow ? byExcept : unique([...byExcept, ...others]);
-  return [
-    byRules.length > 0 && `Put ${REQUEST_RULE} first in the "rules" of ${namesOf(byRules)}, and keep the others.`,
-    byOnly.length > 0 &&
-      `Add "merge_requests" to the refs under "only" in ${namesOf(byOnly)}. With none there, write "refs: [branches, tags, merge_requests]".`,
-    excepted.length > 0 && `Take out what keeps merge requests away under "except" in ${namesOf(excepted)}.`,
-    needsWorkflow && `Run the jobs that have no rules in merge request pipelines, ${workflow}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
-
-interface HiddenJobs {
-  /** What a merge request's pipeline does, as in: leaves out "unit". */
-  what: string;
-  fix: string;
-  /** The project's own jobs make that pipeline, with or without ours. */
-  existsAlready: boolean;
-}
-
-/** Where a merge request has a pipeline of its own, "Pipelines must succeed" no longer looks at its branch's. */
-function findHiddenJobs(config: PipelineConfig): HiddenJobs | undefined {
-  if (workflowAllows(config, "merge request") === NO) return undefined;
-  const jobs = ownJobs(config);
-  const inRequest = (job: PipelineJob): number => holdsJob(config, job, "merge request");
-  const onBranch = (job: PipelineJob): number =>
-    Math.min(workflowAllows(config, "topic branch"), holdsJob(config, job, "topic branch"));
-  const existsAlready = jobs.some((job) => inRequest(job) === YES && !isEdgeStage(job.keys.stage));
-  // In a pipeline that the project has already, a job that runs only for some merge requests is meant to.
-  const leftOut = jobs.filter((job) => inRequest(job) < onBranch(job) && !(existsAlready && inRequest(job) !== NO));
-  const unread = existsAlready || workflowRulesOf(config) !== undefined ? [] : unreadIncludes(config);
-  if (leftOut.length === 0 && unread.length === 0) return undefined;
-  const what = leftOut.length > 0 ? `leaves out ${namesOf(leftOut)}` : `may leave out the jobs of ${someOf(unread)}`;
-  return { what, fix: adviceFor(config, leftOut, unread.length > 0), existsAlready };
+function workflowRulesOf({ merged: { workflow } }: PipelineConfig): unknown {
+  return (isKeyMap(workflow) && workflow.rules) || undefined;
 }
 
 function unreadIncludes({ unread }: PipelineConfig): string[] {
   return unread.filter((path) => path !== JOB_PATH && path !== INDEX_JOB_PATH);
 }
 
-/** As the workflow that install prints does: a branch with a merge request then has no pipeline of its own. */
-function dropsBranchPipelines(config: PipelineConfig): boolean {
-  return JSON.stringify(workflowRulesOf(config) ?? "").includes("CI_OPEN_MERGE_REQUESTS");
+/** Whether a job has no condition, here or in a file that can't be read. */
+function isUnconditional({ keys, isPartial }: PipelineJob, config: PipelineConfig): boolean {
+  return !keys.rules && !keys.only && !keys.except && !isPartial && unreadIncludes(config).length === 0;
 }
 
-function hiddenJobsProblem({ what, fix, existsAlready }: HiddenJobs, ourJobGives: string): JobProblem {
-  const subject = existsAlready ? "Each merge request has" : `${ourJobGives} each merge request`;
-  return { cause: `${subject} a pipeline that ${what}, so a change could merge while its tests fail.`, fix };
+function isPlainlyInRequests(job: PipelineJob, config: PipelineConfig): boolean {
+  const { rules, only, except, stage } = job.keys;
+  if (isEdgeStage(stage)) return false;
+  if (rules) return plainlyAllowsRequests(rules);
+  if (only) return !except && !job.isPartial && asList(only).includes("merge_requests");
+  // GitLab gives a job "only: [branches, tags]" unless the workflow has rules.
+  return isUnconditional(job, config) && workflowRulesOf(config) !== undefined;
+}
+
+/** Our job is plainly harmless where it makes no merge request pipeline that would not exist without it, or hides no job. */
+function isPlainlyHarmless(config: PipelineConfig): boolean {
+  const jobs = ownJobs(config);
+  if (jobs.length === 0) return unreadIncludes(config).length === 0;
+  return jobs.some((job) => isPlainlyInRequests(job, config));
+}
+
+/** What a job that is included already may do to the project's own. */
+function findHarm(config: PipelineConfig): JobProblem[] {
+  if (isPlainlyHarmless(config)) return [];
+  const jobs = ownJobs(config);
+  const isSure = jobs.length > 0 && jobs.every((job) => isUnconditional(job, config));
+  const cause = isSure
+    ? "Ledgerline's job gives each merge request a pipeline that has none of your jobs."
+    : "Can't tell whether your tests are in the pipeline that Ledgerline's job gives each merge request.";
+  return [{ cause: `${cause} ${ONLY_THAT_PIPELINE}`, fix: RUN_TESTS_IN_REQUESTS, isDoubt: !isSure }];
+}
+
+/** Doubts about the rules of the workflow or of our job. `owner` names whose they are. */
+function findRuleDoubts(rules: unknown, owner: string, branches: readonly string[]): JobProblem[] {
+  const open = [
+    !plainlyAllowsRequests(rules) && { what: "merge request", rule: REQUEST_RULE },
+    !plainlyAllowsPushes(rules, branches) && {
+      what: "push to a protected branch",
+      rule: '    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"',
+    },
+  ].filter((one) => one !== false);
+  if (open.length === 0) return [];
+  const paths = unique(pathsUnderChanges(rules).map(scalarText));
+  const changes =
+    paths.length > 0 ? ` They have "changes", so a change outside ${someOf(paths)} may start no job of ours.` : "";
+  return [
+    {
+      cause: `Can't tell whether the rules of ${owner} let Ledgerline judge every ${open.map(({ what }) => what).join(" and every ")}.${changes}`,
+      fix: `See in GitLab that they do. Or put this first in those rules, once you know that it starts no job that must not run there:\n\n${open.map(({ rule }) => rule).join("\n")}\n`,
+      isDoubt: true,
+    },
+  ];
+}
+
+function findWorkflowDoubts(config: PipelineConfig, branches: readonly string[]): JobProblem[] {
+  const [rules, unread] = [workflowRulesOf(config), unreadIncludes(config)];
+  if (rules !== undefined) return findRuleDoubts(rules, 'the "workflow"', branches);
+  if (unread.length === 0) return [];
+  return [
+    {
+      cause: `Can't tell whether a "workflow" in ${someOf(unread)} keeps Ledgerline's job from running, since that can't be read here.`,
+      fix: `See in GitLab that a merge request's pipeline has the job "${JOB_NAME}".`,
+      isDoubt: true,
+    },
+  ];
 }
 
 function findRepeatedKeys(text: string): JobProblem[] {
@@ -134,19 +149,7 @@ function findRepeatedKeys(text: string): JobProblem[] {
 
 /** What lets a merge request through though the job has not passed it. */
 function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[] {
-  const rules = asList(keys.rules)
-    .filter(isKeyMap)
-    .filter((rule) => rule.if === undefined || evaluateIf(scalarText(rule.if), "merge request") !== NO);
-  // No rule is read after one that surely matches.
-  const last = rules.findIndex(
-    (rule) =>
-      !rule.changes &&
-      !rule.exists &&
-      (rule.if === undefined || evaluateIf(scalarText(rule.if), "merge request") === YES),
-  );
-  const reached = last < 0 ? rules : rules.slice(0, last + 1);
-  const settings = reached.length > 0 ? reached.map((rule) => ({ ...keys, ...rule })) : [keys];
-  const when = settings.map((one) => one.when).find((value) => value === "manual" || value === "on_failure");
+  const when = ["manual", "on_failure"].find((value) => value === keys.when);
   const inFile = parsePipelineFile(project.read(JOB_PATH) ?? "")?.[JOB_NAME];
   const script = asList(keys.script).map(scalarText).join("\n");
   const isReplaced =
@@ -154,7 +157,7 @@ function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[
     asList(inFile.script).filter(isKeyMap).length === 0 &&
     script !== asList(inFile.script).map(scalarText).join("\n");
   const problems: JobProblem[] = [];
-  if (settings.some((one) => one.allow_failure))
+  if (keys.allow_failure)
     problems.push({
       cause: `The job "${JOB_NAME}" has "allow_failure", so a change that it refuses can merge.`,
       fix: `Take "allow_failure" out. For a trial, write "mode: warn" in ${CONFIG_PATH}.`,
@@ -164,7 +167,7 @@ function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[
       cause: `The job "${JOB_NAME}" has "when: ${when}", so it doesn't run by itself for each merge request.`,
       fix: `Take "when: ${when}" out.`,
     });
-  if (isReplaced || !RUNS_CI.test(script))
+  if (isReplaced || !runsCi(script))
     problems.push({
       cause: `The "script" of the job "${JOB_NAME}" is replaced, or ignores what "ledgerline ci" finds.`,
       fix: `Keep the script that install wrote in ${JOB_PATH}, and put your own set-up in "before_script".`,
@@ -173,31 +176,19 @@ function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[
 }
 
 /** What the owner should know of a pipeline with our job in it, though Ledgerline is not the cause. */
-function notesOn(config: PipelineConfig, text: string, hidden: HiddenJobs | undefined): string | undefined {
+function notesOn(config: PipelineConfig, text: string): string | undefined {
   const isOursAlone = blockContent(text, "hash") !== undefined && withoutBlock(text, "hash").trim() === "";
-  const unread = dropsBranchPipelines(config) ? unreadIncludes(config) : [];
+  const unread = unreadIncludes(config);
   const notes = [
     isOursAlone &&
       `${PIPELINE_PATH} holds only Ledgerline's job, and turns Auto DevOps off. If you used that, include "template: Auto-DevOps.gitlab-ci.yml" there.`,
-    hidden && `Your own merge request pipeline ${hidden.what}, so "Pipelines must succeed" doesn't wait for that.`,
-    unread.length > 0 &&
-      `The jobs of ${someOf(unread)} can't be read here. See that they run in merge request pipelines.`,
+    unread.length > 0 && `The jobs of ${someOf(unread)} can't be read here.`,
   ];
   return notes.filter(Boolean).join(" ") || undefined;
 }
 
-function findBlockedPipelines(config: PipelineConfig): JobProblem[] {
-  const rules = { "merge request": REQUEST_RULE, "default branch": "{ if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH }" };
-  return (["merge request", "default branch"] as const)
-    .filter((kind) => workflowAllows(config, kind) === NO)
-    .map((kind) => ({
-      cause: `The pipeline's "workflow: rules" allow no ${kind} pipeline, so Ledgerline's job can't run there.`,
-      fix: `Put ${rules[kind]} first in those rules, and see that your tests run in such a pipeline.`,
-    }));
-}
-
 /** What is wrong with a job that the pipeline includes. Its owner may have edited it, or overridden its keys. */
-function findJobFaults(config: PipelineConfig, project: ProjectFiles): JobProblem[] {
+function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: readonly string[]): JobProblem[] {
   const lost = [JOB_PATH, INDEX_JOB_PATH].find(
     (path) => config.included.includes(path) && !parsePipelineFile(project.read(path) ?? "["),
   );
@@ -206,7 +197,14 @@ function findJobFaults(config: PipelineConfig, project: ProjectFiles): JobProble
     return [{ cause, fix: 'Restore it from git, or take it out of "include".' }];
   }
   const job = config.jobs.find(({ name }) => name === JOB_NAME);
-  if (!job) return [];
+  if (!job)
+    return [
+      {
+        cause: `Can't tell whether the pipeline has the job "${JOB_NAME}": its include has "rules", or the job has another name.`,
+        fix: `Include ${JOB_PATH} with no "rules", and keep the job's name.`,
+        isDoubt: true,
+      },
+    ];
   const { stages, isComplete } = stagesOf(config);
   const stage = scalarText(job.keys.stage ?? "test");
   const fix = stages[0] ? `Write "stage: ${chooseStage(project)}" in ${JOB_PATH}.` : 'Add "test" to "stages".';
@@ -215,12 +213,8 @@ function findJobFaults(config: PipelineConfig, project: ProjectFiles): JobProble
     faults.push({ cause: `Ledgerline's job is in the stage ${stage}, which GitLab never runs alone.`, fix });
   else if (isComplete && !stages.includes(stage))
     faults.push({ cause: `The pipeline has no stage "${stage}" for Ledgerline's job, so all of it is invalid.`, fix });
-  if (holdsJob(config, job, "merge request") === NO)
-    faults.push({
-      cause: `The rules of the job "${JOB_NAME}" keep it out of merge request pipelines.`,
-      fix: `Give it the rule ${REQUEST_RULE}.`,
-    });
-  return [...faults, ...findBypasses(job, project)];
+  const doubts = findRuleDoubts(job.keys.rules, `the job "${JOB_NAME}"`, branches);
+  return [...faults, ...findBypasses(job, project), ...doubts];
 }
 
 /** The main file with our block, if that changes nothing but the list of includes. */
@@ -238,7 +232,7 @@ function notWired(...obstacles: JobProblem[]): JobWiring {
 }
 
 /** Decides whether the job can be added without harm, or says what is wrong with the one that is there. */
-export function inspectWiring(project: ProjectFiles): JobWiring {
+export function inspectWiring(project: ProjectFiles, branches: readonly string[]): JobWiring {
   const text = project.read(PIPELINE_PATH);
   if (text === undefined)
     return notWired({
@@ -247,38 +241,35 @@ export function inspectWiring(project: ProjectFiles): JobWiring {
     });
   const config = readPipeline(PIPELINE_PATH, project);
   if (!config) return notWired({ cause: `${PIPELINE_PATH} is not valid YAML.`, fix: "Fix it." });
-  const hidden = findHiddenJobs(config);
   const repeated = findRepeatedKeys(text);
-  const blocked = findBlockedPipelines(config);
+  const doubts = findWorkflowDoubts(config, branches);
   const lacksIndexJob = project.read(INDEX_JOB_PATH) !== undefined && !config.included.includes(INDEX_JOB_PATH);
   const indexJob = lacksIndexJob ? [INDEX_JOB_PATH] : [];
   if (config.included.includes(JOB_PATH)) {
     const inBlock = blockContent(text, "hash")?.includes(JOB_PATH) ? [JOB_PATH] : [];
     const edited = lacksIndexJob ? withIncluded(text, [...inBlock, ...indexJob]) : undefined;
     const unwired = edited ? [] : indexJob.map((path) => ({ cause: `${path} is not included.`, fix: MAKE_A_LIST }));
-    const isOurDoing = hidden && (!hidden.existsAlready || dropsBranchPipelines(config));
-    const harm = isOurDoing ? [hiddenJobsProblem(hidden, "Ledgerline's job gives")] : [];
     return {
       text: edited,
-      problems: [...repeated, ...findJobFaults(config, project), ...harm, ...blocked, ...unwired],
-      note: notesOn(config, text, isOurDoing ? undefined : hidden),
+      problems: [...repeated, ...findJobFaults(config, project, branches), ...findHarm(config), ...doubts, ...unwired],
+      note: notesOn(config, text),
     };
   }
   const edited = withIncluded(text, [JOB_PATH, ...indexJob]);
   const obstacles = [...repeated];
   if (config.jobs.some(({ name }) => name === JOB_NAME))
     obstacles.push({ cause: `It has its own job "${JOB_NAME}".`, fix: "Rename or remove that." });
-  if (hidden) {
-    const { cause, fix } = hiddenJobsProblem(hidden, "It would give");
-    const byHand = hidden.existsAlready && !dropsBranchPipelines(config);
-    obstacles.push({ cause, fix: byHand ? `${fix}\nIf you mean it that way, include ${JOB_PATH} by hand.` : fix });
-  }
+  if (!isPlainlyHarmless(config))
+    obstacles.push({
+      cause: `It would give each merge request a pipeline, and Ledgerline can't tell that your tests would be in it. ${ONLY_THAT_PIPELINE}`,
+      fix: RUN_TESTS_IN_REQUESTS,
+    });
   if (stagesOf(config).stages.length === 0)
     obstacles.push({
       cause: "The project's own files show no stage that it could be in.",
       fix: `List your "stages" in ${PIPELINE_PATH}, with one that is not .pre or .post.`,
     });
   if (edited === undefined) obstacles.push({ cause: "Adding it would rewrite your lines.", fix: MAKE_A_LIST });
-  if (obstacles.length > 0) return notWired(...obstacles, ...blocked);
-  return { text: edited, problems: blocked, note: notesOn(config, text, undefined) };
+  if (obstacles.length > 0) return notWired(...obstacles);
+  return { text: edited, problems: doubts, note: notesOn(config, text) };
 }

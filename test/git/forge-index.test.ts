@@ -54,8 +54,8 @@ test.runIf(THOROUGH)(
       "AGENTS.md": "Be kind.\n",
       ".gitattributes": "*.png binary\n",
     });
-    const [workflow] = /^workflow: .*/m.exec(repo.install());
-    repo.write({ ".gitlab-ci.yml": `${workflow}\n${unit}`, "notes.txt": "Mine.\n" });
+    const [rule] = /^ +- if: .*/m.exec(repo.install());
+    repo.write({ ".gitlab-ci.yml": `${unit}  rules:\n${rule}\n`, "notes.txt": "Mine.\n" });
     repo.sh(/git add .*/.exec(repo.cli("adapt", "--apply"))[0]);
     expect(repo.status.trim()).toBe("?? notes.txt");
     repo.write({ "AGENTS.md": (text) => `Be brief.\n${text}` });

@@ -51,20 +51,20 @@ describe("installing", () => {
 
   test("tests with no rules keep the job out, until the printed line is added", ({ fresh }) => {
     fresh.commit("Add the pipeline", { [PIPELINE]: UNIT });
-    const [line] = /^workflow: .*/m.exec(fresh.install());
+    const [line] = /^ +- if: .*/m.exec(fresh.install());
     expect(fresh.read(PIPELINE)).toBe(UNIT);
-    expect(fresh.tryCli("doctor")).toExit(1, 'leaves out "unit"');
-    fresh.write({ [PIPELINE]: `${line}\n${UNIT}` }).cli("adapt", "--apply");
+    expect(fresh.tryCli("doctor")).toExit(1, "can't tell that your tests");
+    fresh.write({ [PIPELINE]: `${UNIT}  rules:\n${line}\n    - when: on_success\n` }).cli("adapt", "--apply");
     expect(listJobs(fresh).sort()).toEqual(["ledgerline;test", "unit;test"]);
   });
 
-  test("an upgrade fixes the stage that 0.1.0 chose, and names the tests that it hides", ({ fresh, folder }) => {
+  test("an upgrade fixes the stage that 0.1.0 chose, and says that it hides the tests", ({ fresh, folder }) => {
     fresh.commit("Add the pipeline", { [PIPELINE]: `stages:\n# ours\n  - check\n${UNIT}  stage: check\n` });
     fresh.must(process.execPath, [unpackOldRelease(folder), "init"]);
     const wired = fresh.read(PIPELINE);
     expect(gitlabCiLocal(fresh.stage(), ["--list-csv"])).toExit(1, "stage:test not found");
     expect(fresh.tryCli("doctor")).toExit(1, 'no stage "test"');
-    expect(fresh.install()).toContain('leaves out "unit"');
+    expect(fresh.install()).toContain("none of your jobs");
     expect(fresh.read(PIPELINE)).toBe(wired);
     expect(listJobs(fresh)).toContain("ledgerline;check");
   });

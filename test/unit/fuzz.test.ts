@@ -92,7 +92,7 @@ test.runIf(THOROUGH).each([
   ["shell commands", "cd a;", 0, LONGEST],
   ["JavaScript", "<T>(", 0, 400],
   ["GitLab pipelines", ": ", 1, 30_000],
-  ["GitLab rules", "(§)", 0, LONGEST],
+
   ["orchestrator", "<!--", 2, 600_000],
   ["orchestrator", " ", 2, 600_000],
   ["JSON lessons", "[§]", 0, 30_000],

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { evaluateIf, MAYBE, NO, YES } from "../../src/forges/gitlab-rules.ts";
-import { chooseStage, inspectWiring } from "../../src/forges/gitlab-wiring.ts";
+import { chooseStage, inspectWiring as inspectFor } from "../../src/forges/gitlab-wiring.ts";
 import { withoutBlock } from "../../src/formats/marked-block.ts";
 import { JOB, PIPELINE, WIRED, WORKFLOW } from "../support/gitlab-pipelines.ts";
 import { CHECKOUT } from "../support/repo.ts";
@@ -16,6 +15,10 @@ function project(files, stage = "test") {
   return { read: (path) => all[path], filesUnder: (dir) => Object.keys(all).filter((path) => path.startsWith(dir)) };
 }
 
+const inspectWiring = (files, branches = ["main"]) => inspectFor(files, branches);
+const inspect = (pipeline, branches = undefined) => inspectWiring(project({ [PIPELINE]: pipeline }), branches);
+const IN_REQUEST = 'if: $CI_PIPELINE_SOURCE == "merge_request_event"';
+const UNSURE = "can't tell that your tests";
 const said = ({ problems }) => problems.map(({ cause, fix }) => `${cause} ${fix}`).join("\n");
 
 test.for([
@@ -23,8 +26,11 @@ test.for([
   ["an empty file", { [PIPELINE]: "" }, "test"],
   ["CRLF", { [PIPELINE]: `stages:\n  - a\n${WORKFLOW}`.replaceAll("\n", "\r\n") }, "a"],
   ["a stage that YAML would read as a number", { [PIPELINE]: 'stages: ["1"]\n' }, '"1"'],
-  ["only a deployment", { [PIPELINE]: `${UNIT}  rules:\n    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH\n` }, "test"],
-  ["stages elsewhere, and a job that shows one", { [PIPELINE]: `${REMOTE}${WORKFLOW}${UNIT}  stage: qa\n` }, "qa"],
+  [
+    "stages elsewhere, and a job that shows one",
+    { [PIPELINE]: `${REMOTE}${WORKFLOW}${UNIT}  stage: qa\n  rules: [${IN_REQUEST}]\n` },
+    "qa",
+  ],
 ])("a pipeline with %s takes the job, once, and can give it back", ([, files, stage]) => {
   expect(chooseStage(project(files))).toBe(stage);
   const { text, problems } = inspectWiring(project(files, stage));
@@ -37,13 +43,14 @@ test.for([
 
 test.for([
   ["no file", undefined, "Auto DevOps"],
-  ["a job with no rules", UNIT, /leaves out "unit".*workflow: /s],
-  ["a job for branches", `${WORKFLOW}${UNIT}  rules:\n    - if: $CI_COMMIT_BRANCH\n`, /leaves out "unit".*first in/],
-  ["only: changes", `${UNIT}  only:\n    changes: [src/*]\n`, 'leaves out "unit"'],
-  ["except alone", `${UNIT}  except: [tags]\n`, 'leaves out "unit"'],
-  ["a job that is only sometimes in a request", `${UNIT}docs:\n  rules:\n    - changes: [docs/*]\n`, '"unit"'],
-  ["a request's job in .pre alone", `${UNIT}lint:\n  stage: .pre\n  only: [merge_requests]\n`, '"unit"'],
-  ["jobs that can't be read", `stages: [test]\n${REMOTE}`, "may leave out the jobs of team/ci"],
+  ["a job with no rules", UNIT, UNSURE],
+  ["a job for branches", `${WORKFLOW}${UNIT}  rules:\n    - if: $CI_COMMIT_BRANCH\n`, UNSURE],
+  ["only: changes", `${UNIT}  only:\n    changes: [src/*]\n`, UNSURE],
+  ["except alone", `${UNIT}  except: [tags]\n`, UNSURE],
+  ["a job that is only sometimes in a request", `${UNIT}docs:\n  rules:\n    - changes: [docs/*]\n`, UNSURE],
+  ["a request's job in .pre alone", `${UNIT}lint:\n  stage: .pre\n  only: [merge_requests]\n`, UNSURE],
+  ["jobs that can't be read", `stages: [test]\n${REMOTE}`, UNSURE],
+  ["a job that may get its rules from elsewhere", `stages: [test]\n${REMOTE}${WORKFLOW}${UNIT}`, UNSURE],
   ["stages that can't be read", REMOTE + WORKFLOW, "no stage"],
   ["only .pre and .post", "stages: [.pre, .post]\n", "no stage"],
   ["a stage from an input", 'spec:\n  inputs:\n    s:\n---\nstages: ["$[[ inputs.s ]]"]\n', "no stage"],
@@ -59,28 +66,29 @@ test.for([
   const wiring = inspectWiring(project({ [PIPELINE]: pipeline, "a.yml": "" }));
   expect(wiring.text).toBeUndefined();
   expect(said(wiring)).toMatch(words);
+  expect(said(wiring)).toContain(INCLUDE);
 });
 
 test("the line that is printed for jobs with no rules makes the pipeline safe", () => {
-  const line = /^workflow: .*/m.exec(said(inspectWiring(project({ [PIPELINE]: UNIT }))))[0];
-  expect(inspectWiring(project({ [PIPELINE]: `${line}\n${UNIT}` }))).toEqual({
+  const line = /^ +- if: .*/m.exec(said(inspect(UNIT)))[0];
+  expect(inspectWiring(project({ [PIPELINE]: `${UNIT}  rules:\n${line}\n` }))).toEqual({
     text: expect.stringContaining(JOB),
     problems: [],
   });
 });
 
 test.for([
-  ["hides the tests", { [PIPELINE]: INCLUDE + UNIT }, "test", 'leaves out "unit"'],
+  ["hides the tests", { [PIPELINE]: INCLUDE + UNIT }, "test", "none of your jobs"],
   ["came in by a wildcard", { [PIPELINE]: `include: .gitlab/*.yml\n${UNIT}` }, "test", /^Ledgerline's job gives/],
   ["is in .pre", { [PIPELINE]: INCLUDE }, ".pre", /never runs alone.*stage: test/],
   ["is in no stage", { [PIPELINE]: `${INCLUDE}stages: [a]\n` }, "test", /all of it is invalid.*stage: a/],
   ["has lost its file", { [PIPELINE]: INCLUDE, [JOB]: undefined }, "test", "missing or invalid"],
-  ["is switched off", { [PIPELINE]: `${INCLUDE}ledgerline:\n  rules: [when: never]\n` }, "test", "keep it out"],
+  ["is switched off", { [PIPELINE]: `${INCLUDE}ledgerline:\n  rules: [when: never]\n` }, "test", "rules of the job"],
   [
     "the workflow keeps from requests",
     { [PIPELINE]: `${INCLUDE}workflow:\n  rules:\n    - if: $CI_COMMIT_BRANCH\n${UNIT}` },
     "test",
-    /^[^\n]*allow no merge request pipeline[^\n]*$/,
+    /^[^\n]*judge every merge request\./,
   ],
 ])("an included job that %s stays, and is named", ([, files, stage, words]) => {
   const wiring = inspectWiring(project(files, stage));
@@ -107,79 +115,64 @@ test("files that include each other, and jobs that extend each other, are read o
     [PIPELINE]: "include:\n  - a.yml\n",
     "a.yml": "include: a.yml\nx:\n  extends: y\ny:\n  extends: x\n",
   };
-  expect(said(inspectWiring(project(files)))).toContain('"x"');
+  expect(said(inspectWiring(project(files)))).toContain(UNSURE);
 });
 
 test.for([
-  ["$CI_MERGE_REQUEST_IID", YES, NO],
-  ["$CI_PIPELINE_SOURCE != 'push'", YES, NO],
-  ["$CI_PIPELINE_SOURCE =~ /^(push|web)$/", NO, YES],
-  ["$CI_COMMIT_BRANCH == null", YES, NO],
-  ['$CI_COMMIT_BRANCH == "main" || $CI_COMMIT_TAG', NO, NO],
-  ["$CI_COMMIT_BRANCH =~ /^feature\\//", NO, MAYBE],
-  ["$CI_COMMIT_TAG && $OURS || $CI_COMMIT_BRANCH", NO, YES],
-  ["$CI_COMMIT_TAG && ($OURS || $CI_COMMIT_BRANCH)", NO, NO],
-  ["$CI_MERGE_REQUEST_TARGET_BRANCH_NAME == $CI_DEFAULT_BRANCH", MAYBE, NO],
-  ["$[[ inputs.when ]]", MAYBE, MAYBE],
-  ["($CI_COMMIT_TAG", MAYBE, MAYBE],
-])("if: %s", ([expression, inRequest, onBranch]) => {
-  expect([evaluateIf(expression, "merge request"), evaluateIf(expression, "topic branch")]).toEqual([
-    inRequest,
-    onBranch,
-  ]);
-});
-
-const W = `${/^workflow: .*/m.exec(said(inspectWiring(project({ [PIPELINE]: UNIT }))))[0]}\n`;
-const LINT = "lint:\n  script: [make]\n";
-const inspect = (pipeline) => inspectWiring(project({ [PIPELINE]: pipeline }));
-
-test.for([
-  ["rules: [if: $CI_COMMIT_BRANCH]", 'first in the "rules" of "unit"'],
-  ['rules: [if: $CI_PIPELINE_SOURCE == "push"]', 'first in the "rules" of "unit"'],
-  ["only: [branches]", '"only" in "unit"'],
-  ["except: [merge_requests]", '"except" in "unit"'],
-])("a job with %s is named before and after the printed workflow is added", ([condition, advice]) => {
-  const jobs = `${LINT}${UNIT}  ${condition}\n`;
-  for (const pipeline of [jobs, W + jobs, INCLUDE + W + jobs]) {
-    expect(inspect(pipeline).text).toBeUndefined();
-    expect(said(inspect(pipeline))).toContain(advice);
+  "",
+  "  only: [branches]\n",
+  "  rules: [if: $CI_COMMIT_BRANCH]\n",
+  `  rules: [{ ${IN_REQUEST}, when: never }, if: $CI_COMMIT_BRANCH == $RELEASE_FROM]\n`,
+])("no advice names a deployment with %j, or would start it for merge requests", (condition) => {
+  const deploy = `publish:\n  script: [make]\n${condition}`;
+  for (const pipeline of [UNIT + deploy, INCLUDE + UNIT + deploy]) {
+    expect(said(inspect(pipeline))).toContain("and of no job that deploys");
+    expect(said(inspect(pipeline))).not.toMatch(/publish|workflow/);
   }
-  expect(said(inspect(jobs))).toContain(W);
-  expect(said(inspect(jobs))).not.toMatch(/(?:of|in) "lint"/);
+  expect(inspect(`${UNIT}  rules: [${IN_REQUEST}]\n${deploy}`)).toEqual({
+    text: expect.stringContaining(JOB),
+    problems: [],
+  });
+});
+
+const SECOND_PIPELINE = "{ if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS, when: never }";
+const ON_DEFAULT = "if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH";
+
+test.for([
+  [`${IN_REQUEST}, ${SECOND_PIPELINE}, when: always`, ["main"], /^$/],
+  [`if: $CI_COMMIT_TAG, if: $CI_MERGE_REQUEST_IID, ${ON_DEFAULT}`, ["main"], /^$/],
+  [`${IN_REQUEST}, ${ON_DEFAULT}`, ["main", "stable"], "judge every push"],
+  [`{ ${IN_REQUEST}, changes: [web/**] }, when: never`, ["main"], "a change outside web/**"],
+  [`{ ${IN_REQUEST}, changes: { paths: [web/**] } }`, ["main"], "a change outside web/**"],
+  [`{ ${IN_REQUEST}, exists: [Makefile] }`, ["main"], "every merge request"],
+  [`{ if: $CI_COMMIT_TITLE =~ /wip/, when: never }, when: always`, ["main"], "every merge request and every push"],
+  ["!reference [.elsewhere, rules], when: always", ["main"], "every merge request"],
+])("a workflow with the rules %s, for %j", ([rules, branches, words]) => {
+  const { text, ...before } = inspect(`workflow:\n  rules: [${rules}]\n${UNIT}`, branches);
+  for (const wiring of [before, inspect(text, branches)]) {
+    expect(said(wiring)).toMatch(words);
+    expect(wiring.problems.filter(({ isDoubt }) => !isDoubt)).toEqual([]);
+  }
 });
 
 test.for([
-  "rules: [if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH]",
-  "rules: [if: $CI_COMMIT_TAG]",
-  "rules: [if: $CI_COMMIT_BRANCH =~ /^(main|master)$/]",
-  'rules: [if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"]',
-  "only: [main, tags, /^stable$/]",
-  'rules: [if: $CI_PIPELINE_SOURCE == "merge_request_event", if: $CI_COMMIT_BRANCH]',
-  "only: [branches, merge_requests]",
-])("a job with %s holds nothing back", (condition) => {
-  expect(inspect(`${W}${LINT}${UNIT}  ${condition}\n`)).toEqual({ text: expect.stringContaining(JOB), problems: [] });
-});
-
-test("a job that the project's own merge request pipeline leaves out holds install back, and is then only noted", () => {
-  const own = `${WORKFLOW}${LINT}${UNIT}  only: [branches]\n`;
-  expect(said(inspect(own))).toMatch(/leaves out "unit".*by hand/s);
-  expect(inspect(INCLUDE + own)).toEqual({ problems: [], note: expect.stringContaining('leaves out "unit"') });
-});
-
-test("jobs that can't be read are noted once the printed workflow drops their branch pipeline", () => {
-  expect(inspect(`stages: [test]\n${REMOTE}${W}`).note).toContain("team/ci");
+  ["tests whose rules are not plain", `${INCLUDE}${UNIT}  rules: [if: $RUN_TESTS]\n`, "your tests"],
+  ["a file that may hold a workflow", `${REMOTE}  - ${JOB}\n${UNIT}  rules: [${IN_REQUEST}]\n`, "team/ci"],
+  ["a condition on our include", `${INCLUDE}    rules: [if: $GATE]\n`, "its include"],
+])("with %s, the answer is a doubt", ([, pipeline, words]) => {
+  expect(inspect(pipeline).problems).toMatchObject([{ isDoubt: true, cause: expect.stringContaining(words) }]);
 });
 
 test.for([
   ["allow_failure: true", '"allow_failure"'],
   ["allow_failure: { exit_codes: [1] }", '"allow_failure"'],
-  ["rules: [{ when: always, allow_failure: true }]", '"allow_failure"'],
+  ["rules: [{ when: always, allow_failure: true }]", "Can't tell"],
   ["when: manual", "when: manual"],
-  ["rules: [when: manual]", "when: manual"],
+  ["rules: [when: manual]", "Can't tell"],
   ["script: [echo ok]", "is replaced"],
   ["script: [sh .ledgerline/bin/ledgerline ci]", "is replaced"],
   ["tags: [linux], allow_failure: false", /^$/],
-  ["rules: [if: $CI_MERGE_REQUEST_IID, when: manual]", /^$/],
+  ["rules: [if: $CI_MERGE_REQUEST_IID, when: manual]", "every push"],
 ])("our job, given %s", ([keys, words]) => {
   expect(said(inspect(`${INCLUDE}ledgerline: { ${keys} }\n`))).toMatch(words);
 });
@@ -189,15 +182,13 @@ test("a job file that swallows the exit code is named", () => {
   expect(said(inspectWiring(project({ [PIPELINE]: INCLUDE, [JOB]: job })))).toContain("ignores what");
 });
 
-test("a workflow with only a name is offered rules, and a second workflow is refused", () => {
+test("a second workflow is refused", () => {
   const named = `${UNIT}workflow:\n  name: ours\n`;
-  expect(said(inspect(named))).not.toMatch(/^workflow:/m);
-  expect(inspect(`${named}  ${/^rules: .*/m.exec(said(inspect(named)))[0]}\n`).problems).toEqual([]);
-  for (const twice of [named + W, W + named, INCLUDE + named + W])
+  for (const twice of [named + WORKFLOW, WORKFLOW + named, INCLUDE + named + WORKFLOW])
     expect(said(inspect(twice))).toContain('"workflow" twice');
 });
 
 test("every obstacle is named at once", () => {
   const files = { [PIPELINE]: `include: ci/deploy.yml\n${UNIT}`, "ci/deploy.yml": "" };
-  expect(said(inspectWiring(project(files)))).toMatch(/leaves out "unit".*workflow: .*must be a list/s);
+  expect(said(inspectWiring(project(files)))).toMatch(/your tests.*must be a list/s);
 });

@@ -16,6 +16,8 @@ export interface DoctorResult {
   fix?: DoctorFix;
   /** Why some changes are not judged, in a set-up that is as its owner chose. */
   caveat?: string;
+  /** Nothing was seen to be wrong, but the check could not be made. */
+  unverified?: true;
 }
 
 export interface Diagnosis extends DoctorResult {
@@ -34,6 +36,12 @@ export type DoctorCheck = (context: DoctorContext, earlier: readonly Diagnosis[]
 
 export const fine = (message: string, caveat?: string): DoctorResult => ({ ok: true, message, caveat });
 export const failing = (message: string, fix?: DoctorFix): DoctorResult => ({ ok: false, message, fix });
+export const unverified = (message: string, fix: DoctorFix): DoctorResult => ({
+  ok: false,
+  unverified: true,
+  message,
+  fix,
+});
 
 /** The config's own row reports one that can't be read, so the other checks go on with the defaults. */
 export async function loadPolicyOrDefault(repository: Repository): Promise<Policy> {

@@ -40,7 +40,7 @@ export function planForgeFiles({
   const forge = forgeNamed(choices.values.forge);
   if (!forge) return { edits: [], advice: [] };
   const jobPath = jobPathOf(forge, choices.values);
-  const { include, ownersPatterns = [jobPath] } = forge.job;
+  const { includedFrom, inspect, ownersPatterns = [jobPath] } = forge.job;
   const wanted = wants("ci");
   const isNew = wanted && (applied?.values.forge !== forge.name || applied.without.includes("ci"));
   const findPath = (paths: string[]): string => paths.find((path) => readStat(join(root, path))) ?? paths[0] ?? "";
@@ -58,14 +58,14 @@ export function planForgeFiles({
   else if (isNew && !asksAlready && release)
     edits.push(blockEdit(template, "html", textIn(release, "templates/pull-request.md"), "asks for the line"));
   const advice = isNew ? [forge.settingsAdvice] : [];
-  if (include && !wanted) edits.push(blockEdit(include.path, "hash", undefined, "a marked block"));
-  if (include && wanted && release) {
+  if (includedFrom && !wanted) edits.push(blockEdit(includedFrom, "hash", undefined, "a marked block"));
+  if (includedFrom && wanted && release) {
     const shipped = [...shippedFiles(release, choices, policy)];
     // A file that was only offered is about to be written if this call asks for it.
     const planned = shipped.filter(([path, { offer }]) => path === jobPath || asked.includes(offer ?? ""));
     const project = readProjectFiles(root, new Map(planned.map(([path, { text }]) => [path, text])));
-    const { text, problems, note } = include.inspect(project);
-    if (text !== undefined) edits.push({ path: include.path, why: "a marked block", rewrite: () => text });
+    const { text, problems, note } = inspect(project, { path: jobPath, branches: policy.branches });
+    if (text !== undefined) edits.push({ path: includedFrom, why: "a marked block", rewrite: () => text });
     advice.push(...problems.map(({ cause, fix }) => `${cause} ${fix}`), ...(note ? [note] : []));
   }
   return { edits, advice };

@@ -40,7 +40,7 @@ export interface Installation {
   wants: (part: (typeof PARTS)[number]) => boolean;
 }
 
-function flowList(items: readonly string[]): string {
+export function flowList(items: readonly string[]): string {
   return items.map((item) => (/^[A-Za-z][\w/.-]*$/.test(item) ? item : JSON.stringify(item))).join(", ");
 }
 
