@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { GitResponseError, type SimpleGit, type SimpleGitOptions, simpleGit } from "simple-git";
 import { ranOutOfSpace } from "../system/disk-space.ts";
+import { remove } from "../system/write.ts";
 import { metConflicts } from "./merge-state.ts";
 import { withDiskAdvice } from "./process.ts";
 import type { Repository } from "./repository.ts";
@@ -52,11 +54,20 @@ async function runAsUser(
 }
 
 /** Merges a branch, and stops before the commit. */
-export async function startMerge(repository: Repository, branch: string, message?: string): Promise<GitOutcome> {
-  const args = ["--no-ff", "--no-commit", ...(message === undefined ? [] : ["-m", message]), "--", branch];
+export async function startMerge(
+  repository: Repository,
+  branch: string,
+  { message, squashes }: { message?: string; squashes: boolean },
+): Promise<GitOutcome> {
+  // "--ff" overrides merge.ff, which could forbid a squash. Git ignores a squash's message.
+  const how = squashes ? ["--squash", "--ff"] : ["--no-ff", ...(message === undefined ? [] : ["-m", message])];
+  const args = [...how, "--no-commit", "--", branch];
   const outcome = await runAsUser(repository, (git) => git.merge(args));
   // Git 2.39 leaves a merge in progress when it could not write the index. Committing that would drop the branch's work.
-  if (!outcome.ok && !metConflicts(repository)) await runAsUser(repository, (git) => git.merge(["--quit"]));
+  if (!outcome.ok && !metConflicts(repository)) {
+    await runAsUser(repository, (git) => git.merge(["--quit"]));
+    if (squashes) remove(join(repository.gitDir, "SQUASH_MSG"));
+  }
   return outcome;
 }
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { Failure, usageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { withLines, withoutComments, withoutFields } from "../formats/message.ts";
+import { fieldsOf, withLines, withoutComments, withoutFields } from "../formats/message.ts";
 import { type Landing, landingOf } from "../gates/landing.ts";
-import { stagedScope } from "../gates/staged.ts";
+import { type StagedScope, stagedScope } from "../gates/staged.ts";
 import { findCommit, isAncestor, readCommit, resolveRevision } from "../git/commits.ts";
 import { listUncommittedPaths } from "../git/listing.ts";
 import { commentSettings, hasUnmergedFiles, mergeState, metConflicts, readGitFile } from "../git/merge-state.ts";
@@ -11,8 +11,10 @@ import { type GitOutcome, startMerge } from "../git/porcelain.ts";
 import type { Repository } from "../git/repository.ts";
 import { stagedTreeDespiteConflicts, stagedTreeIfAny, waitForIndex } from "../git/staging.ts";
 import { treeAfterMerging } from "../git/trial.ts";
+import { isProtected } from "../model/config/guard.ts";
 import { listEntries } from "../queries/entries.ts";
 import type { Project } from "../store/project.ts";
+import { protectedAmong, readProtection } from "../store/protected-branches.ts";
 import { RepoReader } from "../store/repo-reader.ts";
 import { pathForUser } from "../store/user-paths.ts";
 import { readText } from "../system/read.ts";
@@ -21,7 +23,7 @@ import { type Draft, planEntries, prepareEntries } from "./add-entries.ts";
 import { runOperation } from "./apply.ts";
 import type { OwnCommit } from "./commit.ts";
 import { forgetMessage } from "./hooks/kept-message.ts";
-import { lineForLanding } from "./hooks/prepare-message.ts";
+import { lineForLanding, listSquashedMarkers } from "./hooks/prepare-message.ts";
 
 export interface StartedMerge {
   line: string;
@@ -29,6 +31,12 @@ export interface StartedMerge {
   output: string;
   /** The commit that concludes the merge. Undefined while files are in conflict. */
   commit: OwnCommit | undefined;
+}
+
+interface MergeRequest {
+  branch: string;
+  message?: string;
+  drafts: readonly Draft[];
 }
 
 /** This file says what `merge` is merging, from before git starts until git has committed or met conflicts. */
@@ -44,20 +52,40 @@ export function forgetUnfinishedMerge({ repository }: Project): void {
   remove(unfinishedFile(repository));
 }
 
-async function readLanding({ repository }: Project): Promise<Landing | undefined> {
+/** Under `style: squash`, new work lands as one commit. A sync, or a merge into a topic, keeps its second parent. */
+async function shouldSquash({ repository, reader, policy }: Project, theirs: string): Promise<boolean> {
+  if (policy.merges.style !== "squash") return false;
+  const [{ all, current }, { patterns }] = await Promise.all([reader.branches(), readProtection(reader, [])]);
+  if (current === undefined || !isProtected(patterns, current)) return false;
+  for (const { commit } of protectedAmong(all, patterns))
+    if (await isAncestor(repository, theirs, commit)) return false;
+  return true;
+}
+
+/** A squash has no MERGE_HEAD, so "git merge --abort" does not know it. */
+function abortCommand(repository: Repository): string {
+  return mergeState(repository).kind === "squash" ? "git reset --merge" : "git merge --abort";
+}
+
+async function readLanding({ repository }: Project): Promise<{ scope: StagedScope; landing: Landing | undefined }> {
   const reader = new RepoReader(repository);
-  return landingOf(reader, await stagedScope(reader, undefined, false, stagedTreeDespiteConflicts(repository)));
+  const scope = await stagedScope(reader, undefined, false, stagedTreeDespiteConflicts(repository));
+  return { scope, landing: await landingOf(reader, scope) };
 }
 
 /** The drafts that the merge in progress does not hold yet. */
 async function listUnrecorded(project: Project, drafts: readonly Draft[]): Promise<Draft[]> {
-  const ids = (await readLanding(project))?.ids ?? [];
+  const ids = (await readLanding(project)).landing?.ids ?? [];
   const { entries } = await listEntries({ ...project, reader: new RepoReader(project.repository) });
   return drafts.filter((draft) => !entries.some(({ id, title }) => ids.includes(id) && title === oneLine(draft.title)));
 }
 
 /** Records the lesson in the merge that is in progress, and puts the line in git's own copy of the message. */
-async function recordLesson(project: Project, drafts: readonly Draft[], resumes: boolean): Promise<string> {
+async function recordLesson(
+  project: Project,
+  { branch, message: given, drafts }: MergeRequest,
+  resumes: boolean,
+): Promise<string> {
   const { repository } = project;
   // With no edits to rules given, only the ledger's index would be rebuilt, and the merge may have brought rules too.
   await runOperation(
@@ -65,13 +93,19 @@ async function recordLesson(project: Project, drafts: readonly Draft[], resumes:
     (own, given) => planEntries(own, given, new Map()),
     resumes ? await listUnrecorded(project, drafts) : drafts,
   );
-  const line = lineForLanding(await readLanding(project)) ?? "Ledger: none";
-  const saved = readGitFile(repository, "MERGE_MSG") ?? "Merge\n";
+  const { scope, landing } = await readLanding(project);
+  const line = lineForLanding(landing) ?? "Ledger: none";
+  const file = scope.merge.kind === "squash" ? "SQUASH_MSG" : "MERGE_MSG";
+  const gits = readGitFile(repository, file) ?? "Merge\n";
+  // Git's list of the squashed commits stays below the subject: the hooks learn from it what is being squashed.
+  const isUntitled = file === "SQUASH_MSG" && gits.startsWith("Squashed commit of the following:");
+  const saved = isUntitled ? `${given ?? `Merge branch '${branch}' (squashed)`}\n\n${gits}` : gits;
   // The run that was cut short may have written a line, and a different one.
   const message = resumes ? withoutFields(saved, "ledger") : saved;
+  const markers = await listSquashedMarkers(repository, scope, fieldsOf(message));
   writeFile(
-    join(repository.gitDir, "MERGE_MSG"),
-    withLines(message, [line], (await commentSettings(repository, message)).prefix),
+    join(repository.gitDir, file),
+    withLines(message, [...markers, line], (await commentSettings(repository, message)).prefix),
   );
   forgetMessage(repository);
   return line;
@@ -96,67 +130,76 @@ async function explainFailedStart(
 /** Whether the merge in progress is one of this branch that `merge` was cut short in, and that git wrote whole. */
 async function canResume({ repository }: Project, branch: string, message: string | undefined): Promise<boolean> {
   const state = mergeState(repository);
-  const unfinished = readText(unfinishedFile(repository));
-  if (state.kind !== "merge" || unfinished !== unfinishedText(state.heads.join(), message)) return false;
   const theirs = await resolveRevision(repository, branch);
-  if (theirs !== state.heads.join()) return false;
+  const isTheirs =
+    state.kind === "merge" ? state.heads.join() === theirs : state.kind === "squash" && state.squashed.includes(theirs);
+  if (!isTheirs || readText(unfinishedFile(repository)) !== unfinishedText(theirs, message)) return false;
   const { tree } = await readCommit(repository, "HEAD");
   const isWritten = metConflicts(repository) || (await stagedTreeIfAny(repository)) !== tree;
   if (isWritten || (await treeAfterMerging(repository, theirs)) === tree) return true;
-  throw usageError("A merge was cut short before git had written it. Give it up, and try again.", "git merge --abort");
+  throw usageError(
+    "A merge was cut short before git had written it. Give it up, and try again.",
+    abortCommand(repository),
+  );
 }
 
-/** Whether HEAD holds the branch already. It throws where no merge can start or go on. */
+/** Git merges over a squash that was left behind, so one counts only where the next would take its message file. */
+function isInProgress(repository: Repository, squashes: boolean): boolean {
+  const { kind } = mergeState(repository);
+  return kind === "merge" || (kind === "squash" && squashes);
+}
+
+/** Whether HEAD holds the branch, or its squash, already. It throws where no merge can start or go on. */
 export async function isMerged(project: Project, branch: string, message?: string): Promise<boolean> {
   const { repository } = project;
-  if (mergeState(repository).kind === "merge" && !(await canResume(project, branch, message))) {
+  const [theirs, head] = [await resolveRevision(repository, branch), await findCommit(repository, "HEAD")];
+  const squashes = await shouldSquash(project, theirs);
+  if (isInProgress(repository, squashes) && !(await canResume(project, branch, message))) {
     throw usageError(
-      "A merge is already in progress. Finish it, or give it up with: git merge --abort",
+      `A merge is already in progress. Finish it, or give it up with: ${abortCommand(repository)}`,
       "git commit --no-edit",
     );
   }
-  const [theirs, head] = [await resolveRevision(repository, branch), await findCommit(repository, "HEAD")];
   if (!head) throw usageError("This branch has no commit yet, so there is nothing to merge into.");
-  return isAncestor(repository, theirs, head.id);
+  if (await isAncestor(repository, theirs, head.id)) return true;
+  return squashes && !isInProgress(repository, squashes) && (await treeAfterMerging(repository, theirs)) === head.tree;
 }
 
-async function beginMerge(project: Project, branch: string, message: string | undefined): Promise<GitOutcome> {
+async function beginMerge(project: Project, { branch, message }: MergeRequest, squashes: boolean): Promise<GitOutcome> {
   const { repository } = project;
   await waitForIndex(repository);
   const uncommitted = await listUncommittedPaths(repository);
   writeFile(unfinishedFile(repository), unfinishedText(await resolveRevision(repository, branch), message));
-  const outcome = await startMerge(repository, branch, message);
-  if (mergeState(repository).kind === "merge") return outcome;
+  const outcome = await startMerge(repository, branch, { message, squashes });
+  if (isInProgress(repository, squashes)) return outcome;
   forgetUnfinishedMerge(project);
   throw await explainFailedStart(project, outcome.output, uncommitted);
 }
 
 /** Starts a merge, or resumes one that `isMerged` has let pass, and records what it taught. `judgeAndCommit` commits it. */
-export async function mergeBranch(
-  project: Project,
-  { branch, message, drafts }: { branch: string; message?: string; drafts: readonly Draft[] },
-): Promise<StartedMerge> {
+export async function mergeBranch(project: Project, request: MergeRequest): Promise<StartedMerge> {
   const { repository } = project;
   // A bad title is found out before the merge starts.
-  await prepareEntries(project, drafts);
-  const resumes = mergeState(repository).kind === "merge";
+  await prepareEntries(project, request.drafts);
+  const squashes = await shouldSquash(project, await resolveRevision(repository, request.branch));
+  const resumes = isInProgress(repository, squashes);
   const { ok, output } = resumes
     ? { ok: !metConflicts(repository), output: "" }
-    : await beginMerge(project, branch, message);
-  const line = await recordLesson(project, drafts, resumes).catch((error: unknown) => {
+    : await beginMerge(project, request, squashes);
+  const line = await recordLesson(project, request, resumes).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;
     throw new Failure(
       error.exitCode,
       `${error.message}\nThe merge has started, and the same command goes on with it. To give it up instead:`,
       // Undoing our writes changed the files' times, and git would take them for edits.
-      "git update-index -q --refresh; git merge --abort",
+      `git update-index -q --refresh; ${abortCommand(repository)}`,
     );
   });
   if (await hasUnmergedFiles(repository)) {
     forgetUnfinishedMerge(project);
     return { line, output, commit: undefined };
   }
-  const saved = readGitFile(repository, "MERGE_MSG") ?? "";
+  const saved = readGitFile(repository, squashes ? "SQUASH_MSG" : "MERGE_MSG") ?? "";
   const { prefix } = await commentSettings(repository, saved);
   // Where rerere has resolved every conflict, git's list of them is still in the message, as comments.
   return { line, output, commit: { message: withoutComments(saved, ok ? undefined : prefix), stripsComments: !ok } };

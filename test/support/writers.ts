@@ -58,6 +58,11 @@ export const WRITERS = {
   },
   merge: { prepare: withTopic, script: cli("merge", "topic", ...LESSON), inSteps: true },
   "merge --none": { prepare: withTopic, script: cli("merge", "topic", "--none"), inSteps: true },
+  "merge (a squash)": {
+    prepare: (repo) => [repo.configure("merges:\n  style: squash\n"), withTopic(repo)],
+    script: cli("merge", "topic", ...LESSON),
+    inSteps: true,
+  },
   "merge (with a conflict)": {
     prepare: (repo) => [withTopic(repo), repo.unhooked.commit("Clash", { "README.md": "Ours." })],
     script: cli("merge", "topic", ...LESSON),

@@ -15,7 +15,7 @@ import type { RawMessage } from "../commit-retry.ts";
 import { resumeMessage } from "./kept-message.ts";
 
 /** A squash indents the messages that it inherits, and `-m` drops them, so their markers and exceptions would be lost. */
-async function listSquashedMarkers(
+export async function listSquashedMarkers(
   repository: Repository,
   { merge, landed, result }: StagedScope,
   own: readonly MessageField[],
