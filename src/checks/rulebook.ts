@@ -14,7 +14,7 @@ export type InvalidRuleFault = GuardProblem & { code: "rule-invalid"; ofGuard?: 
 type RulebookFault =
   | InvalidRuleFault
   | { code: "rule-override"; above: string }
-  | { code: "rule-drift"; drift: "flag-off" | "no-rules" | "index" | "foreign-index"; isLeftToProtected?: boolean }
+  | { code: "rule-drift"; drift: keyof typeof DRIFTS | "index"; isLeftToProtected?: boolean }
   | { code: "rule-source"; withdrawnBy: string | undefined }
   | { code: "finding-conflict"; topic: string; files: string[] };
 type RulebookFinding = Found<RulebookFault | IndexFault>;
@@ -26,7 +26,10 @@ function invalidDocuments({ book }: RuleState): RulebookFinding[] {
     ),
   );
   // Skills and notes are shared with other tools, which may read looser YAML, and nothing in them binds.
-  const unreadable = book.unreadable.map(
+  const unread = book.documents.flatMap(({ path, kind, project, unread = [] }) =>
+    unread.map((problem) => ({ path, kind, project, ...problem })),
+  );
+  const unreadable = [...book.unreadable, ...unread].map(
     ({ path, line, cause, kind, project }): RulebookFinding => ({
       code: "rule-invalid",
       severity: kind === "rule" && isSwitchedOn(book, project) ? "error" : "warning",
@@ -49,7 +52,11 @@ function flagDrift({ book }: RuleState): RulebookFinding[] {
       code: "rule-drift",
       severity: "error",
       path: inProject(project, PROJECT_FILE),
-      drift: withRules.includes(project) ? "flag-off" : "no-rules",
+      drift: book.unreadFlags?.includes(project)
+        ? "flag-unread"
+        : withRules.includes(project)
+          ? "flag-off"
+          : "no-rules",
     }));
 }
 
@@ -80,6 +87,8 @@ function ruleStateFindings(state: RuleState, policy: Policy): RulebookFinding[] 
 function keysOf(finding: RulebookFinding): string[] {
   // An old fault of one guard excuses no new one beside it, and stays old when its rule is renamed.
   if (finding.code === "rule-invalid" && finding.ofGuard) return [finding.cause];
+  // A rule's old fault excuses no other one, nor a repair that fails in a new way.
+  if (finding.code === "rule-invalid" && finding.severity === "error") return [`${finding.path},${finding.cause}`];
   const key = [finding.code, finding.path, finding.id, finding.severity].join();
   // A hand-written table in the index's place differs in every row, and that is one fault.
   return finding.code === "index-stale" && finding.isOurs ? finding.rows.map((row) => `${key},${row}`) : [key];
@@ -95,7 +104,7 @@ function run({ rulebook, policy }: Change): RulebookFinding[] {
   );
   // A project may be set up over several commits, and a table kept for another tool is no reason to refuse one.
   const onlyWarns = (finding: RulebookFinding): boolean =>
-    finding.code === "rule-drift" ||
+    (finding.code === "rule-drift" && finding.drift !== "flag-unread") ||
     finding.code === "rule-source" ||
     (finding.code === "index-stale" && !finding.isOurs);
   return found
@@ -121,6 +130,10 @@ const DRIFTS = {
   "flag-off": [
     'This project has rule documents, but they count only with "has_rules: true" in this file\'s front matter.',
     "Add that line, or remove the rules.",
+  ],
+  "flag-unread": [
+    'This file has "has_rules: true" where it is not read, so none of this project\'s rules count.',
+    'Put it in valid front matter: from the first line, between two lines of three plain hyphens, "---".',
   ],
   "no-rules": [
     'This project says "has_rules: true", but it has no rule documents.',

@@ -23,9 +23,11 @@ function asValue(parsed: unknown, depth: number): YamlValue {
   return Object.fromEntries(Object.entries(parsed).map(([key, item]) => [key, asValue(item, depth + 1)]));
 }
 
+const NO_BREAK_SPACE = /^[ -]*(?:[\w-]+:)?\u00a0/;
+
 function hintFor(line: string): string {
   if (/^\s*\t/.test(line)) return "Indent with spaces, not tabs.";
-  if (/:\u00a0|^ *\u00a0/.test(line)) return "Type a plain space in place of the no-break space.";
+  if (NO_BREAK_SPACE.test(line)) return "Type a plain space in place of the no-break space.";
   if (line.startsWith("```")) return "Remove the code fence around it.";
   if (/(?:^|[\s[,])\*/.test(line)) return 'Put quotes around a value that starts with "*".';
   if (/"[^"]*\\/.test(line)) return "Put a value that has a backslash in single quotes.";
@@ -36,7 +38,9 @@ function hintFor(line: string): string {
 function syntaxProblem(text: string, reported: number, message: string): ParseResult<YamlMap> {
   // What never closes is reported at the end of the text, past the line that opened it.
   const lines = text.trimEnd().split("\n");
-  const line = Math.min(reported, lines.length);
+  // After a no-break space the parser stumbles on a later line.
+  const spaced = lines.slice(0, reported).findIndex((one) => !one.startsWith("#") && NO_BREAK_SPACE.test(one));
+  const line = spaced < 0 ? Math.min(reported, lines.length) : spaced + 1;
   const source = lines[line - 1] ?? "";
   const cause = message.split("\n")[0]?.replace(/ at line \d+.*$/, "");
   return parseError(`bad YAML in \`${clip(source.trim(), 60)}\`: ${cause}. ${hintFor(source)}`, line);

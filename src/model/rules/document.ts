@@ -10,6 +10,7 @@ import type { YamlValue } from "../../formats/yaml/fast-reader.ts";
 import { idleSetting } from "./guard-problems.ts";
 import { type Enforcement, GUARD_KEYS, type Guard, readGuards, summarizeGuards } from "./guards/registry.ts";
 import type { DocumentLocation } from "./locations.ts";
+import { findUnreadGuards } from "./unread-guards.ts";
 
 /** A rule, a piece of knowledge, a proposal, a role's contract or a skill. */
 export interface AgentDocument extends DocumentLocation {
@@ -35,6 +36,8 @@ export interface AgentDocument extends DocumentLocation {
   supersededBy?: string;
   /** Something in it that may not be read as it was meant. It binds all the same. */
   doubt?: Problem;
+  /** What is written as a guard and is not read as one. The rest of it binds. */
+  unread?: Problem[];
   /** Its body. A cached document holds that and the body's atoms as JSON, which is parsed only if it is served. */
   content: string | { json: string };
 }
@@ -108,6 +111,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     return parseError('"paths" can\'t reach outside its own folder with "..".', lineOfField(document.value, ["paths"]));
   }
   const title = fields.title || /^# +(.+)/m.exec(body)?.[1]?.trim() || location.name;
+  const unread = binds ? findUnreadGuards(document.value) : [];
   return ok({
     ...location,
     path,
@@ -125,6 +129,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     date: fields.date || undefined,
     supersededBy: fields.superseded_by || undefined,
     doubt: binds ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,
+    unread: unread.length > 0 ? unread : undefined,
     content: body,
   });
 }

@@ -4,6 +4,7 @@ import { clip } from "../../base/text.ts";
 import { lineOfField, type ParsedDocument } from "../../formats/front-matter.ts";
 import { GUARD_KINDS, type Guard, kindOfGuard } from "./guards/registry.ts";
 import { patternDoubt } from "./pattern.ts";
+import { tokensOf } from "./pattern-dialects.ts";
 
 /** A fault of one guard. Its rule still opens, and its other guards still bind. */
 export interface GuardProblem {
@@ -53,10 +54,19 @@ function failedSamples(guards: readonly Guard[]): string[] {
   return failed;
 }
 
+/** Text that is copied from a web page has no-break spaces, and code has none. */
+function noBreakSpaceDoubt({ kind, value }: Guard): string | undefined {
+  if (!kind.startsWith("forbid-") || typeof value !== "string") return undefined;
+  const { tokens } = tokensOf(value);
+  return tokens.includes("\u00a0") && tokens.some((token) => /^\w$/.test(token))
+    ? `its pattern ${value} has a no-break space. Type a plain one. If you mean it, write \\xa0.`
+    : undefined;
+}
+
 function problemsOf(guard: Guard): GuardProblem[] {
   const slow = kindOfGuard(guard).findProblem?.(guard.value);
   if (slow) return [{ cause: slow }];
-  const doubt = guard.kind === "forbid-text" && patternDoubt(guard.value);
+  const doubt = (guard.kind === "forbid-text" && patternDoubt(guard.value)) || noBreakSpaceDoubt(guard);
   return doubt ? [{ cause: doubt, wasAllowed: true }] : [];
 }
 

@@ -5,14 +5,17 @@ import { matchesPath } from "../../formats/glob.ts";
 import type { TeamFiles } from "../team/tracker.ts";
 import { type AgentDocument, isYes, readAgentDocument } from "./document.ts";
 import { type DocumentLocation, isRulebookFile, locationOf, PROJECT_FILE, projectOfFile } from "./locations.ts";
+import { mentionsGuards } from "./unread-guards.ts";
 
-export type Unreadable = Problem & DocumentLocation & { path: string };
+export type Unreadable = Problem & DocumentLocation & { path: string; hasGuards?: boolean };
 
 export interface Rulebook {
   documents: AgentDocument[];
   unreadable: Unreadable[];
   /** Each folder that has a `project.md`, and whether that says `has_rules: true`. */
   projects: Map<string, boolean>;
+  /** The projects whose `project.md` has that line where it is not read. */
+  unreadFlags?: string[];
   /** The trigger indexes that are there, by path. */
   indexes: Map<string, string | undefined>;
   /** Only a rulebook that is loaded to be served has these. */
@@ -21,6 +24,8 @@ export interface Rulebook {
 
 /** File texts by path. Undefined stands for a link or a submodule. */
 export type Texts = ReadonlyMap<string, string | undefined>;
+
+const FLAG_LINE = /^[^\S\r\n]*has[_-]rules:[^\S\r\n]*(?:true|yes|on)\b/im;
 
 export function hasRulesFlag(projectFile: string | undefined): boolean {
   const fields = valueOr(readDocument(projectFile ?? ""))?.fields;
@@ -42,9 +47,13 @@ export function readRulebook(texts: Texts, parsed: readonly AgentDocument[] = []
     const location = locationOf(path);
     const document = location && readDocumentAt(path, location, text);
     if (document?.ok) book.documents.push(document.value);
-    else if (document && location) book.unreadable.push({ ...location, path, ...document.problem });
-    else if (path.endsWith(`/${PROJECT_FILE}`)) book.projects.set(projectOfFile(path) ?? "", hasRulesFlag(text));
-    else if (projectOfFile(path) !== undefined) book.indexes.set(path, text);
+    else if (document && location)
+      book.unreadable.push({ ...location, path, ...document.problem, hasGuards: mentionsGuards(text ?? "") });
+    else if (path.endsWith(`/${PROJECT_FILE}`)) {
+      const [project, isOn] = [projectOfFile(path) ?? "", hasRulesFlag(text)];
+      book.projects.set(project, isOn);
+      if (!isOn && FLAG_LINE.test(text ?? "")) book.unreadFlags = [...(book.unreadFlags ?? []), project];
+    } else if (projectOfFile(path) !== undefined) book.indexes.set(path, text);
   }
   book.documents.sort((a, b) => byText(a.path, b.path));
   return book;

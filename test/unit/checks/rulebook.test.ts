@@ -12,6 +12,7 @@ const source = { code: "rule-source", severity: "warning" };
 const claim = (text) => `---\nby: agent\ntopic: replica\nclaim: ${text}\n---\n`;
 const becomes = (texts, cited) => ({ rulebook: { result: ruleState(texts, cited), before: [], keepsIndexes: false } });
 const guards = (...items) => ({ [RULE]: `---\nenforce:\n${items.map((item) => `  - ${item}\n`).join("")}---\n` });
+const LICENSED = { [RULE]: `<!-- MIT -->\n${guards("forbid: edit")[RULE]}` };
 const SLASHES = "forbid-text: /api/";
 const edited = (before, after) => ({ rulebook: { result: ruleState(after), before: [ruleState(before)] } });
 const invalid = (message) => ({ code: "rule-invalid", message });
@@ -29,9 +30,17 @@ checkTable(rulebookValid, {
     "samples that hold": becomes(guards("{ forbid-text: DROP, catches: [DROP it], spares: [drop it] }")),
     "samples that two patterns catch between them": becomes(guards("{ forbid-text: [a, b], catches: [a, b] }")),
     "a new guard beside a doubtful one that has landed": edited(guards(SLASHES), guards(SLASHES, "forbid: edit")),
+    "new words in a rule whose guard was never read": edited(LICENSED, { [RULE]: `${LICENSED[RULE]}More.\n` }),
+    "the repair of such a rule": edited(LICENSED, guards("forbid: edit")),
     "a tip with no rules": { tip: {} },
   },
   invalid: {
+    "a comment that takes a rule's guard away": [edited(guards("forbid: edit"), LICENSED), invalid("no front matter")],
+    "a repair that fails in another way": [edited(BROKEN, LICENSED), invalid("no front matter")],
+    "a comment that switches a project's rules off": [
+      becomes({ "shop/project.md": `<!-- MIT -->\n${SHOP["shop/project.md"]}`, "shop/.agents/rules/a.md": PLAIN }),
+      { code: "rule-drift", message: "where it is not read" },
+    ],
     "a misspelt key": [
       becomes(BROKEN),
       { code: "rule-invalid", line: 2, message: 'Did you mean "paths"', fix: "Fix the file" },
