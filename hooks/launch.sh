@@ -183,7 +183,11 @@ prepare_commit_msg() {
   # Git runs this hook even for a revert or a cherry-pick. commit-msg empties the note, and post-commit reads it.
   echo yes >"$git_dir/ledgerline-unjudged"
   [ ! -f "$git_dir/SQUASH_MSG" ] || run_cli hook prepare-commit-msg "$@"
-  [ -f "$git_dir/MERGE_HEAD" ] || exit 0
+  if [ ! -f "$git_dir/MERGE_HEAD" ]; then
+    # No other hook can stop a coding agent's revert or cherry-pick. A rebase only moves what was decided already.
+    if [ -f "$git_dir/MERGE_MSG" ] && [ ! -d "$git_dir/rebase-merge" ]; then run_cli hook prepare-commit-msg "$@"; fi
+    exit 0
+  fi
 
   # Nor has the first attempt at a merge, with no editor, whose message plainly has its line.
   has_line=

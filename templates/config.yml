@@ -30,3 +30,8 @@ kernel:
 
 # Paths that no coding agent may change, such as VERSION.
 humanOnly: []
+
+# Only a person commits a change to a rule, a role or this file, a redaction or a waiver. If you review those in pull
+# requests, you may let coding agents commit them too:
+# agents:
+#   mayDecide: true

@@ -71,7 +71,7 @@ export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit):
 export function safeguardObjection({ policy, tool }: Checkout, attempt: AttemptedEdit): string | undefined {
   const { path, before } = attempt;
   const location = locationOf(path);
-  if (location?.kind === "rule")
+  if (location?.kind === "rule" && !policy.agents.mayDecide)
     return `${path} is a rule, and only a person makes a requirement. The way is a proposal: ${tool} propose ${shellWord(location.name)} --body "…"`;
   const rfc = acceptsRfc(policy, attempt);
   if (rfc !== undefined)

@@ -4,6 +4,7 @@ import type { Policy } from "../model/config/schema.ts";
 import type { Rfc } from "../model/kernel/rfc.ts";
 import type { LedgerLine } from "../model/ledger/line.ts";
 import type { PlacedEntry, Standing } from "../model/ledger/status.ts";
+import type { BindingKind } from "../model/rules/binding.ts";
 import type { DeadPath } from "../model/rules/dead-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { FileAct } from "../model/rules/guards/guard-kind.ts";
@@ -38,6 +39,8 @@ export interface Change {
   agentPaths: string[];
   /** The RFCs that such a commit accepts. */
   agentAcceptances?: Pick<Rfc, "number" | "path">[];
+  /** What else such a commit decides, unless `agents.mayDecide` is set. */
+  agentDecisions?: AgentDecision[];
   config: ConfigChange | undefined;
   /** Read only when the change touches a launcher or a release. */
   release?: ReleaseFacts;
@@ -49,6 +52,14 @@ export interface Change {
   nextRfcNumber: number;
   /** The message that would hold the marker can't be seen, so a usable RFC stands in for it. */
   isMarkerAssumed: boolean;
+}
+
+export interface AgentDecision {
+  kind: BindingKind | "redaction" | "waiver";
+  /** A waiver is a line of a message, and has none. */
+  path?: string;
+  /** The commit concludes a merge or a squash. */
+  isMerge: boolean;
 }
 
 export interface WatchedFile {

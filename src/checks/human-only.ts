@@ -1,27 +1,90 @@
 import { matchesPath } from "../formats/glob.ts";
-import { type Check, withoutExclusions } from "./check.ts";
+import { shellWord } from "../formats/shell-word.ts";
+import { BINDING_GLOBS } from "../model/rules/binding.ts";
+import { locationOf } from "../model/rules/locations.ts";
+import type { AgentDecision, Change } from "./change.ts";
+import { type Check, type Found, withoutExclusions } from "./check.ts";
+import type { FileRepair, FixContext, Words } from "./wording/wording.ts";
 
-export const humanOnly: Check<{ code: "human-only"; acceptedRfc?: number }> = {
-  watches: { paths: (policy) => [...withoutExclusions(policy.humanOnly), `${policy.kernel.rfcs}/`] },
+interface HumanOnlyFault {
+  code: "human-only";
+  acceptedRfc?: number;
+  decision?: AgentDecision;
+}
+
+const DECISIONS: Record<AgentDecision["kind"], string> = {
+  rule: "change a rule",
+  role: "change a role",
+  pack: "change a pack",
+  config: "change the config",
+  project: "switch a project's rules on or off",
+  redaction: "redact an entry",
+  waiver: "waive a finding",
+};
+
+function run({ agentPaths, agentAcceptances = [], agentDecisions = [], policy }: Change): Found<HumanOnlyFault>[] {
+  const reserved = agentPaths.filter((path) => matchesPath(policy.humanOnly, path));
+  return [
+    ...reserved.map((path) => ({ path })),
+    ...agentAcceptances.map(({ path, number }) => ({ path, acceptedRfc: number })),
+    ...agentDecisions
+      .filter(({ path = "" }) => !reserved.includes(path))
+      .map((decision) => ({ path: decision.path, decision })),
+  ].map((fault) => ({ code: "human-only", severity: "error", ...fault, commit: undefined }));
+}
+
+function refusal(action: string): string {
+  return `Only a person may ${action}, and a coding agent is making this commit.`;
+}
+
+function leaveOut(path: string, context: FixContext): FileRepair {
+  return { commands: [`git reset -q -- ${context.path(path)}`], paths: [path], subject: "leave it to a person" };
+}
+
+function decisionWords({ kind, path, isMerge }: AgentDecision, context: FixContext): Words {
+  const message = refusal(DECISIONS[kind]);
+  // Leaving a file out of a merge would lose the branch's work for good.
+  if (isMerge)
+    return {
+      message,
+      advice: "An agent's merge may bring that only from a protected branch. Ask a person to make this merge.",
+      needsHands: true,
+    };
+  if (path === undefined)
+    return { message, advice: "Undo the damage, or ask a person to waive the finding.", needsHands: true };
+  const name = kind === "rule" ? shellWord(locationOf(path)?.name ?? "") : "NAME";
+  const advice =
+    kind === "redaction"
+      ? "Leave it out, and ask a person to commit the redaction. If it is a secret, tell them now."
+      : `Leave it out, and ask a person to commit it. To ask for a rule: ${context.tool} propose ${name} --body "…"`;
+  return { message, advice, repair: leaveOut(path, context) };
+}
+
+function words({ path = "", acceptedRfc, decision }: Found<HumanOnlyFault>, context: FixContext): Words {
+  if (decision) return decisionWords(decision, context);
+  const repair = leaveOut(path, context);
+  if (acceptedRfc === undefined)
+    return {
+      message: refusal("change this file"),
+      advice: "Leave it out, and ask a person to make that change.",
+      repair,
+    };
+  const advice = `Leave it out, and ask a person to run this and commit it: ${context.tool} rfc accept ${acceptedRfc}`;
+  return { message: refusal("accept an RFC"), advice, repair };
+}
+
+export const humanOnly: Check<HumanOnlyFault> = {
+  watches: {
+    paths: ({ humanOnly: reserved, kernel, ledger }) => [
+      ...withoutExclusions(reserved),
+      ...BINDING_GLOBS,
+      `${kernel.rfcs}/`,
+      `${ledger.dir}/`,
+    ],
+    messageKeys: ["ledger-waive"],
+  },
   // History does not show who made a commit.
   skipsHistory: true,
-  run: ({ agentPaths, agentAcceptances = [], policy }) =>
-    [
-      ...agentPaths.filter((path) => matchesPath(policy.humanOnly, path)).map((path) => ({ path })),
-      ...agentAcceptances.map(({ path, number }) => ({ path, acceptedRfc: number })),
-    ].map((fault) => ({ code: "human-only", severity: "error", ...fault, commit: undefined })),
-  codes: {
-    "human-only": {
-      about: "file",
-      stopsAgentEdit: true,
-      words: ({ path = "", acceptedRfc }, context) => ({
-        message: `Only a person may ${acceptedRfc === undefined ? "change this file" : "accept an RFC"}, and a coding agent is making this commit.`,
-        advice:
-          acceptedRfc === undefined
-            ? "Leave it out, and ask a person to make that change."
-            : `Leave it out, and ask a person to run this and commit it: ${context.tool} rfc accept ${acceptedRfc}`,
-        repair: { commands: [`git reset -q -- ${context.path(path)}`], paths: [path], subject: "leave it to a person" },
-      }),
-    },
-  },
+  run,
+  codes: { "human-only": { about: "file", stopsAgentEdit: true, words } },
 };

@@ -105,11 +105,20 @@ export async function runOperation<Input, Result>(
 }
 
 /** This stops accidents. The real boundary is review by code owners. */
-export function requirePerson({ agents }: Project, action: string): void {
+export function requirePerson({ agents }: Project, action: string, otherWay = ""): void {
   const sign = agents.findSign();
   if (sign)
     throw new Failure(
       EXIT.findings,
-      `human-only: ${action} is a person's decision, and ${sign} says that a coding agent is running this. Ask a person to run it.`,
+      `human-only: ${action} is a person's decision, and ${sign} says that a coding agent is running this. Ask a person to run it${otherWay}.`,
     );
+}
+
+/** Whether whoever runs this may change what binds. */
+export function mayDecide({ agents, policy }: Project): boolean {
+  return policy.agents.mayDecide || !agents.findSign();
+}
+
+export function requireDecider(project: Project, action: string, otherWay?: string): void {
+  if (!mayDecide(project)) requirePerson(project, action, otherWay);
 }

@@ -13,7 +13,7 @@ import { toolFor } from "../store/user-paths.ts";
 import { checksum } from "../system/checksum.ts";
 import { readProjectText, readStat } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
-import type { Planned } from "./apply.ts";
+import { mayDecide, type Planned } from "./apply.ts";
 import { planEdits } from "./derived-files.ts";
 
 export function checkedName(name: string): string {
@@ -86,10 +86,10 @@ export function planProposalFile({ repository: { root } }: Project, { folder, na
   return new Map([[path, proposed]]);
 }
 
-/** Only a person makes a requirement, so under an agent a rule becomes a proposal. */
+/** Only a person makes a requirement, so under an agent that may not decide, a rule becomes a proposal. */
 export function planRuleOrProposal(project: Project, book: Rulebook, rule: RuleText): Edits {
   const edits = planRuleFiles(project, book, rule);
-  return project.agents.findSign() ? planProposalFile(project, rule) : edits;
+  return mayDecide(project) ? edits : planProposalFile(project, rule);
 }
 
 export interface SavedDocument {

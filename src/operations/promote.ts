@@ -17,7 +17,7 @@ import { pathForUser, toolFor } from "../store/user-paths.ts";
 import { readProjectText } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
 import { planEntries } from "./add-entries.ts";
-import type { Planned } from "./apply.ts";
+import { type Planned, requireDecider } from "./apply.ts";
 import { checkedName, planRuleOrProposal, proposalNotes, type RuleText } from "./documents.ts";
 import type { GuardItem } from "./guard-options.ts";
 
@@ -139,6 +139,8 @@ async function planRuleInto(
     throw usageError(
       `${found.path} is a ${found.kind}, and only a rule has guards. Give --into a rule's name, or leave it out.`,
     );
+  if (found.kind === "role")
+    requireDecider(project, "Changing a role", ", or give --into a rule's name to propose a rule");
   if (found.kind !== "rule") return { edits: new Map([[found.path, text]]) };
   return planRule({
     folder: found.project,

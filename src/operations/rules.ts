@@ -4,17 +4,19 @@ import { valueOr } from "../base/result.ts";
 import { slugOf } from "../base/text.ts";
 import { readDocument, splitFrontMatter, withFields } from "../formats/front-matter.ts";
 import { splitList } from "../formats/values.ts";
+import { findCommit } from "../git/commits.ts";
 import { inProject, PROJECT_FILE, rulesDir } from "../model/rules/locations.ts";
 import { type DocumentName, findDocument, findNamedDocument, mustRead, projectFolder } from "../queries/documents.ts";
 import { unknownEntry } from "../queries/entries.ts";
+import { saveApproval } from "../store/approvals.ts";
 import type { Project } from "../store/project.ts";
 import { loadRules } from "../store/rules.ts";
 import { toolFor } from "../store/user-paths.ts";
 import { readWorkingText } from "../system/file-version.ts";
 import { readProjectText } from "../system/read.ts";
-import { writeFile } from "../system/write.ts";
+import { type Edits, writeFile } from "../system/write.ts";
 import { listKnownIds } from "./add-entries.ts";
-import { type Planned, requirePerson } from "./apply.ts";
+import { type Planned, requireDecider } from "./apply.ts";
 import {
   checkedName,
   planDocuments,
@@ -97,7 +99,7 @@ export async function planRuleFlags(
 
 export async function planRuleRemoval(project: Project, typed: DocumentName): Promise<Planned<SavedDocument>> {
   const { path, kind, project: folder, book } = await findNamedDocument(project, typed, ["rule", "proposal"]);
-  if (kind === "rule") requirePerson(project, "Removing a rule");
+  if (kind === "rule") requireDecider(project, "Removing a rule");
   // The text may never have been committed, so a copy is kept in git's folder.
   const copy = join(project.repository.sharedDir, "replaced", path);
   writeFile(copy, readWorkingText(join(project.repository.root, path)) ?? "");
@@ -110,8 +112,15 @@ export async function planRuleRemoval(project: Project, typed: DocumentName): Pr
   return planDocuments(project, edits, [`A copy is kept in ${copy}`]);
 }
 
+/** Lets a coding agent commit what a person has approved. */
+async function saveApprovals({ repository }: Project, edits: Edits): Promise<void> {
+  const head = await findCommit(repository, "HEAD");
+  for (const [path, after = ""] of edits)
+    saveApproval(repository, { path, before: await repository.trees.text(head?.tree, path), after });
+}
+
 export async function planApproval(project: Project, typed: DocumentName): Promise<Planned<SavedDocument>> {
-  requirePerson(project, "Approving a rule");
+  requireDecider(project, "Approving a rule");
   const { root } = project.repository;
   const { book, ...proposal } = await findNamedDocument(project, typed, ["proposal"]);
   const proposed = readProjectText(root, proposal.path) ?? "";
@@ -130,5 +139,7 @@ export async function planApproval(project: Project, typed: DocumentName): Promi
       ? proposed
       : withFields(proposed, { project: undefined, amends: undefined });
   const edits = planRuleFiles(project, book, { folder, name: proposal.name, text });
-  return planDocuments(project, new Map([...edits, [proposal.path, undefined]]));
+  const plan = await planDocuments(project, new Map([...edits, [proposal.path, undefined]]));
+  if (!project.agents.findSign()) await saveApprovals(project, edits);
+  return plan;
 }

@@ -31,24 +31,27 @@ const schema = z.looseObject({
 /** What `adapt` did last. It is committed, so that the whole team upgrades from the same base. */
 export type Applied = z.infer<typeof schema>;
 
+/** Undefined where the text is damaged. */
+export function parseApplied(text: string): Applied | undefined {
+  try {
+    return schema.parse(JSON.parse(unixText(text)));
+  } catch {
+    return undefined;
+  }
+}
+
 export function readApplied(root: string): Applied | undefined {
   const text = readProjectText(root, APPLIED_PATH);
   if (text === undefined) return undefined;
-  let json: unknown;
-  try {
-    json = JSON.parse(unixText(text));
-  } catch {
-    // The schema refuses it, with the same words as for any other damage.
-  }
-  const parsed = schema.safeParse(json);
-  if (!parsed.success)
+  const applied = parseApplied(text);
+  if (!applied)
     throw usageError(
       `${APPLIED_PATH} is damaged or in conflict. Restore it.`,
       `git checkout HEAD -- :/${APPLIED_PATH}`,
     );
-  if (parsed.data.format > 1)
+  if (applied.format > 1)
     throw cannotVerify(`${APPLIED_PATH} is from a newer release. Run that release's own bin/ledgerline.`);
-  return parsed.data;
+  return applied;
 }
 
 /** The schema puts the keys in its own order, whichever way the record was made. */

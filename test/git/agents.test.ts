@@ -115,7 +115,7 @@ describe("refusals", () => {
     expect(claude.write("AGENTS.md", `Ours.\n${repo.read("AGENTS.md")}`)).toEqual({});
     expect(claude.write(entryPath("INC-B"))).toEqual({});
     repo.cli("add", "--title", "A leak", "--redacts", "INC-A");
-    expect(claude.write(entryPath("INC-A"))).toEqual({});
+    expect(claude.write(entryPath("INC-A"))).toEqual(refusal("Only a person may redact"));
 
     const rfc = repo.cli("rfc", "new", "Change", "--changes", "I3");
     expect(claude.replace(rfc, "status: draft", "status: accepted")).toEqual(refusal("a person's decision"));
@@ -166,7 +166,7 @@ describe("refusals", () => {
 test("an agent can't lift the refusals by editing what they rest on", ({ claude, repo }) => {
   expect(claude.replace(CONFIG, "mode: enforce", "mode: warn")).toEqual(refusal("goes to mode: warn"));
   expect(claude.replace(CONFIG, "mode: enforce", "mood: enforce")).toEqual(refusal("unreadable"));
-  expect(claude.replace(CONFIG, "prefix: INC", "prefix: OPS").refusal ?? "").not.toContain("ask a person to make it");
+  expect(claude.replace(CONFIG, "prefix: INC", "prefix: OPS")).toEqual(refusal("Only a person may change the config"));
   for (const path of [".git/hooks/pre-commit", ".claude/settings.json"])
     expect(claude.write(path, "{}")).toEqual(refusal("takes Ledgerline's hooks out"));
   expect(claude.write(".claude/settings.local.json", '{"disableAllHooks": true}')).toEqual(refusal("hooks out"));

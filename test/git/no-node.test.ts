@@ -130,7 +130,7 @@ const CASES = [
     `${theirs("refs/heads/topic", "other.txt")}; git merge -q --no-ff topic -m 'Merge\n\nLedger: none'`,
     "commit-msg",
   ],
-  ["a clean cherry-pick", `${theirs("refs/heads/topic", "other.txt")}; git cherry-pick topic`, "post-commit"],
+  ["a clean cherry-pick", `${theirs("refs/heads/topic", "other.txt")}; git cherry-pick topic`, "prepare-commit-msg"],
   ["an amend", "echo b >>src/a.txt; git commit -qa --amend -m Work", "post-rewrite"],
 ];
 
@@ -190,13 +190,13 @@ test.runIf(THOROUGH)("a path that reads as two is also watched as one", ({ repo 
 
 test("the hook starts Node for a check that it has never heard of", async ({ repo }) => {
   const stopped = withNode(repo, "stopped", "exit 1");
-  const attempts = [put("a/b.orig"), "git commit -q --allow-empty -m 'Work\n\nLedger-Waive: x'"];
+  const attempts = [put("a/b.orig"), "git commit -q --allow-empty -m 'Work\n\nLedger-Novel: x'"];
   const startsOfAttempts = () => attempts.flatMap((script) => starts(copyOf(stopped).trySh(script)));
   repo.commit("Note");
   const [build] = repo.read(`${NOTES}derived`).split(" ");
   expect(startsOfAttempts()).toEqual([]);
 
-  CHECKS.push({ codes: {}, watches: { paths: () => ["*.orig"], messageKeys: ["ledger-waive"] } });
+  CHECKS.push({ codes: {}, watches: { paths: () => ["*.orig"], messageKeys: ["ledger-novel"] } });
   try {
     await judgeAhead(await Repository.open(repo.dir), build);
   } finally {

@@ -1,12 +1,20 @@
-import { Failure } from "../../base/errors.ts";
+import { agentSign } from "../../agents/detect.ts";
+import { type ExitCode, Failure } from "../../base/errors.ts";
 import { mergeState } from "../../git/merge-state.ts";
 import { Repository } from "../../git/repository.ts";
 import { prepareMessage } from "../../operations/hooks/prepare-message.ts";
 import { readMessageFile } from "../message-file.ts";
 import { printStderr } from "../output/print.ts";
-export async function run([path, source]: string[]): Promise<void> {
+
+async function refuseAgentReplay(repository: Repository): Promise<ExitCode | undefined> {
+  const report = await (await import("../../operations/hooks/judge-replay.ts")).judgeAgentReplay(repository);
+  return report && (await import("../output/commit-report.ts")).announceCommit(repository, report);
+}
+
+/** The launcher starts this for a merge, a squash, a revert and a cherry-pick. */
+export async function run([path, source]: string[]): Promise<ExitCode | undefined> {
   const repository = await Repository.openWorkingTree(process.cwd());
-  if (mergeState(repository).kind === "plain") return;
+  if (mergeState(repository).kind === "plain") return agentSign() ? refuseAgentReplay(repository) : undefined;
   try {
     const added = await prepareMessage(repository, readMessageFile(path), source);
     if (added.length > 0) printStderr(`ledgerline: added to the message: ${added.join("; ")}`);
@@ -14,4 +22,5 @@ export async function run([path, source]: string[]): Promise<void> {
     // This hook only helps. commit-msg meets the same trouble and refuses, where the user can still choose to go on.
     if (!(error instanceof Failure)) throw error;
   }
+  return undefined;
 }

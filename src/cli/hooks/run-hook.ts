@@ -2,7 +2,7 @@ import { type ExitCode, usageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/spelling.ts";
 
 interface Hook {
-  run: (args: string[]) => Promise<ExitCode> | Promise<void>;
+  run: (args: string[]) => Promise<ExitCode | undefined> | Promise<void>;
 }
 
 /** For a hook whose shell script does all the work. */

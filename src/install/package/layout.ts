@@ -34,7 +34,3 @@ export function readOwnFile(path: string): string {
 export function readOwnTemplate(name: string): string {
   return readOwnFile(`templates/${name}`);
 }
-
-export function filledIn(template: string, values: Readonly<Record<string, string>>): string {
-  return template.replace(/@(\w+)@/g, (slot, name: string) => values[name] ?? slot);
-}

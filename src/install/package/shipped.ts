@@ -1,11 +1,11 @@
 import type { Forge } from "../../forges/forge.ts";
 import { indexJobPath } from "../../forges/gate-files.ts";
 import { forgeNamed } from "../../forges/registry.ts";
+import { filledDocument } from "../../formats/template.ts";
 import { CONFIG_PATH } from "../../model/config/policy.ts";
 import type { Policy } from "../../model/config/schema.ts";
 import type { Applied } from "../../store/applied.ts";
 import { INDEX_JOB, readCatalog } from "./catalog.ts";
-import { filledIn } from "./layout.ts";
 import { type Release, textIn } from "./release.ts";
 
 export interface Shipped {
@@ -18,15 +18,6 @@ export interface Shipped {
 
 export type Choices = Pick<Applied, "without" | "with" | "agents" | "agentsAreChosen" | "values">;
 
-/** Prettier would wrap a `key: [a, b]` that the project's values made too long, and leaves a list of lines alone. */
-function filledLine(line: string, values: Choices["values"]): string {
-  const filled = filledIn(line, values);
-  const [, indent, key, items] = /^( *)(\w+): \[(.*)\]$/.exec(filled) ?? [];
-  if (filled === line || filled.length <= 80 || items === undefined) return filled;
-  const lines = (items.match(/"(?:\\.|[^"\\])*"|[^\s,]+/g) ?? []).map((item) => `${indent}  - ${item}`);
-  return [`${indent}${key}:`, ...lines].join("\n");
-}
-
 export function jobPathOf({ job, layout }: Forge, values: Choices["values"]): string {
   return (layout && values.job) ?? job.path;
 }
@@ -36,8 +27,7 @@ export function shippedFiles(release: Release, { values, without }: Choices, pol
   const files = new Map<string, Shipped>();
   const ship = (template: string, path: string | undefined, whose: Shipped["whose"], offer?: string): void => {
     const text = textIn(release, `templates/${template}`);
-    if (text !== undefined && path !== undefined)
-      files.set(path, { text: text.replace(/.+/g, (line) => filledLine(line, values)), whose, offer });
+    if (text !== undefined && path !== undefined) files.set(path, { text: filledDocument(text, values), whose, offer });
   };
   ship("config.yml", CONFIG_PATH, "owner");
   ship("invariants.md", policy.kernel.files[0], "owner");

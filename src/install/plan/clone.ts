@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../base/errors.ts";
 import { VERSION } from "../../base/version.ts";
+import { filledIn } from "../../formats/template.ts";
 import type { Repository } from "../../git/repository.ts";
 import { LAUNCHER_PATH } from "../../model/config/paths.ts";
 import { MANIFEST_NAME } from "../../store/release-manifest.ts";
 import { listFiles, pathWithin, readText } from "../../system/read.ts";
-import { FIND_LAUNCHER, filledIn, ownRelease } from "../package/layout.ts";
+import { FIND_LAUNCHER, ownRelease } from "../package/layout.ts";
 import type { Release } from "../package/release.ts";
 import { itemOf, type PlanItem, planFile, planSetting } from "./steps.ts";
 

@@ -1,14 +1,14 @@
-import { mergeState } from "../../git/merge-state.ts";
 import { isAccepted, type Rfc } from "../../model/kernel/rfc.ts";
 import { loadRfcs } from "../../store/rfcs.ts";
 import type { ChangeContext } from "../change-context.ts";
+import { listSides } from "./agent-commit.ts";
 
 /** The RFCs that a coding agent's commit accepts. One that a side of its merge or squash had accepted is not its doing. */
-export async function readAgentAcceptances({ reader, scope: { result }, policy }: ChangeContext): Promise<Rfc[]> {
+export async function readAgentAcceptances(context: ChangeContext): Promise<Rfc[]> {
+  const { reader, scope, policy } = context;
+  const { result } = scope;
   if (result.kind !== "pending" || !result.isByAgent) return [];
-  const merge = result.isSquash ? mergeState(reader.repository) : undefined;
-  const parents = [...result.parents, ...(merge?.kind === "squash" ? merge.squashed : [])];
-  const trees = [result.tree, ...(await Promise.all(parents.map((parent) => reader.treeOf(parent))))];
+  const trees = [result.tree, ...(await Promise.all(listSides(context).map((parent) => reader.treeOf(parent))))];
   const [folder, ...earlier] = await Promise.all(
     trees.map((tree) => reader.repository.trees.folder(tree, policy.kernel.rfcs)),
   );

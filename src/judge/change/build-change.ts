@@ -4,6 +4,7 @@ import { isOfRelease } from "../../checks/release-modified.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { descriptionOf, type Scope } from "../scope.ts";
 import { readAgentAcceptances } from "./agent-acceptances.ts";
+import { readAgentDecisions } from "./agent-decisions.ts";
 import { readDeadPaths } from "./dead-paths.ts";
 import { readDrops } from "./drops.ts";
 import { readEntryChanges } from "./entries.ts";
@@ -46,11 +47,12 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
   // Loaded on demand: it needs node:crypto and node:zlib, which a plain commit should not pay for.
   const release =
     ofRelease.length > 0 ? await (await import("./releases.ts")).readReleaseFacts(context, ofRelease) : undefined;
+  const agentDecisions = await readAgentDecisions(context, entries.entries);
   const fromScope = {
     isHistory: scope.gate === "history",
     commits: messagesOf(scope),
     missingBranch: scope.missingBranch,
   };
-  const facts = { drops, index, config, release, kernel, messages, deadPaths, agentAcceptances };
+  const facts = { drops, index, config, release, kernel, messages, deadPaths, agentAcceptances, agentDecisions };
   return { policy, ...fromScope, ...entries, ...facts, ...rules, ...rfcs };
 }

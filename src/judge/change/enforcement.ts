@@ -8,7 +8,8 @@ import type { FileChange } from "../../model/rules/guards/guard-kind.ts";
 import { isRulebookFile } from "../../model/rules/locations.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { descriptionOf } from "../scope.ts";
-import { type ChangedFile, changedFiles } from "./files.ts";
+import { listChangedSince, listSides } from "./agent-commit.ts";
+import type { ChangedFile } from "./files.ts";
 import { readGuardedFiles } from "./guarded-files.ts";
 
 async function readAllowances({ reader, scope, policy }: ChangeContext): Promise<Allowance[]> {
@@ -30,15 +31,10 @@ async function readAllowances({ reader, scope, policy }: ChangeContext): Promise
 }
 
 /** What this very commit changes: an agent does not answer for the exceptions that its branch or a merge's side had. */
-async function readAgentFiles(
-  { reader, scope: { result }, policy }: ChangeContext,
-  rules: readonly AgentDocument[],
-): Promise<FileChange[]> {
-  if (result.kind !== "pending" || !result.isByAgent) return [];
-  const merge = result.isSquash ? mergeState(reader.repository) : undefined;
-  const parents = [...result.parents, ...(merge?.kind === "squash" ? merge.squashed : [])];
-  const [target, ...others] = await Promise.all(parents.map((parent) => reader.treeOf(parent)));
-  const own = await changedFiles(reader.repository.trees, { result: result.tree, target, bases: [target, ...others] });
+async function readAgentFiles(context: ChangeContext, rules: readonly AgentDocument[]): Promise<FileChange[]> {
+  const { reader, scope, policy } = context;
+  if (scope.result.kind !== "pending" || !scope.result.isByAgent) return [];
+  const own = await listChangedSince(context, listSides(context));
   return readGuardedFiles(reader.repository, own, rules, ownFoldersOf(policy));
 }
 

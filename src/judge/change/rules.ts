@@ -8,6 +8,7 @@ import { AGENTS_DIR, foldersAbove, isRulebookFile } from "../../model/rules/loca
 import { loadRules } from "../../store/rules.ts";
 import { projectsAmong } from "../../store/snapshot.ts";
 import type { ChangeContext } from "../change-context.ts";
+import { listChangedSince } from "./agent-commit.ts";
 import { readEnforcedChange } from "./enforcement.ts";
 import { changedFiles, readWatchedFiles } from "./files.ts";
 import { rootsOf } from "./roots.ts";
@@ -38,12 +39,10 @@ export function projectsOfAudit({ reader, policy }: ChangeContext, tip: string):
 }
 
 /** What this very commit changes: a merge's agent is not the author of what it brings in. */
-async function listAgentPaths({ reader, scope, policy }: ChangeContext): Promise<string[]> {
+async function listAgentPaths(context: ChangeContext): Promise<string[]> {
+  const { scope, policy } = context;
   if (scope.result.kind !== "pending" || !scope.result.isByAgent || policy.humanOnly.length === 0) return [];
-  const [target, ...others] = await Promise.all(scope.result.parents.map((parent) => reader.treeOf(parent)));
-  return (
-    await changedFiles(reader.repository.trees, { result: scope.result.tree, target, bases: [target, ...others] })
-  ).map(({ path }) => path);
+  return (await listChangedSince(context, scope.result.parents)).map(({ path }) => path);
 }
 
 export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> {

@@ -1,4 +1,5 @@
 export const AGENTS_DIR = ".agents";
+export const PACKS_DIR = `${AGENTS_DIR}/packs`;
 export const PROJECT_FILE = "project.md";
 
 /** The git pathspecs that find every project. */

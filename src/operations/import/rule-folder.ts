@@ -6,7 +6,7 @@ import { listRuleFiles, loadRules } from "../../store/rules.ts";
 import { withEdits } from "../../store/snapshot.ts";
 import { readProjectText } from "../../system/read.ts";
 import type { Edits } from "../../system/write.ts";
-import { type Planned, requirePerson, type StagingPlan, writtenAndStaged } from "../apply.ts";
+import { type Planned, requireDecider, type StagingPlan, writtenAndStaged } from "../apply.ts";
 import { keepsIndexes, planDerivedFiles, planEdits } from "../derived-files.ts";
 import { findRules } from "./find-rules.ts";
 import { planRuleImport, type RuleImport } from "./plan-rules.ts";
@@ -33,7 +33,7 @@ export async function planFolderImport(
   input: ImportSource & { untouched: ReadonlySet<string>; dryRun?: boolean },
 ): Promise<Planned<FolderImport>> {
   const { root } = project.repository;
-  if (!input.dryRun) requirePerson(project, "Importing rules");
+  if (!input.dryRun) requireDecider(project, "Importing rules");
   const { unread, ...gathered } = await findRules(project, input);
   const applied = readApplied(root);
   const book = await loadRules(project.reader.workingTree);

@@ -15,6 +15,14 @@ checkTable(humanOnly, {
       { policy, agentAcceptances: [{ number: 1, path: "rfcs/0001-a.md" }] },
       { code: "human-only", message: "Only a person may accept an RFC", fix: "git reset -q -- rfcs/0001-a.md" },
     ],
+    "an agent's change to a rule": [
+      { policy, agentDecisions: [{ kind: "rule", path: ".agents/rules/a.md", isMerge: false }] },
+      { code: "human-only", message: "Only a person may change a rule", fix: "git reset -q -- .agents/rules/a.md" },
+    ],
+    "an agent's merge of a role, which is never left out": [
+      { policy, agentDecisions: [{ kind: "role", path: ".agents/roles/a.md", isMerge: true }] },
+      { code: "human-only", message: "Only a person may change a role", fix: "Ask a person to make this merge" },
+    ],
     "an agent's change": [
       { policy, agentPaths: ["legal/terms.md"] },
       { code: "human-only", message: "Only a person may change this file", fix: "git reset -q -- legal/terms.md" },
