@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { format } from "prettier";
 import * as z from "zod/mini";
 import { unixText } from "../src/base/text.ts";
@@ -21,19 +21,10 @@ function sourceFile(path: string): Buffer {
   return bytes.includes(0) ? bytes : Buffer.from(unixText(bytes.toString()));
 }
 
-function licenceOf(folder: string): string {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-  const file = readdirSync(folder)
-    .sort()
-    .find((one) => /^licen[cs]e/i.test(one));
-  return `== ${name} ${version} (${license})\n\n${file ? sourceFile(`${folder}/${file}`).toString().trim() : ""}\n`;
-}
-
-const [{ files: packed, packages }, library] = await Promise.all([bundle(VERSION), bundleLibrary(VERSION)]);
+const [packed, library] = await Promise.all([bundle(VERSION), bundleLibrary(VERSION)]);
 const templates = listFiles("templates").filter((path) => !/(?:^|\/)\.DS_Store$|~$/.test(path));
 for (const path of [...templates.map((one) => `templates/${one}`), "RELEASE-NOTES.md", "LICENSE"])
   packed.set(path, sourceFile(path));
-packed.set("LICENSE-LIBRARIES", Buffer.from(packages.map(licenceOf).join("\n")));
 // An install writes the schema out for editors, where the project's Prettier sees it.
 const schema = JSON.stringify(z.toJSONSchema(configSchema, { target: "draft-7" }), undefined, 2);
 packed.set("config.schema.json", Buffer.from(await format(schema, { parser: "json" })));
@@ -58,8 +49,7 @@ const stored = new Map([
   ["bin/ledgerline", await bundleLoader(VERSION, archives)],
 ]);
 stored.set(MANIFEST_NAME, Buffer.from(manifestOf(stored)));
-library.files.set("LICENSE-LIBRARIES", Buffer.from(library.packages.map(licenceOf).join("\n")));
 remove(LIBRARY);
-writeFolder(LIBRARY, library.files, () => false);
+writeFolder(LIBRARY, library, () => false);
 remove(OUTPUT);
 writeFolder(OUTPUT, stored, isExecutable);

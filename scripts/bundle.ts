@@ -5,6 +5,7 @@ import { checksum } from "../src/system/checksum.ts";
 import { listFiles } from "../src/system/read.ts";
 import { cutBundle } from "./bundle-parts.ts";
 import { importedNames } from "./imported-names.ts";
+import { licencesOf } from "./licences.ts";
 
 /** Libraries that most runs never need. Each becomes a file that loads on first use, with the names that we import. */
 const LAZY_LIBRARIES = [
@@ -30,6 +31,8 @@ const LAZY_LIBRARIES = [
 const LAZY_BUILT_INS = ["node:child_process", "node:crypto", "node:os", "node:zlib"];
 
 const MAIN_FOOTER = "})";
+const SITE_SCRIPT = "site/site.js";
+const LICENCES = "LICENSE-LIBRARIES";
 
 const COMMON = {
   bundle: true,
@@ -110,13 +113,7 @@ const withoutJsYaml: Plugin = {
   },
 };
 
-export interface Bundle {
-  files: Map<string, Buffer>;
-  /** The folders of the packages whose code is in it. */
-  packages: string[];
-}
-
-export async function bundle(version: string): Promise<Bundle> {
+export async function bundle(version: string): Promise<Map<string, Buffer>> {
   const sources = listFiles("src").filter((path) => path.endsWith(".ts"));
   const libraries = importedNames(
     new Map(sources.map((path) => [`src/${path}`, readFileSync(`src/${path}`, "utf8")])),
@@ -134,10 +131,7 @@ export async function bundle(version: string): Promise<Bundle> {
         define: { LEDGERLINE_VERSION: JSON.stringify(version) },
       },
     ],
-    [
-      "site/site.js",
-      { entryPoints: ["src/site/browser/main.ts"], platform: "browser", format: "iife", target: "es2022" },
-    ],
+    [SITE_SCRIPT, { entryPoints: ["src/site/browser/main.ts"], platform: "browser", format: "iife", target: "es2022" }],
     ["site/site.css", { entryPoints: ["src/site/browser/site.css"], target: "es2022" }],
     ...unique([...libraries.keys()].map(fileOf)).map((file): [string, BuildOptions] => {
       const lines = entriesIn(file, libraries).map(([library, names]) => `export { ${names} } from "${library}";`);
@@ -150,12 +144,16 @@ export async function bundle(version: string): Promise<Bundle> {
   const files = new Map(jobs.map(([path], at) => [path, Buffer.from(results[at]?.outputFiles?.[0]?.contents ?? [])]));
   const { text, parts } = cutBundle(files.get("lib/main") as Buffer, results[0]?.metafile as Metafile, MAIN_FOOTER);
   files.set("lib/main", Buffer.from(text)).set("parts.json", Buffer.from(JSON.stringify(parts)));
-  return { files, packages: packagesIn(results) };
+  // A site is published apart from the release, so its script carries its own notices.
+  const notices = licencesIn(results.filter((_, at) => jobs[at]?.[0] === SITE_SCRIPT)).replace(/^(?=.)/gm, "// ");
+  files.set(SITE_SCRIPT, Buffer.from(`${notices}\n${files.get(SITE_SCRIPT)}`));
+  return files.set(LICENCES, Buffer.from(licencesIn(results)));
 }
 
-function packagesIn(results: readonly BuildResult[]): string[] {
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
-  return [...new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []))].sort();
+function licencesIn(results: readonly BuildResult[]): string {
+  const outputs = results.flatMap(({ metafile }) => Object.values(metafile?.outputs ?? {}));
+  const inputs = outputs.flatMap((output) => Object.entries(output.inputs));
+  return licencesOf(inputs.filter(([, { bytesInOutput }]) => bytesInOutput > 0).map(([path]) => path));
 }
 
 /** What src/api.ts exports, beside the types. */
@@ -174,7 +172,7 @@ export declare function open(folder: string): Promise<LedgerlineProject>;
 `;
 
 /** The npm package's library. "import" gets the same code as "require", so there is one error class and one queue of writes. */
-export async function bundleLibrary(version: string): Promise<Bundle> {
+export async function bundleLibrary(version: string): Promise<Map<string, Buffer>> {
   const result = await build({
     ...COMMON,
     entryPoints: ["src/api.ts"],
@@ -191,9 +189,9 @@ export async function bundleLibrary(version: string): Promise<Bundle> {
       unixText(readFileSync("src/queries/public-types.ts", "utf8")).replace(/^\/\*.*?\*\/\s*/s, "") +
       LIBRARY_DECLARATIONS,
     "index.d.ts": 'export * from "./index.cjs";\n',
+    [LICENCES]: licencesIn([result]),
   };
-  const files = new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
-  return { files, packages: packagesIn([result]) };
+  return new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
 }
 
 // An old Node hands the run to a newer one, which launch.sh finds. All the code is one statement, so that one comment
