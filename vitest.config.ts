@@ -8,6 +8,8 @@ export default defineConfig({
     exclude: ["test/real/**"],
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 120_000,
+    // The default of one second would fail on a busy machine.
+    expect: { poll: { timeout: 100_000 } },
     // Most of the time goes to git and the CLI, in processes of their own.
     maxWorkers: "100%",
     isolate: false,

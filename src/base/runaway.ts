@@ -1,14 +1,21 @@
 import { Script } from "node:vm";
 import { errorCode } from "./errors.ts";
 
-/** Runs work that may never end, such as a backtracking match. False if it had to be stopped. */
+/**
+ * Runs work that may never end, such as a backtracking match. False if it had to be stopped. A busy or suspended machine
+ * must not change a verdict, so work that got under half of its time on a processor is started again, with a longer timer.
+ */
 export function finishesWithin(milliseconds: number, work: () => void): boolean {
-  try {
-    new Script("work()").runInNewContext({ work }, { timeout: milliseconds });
-    return true;
-  } catch (error) {
-    if (errorCode(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return false;
-    throw error;
+  for (let timeout = milliseconds; ; timeout *= 2) {
+    const start = process.cpuUsage();
+    try {
+      new Script("work()").runInNewContext({ work }, { timeout });
+      return true;
+    } catch (error) {
+      if (errorCode(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    }
+    const { user, system } = process.cpuUsage(start);
+    if ((user + system) / 1000 >= milliseconds / 2) return false;
   }
 }
 

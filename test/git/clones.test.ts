@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { untilCacheable } from "../support/cacheable.ts";
 import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { entryPath, entryText, INDEX, Repo } from "../support/repo.ts";
 
@@ -49,11 +50,12 @@ test.runIf(THOROUGH).for([
   expect(clone.git("show", `HEAD:${INDEX}`)).toContain("INC-OLD");
 });
 
-test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, stale or damaged", ({ repo }) => {
+test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, stale or damaged", async ({ repo }) => {
   const ids = Array.from({ length: 150 }, (_, at) => `INC-${at}`);
   repo.commit("Add", Object.fromEntries(ids.map((id) => [entryPath(id), entryText(id)])));
   const commands = [["check"], ["index", "--check"], ["list"], ["search", "zebra"], ["why", "INC-7"], ["context"]];
   const answers = () => commands.map((args) => repo.tryCli(...args).output);
+  await untilCacheable(repo);
   answers();
   // The same size, so only the time tells.
   repo.stage({

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { AGENT_SUPPORT } from "../../src/agents/support.ts";
 import { writeIndex } from "../../src/model/ledger/rule-index.ts";
 import { refreshForCommit } from "../../src/operations/hooks/refresh-for-commit.ts";
@@ -8,6 +7,7 @@ import { findSimilarEntries } from "../../src/queries/similar-entries.ts";
 import { loadSomeEntries } from "../../src/store/entries.ts";
 import { loadProject } from "../../src/store/project.ts";
 import { loadIndex } from "../../src/store/rule-index.ts";
+import { untilCacheable } from "../support/cacheable.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { entryPath, entryText, INDEX } from "../support/repo.ts";
 
@@ -53,8 +53,7 @@ test("caches that lack the latest entries find the same recurrences as none", as
     );
   const title = "The zebra crossing faded";
   repo.write({ ...manyEntries(110), ...entry("INC-OLD", { title }), ...entry("INC-GONE", { title }) });
-  // A file that was saved this instant is never cached.
-  await setTimeout(60);
+  await untilCacheable(repo);
   await inProject(repo, loadSearchIndex);
   repo.write({
     ...entry("INC-7", { title: `${title} again` }),

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { untilCacheable } from "../support/cacheable.ts";
 import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { forkOf } from "../support/forks.ts";
 import { writeHistory } from "../support/history.ts";
@@ -141,7 +142,8 @@ test("a failure is thrown with its exit code and its fix", ({ repo, fresh }) => 
   );
 });
 
-test("LEDGERLINE_DEBUG logs git calls and caches to standard error, and changes no output", ({ repo }) => {
+test("LEDGERLINE_DEBUG logs git calls and caches to standard error, and changes no output", async ({ repo }) => {
+  await untilCacheable(repo);
   const search = (value) => repo.with({ LEDGERLINE_DEBUG: value }).tryCli("search", "test", "--format", "json");
   const [quiet, logged] = [search("0"), search("1")];
   expect([quiet.stderr, logged.stdout]).toEqual(["", quiet.stdout]);

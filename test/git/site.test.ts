@@ -1,8 +1,8 @@
 import { execSync } from "node:child_process";
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { untilCacheable } from "../support/cacheable.ts";
 import { test as base, expect, lacks, THOROUGH } from "../support/fixtures.ts";
 import { writeHistory } from "../support/history.ts";
 import { entryPath, entryText, KERNEL, Repo } from "../support/repo.ts";
@@ -201,8 +201,7 @@ test("a shallow clone's site says so, and calls no entry unlanded", ({ repo, fol
 
 test("a rule's page has its text, from the cache too", async ({ repo }) => {
   repo.write({ ".agents/rules/logs.md": "Rotate the logs.\n" });
-  // A file that was saved a moment ago is not cached.
-  await setTimeout(100);
+  await untilCacheable(repo);
   for (const out of ["../cold", "../warm"]) {
     repo.cli("site", "--out", out);
     expect(repo.sh(`cat ${out}/rules/logs-*.html`)).toContain("<p>Rotate the logs.</p>");

@@ -1,4 +1,3 @@
-import { setTimeout } from "node:timers/promises";
 import { Repository } from "../../src/git/repository.ts";
 import { DEFAULT_POLICY } from "../../src/model/config/policy.ts";
 import { atomsOf } from "../../src/model/rules/atoms.ts";
@@ -10,6 +9,7 @@ import { loadRfcs } from "../../src/store/rfcs.ts";
 import { loadIndex } from "../../src/store/rule-index.ts";
 import { loadEnforcedRules, loadRules } from "../../src/store/rules.ts";
 import { withEdits } from "../../src/store/snapshot.ts";
+import { untilCacheable } from "../support/cacheable.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { CONFIG, entryPath, entryText } from "../support/repo.ts";
 
@@ -65,8 +65,7 @@ test("a tree, the index, the working tree and an edited snapshot give one model 
   expect(edited.enforced.map(({ path }) => path)).toEqual([".agents/rules/db.md", "shop/.agents/rules/prices.md"]);
 
   repo.stage(FILES);
-  // A file that was saved this instant is never cached.
-  await setTimeout(60);
+  await untilCacheable(repo);
   expect(await modelOf(reader.workingTree), "cold").toEqual(edited);
   expect(await modelOf(reader.workingTree), "warm").toEqual(edited);
   expect(await modelOf(await reader.loadStaged()), "the index").toEqual(edited);

@@ -50,7 +50,7 @@ test("imports point down the layers only", () => {
 
 test("the checks and all below them do no I/O", () => {
   const impure = ({ imports, text }) =>
-    imports.some((name) => /^node:(?!vm$)/.test(name)) || /\bprocess\.\w/.test(text);
+    imports.some((name) => /^node:(?!vm$)/.test(name)) || /\bprocess\.(?!cpuUsage)\w/.test(text);
   expect(pathsOf((file) => layerOf(file.path) >= layerOf("checks") && impure(file))).toEqual([]);
 });
 
