@@ -1,11 +1,14 @@
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Allowance } from "../model/rules/exceptions.ts";
 import type { FileChange } from "../model/rules/guards/guard-kind.ts";
+import type { Unreadable } from "../model/rules/rulebook.ts";
 
 /** The part of a change that guards judge. */
 export interface EnforcedChange {
   /** The target's rules, so that a change can't switch off its own check. */
   rules: AgentDocument[];
+  /** The target's rules whose guards can't be read, where the change lands and repairs none of them. */
+  unreadable?: Unreadable[];
   /** The result's rules. Read only where the change touches a rule. */
   rulesAfter?: AgentDocument[];
   /** The texts of the rules that were broken, by path. Read only where the target ran 0.1.0. */

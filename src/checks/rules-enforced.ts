@@ -5,9 +5,9 @@ import type { BreachContext } from "../model/rules/guards/guard-kind.ts";
 import { type Guard, kindOfGuard } from "../model/rules/guards/registry.ts";
 import { triggerIndexPath } from "../model/rules/locations.ts";
 import { globsOfGuard, governs } from "../model/rules/reach.ts";
-import type { StoppedSearch } from "../model/rules/violations.ts";
 import type { Change } from "./change.ts";
 import { type Check, EVERY_PATH, type Found, withoutExclusions } from "./check.ts";
+import { fileUnchecked, stoppedSearchFinding, type UncheckedFault } from "./file-unchecked.ts";
 import { type ExceptionFault, type GuardOutcome, outcomesOf } from "./guard-outcomes.ts";
 import { wasRefusedBy010 } from "./guards-0.1.ts";
 import type { InvalidRuleFault } from "./rulebook.ts";
@@ -75,15 +75,6 @@ export function violationFinding({ violation, fault }: GuardOutcome, from?: stri
   };
 }
 
-export function slowPatternFinding({ rule, guard, path, line, isLong }: StoppedSearch): Found<InvalidRuleFault> {
-  const place = line === undefined ? path : `${path}:${line}`;
-  const cause = isLong
-    ? `its pattern ${guard.value} was not tried on ${place}, where a line is too long for it. Give its repeats a bound, such as .{0,200} for .*, or leave the file out of its paths.`
-    : `its pattern ${guard.value} takes too long on ${place}. Simplify it, in a change of its own: avoid a repeat inside a repeat, and repeats side by side that match the same text.`;
-  const severity = isLong || guard.level === "warn" ? "warning" : "error";
-  return { code: "rule-invalid", severity, path: rule.path, cause, commit: undefined };
-}
-
 /** Marks the errors that the change's own version of their rule would not give. */
 function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Found<ViolationFault>[]): typeof findings {
   const { rules, rulesAfter } = enforcement;
@@ -117,7 +108,18 @@ function emptiedGuards(
   });
 }
 
-function run(change: Change): Found<ViolationFault | InvalidRuleFault>[] {
+function unreadRules({ enforcement: { unreadable = [] } }: Change): Found<InvalidRuleFault>[] {
+  return unreadable.map(({ path, line, cause }) => ({
+    code: "rule-invalid",
+    severity: "error",
+    path,
+    line,
+    cause: `${cause} It has landed like this, so its guards could not judge this change.`,
+    commit: undefined,
+  }));
+}
+
+function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRuleFault>[] {
   const { outcomes, stopped } = outcomesOf(change);
   const counts = new Map<string, number>();
   const count = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
@@ -130,7 +132,12 @@ function run(change: Change): Found<ViolationFault | InvalidRuleFault>[] {
         ? count(`${severity} ${rule.path}\0${path}`) === 1
         : count(`${severity} ${path}`) <= MOST_LINES_A_FILE,
     );
-  return [...withRuleEdits(change, findings), ...emptiedGuards(change, outcomes), ...stopped.map(slowPatternFinding)];
+  return [
+    ...withRuleEdits(change, findings),
+    ...emptiedGuards(change, outcomes),
+    ...stopped.map(stoppedSearchFinding),
+    ...unreadRules(change),
+  ];
 }
 
 /** A project's rule is watched as the project's whole folder, whose name may not be safe inside a glob. */
@@ -143,7 +150,7 @@ function globsOf(rule: AgentDocument): string[] {
   return lists.flatMap((globs) => (globs.length > 0 ? withoutExclusions(globs) : [EVERY_PATH]));
 }
 
-export const rulesEnforced: Check<ViolationFault, InvalidRuleFault> = {
+export const rulesEnforced: Check<ViolationFault | UncheckedFault, InvalidRuleFault> = {
   watches: { paths: (_, rules) => rules.flatMap(globsOf), messageKeys: ["ledger-allow"] },
   run,
   provesClean: ({ policy, rules, paths }) =>
@@ -156,5 +163,6 @@ export const rulesEnforced: Check<ViolationFault, InvalidRuleFault> = {
       wasAllowedIn010: (finding, { enforcement }) => !wasRefusedBy010(finding, enforcement),
       words: violationWords,
     },
+    "file-unchecked": fileUnchecked,
   },
 };

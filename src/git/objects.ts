@@ -7,8 +7,12 @@ import { gitFailure, startFailure, startGit } from "./process.ts";
 export interface GitObject {
   id: string;
   type: string;
-  /** Cut off past the blob limit. */
+  /** A blob past the limit is cut off. */
   content: Buffer;
+}
+
+export function isCutOff({ content }: GitObject): boolean {
+  return content.length > LIMITS.blobBytes;
 }
 
 interface PendingRequest {
@@ -123,7 +127,7 @@ export class ObjectReader {
   private receiveContent(chunk: Buffer, at: number, current: NonNullable<ObjectReader["current"]>): number {
     const taken = Math.min(current.left, chunk.length - at);
     current.left -= taken;
-    if (current.kept <= LIMITS.blobBytes) {
+    if (current.kept <= LIMITS.blobBytes || current.type !== "blob") {
       current.parts.push(chunk.subarray(at, at + taken - (current.left === 0 ? 1 : 0)));
       current.kept += taken;
     }

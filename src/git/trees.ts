@@ -1,6 +1,6 @@
 import { type DecodedText, firstInvalidLine } from "../base/bytes.ts";
 import { decodeText } from "../base/text.ts";
-import type { ObjectReader } from "./objects.ts";
+import { type GitObject, isCutOff, type ObjectReader } from "./objects.ts";
 import {
   differingItems,
   findItem,
@@ -29,6 +29,11 @@ export interface FileDifference {
 }
 
 const CACHE_BYTES = 8 * 1024 * 1024;
+
+/** A text that is cut off ends in its blob's id, so that two which differ only past the cut never compare as equal. */
+function textOfBlob(blob: GitObject): string {
+  return isCutOff(blob) ? `${decodeText(blob.content)}\n${blob.id}\n` : decodeText(blob.content);
+}
 
 /** Reads trees through the one `cat-file` process, and caches them. */
 export class Trees {
@@ -59,14 +64,14 @@ export class Trees {
 
   /** Undefined for what is not a regular file: links are never followed. */
   async textOf(file: Omit<TreeFile, "path"> | undefined): Promise<string | undefined> {
-    return file && isRegularFile(file) ? decodeText((await this.objects.read(file.objectId)).content) : undefined;
+    return file && isRegularFile(file) ? textOfBlob(await this.objects.read(file.objectId)) : undefined;
   }
 
   /** The text, with the first line whose bytes were not text. */
   async readDecoded(file: TreeFile): Promise<DecodedText> {
     if (!isRegularFile(file)) return { text: undefined };
-    const { content } = await this.objects.read(file.objectId);
-    return { text: decodeText(content), invalidLine: firstInvalidLine(content) };
+    const blob = await this.objects.read(file.objectId);
+    return { text: textOfBlob(blob), invalidLine: firstInvalidLine(blob.content) };
   }
 
   async text(tree: TreeId, path: string): Promise<string | undefined> {

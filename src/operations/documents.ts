@@ -29,9 +29,11 @@ export function textVersion(text: string): string {
 
 /** Refuses a fault that a commit would be refused for, such as a failing sample. One that the file had may stay. */
 function requireSoundGuards(rule: AgentDocument, earlier: AgentDocument | undefined): void {
-  const known = new Set(guardProblems(earlier?.guards ?? []).map(({ cause }) => cause));
-  const problem = guardProblems(rule.guards).find(({ cause }) => !known.has(cause));
-  if (problem) throw usageError(`rule-invalid ${rule.path}: ${problem.cause}`);
+  const causesIn = (one?: AgentDocument): string[] =>
+    [...guardProblems(one?.guards ?? []), ...(one?.unread ?? [])].map(({ cause }) => cause);
+  const known = new Set(causesIn(earlier));
+  const cause = causesIn(rule).find((one) => !known.has(one));
+  if (cause) throw usageError(`rule-invalid ${rule.path}: ${cause}`);
 }
 
 export interface RuleText {

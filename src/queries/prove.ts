@@ -1,6 +1,7 @@
 import { join, normalize } from "node:path";
 import { cannotVerify, usageError } from "../base/errors.ts";
 import { someOf, unique } from "../base/text.ts";
+import { uncheckedFailure } from "../checks/file-unchecked.ts";
 import { isError } from "../checks/finding.ts";
 import { matchesPath } from "../formats/glob.ts";
 import { shellWord } from "../formats/shell-word.ts";
@@ -78,6 +79,7 @@ async function askJudge(project: Project, rule: AgentDocument, guard: Guard, sco
       isError(finding)
     )
       throw usageError(`rule-invalid ${rule.path}: ${finding.cause}`);
+  for (const finding of findings) if (finding.code === "file-unchecked") throw uncheckedFailure(finding);
   const objections = findings.filter(({ code, excuse }) => code === "rule-violated" && excuse === undefined);
   const first = objections.find(isError) ?? objections[0];
   if (!first) return { verdict: "accepts" };

@@ -1,6 +1,8 @@
+import { join } from "node:path";
+import { stoppedSearchFinding } from "../checks/file-unchecked.ts";
 import type { Finding } from "../checks/finding.ts";
 import { outcomesOf } from "../checks/guard-outcomes.ts";
-import { slowPatternFinding, violationFinding } from "../checks/rules-enforced.ts";
+import { violationFinding } from "../checks/rules-enforced.ts";
 import { listWorkingPaths } from "../git/listing.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
@@ -14,6 +16,7 @@ import { reachAmong } from "../model/rules/reached-files.ts";
 import { type RuleGuard, type StoppedSearch, violationsOf } from "../model/rules/violations.ts";
 import type { Project } from "../store/project.ts";
 import { readFile, type Snapshot } from "../store/snapshot.ts";
+import { readStartOfHugeFile } from "../system/read.ts";
 
 export type ScannedProject = Pick<Project, "repository" | "reader" | "policy">;
 
@@ -33,8 +36,10 @@ async function readReachedFiles(
   const reachedBy = reachAmong(all, ownFoldersOf(policy));
   const reached = new Set(rules.flatMap((rule) => rule.guards.flatMap((guard) => reachedBy(rule, guard))));
   const files = [...reached].map(async ({ path }): Promise<FileChange[]> => {
-    const text = guardedTextOf(await readFile(snapshot, path));
-    return text === undefined ? [] : [{ path, act: "add", text, earlier: [] }];
+    const start = snapshot.source === "working" ? readStartOfHugeFile(join(repository.root, path)) : undefined;
+    const text = guardedTextOf(start ?? (await readFile(snapshot, path)));
+    const cutOff = start === undefined ? undefined : { text: true, earlier: false };
+    return text === undefined ? [] : [{ path, act: "add", text, earlier: [], cutOff }];
   });
   return (await Promise.all(files)).flat();
 }
@@ -100,7 +105,7 @@ export async function scanRules(project: ScannedProject, rules: readonly AgentDo
   }));
   return [
     ...[...outcomes.filter(({ exception }) => !exception), ...unmatched].map((outcome) => violationFinding(outcome)),
-    ...[...stopped, ...slow].map(slowPatternFinding),
+    ...[...stopped, ...slow].map(stoppedSearchFinding),
   ];
 }
 

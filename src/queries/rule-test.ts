@@ -1,5 +1,6 @@
 import { shallowClone, usageError } from "../base/errors.ts";
 import { clip, isoDay } from "../base/text.ts";
+import { uncheckedFailure } from "../checks/file-unchecked.ts";
 import type { Finding } from "../checks/finding.ts";
 import { outcomesOf } from "../checks/guard-outcomes.ts";
 import { violationFinding } from "../checks/rules-enforced.ts";
@@ -85,6 +86,7 @@ export async function testRule(
   const refused = findings.flatMap((finding): RefusedCommit[] => {
     if (finding.code === "rule-invalid" && finding.severity === "error")
       throw usageError(`rule-invalid: ${finding.cause}`);
+    if (finding.code === "file-unchecked") throw uncheckedFailure(finding);
     const culprit = ancestry.get(finding.commit);
     if (finding.code !== "rule-violated" || !culprit) return [];
     const { path = "", how, line, quoted } = finding;

@@ -11,7 +11,14 @@ import {
   rulesDir,
   triggerIndexPath,
 } from "../model/rules/locations.ts";
-import { type Rulebook, readDocumentAt, readRulebook, rulesIn } from "../model/rules/rulebook.ts";
+import {
+  isSwitchedOn,
+  type Rulebook,
+  readDocumentAt,
+  readRulebook,
+  rulesIn,
+  type Unreadable,
+} from "../model/rules/rulebook.ts";
 import { listFiles, readText } from "../system/read.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { withExistingNames } from "./existing-names.ts";
@@ -108,13 +115,35 @@ export async function loadRules(snapshot: Snapshot, folders?: readonly string[])
 
 /** The rules that have guards and that count, for the workspace and those of the folders that are projects. */
 export async function loadEnforcedRules(snapshot: Snapshot, folders: readonly string[]): Promise<AgentDocument[]> {
-  if (snapshot.source !== "git" || snapshot.isEdited)
-    return rulesIn(await loadRules(snapshot, folders)).filter(({ enforce }) => enforce);
+  return withExistingNames(snapshot, (await readGuardedRules(snapshot, folders)).rules);
+}
+
+/** The rules that would be among `loadEnforcedRules` if they could be read. */
+export async function loadUnreadableGuards(snapshot: Snapshot, folders: readonly string[]): Promise<Unreadable[]> {
+  return (await readGuardedRules(snapshot, folders)).unreadable;
+}
+
+interface GuardedRules {
+  rules: AgentDocument[];
+  unreadable: Unreadable[];
+}
+
+function guardedRulesIn(book: Rulebook): GuardedRules {
+  return {
+    rules: rulesIn(book).filter(({ enforce }) => enforce),
+    unreadable: book.unreadable.filter(
+      ({ kind, project, hasGuards }) => kind === "rule" && hasGuards && isSwitchedOn(book, project),
+    ),
+  };
+}
+
+async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]): Promise<GuardedRules> {
+  if (snapshot.source !== "git" || snapshot.isEdited) return guardedRulesIn(await readRulebookIn(snapshot, folders));
   const listings = await Promise.all(["", ...folders].map((project) => snapshot.listFolder(rulesDir(project))));
   const projects = folders.filter((_, at) => listings[at + 1]?.stamp !== undefined);
   const flags = await Promise.all(projects.map((project) => snapshot.findFile(inProject(project, PROJECT_FILE))));
   const key = [projects, listings.flatMap(({ stamp }) => stamp ?? []), flags.map((file) => file?.version)];
-  const load = async (): Promise<AgentDocument[]> => {
+  const load = async (): Promise<GuardedRules> => {
     const files = (await listRuleFiles(snapshot, folders)).filter(
       ({ path }) => (locationOf(path)?.kind ?? "rule") === "rule",
     );
@@ -122,9 +151,9 @@ export async function loadEnforcedRules(snapshot: Snapshot, folders: readonly st
     const wanted = [...(await readFiles(files))].filter(
       ([, text]) => projects.length > 0 || /enforce/i.test(text ?? ""),
     );
-    return rulesIn(readRulebook(new Map(wanted))).filter(({ enforce }) => enforce);
+    return guardedRulesIn(readRulebook(new Map(wanted)));
   };
-  return withExistingNames(snapshot, await snapshot.repository.once(`enforced ${JSON.stringify(key)}`, load));
+  return snapshot.repository.once(`enforced ${JSON.stringify(key)}`, load);
 }
 
 /** One person's preferences lie outside the repository. */

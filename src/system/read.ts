@@ -1,4 +1,14 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  type Stats,
+} from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errorCode, usageError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -31,6 +41,17 @@ export function readBytes(path: string): Buffer | undefined {
 export function readText(path: string): string | undefined {
   const bytes = readBytes(path);
   return bytes && decodeText(bytes);
+}
+
+/** The first 32 KiB of a regular file that is too large to read. Undefined for any other. */
+export function readStartOfHugeFile(path: string): string | undefined {
+  if ((readStat(path)?.size ?? 0) <= LIMITS.blobBytes) return undefined;
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(32 * 1024)];
+  try {
+    return decodeText(start.subarray(0, readSync(file, start)));
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** Where a path leads once links are followed, even if its last parts don't exist yet. */

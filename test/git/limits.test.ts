@@ -1,5 +1,6 @@
 import { describe } from "vitest";
-import { expect, test } from "../support/fixtures.ts";
+import { Repository } from "../../src/git/repository.ts";
+import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { CLI, CONFIG, entryPath, entryText } from "../support/repo.ts";
 
 /** A refusal that needed more than this would be killed, and exit with another code. */
@@ -30,6 +31,29 @@ describe("past a limit comes a quick, clear refusal", () => {
   test("Markdown that is slow to parse is no reason to hang", ({ repo }) => {
     repo.stage({ ".agents/rules/slow.md": `---\nalways: true${"\n".repeat(60_000)}---\n${"> *\na\n".repeat(20_000)}` });
     expect(capped(repo, "git commit -qm Add")).toPass();
+  });
+
+  test.runIf(THOROUGH)("a text that a guard can't read to its end", async ({ repo }) => {
+    const huge = `${"x".repeat(1023)}\n`.repeat(66_000);
+    repo.commit("Guard", { ".agents/rules/data.md": "---\nenforce:\n  - forbid-text: DROP\n---\nKeep it.\n" });
+    expect(repo.tryCommit("A binary", { "film.bin": Buffer.alloc(huge.length) })).toPass();
+    const refused = repo.tryCommit("A dump", { "dump.sql": `${huge}DROP\n` });
+    expect(refused).toFailWith("file-unchecked");
+    expect(refused.output).toMatch(/over 64 MiB[\s\S]*"!dump.sql"/);
+    expect(repo.tryCli("rule", "scan")).toFailWith("file-unchecked");
+    repo.unhooked.commit("Past the hooks");
+    expect(repo.tryCli("audit")).toFailWith("file-unchecked");
+    repo.commit("Take it out", { "dump.sql": null });
+    expect(repo.tryCli("audit").status).toBe(0);
+
+    const repository = await Repository.open(repo.dir);
+    const textEndingIn = (end) => {
+      const objectId = repo.must("git", ["hash-object", "-w", "--stdin"], huge + end);
+      return repository.trees.textOf({ mode: "100644", objectId });
+    };
+    const [one, other] = [await textEndingIn("Yes."), await textEndingIn("No.")];
+    repository.close();
+    expect([one.slice(0, 3), one === other]).toEqual(["xxx", false]);
   });
 
   test("a config, a message and an imported file", ({ repo }) => {

@@ -11,11 +11,11 @@ function violationsText({ rule, violations, warnings, pasted }: RuleToday, tool:
   if (!violations) return undefined;
   const advice = pasted.map((one) => `warning: ${one}`);
   const name = rule.kind === "rule" && rule.project === "" ? rule.name : rule.path;
-  // A guard that keeps nothing is worded as a violation, so "no violations" would contradict the warning below.
+  // "No violations" would contradict the warning of a guard that keeps nothing, or that did not read every file.
   const count =
     violations.length > 0
       ? `It has ${counted(violations.length, "violation")} today. Only new ones are refused. To list them: ${tool} rule scan ${shellWord(name)}`
-      : !warnings.some(({ code }) => code === "rule-violated") && "It has no violations today.";
+      : !warnings.some(({ code }) => code !== "rule-dead") && "It has no violations today.";
   return [count, ...advice].filter(Boolean).join("\n");
 }
 

@@ -1,4 +1,5 @@
 import { decodeText, unique } from "../../base/text.ts";
+import { isCutOff } from "../../git/objects.ts";
 import type { Repository } from "../../git/repository.ts";
 import { isRegularFile } from "../../git/tree-format.ts";
 import type { TreeFile } from "../../git/trees.ts";
@@ -10,16 +11,18 @@ import { reachAmong } from "../../model/rules/reached-files.ts";
 import { findExactRenames, findRenames, type RenameEnd } from "../../model/rules/renames.ts";
 import { actOf, type ChangedFile } from "./files.ts";
 
-type BlobText = Pick<FileChange, "text" | "oddBytes">;
+type BlobText = Pick<FileChange, "text" | "oddBytes"> & { isCut?: boolean };
 type BlobReader = (file: TreeFile | undefined) => Promise<BlobText> | BlobText;
 
 /** Reads each blob once: a moved file has the same one on both sides. */
 function blobReader({ objects }: Repository): BlobReader {
   const known = new Map<string, Promise<BlobText>>();
   const read = async (id: string): Promise<BlobText> => {
-    const { content } = await objects.read(id);
+    const blob = await objects.read(id);
+    const { content } = blob;
     const oddBytes = content.subarray(0, 24_000).includes(0) ? "nul" : content[0] === 0xef ? "bom" : undefined;
-    return { text: guardedTextOf(decodeText(content)), oddBytes };
+    const text = guardedTextOf(decodeText(content));
+    return { text, oddBytes, isCut: text !== undefined && isCutOff(blob) };
   };
   return (file) => {
     if (!file || !isRegularFile(file)) return {};
@@ -81,7 +84,15 @@ export async function readGuardedFiles(
     const change = { path: file.path, act: actOf(file.sides) };
     if (!read.has(file)) return { ...change, earlier: [] };
     const [now, ...before] = await Promise.all([result, target, ...bases].map(readBlob));
-    return { ...change, ...now, earlier: unique(before.flatMap(({ text }) => text ?? []).reverse()).reverse() };
+    const cut = { text: Boolean(now?.isCut), earlier: before.some(({ isCut }) => isCut) };
+    const cutOff = cut.text || cut.earlier ? cut : undefined;
+    return {
+      ...change,
+      text: now?.text,
+      oddBytes: now?.oddBytes,
+      cutOff,
+      earlier: unique(before.flatMap(({ text }) => text ?? []).reverse()).reverse(),
+    };
   };
   const wanted = files.filter((file) => governed.has(file) || read.has(file));
   const changes = new Map(await Promise.all(wanted.map(async (file) => [file, await readChange(file)] as const)));

@@ -5,7 +5,8 @@ import { listDeletedPaths } from "../../git/deleted-paths.ts";
 import type { TreeId } from "../../git/trees.ts";
 import { withStatus } from "../../model/ledger/status.ts";
 import { AGENTS_DIR, foldersAbove, isRulebookFile } from "../../model/rules/locations.ts";
-import { loadRules } from "../../store/rules.ts";
+import type { Unreadable } from "../../model/rules/rulebook.ts";
+import { loadRules, loadUnreadableGuards } from "../../store/rules.ts";
 import { projectsAmong } from "../../store/snapshot.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { listChangedSince } from "./agent-commit.ts";
@@ -45,6 +46,16 @@ async function listAgentPaths(context: ChangeContext): Promise<string[]> {
   return (await listChangedSince(context, scope.result.parents)).map(({ path }) => path);
 }
 
+/** A change that repairs one such rule is let through, so that several can be repaired in turn. */
+async function findUnrepairedRules(
+  { reader, trees }: ChangeContext,
+  folders: readonly string[],
+): Promise<Unreadable[]> {
+  const before = await loadUnreadableGuards(reader.snapshotOf(trees.target), folders);
+  const after = before.length === 0 ? [] : await loadUnreadableGuards(reader.snapshotOf(trees.result), folders);
+  return before.every(({ path }) => after.some((one) => one.path === path)) ? before : [];
+}
+
 export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> {
   const { reader, scope, policy, trees: sides } = context;
   const { trees } = reader.repository;
@@ -67,9 +78,10 @@ export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> 
   const [result, ...before] = touchesRules
     ? await Promise.all(unique([sides.result, sides.target, ...sides.bases]).map((tree) => ruleStateIn(context, tree)))
     : [];
+  const unreadable = scope.lands && all?.length ? await findUnrepairedRules(context, folders) : undefined;
   return {
     files: await readWatchedFiles(trees, files, textGlobs),
-    enforcement: await readEnforcedChange(context, rules, files, folders),
+    enforcement: { ...(await readEnforcedChange(context, rules, files, folders)), unreadable },
     rulebook: result && { result, before, keepsIndexes: policy.ledger.index === "always" || scope.lands },
     agentPaths: await listAgentPaths(context),
   };

@@ -30,7 +30,7 @@ export function triggerIndexPath(project: string): string {
 
 export function locationOf(path: string): DocumentLocation | undefined {
   const [, project = "", folder = "", name = ""] =
-    /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.(?:md|MD|mdc|markdown)$/s.exec(path) ?? [];
+    /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.(?:[mM][dD](?:\.txt)?|mdc|markdown)$/s.exec(path) ?? [];
   // A rule with another extension is found too, so that it is reported and not silently ignored.
   if (folder === "rules") return { kind: "rule", project, name };
   if (project !== "" || !path.endsWith(".md")) return undefined;

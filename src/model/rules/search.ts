@@ -1,10 +1,20 @@
 import type { TextMatch } from "./guards/guard-kind.ts";
+import { tokensOf } from "./pattern-dialects.ts";
 
 const WINDOW = 1000;
 const NO_MATCH: TextMatch[] = [];
 
 export function hasLongLine(text: string): boolean {
   return text.length > 2 * WINDOW && text.split("\n").some((line) => line.length > 2 * WINDOW);
+}
+
+/** Whether a pattern has a gap such as `.*` inside it, so that its shortest match may be longer than a window. */
+export function spansWindows(pattern: string): boolean {
+  const { tokens } = tokensOf(pattern);
+  const isGap = (token: string, at: number): boolean =>
+    /^(?:\.|\\[SWD]|\[\^.*|\[.*\\[SWD].*|\))$/s.test(token) &&
+    /^(?:[*+]|\{\d*,(?:\d{3,})?\})/.test(tokens[at + 1] ?? "");
+  return tokens.some((token, at) => at > 0 && at + 2 < tokens.length && isGap(token, at));
 }
 
 /** The first match, or with flag `g` every match. */

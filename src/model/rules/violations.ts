@@ -5,7 +5,7 @@ import type { Breach, FileChange, GuardTools } from "./guards/guard-kind.ts";
 import { type Guard, kindOfGuard } from "./guards/registry.ts";
 import { guardReaches } from "./reach.ts";
 import { reachAmong } from "./reached-files.ts";
-import { hasLongLine, searchInWindows, searchText } from "./search.ts";
+import { hasLongLine, searchInWindows, searchText, spansWindows } from "./search.ts";
 
 export interface RuleGuard {
   rule: AgentDocument;
@@ -14,11 +14,11 @@ export interface RuleGuard {
 
 export type Violation = Breach & RuleGuard;
 
-/** A pattern that had to be stopped. `isLong` blames the length of a line, and not the pattern. */
+/** A search that did not finish, or did not start. Only the limit "time" blames the pattern. */
 export interface StoppedSearch extends RuleGuard {
   path: string;
   line?: number;
-  isLong: boolean;
+  limit: "time" | "line-length" | "file-size";
 }
 
 export interface Violations {
@@ -39,6 +39,12 @@ const PATIENCE_MS = 2000;
 function patienceFor(files: readonly FileChange[]): number {
   const size = files.reduce((sum, { text, earlier }) => sum + (text?.length ?? 0) + (earlier[0]?.length ?? 0), 0);
   return PATIENCE_MS + Math.ceil(size / 200);
+}
+
+/** Only `require-text` loses by an earlier text that is cut off. To the other guards, more lines then count as new. */
+function isTooLarge(guard: Guard, { cutOff, renamedTo }: FileChange): boolean {
+  if (!kindOfGuard(guard).reads) return false;
+  return Boolean(cutOff?.text || (guard.kind === "require-text" && (cutOff?.earlier || renamedTo?.cutOff?.text)));
 }
 
 /** The later rules that may stand for one. It may have been renamed, so a new one counts. Another old one may be laxer. */
@@ -74,6 +80,13 @@ export function violationsOf(
   const jobs = rules
     .flatMap((rule) => rule.guards.map((guard): GuardJob => ({ rule, guard, files: reachedBy(rule, guard) })))
     .filter((job) => job.files.length > 0);
+  const stopped: StoppedSearch[] = [];
+  for (const job of files.some(({ cutOff }) => cutOff) ? jobs : []) {
+    const { rule, guard } = job;
+    for (const file of job.files)
+      if (isTooLarge(guard, file)) stopped.push({ rule, guard, path: file.path, limit: "file-size" });
+    job.files = job.files.filter((file) => !isTooLarge(guard, file));
+  }
   const trying: { text: string; path: string; line?: number } = { text: "", path: "" };
   const judge = ({ rule, guard, files: reached, slowTexts }: GuardJob): Violation[] => {
     let successors: AgentDocument[] | undefined;
@@ -98,7 +111,6 @@ export function violationsOf(
 
   // Starting a timer costs a millisecond, so the guards share one, and only a guard that had all of its time is slow.
   const found: Violation[][] = [];
-  const stopped: StoppedSearch[] = [];
   const judgeRest = (): void => {
     for (const job of jobs.slice(found.length)) found.push(judge(job));
   };
@@ -108,8 +120,10 @@ export function violationsOf(
     if (!job) continue;
     const { text, path, line } = trying;
     const isLong = hasLongLine(text) && job.slowTexts?.get(text) !== "skipped";
-    if (!isLong || job.slowTexts) stopped.push({ rule: job.rule, guard: job.guard, path, line, isLong });
-    if (!isLong) found.push([]);
+    const givesUp = !isLong || spansWindows(String(job.guard.value));
+    if (givesUp || job.slowTexts)
+      stopped.push({ rule: job.rule, guard: job.guard, path, line, limit: isLong ? "line-length" : "time" });
+    if (givesUp) found.push([]);
     job.slowTexts = job.slowTexts?.set(text, "skipped") ?? new Map([[text, "windows"]]);
   }
   // A count of matches means nothing where one version of the file was not searched.

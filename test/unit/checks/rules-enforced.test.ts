@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { stoppedSearchFinding } from "../../../src/checks/file-unchecked.ts";
 import { newExceptionsOf } from "../../../src/checks/guard-outcomes.ts";
-import { refusesOnceEnforced, rulesEnforced, slowPatternFinding } from "../../../src/checks/rules-enforced.ts";
+import { refusesOnceEnforced, rulesEnforced } from "../../../src/checks/rules-enforced.ts";
 import { allowValuesOf } from "../../../src/model/rules/exceptions.ts";
 import { changeOf, guarded } from "../../support/change.ts";
 import { checkTable, findingsOf } from "../../support/check-table.ts";
@@ -19,6 +20,11 @@ const ASSUMED = { areAllowancesAssumed: true };
 const EVERYWHERE = ["forbid-text: DROP\n    in: ['**']"];
 const KEPT = [`require-text: lock${EXCUSABLE}`];
 const byAgent = (change) => ({ enforcement: { ...change.enforcement, agentFiles: change.enforcement.files } });
+const cutOff = (guard, which) => {
+  const change = edit([guard], "lock", "lock\nmore");
+  change.enforcement.files[0].cutOff = which;
+  return change;
+};
 const LONG = "word".repeat(50_000);
 
 checkTable(rulesEnforced, {
@@ -43,6 +49,10 @@ checkTable(rulesEnforced, {
     "a clean line of 200 KB": edit(["forbid-text: '.*DROP'"], "", LONG),
   },
   invalid: {
+    "a text that is too large to read": [
+      cutOff("forbid-text: DROP", { text: true, earlier: false }),
+      { code: "file-unchecked", message: "over 64 MiB", advice: '"!db/1.sql"' },
+    ],
     "a guard that only warns": [
       edit(["forbid-text: DROP\n    level: warn"], "", "DROP"),
       { code, severity: "warning" },
@@ -158,9 +168,8 @@ test.each([
 test.each([
   [{ line: 3 }, "error", "takes too long on db/1.sql:3."],
   [{ guard: { level: "warn" } }, "warning", "takes too long on db/1.sql."],
-  [{ isLong: true }, "warning", "was not tried on db/1.sql,"],
 ])("a search that was stopped, %j", (stop, severity, cause) => {
-  const finding = slowPatternFinding({ rule: {}, guard: {}, path: "db/1.sql", ...stop });
+  const finding = stoppedSearchFinding({ rule: {}, guard: {}, path: "db/1.sql", limit: "time", ...stop });
   expect(finding).toMatchObject({ severity, cause: expect.stringContaining(cause) });
 });
 
@@ -169,7 +178,26 @@ test.runIf(THOROUGH)("a search that had to be stopped counts no match as lost", 
     rulesEnforced,
     edit(["require-text: '^(?:a*a*a*a*a*a*b|lock)'"], "lock", "a".repeat(50_000)),
   );
-  expect(findings.map(({ code }) => code)).toEqual(["rule-invalid"]);
+  expect(findings).toMatchObject([{ code: "file-unchecked", severity: "error" }]);
+});
+
+test.runIf(THOROUGH)("a match that is wider than a window does not pass on a slow line", () => {
+  const line = `${"a".repeat(200_000)} a=${" ".repeat(3000)}secret`;
+  expect(findingsOf(rulesEnforced, edit(["forbid-text: 'a[ab]*=.*secret'"], "", line))).toMatchObject([
+    { code: "file-unchecked", severity: "error", limit: "line-length", line: 1 },
+  ]);
+});
+
+test.each([
+  ["forbid-text: DROP", { text: true, earlier: false }, ["error"]],
+  ["forbid-match: DROP\n    level: warn", { text: true, earlier: false }, ["warning"]],
+  ["forbid-text: DROP", { text: false, earlier: true }, []],
+  ["require-text: lock", { text: false, earlier: true }, ["error"]],
+  ["forbid: add", { text: true, earlier: true }, []],
+])("%s, on a file that is cut off: %j", (guard, which, severities) => {
+  expect(findingsOf(rulesEnforced, cutOff(guard, which))).toMatchObject(
+    severities.map((severity) => ({ code: "file-unchecked", severity })),
+  );
 });
 
 test.each([

@@ -17,6 +17,8 @@ export interface FileChange {
   text?: string;
   /** Its texts in the target and in each landed ancestor of the change. */
   earlier: string[];
+  /** Which of its texts are past the size limit, and hold only their start. */
+  cutOff?: { text: boolean; earlier: boolean };
   /** The two ends of a rename. They are looked for only where a guard reads whole files. */
   renamedFrom?: FileChange;
   renamedTo?: FileChange;
