@@ -44,7 +44,7 @@ read_note() {
   set -f
   IFS=' '
   # Git may have pruned the judged tree, and a partial clone would then ask its remote for it.
-  export LC_ALL=C GIT_NO_REPLACE_OBJECTS=1 GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL=none
+  export LC_ALL=C GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL=none GIT_NO_REPLACE_OBJECTS=1 GIT_REPLACE_REF_BASE=refs/ledgerline-none/
   file=$git_dir/ledgerline/cache/working-$1
   # shellcheck disable=SC3013 # dash, bash and BusyBox all have -nt
   [ -f "$file" ] && [ ! "$release/bin/ledgerline" -nt "$file" ] || return
@@ -125,7 +125,7 @@ is_already_judged() (
   fi
 
   IFS=$tab$newline
-  tips=$(git for-each-ref --format='%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(objectname)' $refs) || exit
+  tips=$(git for-each-ref --format='%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(upstream):%(objectname)' $refs) || exit
   set -- $judged_tips
   compared=
   for tip in $tips; do

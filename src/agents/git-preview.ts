@@ -4,7 +4,7 @@ import { fieldsOf, subjectOf, withLines } from "../formats/message.ts";
 import { judgeLanding } from "../gates/audit-preview.ts";
 import type { RefUpdate } from "../gates/push.ts";
 import { stagedScope } from "../gates/staged.ts";
-import { branchOfRef } from "../git/branches.ts";
+import { branchesOfRemote, branchOfRef } from "../git/branches.ts";
 import { findCommit, isAncestor } from "../git/commits.ts";
 import { type MergeState, readGitFile } from "../git/merge-state.ts";
 import { findPushRemote, type TrialAdd, treeAfterAdding, treeAfterMerging } from "../git/trial.ts";
@@ -98,7 +98,8 @@ export async function previewMerge(reader: RepoReader, words: readonly string[],
 /** The remote is not asked: what this clone last saw of it stands in. */
 async function readPushUpdates(reader: RepoReader, given: GitArguments, remote: string): Promise<RefUpdate[]> {
   const { repository } = reader;
-  const { all, current = "HEAD" } = await reader.branches();
+  const branches = await reader.branches();
+  const { all, current = "HEAD" } = branches;
   const named = given.operands.slice(1).map((word) => (knownText(word) === undefined ? "HEAD" : word));
   const everyBranch = all.filter((branch) => branch.remote === undefined).map(({ name }) => name);
   const unnamed = hasOption(given, /^--(?:all|branches|mirror)$/)
@@ -111,7 +112,7 @@ async function readPushUpdates(reader: RepoReader, given: GitArguments, remote: 
     const [source = "", target = source] = refspec.replace(/^\+/, "").split(":");
     const name = target === "HEAD" || target === "@" ? current : (branchOfRef(target) ?? target);
     const deletes = source === "" || hasOption(given, /^(?:-d|--delete)$/);
-    const before = all.find((branch) => branch.remote === remote && branch.name === name)?.commit;
+    const before = branchesOfRemote(branches, remote).find((branch) => branch.name === name)?.commit;
     const after = deletes ? undefined : (await findCommit(repository, source))?.id;
     const isForced = refspec.startsWith("+") || hasOption(given, /^(?:-f|--force.*|--mirror)$/);
     // Git itself refuses a push that is behind.

@@ -1,11 +1,10 @@
 import { cannotVerify } from "../base/errors.ts";
-import { unixText } from "../base/text.ts";
+import { unique, unixText } from "../base/text.ts";
 import { isError } from "../checks/finding.ts";
 import { fieldsOf, type MessageField } from "../formats/message.ts";
-import { type Branch, type Branches, branchOfRef } from "../git/branches.ts";
+import { type Branches, branchesOfRemote, branchOfRef, USUAL_DEFAULTS } from "../git/branches.ts";
 import { type Author, findCommit, isAncestor, resolveRevision } from "../git/commits.ts";
 import type { Repository } from "../git/repository.ts";
-import { resolveBase } from "../git/revisions.ts";
 import { judge } from "../judge/judge.ts";
 import { isProtected } from "../model/config/guard.ts";
 import { readProtection } from "../store/protected-branches.ts";
@@ -65,9 +64,11 @@ class UpstreamReader extends RepoReader {
   }
 
   override async branches(): Promise<Branches> {
-    const { all, defaults } = await super.branches();
-    const isUpstream = ({ remote }: Branch): boolean => remote === this.remote;
-    return { all: all.filter(isUpstream), defaults: defaults.filter(isUpstream), current: undefined };
+    const branches = await super.branches();
+    const all = branchesOfRemote(branches, this.remote);
+    const names = unique([...branches.defaults.map(({ name }) => name), ...USUAL_DEFAULTS]);
+    const defaults = names.flatMap((name) => all.filter((branch) => branch.name === name));
+    return { all, foreign: [], defaults, current: undefined };
   }
 }
 
@@ -95,7 +96,7 @@ async function chooseBase(reader: RepoReader, event: CiEvent & CiRange, head: st
     const isBehind = given !== undefined && (await isAncestor(repository, tip, given));
     if (event.bases.length === 0 || !(isBehind || (await isAncestor(repository, head, tip)))) return tip;
   }
-  return given ?? resolveBase(repository, event.bases.at(-1) ?? `refs/remotes/origin/${event.branch}`);
+  return given ?? resolveRevision(repository, event.bases.at(-1) ?? `refs/remotes/origin/${event.branch}`);
 }
 
 /** A line that the cut falls in is not in view: "Ledger: INC-A" may be the start of a longer ID, or of a list. */

@@ -42,15 +42,15 @@ export async function withTexts(
   return trees.withFiles(tree, new Map(await Promise.all(files)));
 }
 
-/** It changes whenever a branch does. Undefined where one changed too lately to tell. */
+/** The stamp changes whenever a branch does, or the remote that it tracks. Undefined where one changed too lately to tell. */
 export async function readRefsStamp({ commonDir }: Repository): Promise<string | undefined> {
   const refs = await Promise.all(
     ["refs/heads", "refs/remotes", "reftable"].map((name) => listSavedFolder(join(commonDir, name)).files()),
   );
-  const packed = readStat(join(commonDir, "packed-refs"));
+  const files = ["packed-refs", "config"].map((name) => readStat(join(commonDir, name)));
   const versions = [
     ...refs.flat().map(({ version }) => Number(version)),
-    packed ? savedVersion(packed, Date.now()) : 0,
+    ...files.map((file) => (file ? savedVersion(file, Date.now()) : 0)),
   ];
   return versions.includes(Number.NaN) ? undefined : fingerprint(versions.join());
 }

@@ -1,10 +1,12 @@
 import { cannotVerify, shallowClone } from "../base/errors.ts";
 import { unique } from "../base/text.ts";
-import type { Finding } from "../checks/finding.ts";
-import { type Branch, branchOfRef } from "../git/branches.ts";
-import { findCommit } from "../git/commits.ts";
+import { type Finding, isSameFault } from "../checks/finding.ts";
+import { shellWord } from "../formats/shell-word.ts";
+import { type Branch, type Branches, branchesOfRemote, branchOfRef } from "../git/branches.ts";
+import { findCommit, isAncestor, mergeBase } from "../git/commits.ts";
+import type { Repository } from "../git/repository.ts";
 import { readCommitRange, readLandingRange } from "../judge/commit-range.ts";
-import type { Verdict } from "../judge/judge.ts";
+import { judge, type Verdict } from "../judge/judge.ts";
 import type { Scope } from "../judge/scope.ts";
 import { isProtected } from "../model/config/guard.ts";
 import type { Policy } from "../model/config/schema.ts";
@@ -29,6 +31,8 @@ export interface RefUpdate {
 /** The repository that is pushed to, before the push. */
 export interface Receiver {
   branches: Branch[];
+  /** The project's branches on its other remotes, of which the receiver may be a fork. A server knows of none. */
+  upstream?: Branch[];
   /** The names that its default branch may have, likeliest first. */
   defaultNames: string[];
   /** How to get a commit that it has and we lack. */
@@ -47,6 +51,20 @@ export function idOrNone(id: string | undefined): string | undefined {
   return id === undefined || /^0*$/.test(id) ? undefined : id;
 }
 
+/** A remote, or a bare address, as this clone last saw it. */
+export function receiverOf(known: Branches, remote: string): Receiver {
+  const ofProject = known.all.filter((branch) => branch.remote !== undefined);
+  // A bare address has no remote-tracking branches of its own, so the project's stand in.
+  const isAddress = /[/:\\]|^\./.test(remote);
+  return {
+    branches: isAddress ? ofProject : branchesOfRemote(known, remote),
+    // What only a fork holds must still be judged on its way to "upstream".
+    upstream: remote === "upstream" ? [] : ofProject.filter((branch) => branch.remote !== remote),
+    defaultNames: known.defaults.map(({ name }) => name),
+    fetch: () => `git fetch ${shellWord(remote)}`,
+  };
+}
+
 function withTips(branches: readonly Branch[], updates: readonly RefUpdate[], side: "before" | "after"): Branch[] {
   const pushed = updates.flatMap((update) => {
     const name = branchOfRef(update.ref);
@@ -56,31 +74,73 @@ function withTips(branches: readonly Branch[], updates: readonly RefUpdate[], si
   return [...untouched, ...pushed.filter((branch): branch is typeof branch & Branch => branch.commit !== undefined)];
 }
 
+/** `guarded` are the receiver's protected branches, and `upstream` the project's on its other remotes. */
 async function pushScope(
   reader: RepoReader,
   { patterns, missingBranch }: Protection,
-  guarded: Branch[],
-  update: RefUpdate,
+  { guarded, upstream }: Record<"guarded" | "upstream", Branch[]>,
+  { ref, before }: RefUpdate,
   tip: string,
 ): Promise<Scope> {
   const { repository } = reader;
-  const lands = isProtected(patterns, branchOfRef(update.ref) ?? "");
-  const tips = unique(guarded.map(({ commit }) => commit));
+  const name = branchOfRef(ref) ?? "";
+  const lands = isProtected(patterns, name);
+  const holders = protectedAmong([...guarded, ...upstream], patterns);
+  const tips = unique(holders.map(({ commit }) => commit));
   const scope = { gate: "push", result: { kind: "commit", id: tip }, lands, missingBranch } as const;
-  if (!lands || update.before === undefined) {
+  if (!lands || before === undefined) {
     // A first push holds a whole history. As in an audit, only the commits since the adoption are judged.
     const range =
       tips.length === 0 && !repository.isShallow
         ? { commits: (await reader.timeline(tip)).commits, bases: [], hitsShallowBoundary: false }
         : await readCommitRange(repository, [tip], tips);
-    const target = await nearestProtected(reader, patterns, guarded, [tip], range.bases);
+    const target = await nearestProtected(reader, patterns, holders, [tip], range.bases);
     return { ...scope, range, landed: tips, target, isForced: false };
   }
-  const { range, ...landing } = await readLandingRange(repository, [tip], [update.before], tips);
-  const isForced = !range.bases.includes(update.before);
+  const sameBranch = upstream.filter((branch) => branch.name === name).map(({ commit }) => commit);
+  const isAhead = sameBranch.length > 0 && (await isAncestor(repository, before, tip));
+  const { range, ...landing } = await readLandingRange(
+    repository,
+    [tip],
+    [before, ...(isAhead ? sameBranch : [])],
+    tips,
+  );
+  if (isAhead) {
+    // A fork that is behind is judged as if it had first caught up with what the push holds of the project's branch.
+    const target = range.bases.includes(before) ? before : await findBaseAbove(repository, range.bases, before);
+    return { ...scope, ...landing, target, isForced: false, range };
+  }
+  const isForced = !range.bases.includes(before);
   if (isForced && repository.isShallow) throw shallowClone("does not show how the old tip and the new one are related");
   // The old tip is the only base, so that a force push can't drop an entry.
-  return { ...scope, ...landing, target: update.before, isForced, range: { ...range, bases: [update.before] } };
+  return { ...scope, ...landing, target: before, isForced, range: { ...range, bases: [before] } };
+}
+
+async function findBaseAbove(repository: Repository, bases: readonly string[], commit: string): Promise<string> {
+  for (const base of bases) if (await isAncestor(repository, commit, base)) return base;
+  return commit;
+}
+
+/**
+ * A force push is compared with the old tip alone, so that it shows what the receiver loses. Where it resets a fork to
+ * the project's branch, what that branch did since the two parted has landed, and is left out.
+ */
+async function withoutUpstreamFaults(reader: RepoReader, verdict: Verdict, upstream: Branch[]): Promise<Verdict> {
+  const { scope } = verdict.context;
+  if (scope.gate !== "push" || !scope.isForced || scope.target === undefined) return verdict;
+  if (upstream.length === 0 || verdict.findings.length === 0) return verdict;
+  const tips = upstream.map(({ commit }) => commit);
+  const { bases } = await readCommitRange(reader.repository, [scope.result.id], tips);
+  const [base] = bases;
+  if (base === undefined || bases.length > 1) return verdict;
+  const parted = await mergeBase(reader.repository, [scope.target, base]);
+  if (parted === undefined || parted === base) return verdict;
+  const range = await readCommitRange(reader.repository, [base], [parted]);
+  const result = { kind: "commit", id: base } as const;
+  const theirs = await judge(reader, { gate: "range", target: parted, result, range, landed: [parted], lands: true });
+  const isTheirs = (finding: Finding): boolean =>
+    theirs?.findings.some((other) => isSameFault(finding, other) && finding.commit === other.commit) ?? false;
+  return { ...verdict, findings: verdict.findings.filter((finding) => !isTheirs(finding)) };
 }
 
 /** Deleting a protected branch is clean if another one holds all its entries. */
@@ -139,6 +199,7 @@ export async function judgePush(
   );
   const { patterns } = protection;
   const guarded = protectedAmong(before, patterns);
+  const upstream = protectedAmong(receiver.upstream ?? [], patterns);
   const missing = guarded.find(isUnseen);
   if (missing && repository.isShallow) throw shallowClone(`lacks the old tip of ${missing.name}`);
   if (missing)
@@ -160,7 +221,10 @@ export async function judgePush(
       const after = await withDefaultBranch(reader, patterns, left, defaultsAmong(left));
       judged.push(...(await judgeDeletion(reader, update, update.before, protectedAmong(left, after.patterns))));
     } else if (tip) {
-      const verdict = await judgeLanding(reader, await pushScope(reader, protection, guarded, update, tip.id));
+      const scope = await pushScope(reader, protection, { guarded, upstream }, update, tip.id);
+      const whole = await judgeLanding(reader, scope);
+      const sameBranch = upstream.filter(({ name }) => name === branchOfRef(update.ref));
+      const verdict = whole && (await withoutUpstreamFaults(reader, whole, sameBranch));
       if (verdict) judged.push({ update, policy: verdict.change.policy, findings: verdict.findings, verdict });
     } else if (update.after !== undefined) {
       // A tag may name a tree or a blob, and then there is nothing to judge. A missing object is another matter.

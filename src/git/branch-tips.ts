@@ -2,7 +2,10 @@ import { unique } from "../base/text.ts";
 import type { Repository } from "./repository.ts";
 
 export interface BranchTip {
-  /** As hooks/launch.sh lists it: "REF:SYMREF:COMMIT", with a star in front for the current branch. */
+  /**
+   * As hooks/launch.sh lists it: "REF:SYMREF:UPSTREAM:COMMIT", with a star in front for the current branch. The upstream
+   * decides whether a remote is the project's.
+   */
   line: string;
   ref: string;
   commit: string;
@@ -23,9 +26,9 @@ export function refPatternsOf(branchGlobs: readonly string[]): string[] {
 }
 
 export async function listBranchTips(repository: Repository, refPatterns: readonly string[]): Promise<BranchTip[]> {
-  const format = "--format=%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(objectname)";
+  const format = "--format=%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(upstream):%(objectname)";
   return (await repository.lines(["for-each-ref", format, ...refPatterns])).map((line) => {
-    const [ref = "", , commit = ""] = line.replace(/^\*/, "").split(":");
+    const [ref = "", , , commit = ""] = line.replace(/^\*/, "").split(":");
     return { line, ref, commit };
   });
 }

@@ -11,7 +11,10 @@ export interface Branch {
 }
 
 export interface Branches {
+  /** This project's branches: the local ones, those of the remotes that they track, of `origin` and of `upstream`. */
   all: Branch[];
+  /** The branches of any other remote, such as a contributor's fork. Nothing lands there, whatever their names. */
+  foreign: Branch[];
   /** The branch that HEAD names, which may have no commit yet. */
   current: string | undefined;
   /** The branches that may be the default one, likeliest first. */
@@ -37,20 +40,62 @@ function branchFrom(ref: string, commit: string): Branch {
   return { ref, name: rest.join("/"), remote, commit };
 }
 
-export async function listBranches(repository: Repository): Promise<Branches> {
-  const args = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"];
-  const [lines, current] = await Promise.all([repository.lines(args), currentBranch(repository)]);
-  const all: Branch[] = [];
-  const remoteHeads: Branch[] = [];
-  for (const line of lines) {
-    const [commit = "", ref = "", pointsAt] = line.split(" ");
-    if (!pointsAt) all.push(branchFrom(ref, commit));
-    else if (ref.endsWith("/HEAD")) remoteHeads.push(branchFrom(pointsAt, commit));
+/** What the refs say, before it is known which remotes are the project's. */
+interface BranchRefs {
+  branches: Branch[];
+  /** The branch that each remote's HEAD names. */
+  remoteHeads: Branch[];
+  /** The remote that each local branch tracks, by the branch's name. */
+  tracked: Map<string, string | undefined>;
+}
+
+async function listBranchRefs(repository: Repository): Promise<BranchRefs> {
+  const format = "--format=%(objectname) %(refname) %(symref) %(upstream)";
+  const refs: BranchRefs = { branches: [], remoteHeads: [], tracked: new Map() };
+  for (const line of await repository.lines(["for-each-ref", format, "refs/heads", "refs/remotes"])) {
+    const [commit = "", ref = "", pointsAt, upstream] = line.split(" ");
+    const branch = branchFrom(pointsAt || ref, commit);
+    if (!pointsAt) refs.branches.push(branch);
+    else if (ref.endsWith("/HEAD")) refs.remoteHeads.push(branch);
+    if (upstream && !pointsAt) refs.tracked.set(branch.name, branchFrom(upstream, "").remote);
   }
-  const remoteHead = remoteHeads.find(({ remote }) => remote === "origin") ?? remoteHeads[0];
+  return refs;
+}
+
+function isLocalOrUsual({ remote }: Branch): boolean {
+  return remote === undefined || remote === "origin" || remote === "upstream";
+}
+
+/** The remote that the default branch tracks, as after `git clone --origin company`. */
+function findHomeRemote({ branches, remoteHeads, tracked }: BranchRefs): string | undefined {
+  const known = new Set(branches.filter(isLocalOrUsual).map(({ name }) => name));
+  const namesOf = (heads: readonly Branch[]): string[] => heads.map(({ name }) => name);
+  const names = [...namesOf(remoteHeads.filter(isLocalOrUsual)), ...USUAL_DEFAULTS, ...namesOf(remoteHeads)];
+  const name = names.find((one) => known.has(one));
+  if (name !== undefined) return tracked.get(name);
+  // The clone has no default branch of its own, so only the remote that it was made from has one.
+  return remoteHeads.length === 1 ? remoteHeads[0]?.remote : undefined;
+}
+
+/** The one place that says which branches are this project's. What a protected one of them holds has landed. */
+export async function listBranches(repository: Repository): Promise<Branches> {
+  const [refs, current] = await Promise.all([listBranchRefs(repository), currentBranch(repository)]);
+  const home = findHomeRemote(refs);
+  const isOfProject = (branch: Branch): boolean =>
+    isLocalOrUsual(branch) || branch.remote === home || branch.remote === refs.tracked.get(branch.name);
+  const all = refs.branches.filter(isOfProject);
+  const remoteHead = ["origin", home, "upstream"].flatMap((name) =>
+    refs.remoteHeads.filter(({ remote }) => remote === name),
+  )[0];
   const named = repository.hasWorkingTree ? remoteHead?.name : current;
   const names = new Set([named, ...USUAL_DEFAULTS]);
-  return { all, current, defaults: [...names].flatMap((name) => all.filter((branch) => branch.name === name)) };
+  const defaults = [...names].flatMap((name) => all.filter((branch) => branch.name === name));
+  return { all, foreign: refs.branches.filter((branch) => !isOfProject(branch)), current, defaults };
+}
+
+/** What this clone last saw of one remote, whether or not it is the project's. */
+export function branchesOfRemote({ all, foreign }: Branches, remote: string): Branch[] {
+  return [...all, ...foreign].filter((branch) => branch.remote === remote);
 }
 
 /** Git walks back to where each branch forked from the commit, so it is asked about no other branch. */

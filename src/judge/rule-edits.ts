@@ -30,8 +30,10 @@ async function findWayToLand(
   }
   if (line.slice(0, at + 1).some(({ id }) => id === culprit))
     return result.kind === "commit" ? { ...edit, way: { kind: "split", target, tip: result.id } } : edit;
-  const { all, current } = await reader.branches();
-  const pushed = all.filter((branch) => branch.remote && branch.commit === target && branch.name !== "HEAD");
+  const { all, foreign, current } = await reader.branches();
+  const pushed = [...all, ...foreign].filter(
+    (branch) => branch.remote && branch.commit === target && branch.name !== "HEAD",
+  );
   const { remote, name } = pushed.find((branch) => branch.name === current) ?? pushed[0] ?? {};
   return scope.gate === "push" && remote && name
     ? { ...edit, way: { kind: "push", commit, remote, branch: name } }

@@ -29,7 +29,9 @@ async function findRedo(
   if (!scope.lands || commit === undefined || scope.merge.kind !== "plain") return undefined;
   const { parents } = await readCommit(reader.repository, commit);
   if (parents.length !== 1) return undefined;
-  if ((await reader.findHolders(commit, ({ remote }) => remote !== undefined)).length > 0) return undefined;
+  const { all, foreign } = await reader.branches();
+  const pushed = [...all, ...foreign].filter(({ remote }) => remote !== undefined);
+  if ((await reader.findHoldersAmong(pushed, commit)).length > 0) return undefined;
   const ids = await reader.ledgers.gained(await reader.ledgerAt(parents[0], policy), ledgers.target);
   const staging = selected.startsWith(" -- ") ? `git add${selected} && ` : "";
   return {

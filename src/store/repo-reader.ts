@@ -81,10 +81,14 @@ export class RepoReader {
     );
   }
 
-  /** Those of this clone's branches that hold the commit, and that `isWanted`. */
+  /** Those of this project's branches that hold the commit, and that `isWanted`. */
   async findHolders(commit: string, isWanted: (branch: Branch) => boolean): Promise<Branch[]> {
-    const wanted = (await this.branches()).all.filter(isWanted);
-    return listBranchesContaining(this.repository, await oldHistoryOf(this.repository).mayHold(wanted, commit), commit);
+    return this.findHoldersAmong((await this.branches()).all.filter(isWanted), commit);
+  }
+
+  async findHoldersAmong(branches: readonly Branch[], commit: string): Promise<Branch[]> {
+    const { repository } = this;
+    return listBranchesContaining(repository, await oldHistoryOf(repository).mayHold(branches, commit), commit);
   }
 
   /** Saves asking git for the trees of commits that it has already listed. */

@@ -4,7 +4,7 @@ import { Repo } from "../support/repo.ts";
 import { differencesOfRun } from "./compare.ts";
 import { commitOf } from "./graph.ts";
 import { History } from "./history.ts";
-import { commitChange, gateFaults, isProtected, rangeChange, topicChange } from "./oracle/gates.ts";
+import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
 import { messageText } from "./texts.ts";
 
 /**
@@ -37,7 +37,7 @@ export class HistoryWithCommands extends History {
     super.move(name, commit);
     if (!isProtected(name)) return;
     this.server.write({ [`refs/heads/${name}`]: `${commit.id}\n` });
-    this.repo.write({ [`.git/refs/remotes/origin/${name}`]: `${commit.id}\n` });
+    this.repository.setRemoteBranch("origin", name, commit);
   }
 
   private expectOf(gate, faults, run) {
@@ -83,7 +83,7 @@ export class HistoryWithCommands extends History {
   private push(name, commit) {
     const { repo, branches } = this;
     const [ref, before] = [`refs/heads/${name}`, isProtected(name) ? branches[name].id : commit.id.replace(/./g, "0")];
-    const faults = gateFaults(isProtected(name) ? rangeChange(branches, name, commit) : topicChange(branches, commit));
+    const faults = gateFaults(pushChange(branches, name, commit));
     this.expectOf("pre-push", faults, repo.tryGit("push", "--dry-run", "origin", `${commit.id}:${ref}`));
     const launcher = repo.path(".ledgerline/bin/ledgerline");
     const received = this.server.run(launcher, ["hook", "pre-receive"], `${before} ${commit.id} ${ref}\n`);

@@ -1,12 +1,15 @@
 import { findCheckout } from "../../src/agents/checkout.ts";
 import { findObjection } from "../../src/agents/guard.ts";
 import { open } from "../../src/api.ts";
-import { differences } from "./compare.ts";
+import { Repository } from "../../src/git/repository.ts";
+import { judgeOutgoing } from "../../src/operations/hooks/judge-push.ts";
+import { RepoReader } from "../../src/store/repo-reader.ts";
+import { differences, differencesOfRun } from "./compare.ts";
 import { EDITS, randomEdit } from "./edits.ts";
 import { between, commitOf, firstParentLine, newestShared } from "./graph.ts";
 import { agentObjection } from "./oracle/agent.ts";
 import { auditFaults, auditWarnings } from "./oracle/audit.ts";
-import { commitChange, gateFaults, isProtected, rangeChange } from "./oracle/gates.ts";
+import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
 import { randomFrom } from "./random.ts";
 import { SoakRepository } from "./repository.ts";
 import { EMPTY, merged, withItem } from "./state.ts";
@@ -34,11 +37,17 @@ export class History {
   /** The protected branch that each topic left. */
   private readonly homes = {};
   private readonly random;
+  /** Remotes draw from a stream of their own, so that a seed has the same commits whatever they do. */
+  private readonly remoteRandom;
+  /** The remote that holds what the protected branches do. */
+  private readonly projectRemote;
   protected readonly repository;
   private project;
 
   constructor(seed, dir) {
     this.random = randomFrom(seed);
+    this.remoteRandom = randomFrom(-seed);
+    this.projectRemote = this.remoteRandom.pick(["origin", "upstream"]);
     this.repository = new SoakRepository(dir);
   }
 
@@ -70,6 +79,36 @@ export class History {
     if (commit) this.branches[name] = commit;
     else delete this.branches[name];
     this.log.push(`     ${name} ${commit ? `is now ${short(commit.id)}` : "is deleted"}`);
+    if (isProtected(name)) this.repository.setRemoteBranch(this.projectRemote, name, commit);
+    else if (commit && !this.remoteRandom.oneIn(3)) this.moveContributor(commit);
+  }
+
+  /** A contributor has the topic's work on a branch with a protected name. */
+  private moveContributor(commit) {
+    const name = this.remoteRandom.pick(["main", "main", NEW, "release/9"]);
+    this.repository.setRemoteBranch("alice", name, commit);
+    this.events.push("action: fetch from a contributor");
+    this.log.push(`     alice/${name} is now ${short(commit.id)}`);
+  }
+
+  /** Asks the push gate about a fork whose protected branches each stopped at some earlier step. */
+  private async pushToFork(name, commit) {
+    const { branches, remoteRandom } = this;
+    if (!remoteRandom.oneIn(3) || !commit.ancestors.has(branches[name])) return;
+    if (!commit.id) this.repository.writeCommit(commit);
+    const fork = {};
+    for (const one of ["main", NEW]) {
+      fork[one] = remoteRandom.pick(firstParentLine(branches[one]));
+      this.repository.setRemoteBranch("fork", one, fork[one]);
+    }
+    this.log.push(short(`     push ${commit.id} to a fork with main at ${fork.main.id}, ${NEW} at ${fork[NEW].id}`));
+    const repository = await Repository.open(this.repository.dir);
+    const update = { ref: `refs/heads/${name}`, before: fork[name]?.id, after: commit.id };
+    const judged = await judgeOutgoing(new RepoReader(repository), "fork", [update]).finally(() => repository.close());
+    const errors = judged.flatMap(({ findings }) => findings).filter(({ severity }) => severity === "error");
+    const run = { status: errors.length > 0 ? 1 : 0, errors: errors.map(({ code }) => code) };
+    this.disagree(differencesOfRun(gateFaults(pushChange(branches, name, commit)), run), run.errors);
+    this.events.push(`verdict: a push to a fork ${run.status === 0 ? "passes" : "refuses"}`);
   }
 
   protected adopt() {
@@ -140,11 +179,9 @@ export class History {
   /** Judges the next commit of a branch as its hook would, or as a range once it is made. */
   private async offer(action, name, commit) {
     const asRange = isProtected(name) && this.random.oneIn(3);
-    return this.keep(
-      name,
-      commit,
-      await (asRange ? this.checkRange(action, name, commit) : this.checkStaged(action, name, commit)),
-    );
+    const passed = await (asRange ? this.checkRange(action, name, commit) : this.checkStaged(action, name, commit));
+    await this.pushToFork(name, commit);
+    return this.keep(name, commit, passed);
   }
 
   private edit(name, names) {

@@ -89,6 +89,10 @@ export class SoakRepository {
     else rmSync(`${this.dir}/.git/refs/heads/${name}`);
   }
 
+  setRemoteBranch(remote, name, commit) {
+    this.write(`.git/refs/remotes/${remote}/${name}`, `${commit.id}\n`);
+  }
+
   /** Puts a state in the index and the working tree of a branch, in the middle of a merge if one is given. */
   checkOut(branch, state, merging) {
     this.write(".git/HEAD", `ref: refs/heads/${branch}\n`);

@@ -1,7 +1,6 @@
 import { inMode } from "../../checks/run-checks.ts";
 import { short } from "../../checks/wording/wording.ts";
-import { shellWord } from "../../formats/shell-word.ts";
-import { type JudgedUpdate, judgePush, type RefUpdate } from "../../gates/push.ts";
+import { type JudgedUpdate, judgePush, type RefUpdate, receiverOf } from "../../gates/push.ts";
 import {
   addedCommands,
   allowancesIn,
@@ -30,12 +29,7 @@ export async function judgeOutgoing(
   remote: string,
   updates: readonly RefUpdate[],
 ): Promise<JudgedUpdate[]> {
-  const { all, defaults } = await reader.branches();
-  // A push to a bare address has no remote-tracking branches of its own, so those that we have stand in.
-  const isAddress = /[/:\\]|^\./.test(remote);
-  const branches = all.filter((branch) => (isAddress ? branch.remote !== undefined : branch.remote === remote));
-  const defaultNames = defaults.map(({ name }) => name);
-  return judgePush(reader, { branches, defaultNames, fetch: () => `git fetch ${shellWord(remote)}` }, updates);
+  return judgePush(reader, receiverOf(await reader.branches(), remote), updates);
 }
 
 export async function judgeIncoming(reader: RepoReader, updates: readonly RefUpdate[]): Promise<JudgedUpdate[]> {

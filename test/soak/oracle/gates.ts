@@ -5,7 +5,10 @@ import { guardFaults } from "./guards.ts";
 import { kernelFaults } from "./kernel.ts";
 import { lineFaults } from "./line.ts";
 
-/* `branches` maps each name to its tip, main first. */
+/*
+ * `branches` maps each name to its tip, main first. They are the project's. Nothing lands on a contributor's remote or
+ * on a fork, so no verdict depends on what those hold.
+ */
 
 export const isProtected = (name) => name === "main" || name.startsWith("release/");
 
@@ -30,6 +33,11 @@ export function topicChange(branches, result, more) {
 export function commitChange(branches, name, result) {
   if (!isProtected(name)) return topicChange(branches, result, { isHook: true });
   return changeOf({ target: branches[name], result, elsewhere: protectedTips(branches, name), isHook: true });
+}
+
+/** A push answers for what has not landed, whether it goes to the project or to a fork that is behind. */
+export function pushChange(branches, name, result) {
+  return isProtected(name) ? rangeChange(branches, name, result) : topicChange(branches, result);
 }
 
 /** Commits that are to land on a protected branch. Another branch that holds them all is not "before" them. */
