@@ -15,10 +15,13 @@ export interface RunOptions {
   onOutput?: (chunk: Buffer, stop: () => void) => void;
 }
 
-// Replacement refs could show us another history than the one that lands.
+// Replacement refs and grafts could show us another history than the one that lands, and the caches would keep it.
+// Before git 2.42, core.useReplaceRefs overrides the first variable, so the second names a place that holds no ref.
 // A flag such as "git --icase-pathspecs" reaches a hook as a variable, and must not change what our paths mean.
 const OWN_ENVIRONMENT = {
   GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_REPLACE_REF_BASE: "refs/ledgerline-none/",
+  GIT_GRAFT_FILE: "",
   GIT_LITERAL_PATHSPECS: "1",
   GIT_GLOB_PATHSPECS: "0",
   GIT_NOGLOB_PATHSPECS: "0",

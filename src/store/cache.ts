@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { withEscapes } from "../base/text.ts";
+import { fingerprint, withEscapes } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import type { Repository } from "../git/repository.ts";
 import { readCacheFile, writeCacheFile } from "../system/cache-file.ts";
 import { startDebugLine } from "../system/debug-log.ts";
+import { readText } from "../system/read.ts";
 
 /*
  * Every cache has two parts: one line of JSON, and any text. The text is for bulk that most runs don't parse.
@@ -20,10 +21,16 @@ function cacheFile({ stateDir, sharedDir }: Repository, name: string): string {
   return join(name.startsWith("working-") ? stateDir : sharedDir, "cache", name);
 }
 
-/** A cache that is missing or damaged reads as undefined. So does another release's, which may read files differently. */
+/** Another release may read files differently, and a commit's history ends wherever a shallow clone does. */
+function stampOf({ commonDir, isShallow }: Repository, name: string): string {
+  const boundary = isShallow ? ` ${fingerprint(readText(join(commonDir, "shallow")) ?? "")}` : "";
+  return `${VERSION} ${name}${boundary}`;
+}
+
+/** A cache that is missing, damaged or has another stamp reads as undefined. */
 export function readCache<Head>(repository: Repository, name: string): Cached<Head> | undefined {
   const log = startDebugLine("cache");
-  const bytes = readCacheFile(cacheFile(repository, name), `${VERSION} ${name}`);
+  const bytes = readCacheFile(cacheFile(repository, name), stampOf(repository, name));
   const headEnd = bytes?.indexOf(10) ?? 0;
   const cached = bytes && {
     head: JSON.parse(bytes.toString("latin1", 0, headEnd)),
@@ -37,5 +44,5 @@ export function writeCache<Head>(repository: Repository, name: string, head: Hea
   // ASCII is several times quicker to read back than UTF-8.
   const line = Buffer.from(`${withEscapes(JSON.stringify(head), /[\u007f-\uffff]/g)}\n`);
   const rest = typeof text === "string" ? Buffer.from(text) : text;
-  writeCacheFile(cacheFile(repository, name), `${VERSION} ${name}`, line, rest);
+  writeCacheFile(cacheFile(repository, name), stampOf(repository, name), line, rest);
 }

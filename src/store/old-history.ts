@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Failure } from "../base/errors.ts";
 import { listBranches } from "../git/branches.ts";
 import { isTreelessClone } from "../git/commit-changes.ts";
@@ -107,9 +105,9 @@ export class OldHistory {
     return this.graph;
   }
 
-  /** A shallow clone and a graft show other parents than a commit has. */
+  /** A shallow clone hides the parents of its oldest commits. */
   private get isWhole(): boolean {
-    return !this.repository.isShallow && !existsSync(join(this.repository.commonDir, "info", "grafts"));
+    return !this.repository.isShallow;
   }
 
   private get graph(): CommitGraph {
