@@ -1,9 +1,10 @@
-import { cannotVerify, shallowClone, usageError } from "../base/errors.ts";
+import { shallowClone } from "../base/errors.ts";
 import { clip, unique } from "../base/text.ts";
 import { fieldsOf, type MessageField, subjectOf } from "../formats/message.ts";
 import { missingObject } from "./objects.ts";
 import { BUFFERED, gitFailure } from "./process.ts";
 import type { Repository } from "./repository.ts";
+import { describeUnknownRevision } from "./revisions.ts";
 
 export interface Author {
   name: string;
@@ -118,11 +119,7 @@ export async function readCommit(repository: Repository, id: string): Promise<Co
 export async function resolveRevision(repository: Repository, revision: string): Promise<string> {
   const commit = await findCommit(repository, revision);
   if (commit) return commit.id;
-  if (repository.isShallow) throw shallowClone(`lacks "${revision}"`);
-  if (/^(?:[\da-f]{40}|[\da-f]{64})$/.test(revision)) {
-    throw cannotVerify(`this clone lacks the commit ${revision}.`, `git fetch origin ${revision}`);
-  }
-  throw usageError(`Unknown revision "${revision}". Give a branch, a tag or a commit id.`);
+  throw await describeUnknownRevision(repository, revision);
 }
 
 /** Leaves out each commit that is an ancestor of another. */
