@@ -3,10 +3,10 @@ import { unique } from "../base/text.ts";
 import type { Branch } from "../git/branches.ts";
 import { resolveRevision } from "../git/commits.ts";
 import type { Repository } from "../git/repository.ts";
-import { resolveBase } from "../git/revisions.ts";
-import { readLandingRange } from "../judge/commit-range.ts";
+import { readCommitRange, readLandingRange } from "../judge/commit-range.ts";
 import type { Committed, Description, Scope } from "../judge/scope.ts";
-import { protectedAmong, readProtection } from "../store/protected-branches.ts";
+import { isProtected } from "../model/config/guard.ts";
+import { nearestProtected, protectedAmong, readProtection } from "../store/protected-branches.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 
 export interface TypedRange {
@@ -21,7 +21,7 @@ export async function resolveRange(repository: Repository, typed: string): Promi
   const [, from, to] = /^(.*?)\.\.\.?(.*)$/s.exec(typed) ?? [];
   if (from === undefined) throw usageError(`"${typed}" is not a range. Give one as A..B, such as ${typed}..HEAD.`);
   return {
-    from: await resolveBase(repository, from || "HEAD"),
+    from: await resolveRevision(repository, from || "HEAD"),
     to: await resolveRevision(repository, to || "HEAD"),
     fromName: from,
   };
@@ -47,6 +47,28 @@ async function targetTips(
   return candidates.length === 0 ? [...guarded] : guarded.filter(({ name }) => candidates.join() === name);
 }
 
+/** Whether the range starts at a protected branch by its name. A job's clone may hold an older tip than its event names. */
+function startsAtProtected(guarded: readonly Branch[], patterns: readonly string[], range: TypedRange): boolean {
+  return guarded.some(({ commit }) => commit === range.from) || isProtected(patterns, range.fromName ?? "");
+}
+
+/** The range's end against what has landed. Undefined where its start has landed, or the clone can't tell. */
+async function readStack(
+  reader: RepoReader,
+  guarded: readonly Branch[],
+  patterns: readonly string[],
+  typedRange: TypedRange,
+): Promise<Committed | undefined> {
+  const { from, to } = typedRange;
+  if (guarded.length === 0 || startsAtProtected(guarded, patterns, typedRange)) return undefined;
+  if ((await reader.findHolders(from, (branch) => guarded.includes(branch))).length > 0) return undefined;
+  const landed = unique(guarded.map(({ commit }) => commit));
+  const range = await readCommitRange(reader.repository, [to], landed);
+  if (range.hitsShallowBoundary) return undefined;
+  const target = await nearestProtected(reader, patterns, guarded, [to], range.bases);
+  return { target, result: { kind: "commit", id: to }, range, landed, lands: false };
+}
+
 /** A → B. What has landed is A, and the later tips of A's own branch that lack B. */
 async function readRevisions(reader: RepoReader, typedRange: TypedRange): Promise<Committed> {
   const { repository } = reader;
@@ -70,6 +92,7 @@ async function readRevisions(reader: RepoReader, typedRange: TypedRange): Promis
     ...(await readLandingRange(repository, [to], [from, ...own], others)),
     lands: true,
     missingBranch,
+    stack: await readStack(reader, guarded, patterns, typedRange),
   };
 }
 

@@ -14,6 +14,8 @@ import { excuseEarlierRelease } from "./earlier-release.ts";
 import { type StepJudge, withLastValidVersions } from "./last-valid-version.ts";
 import { withWaysToLandRules } from "./rule-edits.ts";
 import { auditedTip, type Scope, stepScope } from "./scope.ts";
+import { rejudgeInStack } from "./stack.ts";
+import { withoutSubtreeHistory } from "./subtrees.ts";
 
 export interface Verdict {
   context: ChangeContext;
@@ -54,6 +56,16 @@ export function stepJudge(reader: RepoReader): StepJudge {
 
 /** The one judge. Undefined when neither side has ever had a config, so that there is nothing to judge by. */
 export async function judge(reader: RepoReader, scope: Scope): Promise<Verdict | undefined> {
+  const first = await judgeAsGiven(reader, scope);
+  const narrowed = first && (await withoutSubtreeHistory(first.context, first.findings));
+  const verdict = narrowed ? await judgeAsGiven(reader, narrowed) : first;
+  if (!verdict || scope.gate !== "range" || !scope.stack) return verdict;
+  const stack: Scope = { ...scope.stack, gate: "range", description: scope.description };
+  const findings = await rejudgeInStack(verdict.findings, async () => (await judge(reader, stack))?.findings);
+  return { ...verdict, findings };
+}
+
+async function judgeAsGiven(reader: RepoReader, scope: Scope): Promise<Verdict | undefined> {
   if (scope.range.hitsShallowBoundary && scope.result.kind === "commit")
     throw shallowClone("ends inside the commits to be judged");
   const context = await loadChangeContext(reader, scope);

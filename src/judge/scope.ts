@@ -33,6 +33,8 @@ export interface CommitRange {
   bases: string[];
   /** A shallow clone ends inside it. */
   hitsShallowBoundary: boolean;
+  /** The commits of other repositories that a merge put into a folder. See subtrees.ts. */
+  subtreeTips?: ReadonlySet<string>;
 }
 
 export interface LandedElsewhere {
@@ -56,6 +58,8 @@ interface Revisions {
 
 export interface Committed extends Revisions {
   result: { kind: "commit"; id: string };
+  /** Set where the target has not landed, as under a stacked pull request: the same result, against what has. */
+  stack?: Committed;
 }
 
 /** The revisions that a gate chose, and what only that gate knows. */

@@ -75,9 +75,12 @@ async function verifyRange(project: Project, typed: string, options: VerifyOptio
   if (scope.range.hitsShallowBoundary) throw shallowClone("ends inside the range");
   const context = await loadChangeContext(reader, scope);
   if (!context) throw usageError(`Neither end of ${typed} has Ledgerline's config.`);
-  const { trees, policy } = context;
+  const { trees } = context;
+  // The base of a stacked pull request has not landed, so neither have its commands.
+  const governing = (scope.stack && (await loadChangeContext(reader, { ...scope.stack, gate: "range" }))) ?? context;
+  const { policy } = governing;
   const [landed, rulesAfter, changed] = await Promise.all([
-    loadVerifyingRules(reader, trees.target),
+    loadVerifyingRules(reader, governing.trees.target),
     loadVerifyingRules(reader, trees.result),
     changedFiles(repository.trees, trees),
   ]);

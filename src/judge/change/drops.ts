@@ -55,7 +55,8 @@ export async function readDrops(context: ChangeContext): Promise<DroppedEntry[]>
   const drops = await Promise.all(
     merges.map(async (merge) => {
       const merged = await reader.ledgerIn(merge.tree, policy);
-      return (await Promise.all(merge.parents.map((side) => dropsFrom(context, merge, merged, side)))).flat();
+      const sides = merge.parents.filter((side) => !scope.range.subtreeTips?.has(side));
+      return (await Promise.all(sides.map((side) => dropsFrom(context, merge, merged, side)))).flat();
     }),
   );
   return drops.flat();
