@@ -25,7 +25,7 @@ async function readCommittedCopies(repository: Repository, path: string): Promis
 
 /** Wherever a release's true bytes may be. None of these is trusted: the manifest decides. */
 async function readCopies(repository: Repository, version: string): Promise<Files[]> {
-  // Ledgerline's checkout and its npm package keep each earlier release, two folders above the one that they build.
+  // Ledgerline's checkout keeps each earlier release, two folders above the one that it builds. The npm package has 0.1.0.
   const earlier = readBytes(join(ownRelease(), "../../test/samples", `release-${version}.tar.gz`));
   return [
     readRelease(join(repository.sharedDir, "releases", version)).stored,
