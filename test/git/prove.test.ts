@@ -5,7 +5,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { holds } from "../support/properties.ts";
-import { CLI } from "../support/repo.ts";
+import { CHECKOUT, CLI } from "../support/repo.ts";
 
 const RULE = ".agents/rules/key.md";
 const ruleText = (yaml) => `---\n${yaml}\n---\n\nKey by locale.\n`;
@@ -200,21 +200,25 @@ test.runIf(THOROUGH)(
   async ({ repo: plain, folder }) => {
     const [repo, leftovers] = withTemporary(plain, folder);
     const fix = commitFix(repo, { [CODE]: FIXED });
-    const hang = `grep -q 1- ${CODE} || { sleep 600 & echo $! > ${folder}/pid; wait; }`;
+    const hang = `grep -q 1- ${CODE} || { sleep 600 & echo $! > ${folder}/pid; [ -z "$EXPIRE" ] || kill -USR2 $PPID; wait; }`;
     repo.write({ [RULE]: ruleText(`enforce:\n  - verify: '${hang}'`) });
     const sleeper = () => (repo.has("../pid") ? repo.read("../pid").trim() : "");
-    expect(repo.tryCli("rule", "prove", "key", "--fix", fix, "--timeout", "2")).toExit(0, "timed out after 2 s");
-    expect([isRunning(repo, sleeper()), leftovers()]).toEqual([false, []]);
+    const expiring = repo.with({ EXPIRE: "yes", NODE_OPTIONS: `-r "${CHECKOUT}/test/support/hour-passes.cjs"` });
+    const proof = expiring.tryCli("rule", "prove", "key", "--fix", fix, "--timeout", "3600");
+    expect(proof).toExit(0, "timed out after 3600 s");
+    expect(leftovers()).toEqual([]);
+    await expect.poll(() => isRunning(repo, sleeper())).toBe(false);
 
     repo.write({ "../pid": null });
     const child = spawn(process.execPath, [CLI, "rule", "prove", "key", "--fix", fix], {
       cwd: repo.dir,
       env: repo.env,
     });
-    await expect.poll(sleeper, { timeout: 60_000 }).not.toBe("");
+    await expect.poll(sleeper).not.toBe("");
     child.kill("SIGINT");
     expect((await once(child, "exit"))[0]).toBe(3);
-    expect([isRunning(repo, sleeper()), leftovers()]).toEqual([false, []]);
+    expect(leftovers()).toEqual([]);
+    await expect.poll(() => isRunning(repo, sleeper())).toBe(false);
   },
 );
 
