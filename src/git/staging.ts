@@ -1,9 +1,10 @@
 import { copyFileSync, existsSync, rmSync, utimesSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { env as hostEnvironment } from "node:process";
 import { spliceText } from "../base/bytes.ts";
 import { usageError } from "../base/errors.ts";
 import { shellWord } from "../formats/shell-word.ts";
-import { readBytes, resolveInProject } from "../system/read.ts";
+import { readBytes, realPath, resolveInProject } from "../system/read.ts";
 import { isReadOnly } from "../system/read-only.ts";
 import type { Edits } from "../system/write.ts";
 import { WITH_WILDCARDS } from "./listing.ts";
@@ -32,21 +33,30 @@ function indexFile({ root, gitDir }: Repository): string {
   return resolve(root, process.env.GIT_INDEX_FILE ?? join(gitDir, "index"));
 }
 
+/**
+ * The library hides GIT_INDEX_FILE from git, since its host may be a hook of any repository. In a hook of this one, that
+ * index holds what `git commit -a` or `git commit PATH` is about to commit.
+ */
+export function findHookIndex({ root, gitDir }: Repository): string | undefined {
+  const file = hostEnvironment.GIT_INDEX_FILE && resolve(root, hostEnvironment.GIT_INDEX_FILE);
+  return file && existsSync(file) && realPath(dirname(file)) === realPath(gitDir) ? file : undefined;
+}
+
 function metLock({ status, stderr }: Finished): boolean {
   return status !== 0 && /\.lock': (?:File exists|Permission denied|Read-only)/.test(stderr);
 }
 
 /** The staged files as a tree. */
-export async function stagedTree(repository: Repository): Promise<string> {
-  const tree = await stagedTreeIfAny(repository);
+export async function stagedTree(repository: Repository, index?: string): Promise<string> {
+  const tree = await stagedTreeIfAny(repository, index);
   if (tree === undefined)
     throw usageError("Some files are still in conflict. Resolve and stage them first.", "git status");
   return tree;
 }
 
 /** Undefined while files are in conflict. */
-export async function stagedTreeIfAny(repository: Repository): Promise<string | undefined> {
-  let written = await repository.tryGit(["write-tree"]);
+export async function stagedTreeIfAny(repository: Repository, index?: string): Promise<string | undefined> {
+  let written = await repository.tryGit(["write-tree"], { env: index ? { GIT_INDEX_FILE: index } : {} });
   // Git can't store the tree where its folder is read-only or the disk is full, so that is kept in memory.
   if (written.status !== 0 && (couldNotWrite(written.stderr) || isReadOnly(repository.gitDir))) {
     const files = await stagedFiles(repository, []);
@@ -57,7 +67,8 @@ export async function stagedTreeIfAny(repository: Repository): Promise<string | 
   if (metLock(written)) {
     // Judging only reads, so it need not wait for whoever holds the index.
     const copy = join(repository.gitDir, `ledgerline-index-${process.pid}`);
-    if (existsSync(indexFile(repository))) copyFileSync(indexFile(repository), copy);
+    const source = index ?? indexFile(repository);
+    if (existsSync(source)) copyFileSync(source, copy);
     written = await repository.tryGit(["write-tree"], { env: { GIT_INDEX_FILE: copy } });
     rmSync(copy, { force: true });
   }

@@ -8,6 +8,7 @@ import { rangeScope, resolveRange } from "../gates/range.ts";
 import { stagedScope } from "../gates/staged.ts";
 import { resolveRevision } from "../git/commits.ts";
 import type { Repository } from "../git/repository.ts";
+import { findHookIndex, stagedTree } from "../git/staging.ts";
 import type { Verdict } from "../judge/judge.ts";
 import { notGoverned } from "../store/project.ts";
 import { RepoReader } from "../store/repo-reader.ts";
@@ -32,7 +33,10 @@ export async function checkChange(
       : { subject: subjectOf(message), fields: fieldsOf(message, { hasSubject: false }), author: undefined };
   const verdict =
     range === undefined
-      ? await judgeLanding(reader, await stagedScope(reader, description, isByAgent))
+      ? await judgeLanding(
+          reader,
+          await stagedScope(reader, description, isByAgent, stagedTree(repository, findHookIndex(repository))),
+        )
       : await judgeLanding(
           reader,
           await rangeScope(reader, await resolveRange(repository, range), description),

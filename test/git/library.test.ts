@@ -4,7 +4,7 @@ import { untilCacheable } from "../support/cacheable.ts";
 import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { forkOf } from "../support/forks.ts";
 import { writeHistory } from "../support/history.ts";
-import { CHECKOUT, CONFIG, entryPath, entryText, Repo } from "../support/repo.ts";
+import { CHECKOUT, CONFIG, editInvariant, entryPath, entryText, KERNEL, Repo } from "../support/repo.ts";
 
 /** Runs a program that uses the built library, outside any repository. It must end by itself, and print only its result. */
 function host(repo, body) {
@@ -140,6 +140,20 @@ test("a failure is thrown with its exit code and its fix", ({ repo, fresh }) => 
       ["config-invalid"],
     ].map(([words, fix = null]) => [true, 2, expect.stringContaining(words), fix]),
   );
+});
+
+test("in a hook, check judges what git is about to commit", ({ repo }) => {
+  const program = `const { open } = require(${JSON.stringify(join(CHECKOUT, "dist/library/index.cjs"))});
+    open(".").then((project) => project.check()).then(({ findings }) => console.log(findings.map(({ code }) => code).join()));`;
+  repo.write({ "../check.cjs": program });
+  repo.write({ "../hooks/pre-commit": "#!/bin/sh\nnode ../check.cjs\nexit 1\n" }, 0o755);
+  const codes = (...args) =>
+    repo.tryGit("-c", "core.hooksPath=../hooks", "commit", "-m", "Work", ...args).stderr.trim();
+  const refused = "kernel-no-marker,kernel-version";
+  repo.write({ ...editInvariant(), "README.md": "New." });
+  expect([codes("-a"), codes(KERNEL), codes()]).toEqual([refused, refused, ""]);
+  repo.stage();
+  expect([codes("README.md"), codes()]).toEqual(["", refused]);
 });
 
 test("LEDGERLINE_DEBUG logs git calls and caches to standard error, and changes no output", async ({ repo }) => {
