@@ -61,6 +61,9 @@ function* commits(clone: Scratch): Generator<Figure> {
 function* firstPush(clone: Scratch): Generator<Figure> {
   const empty = new Scratch("old-empty");
   empty.git("config", "core.bare", "true");
+  // What the project's remote holds has landed, and would leave nothing to judge.
+  clone.git("remote", "rename", "origin", "other");
+  clone.git("branch", "--unset-upstream", "main");
   clone.git("remote", "add", "empty", join(empty.dir, ".git"));
   // A dry run has the same hook, and spares packing the whole history, which would drown the figure.
   const added = addedToPush(clone, () => ["--dry-run", "empty", "main"]);
@@ -72,6 +75,8 @@ function* firstPush(clone: Scratch): Generator<Figure> {
   const line = `refs/heads/main ${tip} refs/heads/main ${none}\n`;
   const peak = Number(clone.run("node", ["--require", probe, CLI, "hook", "pre-push", "empty"], line));
   yield { work: "  its memory", value: peak / 1024, unit: "MB", limit: 200 };
+  clone.git("remote", "rename", "other", "origin");
+  clone.git("branch", "-qu", "origin/main", "main");
 
   // An empty server had nothing to learn at its install. It sees the objects as it would in a push's quarantine.
   empty.write(".git/objects/info/alternates", join(clone.dir, ".git/objects"));

@@ -93,9 +93,13 @@ export async function listBranches(repository: Repository): Promise<Branches> {
   return { all, foreign: refs.branches.filter((branch) => !isOfProject(branch)), current, defaults };
 }
 
-/** What this clone last saw of one remote, whether or not it is the project's. */
-export function branchesOfRemote({ all, foreign }: Branches, remote: string): Branch[] {
-  return [...all, ...foreign].filter((branch) => branch.remote === remote);
+/** What has been published, on the project's remotes or on any other. */
+export function remoteBranches({ all, foreign }: Branches): Branch[] {
+  return [...all, ...foreign].filter(({ remote }) => remote !== undefined);
+}
+
+export function branchesOfRemote(branches: Branches, remote: string): Branch[] {
+  return remoteBranches(branches).filter((branch) => branch.remote === remote);
 }
 
 /** Git walks back to where each branch forked from the commit, so it is asked about no other branch. */

@@ -1,6 +1,7 @@
 import type { Finding } from "../checks/finding.ts";
 import type { RuleEdit } from "../checks/rules-enforced.ts";
 import { Ancestry } from "../git/ancestry.ts";
+import { remoteBranches } from "../git/branches.ts";
 import type { TreeId } from "../git/trees.ts";
 import type { ChangeContext } from "./change-context.ts";
 
@@ -30,11 +31,9 @@ async function findWayToLand(
   }
   if (line.slice(0, at + 1).some(({ id }) => id === culprit))
     return result.kind === "commit" ? { ...edit, way: { kind: "split", target, tip: result.id } } : edit;
-  const { all, foreign, current } = await reader.branches();
-  const pushed = [...all, ...foreign].filter(
-    (branch) => branch.remote && branch.commit === target && branch.name !== "HEAD",
-  );
-  const { remote, name } = pushed.find((branch) => branch.name === current) ?? pushed[0] ?? {};
+  const branches = await reader.branches();
+  const pushed = remoteBranches(branches).filter(({ commit: tip, name }) => tip === target && name !== "HEAD");
+  const { remote, name } = pushed.find((branch) => branch.name === branches.current) ?? pushed[0] ?? {};
   return scope.gate === "push" && remote && name
     ? { ...edit, way: { kind: "push", commit, remote, branch: name } }
     : { ...edit, way: { kind: "branch", commit } };

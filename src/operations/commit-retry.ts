@@ -5,6 +5,7 @@ import type { FixTarget } from "../checks/wording/wording.ts";
 import { withoutFields } from "../formats/message.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import type { StagedScope } from "../gates/staged.ts";
+import { remoteBranches } from "../git/branches.ts";
 import { readCommit } from "../git/commits.ts";
 import { indexInUse } from "../git/staging.ts";
 import type { ChangeContext } from "../judge/change-context.ts";
@@ -29,9 +30,7 @@ async function findRedo(
   if (!scope.lands || commit === undefined || scope.merge.kind !== "plain") return undefined;
   const { parents } = await readCommit(reader.repository, commit);
   if (parents.length !== 1) return undefined;
-  const { all, foreign } = await reader.branches();
-  const pushed = [...all, ...foreign].filter(({ remote }) => remote !== undefined);
-  if ((await reader.findHoldersAmong(pushed, commit)).length > 0) return undefined;
+  if ((await reader.findHoldersAmong(remoteBranches(await reader.branches()), commit)).length > 0) return undefined;
   const ids = await reader.ledgers.gained(await reader.ledgerAt(parents[0], policy), ledgers.target);
   const staging = selected.startsWith(" -- ") ? `git add${selected} && ` : "";
   return {

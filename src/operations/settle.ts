@@ -5,6 +5,7 @@ import { CODES } from "../checks/registry.ts";
 import { short } from "../checks/wording/wording.ts";
 import { fieldsOf } from "../formats/message.ts";
 import { rangeScope } from "../gates/range.ts";
+import { remoteBranches } from "../git/branches.ts";
 import { isAncestor, readCommit, resolveRevision } from "../git/commits.ts";
 import { mergeState } from "../git/merge-state.ts";
 import { hasRemotes } from "../git/porcelain.ts";
@@ -62,9 +63,9 @@ async function buildWaiver(
   if (!(CODES as string[]).includes(code))
     throw usageError(`There is no finding code "${code}".${didYouMean(code, CODES)}`);
   if (why === "") throw usageError('A waiver needs its reason. Add: --why "…"');
-  const isPushed =
-    (await reader.findHolders(commit, ({ name, remote }) => remote !== undefined && isProtected(policy.branches, name)))
-      .length > 0;
+  // What any remote has can no longer be undone by a rewrite.
+  const published = remoteBranches(await reader.branches()).filter(({ name }) => isProtected(policy.branches, name));
+  const isPushed = (await reader.findHoldersAmong(published, commit)).length > 0;
   if (!isPushed && (await hasRemotes(repository))) {
     throw usageError(
       `${short(commit)} is not yet pushed to a protected branch, and no change can waive a finding of its own. Undo the damage instead.`,

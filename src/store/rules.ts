@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { unique } from "../base/text.ts";
+import { CONFIG_PATH } from "../model/config/policy.ts";
 import { atomsOf } from "../model/rules/atoms.ts";
 import { type AgentDocument, bodyOf } from "../model/rules/document.ts";
 import {
@@ -8,6 +9,7 @@ import {
   isRulebookFile,
   locationOf,
   PROJECT_FILE,
+  projectOfFile,
   rulesDir,
   triggerIndexPath,
 } from "../model/rules/locations.ts";
@@ -107,9 +109,27 @@ async function readRulebookIn(snapshot: Snapshot, folders?: readonly string[]): 
   return book;
 }
 
+/**
+ * A folder with a config of its own is another governed repository, as `git subtree` brings one in. Until its rules are
+ * switched on here, they and their index are that repository's business.
+ */
+async function withoutSubtrees(snapshot: Snapshot, book: Rulebook): Promise<Rulebook> {
+  const subtrees = new Set<string | undefined>();
+  for (const project of unique([...book.documents, ...book.unreadable].map((one) => one.project)))
+    if (!isSwitchedOn(book, project) && (await snapshot.findFile(inProject(project, CONFIG_PATH))))
+      subtrees.add(project);
+  if (subtrees.size === 0) return book;
+  return {
+    ...book,
+    documents: book.documents.filter(({ project }) => !subtrees.has(project)),
+    unreadable: book.unreadable.filter(({ project }) => !subtrees.has(project)),
+    indexes: new Map([...book.indexes].filter(([path]) => !subtrees.has(projectOfFile(path)))),
+  };
+}
+
 /** The one loader of rules, knowledge, proposals, roles and skills. `folders` are as for `listRuleFiles`. */
 export async function loadRules(snapshot: Snapshot, folders?: readonly string[]): Promise<Rulebook> {
-  const book = await readRulebookIn(snapshot, folders);
+  const book = await withoutSubtrees(snapshot, await readRulebookIn(snapshot, folders));
   return { ...book, documents: await withExistingNames(snapshot, book.documents) };
 }
 
