@@ -1,15 +1,22 @@
 import { WITH_WILDCARDS } from "./listing.ts";
 import type { Repository } from "./repository.ts";
+import { listSettingNames } from "./settings.ts";
 
-/** Has git run a hook, and gives all that it printed, whether or not it failed. */
+/**
+ * Has git run the script in its hooks folder, and gives all that it printed, whether or not it failed. From 2.54, git
+ * would also run each `hook.NAME.command` of its config, so those are switched off.
+ */
 export async function captureHook(
   repository: Repository,
   name: string,
   args: readonly string[],
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
-  const { stdout, stderr } = await repository.tryGit(["hook", "run", name, "--", ...args], {
-    env: { ...WITH_WILDCARDS.env, ...env },
+  const configured = await listSettingNames(repository, "^hook\\..*\\.event$");
+  // Unlike "-c", this flag takes a name that holds "=".
+  const switches = configured.map((key) => `--config-env=${key.replace(/event$/, "enabled")}=LEDGERLINE_FALSE`);
+  const { stdout, stderr } = await repository.tryGit([...switches, "hook", "run", name, "--", ...args], {
+    env: { ...WITH_WILDCARDS.env, ...env, LEDGERLINE_FALSE: "false" },
   });
   return `${stdout}${stderr}`;
 }

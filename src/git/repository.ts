@@ -78,7 +78,7 @@ export class Repository {
     if (GIT_DIR || GIT_WORK_TREE || GIT_COMMON_DIR || GIT_SHALLOW_FILE || !readStat(gitDir)?.isDirectory())
       return undefined;
     const config = readText(join(gitDir, "config")) ?? "worktree";
-    const isPlain = existsSync(join(gitDir, "HEAD")) && !/worktree|bare *= *true/i.test(config);
+    const isPlain = existsSync(join(gitDir, "HEAD")) && !/worktree(?!s\/)|bare *= *true/i.test(config);
     return isPlain ? Repository.locate(folder) : undefined;
   }
 

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { coerce, satisfies } from "semver";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { usageError } from "../base/errors.ts";
@@ -28,6 +29,15 @@ async function askGit<T>({ root }: Repository, command: string, ask: (git: Simpl
 /** With "local", this repository's own value, whatever the user's global config says. */
 export async function readSetting(repository: Repository, key: string, scope?: "local"): Promise<string | undefined> {
   return (await askGit(repository, "config", (git) => git.getConfig(key, scope))).value || undefined;
+}
+
+/** The keys that match a regular expression, from all of git's config. */
+export async function listSettingNames(repository: Repository, pattern: string): Promise<string[]> {
+  const args = ["config", "-z", "--name-only", "--get-regexp", pattern];
+  const { status, stdout, stderr } = await repository.tryGit(args);
+  // 1 means that none matches.
+  if (status !== 0 && status !== 1) throw gitFailure(args, stderr);
+  return stdout.toString().split("\0").filter(Boolean);
 }
 
 export async function setLocalSetting(repository: Repository, key: string, value: string | undefined): Promise<void> {
@@ -63,7 +73,8 @@ export function findHooksPathEmptiers(): string[] {
 /** The folder that git runs hooks from, in any shell but one that empties core.hooksPath. Asking runs no hook. */
 export async function findHooksFolder(repository: Repository): Promise<string> {
   const env = Object.fromEntries(findHooksPathEmptiers().map((name) => [name, "ledgerline.unused"]));
-  return (await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"], { env })).trim();
+  // With --path-format=absolute, git dies on a relative core.hooksPath that leads through a linked worktree's ".git" file.
+  return resolve(repository.root, (await repository.git(["rev-parse", "--git-path", "hooks"], { env })).trim());
 }
 
 /** The hooks folder that applied before we set this repository's own: the one saved under `savedKey`, or the user's. */

@@ -71,7 +71,7 @@ test.runIf(THOROUGH)(
     expect([snapshot(uninstalled(fresh)), shared()]).toEqual([before, sharedBefore]);
 
     const moved = fresh.at("../moved");
-    moved.sh(moved.tryCli("doctor").fix);
+    expect(moved.tryCli("doctor")).toExit(0, "The gate is live");
     expect(moved.tryCommit("Leak", { "a.txt": "SECRET" }).status).toBe(1);
     moved.commit("Adopt", { "a.txt": null });
     moved.switch("-c", "side").switch("main");

@@ -1,28 +1,23 @@
-import { basename, join } from "node:path";
-import { captureHook } from "../../git/hook-commands.ts";
-import type { Repository } from "../../git/repository.ts";
+import { basename, isAbsolute } from "node:path";
+import { someOf, unique } from "../../base/text.ts";
 import { readSetting } from "../../git/settings.ts";
 import { pathWithin } from "../../system/read.ts";
-import type { HookSite } from "../hook-managers/descriptor.ts";
+import { addsWorktreeInclude, isLinkedWorktree } from "../hook-managers/linked-worktrees.ts";
 import { findHookSite, findManagerObstacles, namesOfHook, planHooks } from "../hook-managers/plan-hooks.ts";
 import { HOOK_MANAGERS } from "../hook-managers/registry.ts";
 import { explainHooklessShell } from "../hookless-shell.ts";
 import { HOOK_NAMES } from "../package/layout.ts";
-import { type DoctorContext, type DoctorResult, failing, fine } from "./doctor-check.ts";
-
-/** Has git itself run the hook. Our side answers the probe and fails, so that nothing after it runs. */
-async function answersProbe(repository: Repository, site: HookSite, name: string): Promise<boolean> {
-  const run = async (args: string[]): Promise<boolean> =>
-    (await captureHook(repository, name, args, { LEDGERLINE_PROBE: "1" })).includes("ledgerline: probe answered");
-  return site.findOwner(join(site.folder, name))?.probe?.(site, name, run) ?? run([]);
-}
+import { type DoctorContext, type DoctorResult, failing, fine, unverified } from "./doctor-check.ts";
+import { answersProbe, findOwnCode, PROBE_ANSWER, PROBE_VARIABLE } from "./probe.ts";
 
 export async function checkHooks({ repository, applied, rerun }: DoctorContext): Promise<DoctorResult> {
   const site = await findHookSite(repository);
   const shown = pathWithin(site.root, site.folder) ?? site.folder;
   const [obstacle] = findManagerObstacles(site.root);
   if (obstacle) return failing(obstacle.cause, { advice: obstacle.fix });
-  const steps = (await planHooks(repository, true)).items.flatMap((item) => item.steps);
+  const steps = (await planHooks(repository, true)).items
+    .flatMap((item) => item.steps)
+    .filter((step) => isLinkedWorktree(repository) || !addsWorktreeInclude(repository, step));
   if (steps.length > 0) {
     if (applied?.without.includes("hooks")) return fine("left out, by --without hooks", "no hook runs in this clone");
     const files = steps.flatMap((step) => (step.kind === "file" ? basename(step.place) : []));
@@ -39,8 +34,20 @@ export async function checkHooks({ repository, applied, rerun }: DoctorContext):
       `all ${HOOK_NAMES.length} are in ${shown}, and were not tried. ${hookless}`,
       "git runs no hook in this shell",
     );
-  const answers = await Promise.all(HOOK_NAMES.map((name) => answersProbe(repository, site, name)));
-  const silent = HOOK_NAMES.filter((_, at) => !answers[at]);
+  const untried = HOOK_NAMES.filter((name) => findOwnCode(site, name) !== undefined);
+  const tried = HOOK_NAMES.filter((name) => !untried.includes(name));
+  const answers = await Promise.all(tried.map((name) => answersProbe(repository, site, name)));
+  const silent = tried.filter((_, at) => !answers[at]);
+  if (silent.length === 0 && untried.length > 0) {
+    const places = unique(untried.flatMap((name) => findOwnCode(site, name) ?? []));
+    const code = someOf(places.map((place) => (isAbsolute(place) && pathWithin(site.root, place)) || place));
+    return unverified(
+      `These are in place, and were not tried, since commands of yours in ${code} may run first: ${untried.join(", ")}.`,
+      {
+        advice: `Put Ledgerline's lines first. Or, if yours are safe to run, see that "${PROBE_VARIABLE}=1 git hook run ${untried[0]}" prints "${PROBE_ANSWER}".`,
+      },
+    );
+  }
   const remarks = HOOK_MANAGERS.flatMap((manager) => manager.findRemark?.(site) ?? []);
   if (silent.length === 0) return fine([`git reaches all ${HOOK_NAMES.length}, in ${shown}`, ...remarks].join("; "));
   const switches = HOOK_MANAGERS.flatMap(({ offSwitch }) => offSwitch ?? []).join(" nor ");

@@ -44,6 +44,8 @@ export interface HookManager {
   scriptMark?: RegExp;
   /** What it adds to the name of a hook that it finds in its way. */
   renameSuffix?: string;
+  /** Whether it deletes the hooks in the folder that the repository's own core.hooksPath names. */
+  emptiesHooksPath?: boolean;
   /** Whether its pre-push script starts Git LFS's upload. */
   uploadsLfs?: boolean;
   /** Makes it run Ledgerline; or, when that is not wanted, leaves it as it was. It is asked in every project. */
@@ -52,6 +54,8 @@ export interface HookManager {
   planHook?: (site: HookSite, name: string) => InstallStep[] | undefined;
   /** Whether its script for a hook reaches us. `run` has git run that script, with these arguments. */
   probe?: (site: HookSite, name: string, run: (args: string[]) => Promise<boolean>) => Promise<boolean> | boolean;
+  /** Names what of the user's own that script would run before it reached us. Doctor then leaves it untried. */
+  findOwnCode?: (site: HookSite, name: string) => string | undefined;
   /** The variable that switches all its hooks off, as a user would set it. */
   offSwitch?: string;
   findObstacles?: (root: string) => Obstacle[];

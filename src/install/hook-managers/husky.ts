@@ -1,10 +1,11 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { shellWord } from "../../formats/shell-word.ts";
 import { listFiles, pathWithin, readStat, readText } from "../../system/read.ts";
 import { HOOK_NAMES } from "../package/layout.ts";
 import { type InstallStep, type PlanItem, planFile } from "../plan/steps.ts";
 import type { HookManager, HookSite, ManagerFolders } from "./descriptor.ts";
-import { blockFor, planScriptBlock } from "./script-block.ts";
+import { blockFor, hasOwnLinesFirst, planScriptBlock } from "./script-block.ts";
 
 function findFolders(root: string, hooksFolder: string): ManagerFolders | undefined {
   const within = pathWithin(root, hooksFolder);
@@ -62,6 +63,26 @@ function planStandIns(folder: string, wanted: boolean): InstallStep[] {
   return [...ours, ...(isAllOurs ? [ignore] : [])].flatMap((place) => planFile(place, undefined));
 }
 
+/** From 9.1, husky's runner only warns of ~/.huskyrc. */
+function findStartUpFile(runner: string): string | undefined {
+  const text = readText(runner) ?? "";
+  const init = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "husky/init.sh");
+  const old = text.includes("DEPRECATED") ? [] : [join(homedir(), ".huskyrc")];
+  return [init, ...old].find((place) => readStat(place));
+}
+
+/** Husky's script sources the user's start-up file, and then runs the team's script. Another tool may have replaced it. */
+function findOwnCode({ folder }: HookSite, name: string): string | undefined {
+  const place = join(folder, name);
+  const text = readText(place);
+  if (text === undefined || text.includes(STAND_IN_MARK)) return undefined;
+  const isStub = /^#!.*\n\. "[^\n]*\/h"\s*$/.test(text);
+  // Under husky 8, git runs the team's script itself.
+  const [script, runner] = isStub ? [join(folder, "..", name), "h"] : [place, "_/husky.sh"];
+  if (hasOwnLinesFirst(script)) return script;
+  return isStub || text.includes("husky.sh") ? findStartUpFile(join(folder, runner)) : undefined;
+}
+
 export const husky: HookManager = {
   name: "husky",
   isUsed: ({ root, folder }) => findFolders(root, folder) !== undefined,
@@ -79,6 +100,7 @@ export const husky: HookManager = {
       steps: awaitsHusky(site) ? planStandIns(site.folder, wanted) : [],
     };
   },
+  findOwnCode,
   offSwitch: "HUSKY=0",
   findRemark: (site) => (awaitsHusky(site) ? "your own scripts wait until husky is installed here" : undefined),
 };

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { valueOr } from "../../base/result.ts";
 import { unixText } from "../../base/text.ts";
+import { isKeyMap } from "../../formats/key-map.ts";
 import { withBlock, withListItems, withoutBlock } from "../../formats/marked-block.ts";
 import { readYaml } from "../../formats/yaml/yaml.ts";
 import { HOME_PATH, LAUNCHER_PATH } from "../../model/config/paths.ts";
@@ -43,6 +44,30 @@ function findObstacles(root: string): Obstacle[] {
       return key === undefined ? [] : [{ cause, fix: `Move that "${key}" down to your own jobs.` }];
     }),
   );
+}
+
+/** Whatever job is asked for, lefthook first runs "rc", and a hook's "setup" and the commands under its "skip" and "only". */
+function findOwnCode({ root }: HookSite, name: string): string | undefined {
+  const paths = new Set([findConfig(root), findConfig(root, "-local")].filter((path) => path !== undefined));
+  for (const path of paths) {
+    const text = readText(resolve(root, path));
+    const config = text === undefined ? undefined : valueOr(readYaml(unixText(text)));
+    if (!config) {
+      // TOML and JSON with comments are only searched for the keys. A path with wildcards is not read at all.
+      const rest = text?.replace(new RegExp(`"?extends"?\\s*[:=]\\s*\\["${OUR_CONFIG}"\\]`), "");
+      if (
+        rest === undefined ||
+        /\b(?:rc|setup|remotes|extends)["\]\s]*[=:\]]|\b(?:skip|only)\b[^\]]*\brun\b|\.(?:skip|only)\]\]/.test(rest)
+      )
+        return path;
+      continue;
+    }
+    const hook = isKeyMap(config[name]) ? config[name] : {};
+    const runsCondition = [hook.skip, hook.only].flat().some((one) => isKeyMap(one) && "run" in one);
+    if (config.rc || config.remotes || hook.setup || runsCondition) return path;
+    for (const extended of [config.extends || []].flat()) paths.add(String(extended));
+  }
+  return undefined;
 }
 
 function ourConfig(): string {
@@ -120,6 +145,7 @@ export const lefthook: HookManager = {
   planHook: ({ root, folder, kind, findOwner }, name) =>
     kind === "own" && findOwner(join(folder, name)) === lefthook && canBeWired(root) ? [] : undefined,
   probe: (_site, name, run) => run(["--job", name === "pre-push" ? "ledgerline.sh" : "ledgerline", "--force"]),
+  findOwnCode,
   offSwitch: "LEFTHOOK=0",
   findObstacles,
 };

@@ -10,6 +10,7 @@ import { type InstallPlan, type InstallStep, itemOf } from "../plan/steps.ts";
 import type { HookManager, HookSite } from "./descriptor.ts";
 import { isForwardersFolder, planForwarders, planForwardersRemoval } from "./forwarders.ts";
 import { planHelperFiles, planHelperFilesRemoval } from "./helper-files.ts";
+import { planWorktreeIncludesRemoval } from "./linked-worktrees.ts";
 import { HOOK_MANAGERS } from "./registry.ts";
 import { blockFor, planScriptBlock } from "./script-block.ts";
 import {
@@ -77,17 +78,21 @@ async function planHooksFolder(
   site: HookSite,
   joined: readonly string[],
 ): Promise<InstallStep[]> {
-  if (site.kind === "shared") return planForwarders(repository, site.folder);
-  if (site.kind === "tracked" && site.handWritten === undefined) return [];
+  if (site.kind === "shared") {
+    const hidesSetting = HOOK_MANAGERS.some((manager) => manager.emptiesHooksPath && manager.isUsed?.(site));
+    return planForwarders(repository, site.folder, hidesSetting);
+  }
+  const leftovers = await planWorktreeIncludesRemoval(repository);
+  if (site.kind === "tracked" && site.handWritten === undefined) return leftovers;
   const steps = HOOK_NAMES.filter((name) => !joined.includes(name)).flatMap(
     (name) => HOOK_MANAGERS.map(({ planHook }) => planHook?.(site, name)).find(Boolean) ?? planShim(site.folder, name),
   );
-  return [...steps, ...planHelperFiles(site.folder, HOOK_NAMES, steps, await hasSymlinks(repository))];
+  return [...leftovers, ...steps, ...planHelperFiles(site.folder, HOOK_NAMES, steps, await hasSymlinks(repository))];
 }
 
 async function planHooksFolderRemoval(repository: Repository, { folder, kind }: HookSite): Promise<InstallStep[]> {
   const folders = unique([realPath(join(repository.commonDir, "hooks")), ...(kind === "shared" ? [] : [folder])]);
-  return [...folders.flatMap(planShimsRemoval), ...(await planForwardersRemoval(repository, folder))];
+  return [...folders.flatMap(planShimsRemoval), ...(await planForwardersRemoval(repository))];
 }
 
 function reasonFor({ kind, folder }: HookSite, steps: readonly InstallStep[]): string {

@@ -3,7 +3,7 @@ import { FIND_LAUNCHER } from "../package/layout.ts";
 import { planFileEdit } from "../plan/file-edits.ts";
 import type { PlanItem } from "../plan/steps.ts";
 import { lfsUploadLines, lfsUploadsIn } from "./lfs.ts";
-import { FED_HOOKS } from "./shims.ts";
+import { FED_HOOKS, readHook } from "./shims.ts";
 
 const NEW_SCRIPT = "#!/bin/sh\n";
 
@@ -21,6 +21,12 @@ export function blockFor(name: string): string {
     "$ledgerline_input",
     "LEDGERLINE",
   ].join("\n");
+}
+
+/** Whether a script runs a command of its owner's before our block, or has no block to stop at. */
+export function hasOwnLinesFirst(place: string): boolean {
+  const [above = ""] = (readHook(place) ?? "").split(/^[ \t]*# >>> ledgerline/m);
+  return above.split("\n").some((line) => !/^\s*(?:#.*|set [-+][\w +-]+|\. .*husky\.sh"?)?\s*$/.test(line));
 }
 
 /** Our block goes first, where no `exit` of the owner's can skip it; but after husky 8's line, which reruns the file. */
