@@ -13,6 +13,7 @@ import { indexFresh } from "./index-fresh.ts";
 import { kernelAmended } from "./kernel.ts";
 import { lessonsCited } from "./lessons-cited.ts";
 import { ledgerLine } from "./line.ts";
+import { pathCase } from "./path-case.ts";
 import { protectedBranch } from "./protected-branch.ts";
 import { releaseModified } from "./release-modified.ts";
 import { ruleDead } from "./rule-dead.ts";
@@ -25,6 +26,7 @@ export const CHECKS = [
   configValid,
   protectedBranch,
   releaseModified,
+  pathCase,
   appendOnly,
   entryValid,
   entrySecret,

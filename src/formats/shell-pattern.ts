@@ -4,8 +4,8 @@ import { partsOfGlob, tidyGlobs } from "./glob-list.ts";
 import { plainGlobs } from "./glob-syntax.ts";
 
 /*
- * A shell pattern here has plain ASCII and stars, which every sh reads alike in every locale. A star matches slashes
- * too, and whoever matches a pattern also tries it with "/*" after it.
+ * A shell pattern here has plain ASCII, stars and pairs such as [Aa], which every sh reads alike in every locale. A star
+ * matches slashes too, and whoever matches a pattern also tries it with "/*" after it.
  */
 
 /** Beyond this, sh would spend longer on matching than the precision is worth. */
@@ -16,6 +16,9 @@ function withStars(text: string): string {
 }
 
 function patternsOfPlain(plain: string): string[] {
+  const word = plain.replace(/\[[A-Z]([a-z])\]/g, "$1");
+  // The brackets may also be part of a name.
+  if (word !== plain && /^[\w./-]+$/.test(word) && plain === inAnyCase(word)) return [plain, withStars(plain)];
   if (/[[\\]/.test(plain) || EXTENDED_GLOB.test(plain)) return [withStars(`${fixedStartOf(plain)}*`)];
   const glob = plain.replace(/\/\*\*$/, "");
   const forms = glob.startsWith("**/") ? [glob.slice(3), `*/${glob.slice(3)}`] : [glob];
@@ -40,7 +43,12 @@ export function shellPatternsOf(globs: readonly string[]): string[] {
   return choices.find(({ length }) => length <= MOST_PATTERNS) ?? ["*"];
 }
 
+/** An ASCII word as a pattern or a glob that matches it in any case. */
+export function inAnyCase(word: string): string {
+  return word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`);
+}
+
 /** A pattern for any text that holds this ASCII word, in any case. */
 export function shellPatternOfWord(word: string): string {
-  return `*${word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`)}*`;
+  return `*${inAnyCase(word)}*`;
 }

@@ -17,6 +17,8 @@ test.each([
   ["*.sql", ["*.sql", "*/*.sql"]],
   ["db/**/*.{sql,rb}", ["db/*/*.*sql*rb*", "db/*.sql", "db/*.rb"]],
   ["app/[id]/page.tsx", ["app*"]],
+  ["/.[Aa]/[Bb]", [".[Aa]/[Bb]", ".*Aa*/*Bb*"]],
+  ["[Ab]", ["*"]],
   ["café", ["caf*"]],
   ["src lib", ["src*lib", "src", "lib"]],
 ])("%s is watched as %j", (glob, patterns) => {
