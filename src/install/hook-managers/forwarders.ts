@@ -26,6 +26,24 @@ const PREVIOUS_KEY = "ledgerline.previousHooksPath";
 /** The folder that our hooks call, which starts with "~/" if it is in the home folder. */
 const SHARED_KEY = "ledgerline.sharedHooksPath";
 
+/**
+ * Git's other hooks in a checkout, so that one which is added to the shared folder later runs too. Left out are
+ * reference-transaction and post-index-change, which would start sh several times in each git command.
+ */
+const ALWAYS_FORWARDED = [
+  "applypatch-msg",
+  "pre-applypatch",
+  "post-applypatch",
+  "pre-rebase",
+  "post-checkout",
+  "pre-auto-gc",
+  "sendemail-validate",
+  "p4-changelist",
+  "p4-prepare-changelist",
+  "p4-post-changelist",
+  "p4-pre-submit",
+];
+
 function forwardersFolder({ sharedDir }: Repository): string {
   return join(sharedDir, "hooks");
 }
@@ -82,7 +100,7 @@ export async function planForwarders(
   const outer = shared === undefined ? join(repository.commonDir, "hooks") : expandHome(shared);
   const ours: readonly string[] = HOOK_NAMES;
   const theirs = listFiles(outer, () => false).filter((name) => /^[a-z\d-]+$/.test(name));
-  const files = unique([...ours, "post-checkout", ...theirs]).flatMap((name) => {
+  const files = unique([...ours, ...ALWAYS_FORWARDED, ...theirs]).flatMap((name) => {
     const [place, word] = [join(folder, name), shellWordFor(shared, name)];
     const setUp = name === "post-checkout" ? SET_UP_NEW_WORKTREE : "";
     const passOn = `#!/bin/sh\n${setUp}[ ! -x ${word} ] || exec ${word} "$@"\n`;
