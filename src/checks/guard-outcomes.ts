@@ -52,7 +52,10 @@ function placeOf(violation: Violation): string {
 function judgeGuards({ policy, enforcement }: GuardedChange): GuardOutcomes {
   const { rules, rulesAfter, files, agentFiles = [], allowances, areAllowancesAssumed, restored } = enforcement;
   const { violations, stopped } = violationsOf(rules, files, ownFoldersOf(policy), rulesAfter);
-  const agents = new Set(violationsOf(rules, agentFiles, ownFoldersOf(policy)).violations.map(placeOf));
+  const movedGuards = violations.flatMap(({ guard, movedRule }) => (movedRule ? guard : []));
+  const byAgent =
+    agentFiles.length > 0 ? violationsOf(rules, agentFiles, ownFoldersOf(policy), rulesAfter, movedGuards) : undefined;
+  const agents = new Set(byAgent?.violations.map(placeOf));
   const outcomes = violations
     .filter(({ path }) => !restored.includes(path))
     .filter(({ guard, how }) => !(areAllowancesAssumed && guard.exceptions && how !== "text"))

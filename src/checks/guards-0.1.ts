@@ -50,6 +50,8 @@ function wasReadIn010(guard: Guard): boolean {
 
 export function wasRefusedBy010(finding: Found<ViolationFault>, { files, ruleTexts }: EnforcedChange): boolean {
   const { rule, guard, path = "", line = 0 } = finding;
+  // 0.1.0 followed no file to a new path.
+  if (finding.movedRule || finding.movedFrom !== undefined) return false;
   const inProject = (rule.project === "" ? path : path.slice(rule.project.length + 1)).normalize("NFC");
   // One key that 0.1.0 did not know made the whole rule unreadable.
   if (!rule.guards.every(wasReadIn010) || !reachedIn010(ruleTexts?.get(rule.path) ?? "", inProject)) return false;

@@ -21,6 +21,8 @@ export interface ViolationFault {
   quoted?: string;
   movedFrom?: string;
   movedTo?: string;
+  /** The guard at the place where the change moves it, if the violation lies there. */
+  movedRule?: AgentDocument;
   /** Why a command's run says nothing about the code. */
   unrunCause?: string;
   /** The landed commit on which a failing command fails too. */
@@ -69,7 +71,8 @@ export function violationFinding({ violation, fault }: GuardOutcome, from?: stri
     from,
     line: "line" in violation ? violation.line : undefined,
     quoted: "quoted" in violation ? clip(violation.quoted.trim(), 200) : undefined,
-    movedFrom: "movedFrom" in violation ? violation.movedFrom : undefined,
+    movedFrom: violation.movedFrom,
+    movedRule: violation.movedRule,
     movedTo: "movedTo" in violation ? violation.movedTo : undefined,
     exceptionFault: fault,
   };
@@ -91,6 +94,8 @@ function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Fou
   return findings.map((finding) => {
     const { severity, rule, path, line } = finding;
     if (severity !== "error" || after.has(meaningOf(rule)) || stillRefused.has(`${path}:${line}`)) return finding;
+    // The moved rule sees a frozen file as a new one, so it accepts the edit without meaning to.
+    if (finding.movedRule && finding.how === "edit") return finding;
     const removesRule = !rulesAfter.some((one) => one.path === rule.path);
     return { ...finding, ruleEdit: { paths: [rule.path, triggerIndexPath(rule.project)], removesRule } };
   });

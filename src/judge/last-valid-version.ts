@@ -1,7 +1,7 @@
 import { unique } from "../base/text.ts";
 import type { Change, EntryFile, Landed } from "../checks/change.ts";
 import { landedVersions, sameFiles } from "../checks/entry-files.ts";
-import type { Finding } from "../checks/finding.ts";
+import type { Finding, FindingOf } from "../checks/finding.ts";
 import { traitsOf } from "../checks/registry.ts";
 import { refusesOnceEnforced } from "../checks/rules-enforced.ts";
 import { sameDocument } from "../formats/equivalence/documents.ts";
@@ -150,15 +150,25 @@ async function findViolatedFiles(context: ChangeContext, findings: readonly Find
 async function findRestoredFiles(context: ChangeContext, judgeStep: StepJudge, paths: string[]): Promise<string[]> {
   const { reader, trees: sides } = context;
   const restored = paths.map(async (path) => {
+    const spoilers: FindingOf<"rule-violated">[] = [];
     const lastValidVersion = await findLastValidVersion(context, judgeStep, {
       paths,
       concerns: (touched) => touched === path,
       read: async (commit) => blobIn(context, await reader.treeOf(commit), path),
       isSame: Object.is,
-      isSpoiledBy: (finding) =>
-        finding.code === "rule-violated" && finding.path === path && refusesOnceEnforced(finding),
+      isSpoiledBy(finding) {
+        if (finding.code !== "rule-violated" || !refusesOnceEnforced(finding)) return false;
+        const isEditInMove = finding.how === "edit" && finding.movedFrom !== undefined;
+        if (isEditInMove && finding.path === path) spoilers.push(finding);
+        return finding.path === path || (isEditInMove && finding.movedFrom === path);
+      },
     });
-    return (lastValidVersion?.value ?? "absent") === (await blobIn(context, sides.result, path)) ? [path] : [];
+    // A frozen file that was edited as it moved may go back to the text that it had under its old name.
+    const beforeMoves = spoilers.map(async ({ from, movedFrom = "" }) =>
+      blobIn(context, await reader.treeOf(from), movedFrom),
+    );
+    const valid = [lastValidVersion?.value ?? "absent", ...(await Promise.all(beforeMoves))];
+    return valid.includes(await blobIn(context, sides.result, path)) ? [path] : [];
   });
   return (await Promise.all(restored)).flat();
 }

@@ -3,11 +3,11 @@ import { outcomesOf } from "../checks/guard-outcomes.ts";
 import { violationFinding } from "../checks/rules-enforced.ts";
 import type { TreeFile, TreeId } from "../git/trees.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
+import type { AgentDocument } from "../model/rules/document.ts";
 import type { FileChange } from "../model/rules/guards/guard-kind.ts";
 import { kindOfGuard } from "../model/rules/guards/registry.ts";
 import { guardedTextOf } from "../model/rules/lines.ts";
 import { foldersAbove } from "../model/rules/locations.ts";
-import { guardReaches } from "../model/rules/reach.ts";
 import { keepsGuardOn, successorsOf } from "../model/rules/violations.ts";
 import { actOf, type ChangedFile, changedFiles } from "./change/files.ts";
 import { readGuardedFiles, readRenames } from "./change/guarded-files.ts";
@@ -42,10 +42,14 @@ async function followFile(
   return renames.get(path);
 }
 
+/** The finding's guard alone: where it stood, and where its change moved it. */
+function rulesOf({ rule, guard, movedRule }: ViolationFinding): AgentDocument[] {
+  return [{ ...rule, guards: [guard] }, ...(movedRule ? [movedRule] : [])];
+}
+
 /** Whether the finding's guard refuses the same line in these files, or for a whole-file finding, anything. */
 function isFoundAgain({ policy }: ChangeContext, finding: ViolationFinding, files: FileChange[]): boolean {
-  const rules = [{ ...finding.rule, guards: [finding.guard] }];
-  const enforcement = { rules, files, allowances: [], restored: [], restoreFrom: undefined };
+  const enforcement = { rules: rulesOf(finding), files, allowances: [], restored: [], restoreFrom: undefined };
   return outcomesOf({ policy, enforcement }).outcomes.some(
     (one) => !one.exception && (finding.line === undefined || violationFinding(one).quoted === finding.quoted),
   );
@@ -60,7 +64,7 @@ async function isRefusedEdit(
   if (before?.objectId === after?.objectId) return false;
   const { trees } = context.reader.repository;
   const [earlier, text] = (await Promise.all([trees.textOf(before), trees.textOf(after)])).map(guardedTextOf);
-  const path = finding.movedFrom ?? finding.path ?? "";
+  const path = (finding.movedRule ? undefined : finding.movedFrom) ?? finding.path ?? "";
   return isFoundAgain(context, finding, [{ path, act: "edit", text, earlier: earlier === undefined ? [] : [earlier] }]);
 }
 
@@ -77,7 +81,9 @@ export async function hasViolationIn(
   if (finding.how === "moved-away") return !(await trees.file(tree, path));
   const [before, after] = await Promise.all([
     trees.file(target, path),
-    followFile(context, path, finding.line === undefined ? target : result, tree),
+    finding.line === undefined
+      ? followFile(context, path, target, tree)
+      : followFile(context, finding.path ?? "", result, tree),
   ]);
   const isAsInResult = after !== undefined && after.objectId === (await trees.file(result, path))?.objectId;
   return isAsInResult || isRefusedEdit(context, finding, before, after);
@@ -90,10 +96,14 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
   const [tip, path, ownFolders] = [now.trees.result, finding.movedFrom ?? finding.path ?? "", ownFoldersOf(policy)];
   const [start, done] = await Promise.all([reader.treeOf(finding.from), reader.treeOf(finding.commit)]);
   const before = await reader.repository.trees.file(start, path);
-  const after = await followFile(now, path, before && line === undefined ? start : done, tip);
+  const followsStart = before && line === undefined;
+  // The commit that is blamed may be older than the move, and then knows the file by its old name.
+  const after = followsStart
+    ? await followFile(now, path, start, tip)
+    : ((await followFile(now, finding.path ?? "", done, tip)) ?? (await followFile(now, path, done, tip)));
   if (!kindOfGuard(guard).reads) {
     // Moving a file out of the guard's reach undoes its adding. A frozen file must be back under its own name.
-    if (!before) return !after || !guardReaches(rule, guard, after.path, ownFolders);
+    if (!before) return !after || !keepsGuardOn(rulesOf(finding), guard, after.path, ownFolders);
     return after?.objectId === before.objectId && (how !== "delete" || after.path === path);
   }
   // A file that brought its old text into the guard's reach has gone back to where it was.
@@ -107,10 +117,12 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
     return keepsGuardOn([rule, ...successorsOf(rule, earlier, later)], guard, after.path, ownFolders);
   }
   if (how !== "text") return true;
-  const later = await reader.once(`guarded ${done} ${tip} ${rule.path} ${start}`, async () =>
-    readGuardedFiles(reader.repository, await listChanges(now, done, tip), [rule], ownFolders),
+  const later = await reader.once(
+    `guarded ${done} ${tip} ${rule.path} ${start} ${finding.movedRule !== undefined}`,
+    async () =>
+      readGuardedFiles(reader.repository, await listChanges(now, done, tip), [rule, ...rulesOf(finding)], ownFolders),
   );
   // Without the files that lost the line, the one that it moved to shows as gaining it.
-  const gaining = later.filter(({ path: other }) => other !== path && other !== after?.path);
+  const gaining = later.filter(({ path: other }) => ![path, finding.path, after?.path].includes(other));
   return !isFoundAgain(now, finding, gaining);
 }

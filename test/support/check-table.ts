@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { rulesEnforced } from "../../src/checks/rules-enforced.ts";
 import { runCheck } from "../../src/checks/run-checks.ts";
 import { wordFindings } from "../../src/checks/wording/word-findings.ts";
 import { changeOf, tipOf } from "./change.ts";
@@ -22,7 +23,7 @@ export function findingsOf(check, { tip, ...parts }) {
  * Tests a check with no git. A case is the parts of a change, or `{ tip }` for an audited tip. An invalid one is
  * followed by each finding that it gives: its fields, and a part of its `message`, `advice` or `fix`.
  */
-export function checkTable(check, { valid, invalid }) {
+export function checkTable(check, { valid, invalid }, codes = Object.keys(check.codes)) {
   test.each(Object.entries(valid))("valid: %s", (_, input) => {
     expect(findingsOf(check, input)).toEqual([]);
   });
@@ -40,6 +41,9 @@ export function checkTable(check, { valid, invalid }) {
 
   test("each code has an invalid case that holds its wording", () => {
     const worded = Object.values(invalid).flatMap(([, ...expected]) => expected.filter(({ message }) => message));
-    expect(worded.map(({ code }) => code)).toEqual(expect.arrayContaining(Object.keys(check.codes)));
+    expect(worded.map(({ code }) => code)).toEqual(expect.arrayContaining(codes));
   });
 }
+
+/** The table of one kind of guard. The check's other codes have their cases in its own table. */
+export const guardTable = (table) => checkTable(rulesEnforced, table, ["rule-violated"]);

@@ -77,10 +77,18 @@ function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixConte
 }
 
 export function violationWords(finding: Found<ViolationFault>, context: FixContext): Words {
-  const { rule, guard, how, path = "", quoted, movedTo, unrunCause, from } = finding;
+  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, from } = finding;
   const { tool, fixTarget } = context;
   const isCommitted = fixTarget.kind === "range";
-  const { says, advice, fix } = kindOfGuard(guard).words({ how, quoted, movedTo, unrunCause, tool, isCommitted });
+  const { says, advice, fix } = kindOfGuard(guard).words({
+    how,
+    quoted,
+    movedFrom,
+    movedTo,
+    unrunCause,
+    tool,
+    isCommitted,
+  });
   const message = `The rule ${ruleName(rule)} ${says}`;
   const ruleFirst = finding.ruleEdit && landRuleFirst(rule.name, finding.ruleEdit, context);
   // Where a file can be put back, the fix to paste is never the removal of the rule that keeps it.

@@ -30,14 +30,6 @@ async function readAllowances({ reader, scope, policy }: ChangeContext): Promise
   return [...made, ...own.map((value) => ({ value, isByAgent: result.isByAgent && !carried.includes(value) }))];
 }
 
-/** What this very commit changes: an agent does not answer for the exceptions that its branch or a merge's side had. */
-async function readAgentFiles(context: ChangeContext, rules: readonly AgentDocument[]): Promise<FileChange[]> {
-  const { reader, scope, policy } = context;
-  if (scope.result.kind !== "pending" || !scope.result.isByAgent) return [];
-  const own = await listChangedSince(context, listSides(context));
-  return readGuardedFiles(reader.repository, own, rules, ownFoldersOf(policy));
-}
-
 /** `folders` are those that may be projects. */
 export async function readEnforcedChange(
   context: ChangeContext,
@@ -51,16 +43,22 @@ export async function readEnforcedChange(
   if (files.length === 0) return change;
   const touchesRules = changed.some(({ path }) => isRulebookFile(path));
   const rulesAfter = touchesRules ? await reader.enforcedRulesIn(trees.result, folders) : undefined;
-  // Required text may move to a file that only the changed rule reaches.
-  const requiring = (rulesAfter ?? []).filter(({ guards }) => guards.some(({ kind }) => kind === "require-text"));
+  // A rule may have moved with its files, and required text may move to a file that only the changed rule reaches.
+  const mayMove = touchesRules && files.some(({ act }) => act === "delete");
+  const later = (rulesAfter ?? []).filter(
+    ({ guards }) => mayMove || guards.some(({ kind }) => kind === "require-text"),
+  );
+  const read = (some: readonly ChangedFile[]): Promise<FileChange[]> =>
+    readGuardedFiles(reader.repository, some, [...rules, ...later], ownFoldersOf(policy), mayMove);
+  const all = later.length > 0 ? await read(changed) : files;
+  const isByAgent = scope.result.kind === "pending" && scope.result.isByAgent;
+  // An agent answers for the exceptions of this very commit, and not for those that its branch or a merge's side had.
+  const hasAgentFiles = isByAgent && all.some(({ text }) => text?.includes(ALLOW_MARK));
   return {
     ...change,
-    files:
-      requiring.length > 0
-        ? await readGuardedFiles(reader.repository, changed, [...rules, ...requiring], ownFoldersOf(policy))
-        : files,
+    files: all,
     rulesAfter,
-    agentFiles: files.some(({ text }) => text?.includes(ALLOW_MARK)) ? await readAgentFiles(context, rules) : [],
+    agentFiles: hasAgentFiles ? await read(await listChangedSince(context, listSides(context))) : [],
     allowances: await readAllowances(context),
     areAllowancesAssumed: scope.gate === "queue",
   };

@@ -58,26 +58,35 @@ export async function readRenames(
   return [...renames].map(([old, now]) => [old.file, now.file]);
 }
 
-/** Those of the files that a guard reaches, with their texts and renames where a guard needs them. */
+/**
+ * Those of the files that a guard reaches, with their texts and renames where a guard needs them. With
+ * `followsAll`, every deleted file is followed, as a change that may move a rule needs.
+ */
 export async function readGuardedFiles(
   repository: Repository,
   files: readonly ChangedFile[],
   rules: readonly AgentDocument[],
   ownFolders: readonly string[],
+  followsAll = false,
 ): Promise<FileChange[]> {
   const reachedBy = reachAmong(files, ownFolders);
   const guards = rules.flatMap((rule) =>
-    rule.guards.map((guard) => ({ reads: kindOfGuard(guard).reads, reached: reachedBy(rule, guard) })),
+    rule.guards.map((guard) => {
+      const { reads, followsRenames } = kindOfGuard(guard);
+      return { reads, follows: reads === "files" || followsRenames?.(guard.value), reached: reachedBy(rule, guard) };
+    }),
   );
   const filesOf = (some: typeof guards): Set<ChangedFile> => new Set(unique(some.map(({ reached }) => reached)).flat());
   const [governed, read] = [filesOf(guards), filesOf(guards.filter(({ reads }) => reads))];
   if (governed.size === 0) return [];
   const readBlob = blobReader(repository);
-  const deleted = [...filesOf(guards.filter(({ reads }) => reads === "files"))].filter(({ sides }) => !sides.result);
+  const deleted = (followsAll ? files : [...filesOf(guards.filter(({ follows }) => follows))]).filter(
+    ({ sides }) => !sides.result,
+  );
   // Of two equal copies, the one that a guard reaches is taken for the renamed file.
-  const added = unique([...read, ...files]).filter(({ sides }) => actOf(sides) === "add");
+  const added = unique([...read, ...governed, ...files]).filter(({ sides }) => actOf(sides) === "add");
   const renames = await readRenames(repository, deleted, added, readBlob);
-  for (const [, to] of renames) read.add(to);
+  for (const [from, to] of renames) if (read.has(from) || read.has(to)) read.add(from).add(to);
 
   const readChange = async (file: ChangedFile): Promise<FileChange> => {
     const { result, target, bases } = file.sides;
@@ -94,9 +103,16 @@ export async function readGuardedFiles(
       earlier: unique(before.flatMap(({ text }) => text ?? []).reverse()).reverse(),
     };
   };
-  const wanted = files.filter((file) => governed.has(file) || read.has(file));
+  const ends = new Set(renames.filter((pair) => pair.some((end) => governed.has(end))).flat());
+  const wanted = files.filter((file) => governed.has(file) || read.has(file) || ends.has(file));
   const changes = new Map(await Promise.all(wanted.map(async (file) => [file, await readChange(file)] as const)));
-  for (const [from, to] of renames.map((ends) => ends.map((end) => changes.get(end))))
-    if (from && to) [from.renamedTo, to.renamedFrom] = [to, from];
+  for (const [old, now] of renames) {
+    const [from, to] = [changes.get(old), changes.get(now)];
+    if (!from || !to) continue;
+    [from.renamedTo, to.renamedFrom] = [to, from];
+    to.isEditedInMove = [old.sides.target, ...old.sides.bases].every(
+      (one) => one?.objectId !== now.sides.result?.objectId,
+    );
+  }
   return [...changes.values()];
 }

@@ -1,4 +1,5 @@
 import { finishesWithin } from "../../base/runaway.ts";
+import { findCarriedFiles } from "./carried-files.ts";
 import type { AgentDocument } from "./document.ts";
 import { reasonOnLine } from "./exceptions.ts";
 import type { Breach, FileChange, GuardTools } from "./guards/guard-kind.ts";
@@ -12,7 +13,8 @@ export interface RuleGuard {
   guard: Guard;
 }
 
-export type Violation = Breach & RuleGuard;
+/** `movedRule` holds the guard at the place where the change moves it, if the breach lies there. */
+export type Violation = Breach & RuleGuard & { movedRule?: AgentDocument };
 
 /** A search that did not finish, or did not start. Only the limit "time" blames the pattern. */
 export interface StoppedSearch extends RuleGuard {
@@ -29,6 +31,7 @@ export interface Violations {
 
 interface GuardJob extends RuleGuard {
   files: FileChange[];
+  carried: Map<FileChange, AgentDocument>;
   /** The texts that it took too long on, and how they are searched now. */
   slowTexts?: Map<string, "windows" | "skipped">;
 }
@@ -69,16 +72,30 @@ export function keepsGuardOn(
   );
 }
 
-/** What the rules' guards refuse in the files. `rulesAfter` are the rules once the change has landed. */
+function withMove(violation: Violation, carried: GuardJob["carried"]): Violation {
+  const [file, movedRule] = [...carried].find(([{ path }]) => path === violation.path) ?? [];
+  return file ? { ...violation, movedFrom: file.renamedFrom?.path, movedRule } : violation;
+}
+
+/**
+ * What the rules' guards refuse in the files. `rulesAfter` are the rules once the change has landed. `movedGuards`
+ * are those that it moves, where the files are only a part of it.
+ */
 export function violationsOf(
   rules: readonly AgentDocument[],
   files: readonly FileChange[],
   ownFolders: readonly string[],
   rulesAfter: readonly AgentDocument[] = [],
+  movedGuards: readonly Guard[] = [],
 ): Violations {
   const reachedBy = reachAmong(files, ownFolders);
+  const jobOf = (rule: AgentDocument, guard: Guard): GuardJob => {
+    const listSuccessors = (): AgentDocument[] => successorsOf(rule, rules, rulesAfter);
+    const carried = findCarriedFiles({ rule, guard }, listSuccessors, reachedBy, movedGuards.includes(guard));
+    return { rule, guard, files: [...reachedBy(rule, guard), ...carried.keys()], carried };
+  };
   const jobs = rules
-    .flatMap((rule) => rule.guards.map((guard): GuardJob => ({ rule, guard, files: reachedBy(rule, guard) })))
+    .flatMap((rule) => rule.guards.map((guard) => jobOf(rule, guard)))
     .filter((job) => job.files.length > 0);
   const stopped: StoppedSearch[] = [];
   for (const job of files.some(({ cutOff }) => cutOff) ? jobs : []) {
@@ -88,7 +105,7 @@ export function violationsOf(
     job.files = job.files.filter((file) => !isTooLarge(guard, file));
   }
   const trying: { text: string; path: string; line?: number } = { text: "", path: "" };
-  const judge = ({ rule, guard, files: reached, slowTexts }: GuardJob): Violation[] => {
+  const judge = ({ rule, guard, files: reached, carried, slowTexts }: GuardJob): Violation[] => {
     let successors: AgentDocument[] | undefined;
     const tools: GuardTools = {
       search(expression, text, path, line) {
@@ -106,7 +123,9 @@ export function violationsOf(
       },
       newlyReached: () => files.filter(({ path }) => tools.reaches(path, "afterwards") && !tools.reaches(path, "now")),
     };
-    return (kindOfGuard(guard).judge?.(guard.value, reached, tools) ?? []).map((one) => ({ ...one, rule, guard }));
+    return (kindOfGuard(guard).judge?.(guard.value, reached, tools) ?? []).map((one) =>
+      withMove({ ...one, rule, guard }, carried),
+    );
   };
 
   // Starting a timer costs a millisecond, so the guards share one, and only a guard that had all of its time is slow.

@@ -39,6 +39,7 @@ export const forbidMatch: GuardKind<"forbid-match", string> = {
   schema: patternsSchema("forbid-match", WHOLE_FILE),
   flag: { usage: "--forbid-match <pattern>", help: "have git refuse a file that gains a match, which may span lines" },
   reads: "files",
+  goesWithFiles: true,
   findProblem: backtrackingProblem,
   refuses: hasMatch,
   judge: risingMatches,

@@ -1,4 +1,4 @@
-import { addTo } from "../../../base/text.ts";
+import { addTo, unique } from "../../../base/text.ts";
 import { lineChangesOf } from "../lines.ts";
 import { compilePattern, patternsSchema } from "../pattern.ts";
 import type { Breach, FileChange, FileLine, GuardKind, GuardTools } from "./guard-kind.ts";
@@ -7,7 +7,11 @@ import { backtrackingProblem } from "./matches.ts";
 type PlacedLine = FileLine & { path: string };
 
 /** Each matching line that the files lose accounts for one that they gain with the same text, however it is indented. */
-function addedMatches(pattern: string, files: readonly FileChange[], { search, isExcused }: GuardTools): Breach[] {
+function addedMatches(pattern: string, given: readonly FileChange[], tools: GuardTools): Breach[] {
+  const { search, isExcused, reaches } = tools;
+  // A file that arrives where the guard has moved to keeps its old lines, wherever it comes from.
+  const sources = given.flatMap(({ path, renamedFrom }) => (renamedFrom && !reaches(path, "now") ? renamedFrom : []));
+  const files = unique([...given, ...sources]);
   const expression = compilePattern(pattern);
   const matching = (side: "added" | "removed"): PlacedLine[] => {
     const found: PlacedLine[] = [];
@@ -38,6 +42,7 @@ export const forbidText: GuardKind<"forbid-text", string> = {
   schema: patternsSchema("forbid-text"),
   flag: { usage: "--forbid-text <pattern>", help: "have git refuse added lines that match" },
   reads: "lines",
+  goesWithFiles: true,
   findProblem: backtrackingProblem,
   refuses: (pattern, sample) =>
     sample

@@ -19,9 +19,11 @@ export interface FileChange {
   earlier: string[];
   /** Which of its texts are past the size limit, and hold only their start. */
   cutOff?: { text: boolean; earlier: boolean };
-  /** The two ends of a rename. They are looked for only where a guard reads whole files. */
+  /** The two ends of a rename. They are looked for only where a guard needs them. */
   renamedFrom?: FileChange;
   renamedTo?: FileChange;
+  /** It was renamed, and its bytes differ from what they were. */
+  isEditedInMove?: boolean;
   /** What its bytes hold that hid it, or its first line, from 0.1.0. */
   oddBytes?: "nul" | "bom";
 }
@@ -30,9 +32,9 @@ export interface FileChange {
 export type Loss = "match-removed" | "file-removed" | "moved-away" | "no-match" | "last-match";
 
 /** What a guard refuses: a whole file, an added line ("text"), or a match that starts on a line. */
-export type Breach = { path: string } & (
+export type Breach = { path: string; movedFrom?: string } & (
   | { how: FileAct }
-  | { how: Loss; quoted: string; movedFrom?: string; movedTo?: string; isLast?: boolean }
+  | { how: Loss; quoted: string; movedTo?: string; isLast?: boolean }
   | ({ how: "text" | "match"; quoted: string } & FileLine)
 );
 
@@ -57,6 +59,7 @@ export interface BreachContext {
   how: Breach["how"] | "verify";
   /** The line, the match or the command. */
   quoted: string | undefined;
+  movedFrom?: string;
   movedTo?: string;
   /** Why a command's run says nothing about the code. */
   unrunCause?: string;
@@ -82,6 +85,10 @@ export interface GuardKind<Key extends string, Value> {
   flag: { usage: string; help: string; choices?: readonly string[] };
   /** It needs the files' texts. For "files", renames are followed too. */
   reads?: "lines" | "files";
+  /** Whether renames are followed for this value, though no text is read. */
+  followsRenames?(value: Value): boolean;
+  /** Where a change moves it along with its files, `judge` gets the files of the new place too. */
+  goesWithFiles?: true;
   /** It is about no file, so neither `in` nor the rule's `paths` limit it. */
   ignoresPaths?: true;
   /** Whether it would refuse this command, or a file that held only this text. For `catches` and `spares`. */

@@ -36,11 +36,13 @@ export function searchVersion(
   return { text: text ?? "", found: text === undefined ? [] : tools.search(expression, text, path) };
 }
 
-/** The earlier version of a file with the most matches. A renamed file keeps its past, if the guard reached it there. */
+/** The earlier version of a file with the most matches. A renamed file keeps its past, unless it enters the guard's reach. */
 export function searchEarlier(expression: RegExp, file: FileChange, tools: GuardTools): SearchedText {
-  const { earlier } = file.renamedFrom && tools.reaches(file.renamedFrom.path, "now") ? file.renamedFrom : file;
+  const { path, renamedFrom } = file;
+  const keepsPast = renamedFrom && (tools.reaches(renamedFrom.path, "now") || !tools.reaches(path, "now"));
+  const { earlier } = keepsPast ? renamedFrom : file;
   const [most] = earlier
-    .map((version) => searchVersion(expression, version, file.path, tools))
+    .map((version) => searchVersion(expression, version, path, tools))
     .sort((a, b) => b.found.length - a.found.length);
   return most ?? { text: "", found: [] };
 }

@@ -1,15 +1,14 @@
 import { expect, test } from "vitest";
-import { rulesEnforced } from "../../../../src/checks/rules-enforced.ts";
 import { forbidMatch } from "../../../../src/model/rules/guards/forbid-match.ts";
 import { guarded } from "../../../support/change.ts";
-import { checkTable } from "../../../support/check-table.ts";
+import { guardTable } from "../../../support/check-table.ts";
 
 const code = "rule-violated";
 const PATTERN = "catch\\s*\\{\\s*\\}";
 const EMPTY = "run();\n} catch {\n}\n";
 const change = (files) => guarded([`forbid-match: '${PATTERN}'`], files);
 
-checkTable(rulesEnforced, {
+guardTable({
   valid: {
     "a match that was there": change({ "db/a.js": [EMPTY, `more();\n${EMPTY}`] }),
     "one match in place of another": change({ "db/a.js": [EMPTY, "catch{}"] }),

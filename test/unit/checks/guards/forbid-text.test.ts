@@ -1,12 +1,11 @@
 import { expect, test } from "vitest";
-import { rulesEnforced } from "../../../../src/checks/rules-enforced.ts";
 import { guarded, ruleState, ruleText } from "../../../support/change.ts";
-import { checkTable } from "../../../support/check-table.ts";
+import { guardTable } from "../../../support/check-table.ts";
 
 const code = "rule-violated";
 const edit = (pattern, before, after) => guarded([`forbid-text: '${pattern}'`], { "db/1.sql": [before, after] });
 
-checkTable(rulesEnforced, {
+guardTable({
   valid: {
     "a line that does not match": edit("DROP", "", "drop"),
     "a line that was there": edit("DROP", "DROP\n", "DROP\nmore\n"),

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { rulesEnforced } from "../../../../src/checks/rules-enforced.ts";
 import { guarded, ruleState, ruleText } from "../../../support/change.ts";
-import { checkTable } from "../../../support/check-table.ts";
+import { guardTable } from "../../../support/check-table.ts";
 
 const code = "rule-violated";
 
-checkTable(rulesEnforced, {
+guardTable({
   valid: {
     "an act that is not listed": guarded(["forbid: [edit, delete]"], { "db/1.sql": [undefined, "a"] }),
   },

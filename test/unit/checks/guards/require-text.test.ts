@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { rulesEnforced } from "../../../../src/checks/rules-enforced.ts";
 import { requireText } from "../../../../src/model/rules/guards/require-text.ts";
 import { guarded } from "../../../support/change.ts";
-import { checkTable, findingsOf } from "../../../support/check-table.ts";
+import { findingsOf, guardTable } from "../../../support/check-table.ts";
 
 const code = "rule-violated";
 const PATTERN = "^\\s*test\\(";
@@ -11,7 +11,7 @@ const TESTS = 'import { test } from "vitest";\n\ntest("a");\ntest("b");\n';
 const change = (files, parts) => guarded([GUARD], files, parts);
 const MOVED_OUT = { "db/a.js": [TESTS], "spec/a.js": [undefined, TESTS] };
 
-checkTable(rulesEnforced, {
+guardTable({
   valid: {
     "an edit that keeps the count": change({ "db/a.js": [TESTS, TESTS.replace('"a"', '"c"')] }),
     "a new file with no match": change({ "db/b.js": [undefined, "x"] }),
