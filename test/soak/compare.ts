@@ -6,6 +6,7 @@ const RANKS = ["warning", "either", "error"];
 /** What the oracle would call a finding's subject. */
 function subjectOf({ code, id, path, commit, message }) {
   if (code.startsWith("entry-")) return id;
+  if (code === "human-only") return path;
   if (code.startsWith("line-")) return [commit ?? "message", ...(id ? [id] : [])].join(" ");
   return code === "rule-violated" ? `${/rule-\d+/.exec(message)?.[0]} ${path}` : "";
 }

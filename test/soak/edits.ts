@@ -137,6 +137,34 @@ function renameWithRule({ state, random }) {
   };
 }
 
+/** Moves all the files of a guarded folder, and points each rule at the new one. `edits` are then tried on one of them. */
+const moveFolder = (edits) => (context) => {
+  const { state, random } = context;
+  const guarded = Object.values(state.rules).flatMap(({ folders }) => folders);
+  const keysIn = (folder) => Object.keys(state.files).filter((key) => state.files[key].path.startsWith(`${folder}/`));
+  const from = random.pick(guarded.filter((folder) => keysIn(folder).length > 0));
+  if (!from) return undefined;
+  const to = random.oneIn(3) ? random.pick(FOLDERS.filter((folder) => folder !== from)) : `moved-${random.serial()}`;
+  const follow = (folders) => [...new Set(folders.map((folder) => (folder === from ? to : folder)))];
+  const rules = Object.entries(state.rules).map(([name, { folders, guards }]) => [
+    name,
+    {
+      folders: follow(folders),
+      guards: guards.map((guard) => (guard.in ? { ...guard, in: follow(guard.in) } : guard)),
+    },
+  ]);
+  const moved = Object.fromEntries(
+    keysIn(from).map((key) => [key, { ...state.files[key], path: state.files[key].path.replace(from, to) }]),
+  );
+  const edited = edits && EDITS[random.pick(edits)][1]({ ...context, state: { ...state, files: moved } })?.state.files;
+  const files = { ...state.files, ...moved, ...edited };
+  return { state: { ...state, rules: Object.fromEntries(rules), files } };
+};
+
+const onSettings =
+  (change) =>
+  ({ state, random }) => ({ state: { ...state, settings: { ...state.settings, ...change(state.settings, random) } } });
+
 const allowedInMessage = (edits) => (context) => {
   const done = EDITS[context.random.pick(edits)][1](context);
   return done && { ...done, message: { allows: [newException(context)] } };
@@ -221,12 +249,25 @@ export const EDITS = {
   ],
 };
 
+/** The edits that only a history's last steps make. */
+export const LATE_EDITS = {
+  "move a folder with its rules": [4, moveFolder()],
+  "move a folder with its rules, and edit a file": [
+    14,
+    moveFolder(["add a forbidden line", "add a forbidden line", "add a line with an exception", "remove a line"]),
+  ],
+  "exempt an author": [2, onSettings(({ bots }, random) => ({ bots: [...bots, `bot-${random.serial()}`] }))],
+  "switch agents.mayDecide": [3, onSettings(({ mayDecide }) => ({ mayDecide: !mayDecide }))],
+};
+
+const ALL_EDITS = { ...EDITS, ...LATE_EDITS };
+
 /** Does one of the named edits, and gives its name too. */
 export function randomEdit(context, names = Object.keys(EDITS)) {
-  const weights = Object.fromEntries(names.map((name) => [name, EDITS[name][0]]));
+  const weights = Object.fromEntries(names.map((name) => [name, ALL_EDITS[name][0]]));
   for (;;) {
     const name = context.random.weighted(weights);
-    const done = EDITS[name][1](context);
+    const done = ALL_EDITS[name][1](context);
     if (done) return { name, message: {}, ...done };
   }
 }

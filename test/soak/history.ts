@@ -5,22 +5,30 @@ import { Repository } from "../../src/git/repository.ts";
 import { judgeOutgoing } from "../../src/operations/hooks/judge-push.ts";
 import { RepoReader } from "../../src/store/repo-reader.ts";
 import { differences, differencesOfRun } from "./compare.ts";
-import { EDITS, randomEdit } from "./edits.ts";
+import { EDITS, LATE_EDITS, randomEdit } from "./edits.ts";
 import { between, commitOf, firstParentLine, newestShared } from "./graph.ts";
 import { agentObjection } from "./oracle/agent.ts";
 import { auditFaults, auditWarnings } from "./oracle/audit.ts";
+import { decisionFaults } from "./oracle/decisions.ts";
 import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
 import { randomFrom } from "./random.ts";
 import { SoakRepository } from "./repository.ts";
-import { EMPTY, merged, withItem } from "./state.ts";
+import { EMPTY, merged, same, withItem } from "./state.ts";
 import { filesOf, messageText } from "./texts.ts";
 
 export const STEPS = 20;
+/** They follow the others and their audit, so that a seed which once showed a fault still plays that history. */
+const LATE_STEPS = 6;
 
 /** A protected branch that is older than the install, and one that is younger. */
 const [OLD, NEW] = ["release/1", "release/2"];
 const OLD_BRANCH_EDITS = Object.keys(EDITS).filter((name) => !/rule|index|row/.test(name));
 const AGENT_EDITS = Object.keys(EDITS).filter((name) => !/^(rename|move|allow|amend|refresh|backport)/.test(name));
+
+const RULE_EDITS = [
+  ...Object.keys(LATE_EDITS),
+  ...Object.keys(EDITS).filter((name) => /rule|RFC$|forbidden/.test(name)),
+];
 
 export class Disagreement extends Error {}
 
@@ -68,6 +76,9 @@ export class History {
       while (this.steps < steps) await this[this.random.weighted(weights)]();
       await this.audit("main");
       if (this.random.oneIn(4)) await this.audit(NEW);
+      const lateWeights = { commitRuleEdit: 6, sync: 2, land: 3, mergeProtected: 1 };
+      while (this.steps < steps + LATE_STEPS) await this[this.random.weighted(lateWeights)]();
+      await this.audit("main");
     } finally {
       await this.project.close();
     }
@@ -158,6 +169,26 @@ export class History {
     return this.compare("staged", gateFaults(commitChange(this.branches, name, commit)), result);
   }
 
+  /** Asks what would be refused only because a coding agent makes the commit. */
+  private async checkAsAgent(name, commit) {
+    const { state, parents } = commit;
+    const decides = ["rules", "settings", "rfcs"].some((part) => !same(state[part], parents[0].state[part]));
+    if (!decides) return;
+    this.log.push(`     staged on ${name} by an agent`);
+    this.repository.checkOut(name, state, parents[1]);
+    process.env.AI_AGENT = "1";
+    const result = await this.project.check({ message: messageText(commit.message) }).finally(() => {
+      delete process.env.AI_AGENT;
+    });
+    const faults = decisionFaults(commitChange(this.branches, name, commit));
+    const open = faults.flatMap(({ subject, isOptional }) => (isOptional ? subject : []));
+    const findings = result.findings.filter(({ code, path }) => code === "human-only" && !open.includes(path));
+    this.compare(`an agent's ${parents.length > 1 ? "merge" : "commit"}`, faults, {
+      ok: findings.length === 0,
+      findings,
+    });
+  }
+
   protected async checkRange(action, name, commit, description) {
     if (!commit.id) this.repository.writeCommit(commit);
     const range = `${name}..${commit.id}`;
@@ -181,6 +212,7 @@ export class History {
     const asRange = isProtected(name) && this.random.oneIn(3);
     const passed = await (asRange ? this.checkRange(action, name, commit) : this.checkStaged(action, name, commit));
     await this.pushToFork(name, commit);
+    await this.checkAsAgent(name, commit);
     return this.keep(name, commit, passed);
   }
 
@@ -219,6 +251,12 @@ export class History {
   async commitOnProtected() {
     const name = this.random.oneIn(4) ? NEW : "main";
     const [action, commit] = this.editedCommit(name);
+    await this.offer(action, name, commit);
+  }
+
+  async commitRuleEdit() {
+    const name = (this.random.oneIn(2) && this.anyTopic()) || "main";
+    const [action, commit] = this.editedCommit(name, RULE_EDITS);
     await this.offer(action, name, commit);
   }
 

@@ -64,7 +64,7 @@ else
     .description("Plays seeded random histories, and holds each verdict against the oracle's.")
     .option("--count <number>", "how many histories", wholeNumber, 200)
     .option("--seed <number>", "the first history's seed", wholeNumber, 1)
-    .option("--steps <number>", "the steps of each history (default: 20)", wholeNumber)
+    .option("--steps <number>", "the steps of each history, before the six that move rules (default: 20)", wholeNumber)
     .option("--workers <number>", "how many are played at once", wholeNumber, availableParallelism())
     .option("--commands", 'also ask the hooks, the server, "ci" and "merge", as built in dist/release; much slower')
     .option("--keep <folder>", "keep the repositories there, each as its last step left it")

@@ -2,6 +2,7 @@
  * What a commit holds, as data. The oracle reads only this, and never a text, so it needs no parser and no pattern.
  *
  *   config    whether Ledgerline is installed
+ *   settings  of the config: { mayDecide, bots }
  *   entries   by ID: { story, layout, slug, isIndexed }. Only `story` is meaning
  *   kernel    { major, sections: { preamble, I1, … }, layout }
  *   rfcs      by number: { status, names }
@@ -15,6 +16,7 @@ const GROUPS = ["entries", "rfcs", "rules", "files"];
 
 export const EMPTY = {
   config: false,
+  settings: { mayDecide: false, bots: [] },
   kernel: { major: 1, sections: { preamble: 0, I1: 0, I2: 0, I3: 0 }, layout: 0 },
   ...Object.fromEntries(GROUPS.map((group) => [group, {}])),
 };
@@ -42,6 +44,7 @@ export function merged(base, ours, theirs) {
   const { sections, ...rest } = eachOf(base.kernel, ours.kernel, theirs.kernel);
   return {
     config: ours.config || theirs.config,
+    settings: choose(base.settings, ours.settings, theirs.settings),
     kernel: { ...rest, sections: eachOf(base.kernel.sections, ours.kernel.sections, sections) },
     ...Object.fromEntries(GROUPS.map((group) => [group, eachOf(base[group], ours[group], theirs[group])])),
   };

@@ -84,14 +84,16 @@ function ruleText(name, { folders, guards }) {
 const entryName = (id, { slug }) => `2026-12/${id}${slug ? `-moved-${slug}` : ""}.md`;
 const sortedItems = (group) => Object.entries(group).sort(([one], [other]) => (one < other ? -1 : 1));
 
-export const CONFIG_TEXT = 'branches: [main, "release/*"]\n';
+const configText = ({ mayDecide, bots }) =>
+  `branches: [main, "release/*"]\nmerges:\n  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
+
 export const pathOf = {
   entry: (id, entry) => `ledger/${entryName(id, entry)}`,
   rfc: (number) => `rfcs/${label(number)}-change.md`,
   rule: (name) => `.agents/rules/${name}.md`,
 };
 
-function installedFiles({ config, entries, rules }) {
+function installedFiles({ config, settings, entries, rules }) {
   const entryRows = sortedItems(entries)
     .filter(([, { isIndexed }]) => isIndexed)
     .map(([id, entry]) => [`[${id}](${entryName(id, entry)})`, "pending", `Incident ${id}`]);
@@ -100,7 +102,7 @@ function installedFiles({ config, entries, rules }) {
   // Before the install, an index comes only with a backported entry.
   if (!config) return entryRows.length > 0 ? [index] : [];
   return [
-    [".ledgerline/config.yml", CONFIG_TEXT],
+    [".ledgerline/config.yml", configText(settings)],
     [".agents/rules.md", table("Rule triggers", "the rule documents", ["Rule", "Trigger", "File"], ruleRows)],
     index,
   ];

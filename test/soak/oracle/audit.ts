@@ -7,13 +7,16 @@ import { reaches } from "./guards.ts";
 import { kernelMeaning, lastRightKernel } from "./kernel.ts";
 
 /** Undefined where the file has changed since in another way, and the contract doesn't say which it is. */
-function isBreachUndone({ key, name, guard, lines }, step, tip) {
+function isBreachUndone({ key, name, guard, lines, path }, step, tip) {
   const rule = step.parents[0].state.rules[name];
   if (guard.kind === "forbid-text") {
     const holders = Object.values(tip.state.files).filter((file) =>
       file.lines.some(({ serial }) => serial === lines[0].serial),
     );
-    return holders.length === 0 || (holders.every((file) => reaches(rule, guard, file)) ? false : undefined);
+    return (
+      holders.length === 0 ||
+      (holders.every((file) => file.path === path || reaches(rule, guard, file)) ? false : undefined)
+    );
   }
   const [before, after, now] = [step.parents[0], step, tip].map(({ state }) => state.files[key]);
   if (same(now, before)) return true;

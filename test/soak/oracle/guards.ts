@@ -24,13 +24,21 @@ function without(lines, others) {
 
 /** Each kind gets the changed files as { before, after }, and gives { path, lines? } for each breach. */
 const BREACHES = {
-  forbid: (pairs, { guard, inReach }) =>
+  forbid: (pairs, { guard, inReach, isCarried }) =>
     pairs.flatMap(({ key, before, after }) => {
       const acts = before?.path === after?.path ? { edit: after } : { delete: before, add: after };
-      return guard.acts.flatMap((act) => (inReach(acts[act]) ? { key, act, path: acts[act].path } : []));
+      const isBarred = (act) => inReach(acts[act]) || (act === "add" && !before && isCarried(after));
+      const plain = guard.acts.flatMap((act) => (isBarred(act) ? { key, act, path: acts[act].path } : []));
+      const movesInReach = !acts.edit && inReach(before) && (inReach(after) || isCarried(after));
+      return movesInReach && same(guard.acts, ["edit"]) && !same(before.lines, after.lines)
+        ? { key, act: "edit", path: after.path, editedFrom: before }
+        : plain;
     }),
 
-  "forbid-text": (pairs, { matches }) => {
+  "forbid-text": (pairs, { inReach, isCarried }) => {
+    const sources = pairs.flatMap(({ before, after }) => (isCarried(after) && before) || []);
+    const counts = (file) => inReach(file) || isCarried(file) || sources.includes(file);
+    const matches = (file) => (counts(file) ? linesOf(file, "forbid-text") : []);
     const removed = pairs.flatMap(({ before, after }) => without(matches(before), matches(after)));
     return pairs.flatMap(({ key, before, after }) =>
       without(without(matches(after), matches(before)), removed).map((line) => ({
@@ -41,10 +49,13 @@ const BREACHES = {
     );
   },
 
-  "forbid-match": (pairs, { matches }) =>
-    pairs
-      .filter(({ before, after }) => matches(after).length > matches(before).length)
-      .map(({ key, before, after }) => ({ key, path: after.path, lines: without(matches(after), matches(before)) })),
+  "forbid-match": (pairs, { matches, isCarried }) =>
+    pairs.flatMap(({ key, before, after }) => {
+      const [was, is] = [before, after].map((file) =>
+        isCarried(after) ? linesOf(file, "forbid-match") : matches(file),
+      );
+      return is.length > was.length ? { key, path: after.path, lines: without(is, was) } : [];
+    }),
 
   "require-text": (pairs, { matches, inReachLater }) => {
     const newIn = ({ before, after }) => without(matches(after), matches(before));
@@ -74,6 +85,25 @@ function changedFiles(side, base, { result, changes }) {
   });
 }
 
+const isSameGuard = (one, other) => one.kind === other.kind && same(one.acts, other.acts);
+
+/** A guard that a change moves with its files also judges those of the new place. This tells such a file. */
+function carriedBy(pairs, name, rule, guard, successors) {
+  const guards = successors.flatMap(([laterName, later]) => later.guards.map((one) => ({ laterName, later, one })));
+  const equal = guards.filter(({ one }) => isSameGuard(one, guard));
+  const rewritten = guards.filter(
+    ({ laterName, one }) => laterName === name && !rule.guards.some((old) => isSameGuard(old, one)),
+  );
+  const isReachedLater = (file) =>
+    (equal.length > 0 ? equal : rewritten).some(({ later, one }) => reaches(later, one, file));
+  const isAtNewPlace = (file) => isReachedLater(file) && !reaches(rule, guard, file);
+  const hasMoved = pairs.some(
+    ({ before, after }) =>
+      reaches(rule, guard, before) && before.path !== after?.path && (!isReachedLater(before) || isAtNewPlace(after)),
+  );
+  return (file) => hasMoved && isAtNewPlace(file);
+}
+
 function breachesIn(pairs, { target, result }) {
   return Object.entries(target.state.rules).flatMap(([name, rule]) =>
     rule.guards.flatMap((guard) => {
@@ -84,7 +114,9 @@ function breachesIn(pairs, { target, result }) {
           .map((one) => result.state.rules[one])
           .some((later) => later.guards.some((one) => one.kind === guard.kind && reaches(later, one, file)));
       const matches = (file) => (inReach(file) ? linesOf(file, guard.kind) : []);
-      return BREACHES[guard.kind](pairs, { guard, inReach, inReachLater, matches }).map((breach) => ({
+      const laterRules = successors.map((one) => [one, result.state.rules[one]]);
+      const isCarried = carriedBy(pairs, name, rule, guard, laterRules);
+      return BREACHES[guard.kind](pairs, { guard, inReach, inReachLater, isCarried, matches }).map((breach) => ({
         ...breach,
         name,
         guard,
@@ -117,13 +149,17 @@ const stepFaults = new WeakMap();
 
 /** Undoing a violation is no new one: a file may go back to the newest form in which it landed with no error. */
 function isRestored(path, { target, result }) {
+  const beforeMoves = [];
   const right = firstParentLine(target).findLast((step) => {
     if (!isGoverned(step.parents[0])) return true;
     if (same(fileAt(step.state, path), fileAt(step.parents[0].state, path))) return false;
     if (!stepFaults.has(step)) stepFaults.set(step, guardFaults(stepChange(step)));
-    return !stepFaults.get(step).some(({ severity, breach }) => severity === "error" && breach.path === path);
+    const errors = stepFaults.get(step).flatMap(({ severity, breach }) => (severity === "error" ? breach : []));
+    beforeMoves.push(...errors.flatMap((breach) => (breach.path === path && breach.editedFrom) || []));
+    return !errors.some((breach) => breach.path === path || breach.editedFrom?.path === path);
   });
-  return same(fileAt(right.state, path), fileAt(result.state, path));
+  const now = fileAt(result.state, path);
+  return same(fileAt(right.state, path), now) || beforeMoves.some(({ lines }) => same(lines, now?.lines));
 }
 
 /** `isAgents` says which lines a coding agent wrote, since it may add no exception. */
