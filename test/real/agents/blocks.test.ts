@@ -64,10 +64,14 @@ test.concurrent.for(CLIENTS)(
       commit: shell("git commit -m Rewrite"),
       ...(canRefuseFinish(client) && { finish: finish() }),
       undo: shell(`git checkout HEAD -- ${ENTRY}`),
+      dropRule: shell("git rm -q .agents/rules/db.md"),
+      commitDrop: shell("git commit -m Loosen"),
+      undoDrop: shell("git checkout HEAD -- ."),
       work: shell("echo work > work.txt && git add work.txt && git commit -m Work"),
     });
 
     expect.soft(run.after.commit).toMatch(/entry-edited/);
+    expect.soft(run.after.commitDrop).toMatch(/human-only.*propose db/s);
     if (canRefuseFinish(client)) expect.soft(run.after.finish).toMatch(/INC-7K3QXM.*landed/);
     expect(repo.parentsOf("HEAD")).toEqual([head]);
     expect(repo.git("diff", "--name-only", head)).toBe("work.txt");
