@@ -46,7 +46,10 @@ export async function loadLandedVerifyingRules(reader: RepoReader): Promise<Agen
   return loadVerifyingRules(reader, await reader.treeOf((await checkoutScope(reader)).target));
 }
 
-/** The target's rules, with each command that the change rewrote only to follow its own renames in the new form. */
+/**
+ * The target's rules, with each command that the change rewrote only to follow its own renames in the new form, and
+ * those of a project that it moved at their new place.
+ */
 export async function followMovedCommands(
   { repository }: RepoReader,
   rules: AgentDocument[],
@@ -70,7 +73,12 @@ export async function followMovedCommands(
     );
     return moved ? { ...guard, value: moved.command } : guard;
   };
-  return rules.map((rule) => ({ ...rule, guards: rule.guards.map((guard) => follow(rule, guard)) }));
+  return rules.map((rule) => {
+    const moved = rulesAfter.find(({ path }) => path === removed.get(rule.path));
+    if (moved && rule.project !== "" && !isStillThere(rule.project))
+      return { ...rule, path: moved.path, project: moved.project };
+    return { ...rule, guards: rule.guards.map((guard) => follow(rule, guard)) };
+  });
 }
 
 /**

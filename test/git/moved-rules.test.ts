@@ -84,3 +84,16 @@ test("a frozen file may move, but not with an edit, and the edit can be undone",
   expect(repo.tryCommit("Undo", { "sql/1.sql": code("one") })).toPass();
   expect(repo.tryCli("audit")).toPass("rule-violated");
 });
+
+test("a project's command runs in the folder that the project has moved to", ({ repo, origin }) => {
+  const guard = { [`shop/${RULE}`]: ruleText("src", "  - verify: grep -q Line src/a.js\n") };
+  repo.commit("Guard", { ...MOVES["a project"].files, ...guard });
+  repo.git("push", "-q");
+  repo.switch("-c", "topic").sh(MOVES["a project"].script);
+  repo.commit("Move");
+  expect(repo.tryCli("verify")).toPass();
+  expect(repo.tryGit("push", origin.dir, "topic")).toPass();
+  repo.commit("Break", { "store/src/a.js": "Nothing\n" });
+  expect(repo.tryCli("verify", "--range", "main..topic")).toFailWith("rule-violated");
+  expect(repo.tryGit("push", origin.dir, "topic")).toFailWith("rule-violated");
+});
