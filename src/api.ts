@@ -4,6 +4,7 @@ import english from "zod/v4/locales/en.js";
 import { agentSign } from "./agents/detect.ts";
 import { AGENT_SUPPORT } from "./agents/support.ts";
 import { EXIT, Failure, usageError } from "./base/errors.ts";
+import { dataWithoutSecrets } from "./base/secrets.ts";
 import { wordFindings } from "./checks/wording/word-findings.ts";
 import type { Repository } from "./git/repository.ts";
 import { RELATIONS } from "./model/ledger/entry.ts";
@@ -68,7 +69,8 @@ const INPUTS = {
     budget: z.optional(z.int().check(z.gte(0))),
   }),
   add: z.strictObject({
-    title: z.string(),
+    title: text,
+    remove: texts,
     rule: text,
     body: text,
     date: text,
@@ -112,7 +114,7 @@ function openedProject(folder: string): LedgerlineProject {
       query((project) =>
         searchProject(project, parsed(z.string(), words, "search"), parsed(INPUTS.search, input, "search")),
       ),
-    why: (subject) => query((project) => explain(project, parsed(z.string(), subject, "why"))),
+    why: (subject) => query((project) => explain(project, parsed(z.string(), subject, "why"))).then(dataWithoutSecrets),
     context: (input = {}) => query((project) => loadContextPage(project, parsed(INPUTS.context, input, "context"))),
     add: (input) =>
       query(async (project) => {

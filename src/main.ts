@@ -1,4 +1,5 @@
 import { EXIT, type ExitCode, errorCode, Failure } from "./base/errors.ts";
+import { dataWithoutSecrets } from "./base/secrets.ts";
 import { printable } from "./base/text.ts";
 import type { Invocation } from "./cli/program.ts";
 import { Repository } from "./git/repository.ts";
@@ -27,7 +28,9 @@ function asFailure(error: unknown): Failure {
 function report({ exitCode, message, fix, finding }: Failure, { format }: Invocation): ExitCode {
   process.stderr.write(printable(`ledgerline: ${message}\n${fix === undefined ? "" : `\n    ${fix}\n\n`}`));
   if (format === "json") {
-    const findings = finding ? [Object.assign({ code: finding.code, severity: "error" }, finding)] : [];
+    const findings = finding
+      ? [Object.assign({ code: finding.code, severity: "error" }, dataWithoutSecrets(finding))]
+      : [];
     process.stdout.write(`${JSON.stringify({ format: 1, ok: false, findings, error: { message, fix } })}\n`);
   }
   return exitCode;

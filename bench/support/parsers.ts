@@ -2,15 +2,16 @@ import { mcpInJson, mcpInToml } from "../../src/agents/mcp-settings.ts";
 import { patchEdits, patchedText } from "../../src/agents/patch.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
 import { gitCallsIn } from "../../src/agents/shell.ts";
+import { reasonOnLine } from "../../src/base/allow-mark.ts";
 import { LIMITS } from "../../src/base/limits.ts";
 import { valueOr } from "../../src/base/result.ts";
+import { matchSecrets, withoutSecrets } from "../../src/base/secrets.ts";
 import { inspectWiring, PIPELINE_PATH } from "../../src/forges/gitlab-wiring.ts";
 import { sameCode } from "../../src/formats/equivalence/code/same-code.ts";
 import { appendToField, replaceInField, withFields } from "../../src/formats/front-matter.ts";
 import { matchesPath, reachesInto } from "../../src/formats/glob.ts";
 import { withBlock } from "../../src/formats/marked-block.ts";
 import { fieldsOf, withLines, withoutFields } from "../../src/formats/message.ts";
-import { findSecrets, withoutSecrets } from "../../src/formats/secrets.ts";
 import { dayIn, dayInField, falseDayIn, monthStartIn, withoutDay } from "../../src/import/lessons/dates.ts";
 import { readSource } from "../../src/import/lessons/read-source.ts";
 import { readTriggerRows } from "../../src/import/rules/trigger-table.ts";
@@ -23,7 +24,6 @@ import { mergeIndex, staleRows, writeIndex } from "../../src/model/ledger/rule-i
 import { atomsOf } from "../../src/model/rules/atoms.ts";
 import { failureExcerpt, tellSameFailures } from "../../src/model/rules/command-output.ts";
 import type { AgentDocument } from "../../src/model/rules/document.ts";
-import { reasonOnLine } from "../../src/model/rules/exceptions.ts";
 import { forbidCommand } from "../../src/model/rules/guards/forbid-command.ts";
 import { keptTestsOf } from "../../src/model/rules/kept-tests.ts";
 import { compilePattern, patternDoubt, patternsSchema } from "../../src/model/rules/pattern.ts";
@@ -138,7 +138,7 @@ export const PARSERS: Record<string, Parser> = {
   exceptions: {
     sample: "DROP /* ledgerline-allow§ a: §it is empty */",
     markup: [..."-:*", "*/", "ledgerline-allow a "],
-    parse: (text) => reasonOnLine({ name: "a" } as AgentDocument, { line: 2, text, above: text }),
+    parse: (text) => reasonOnLine({ name: "a" }, { text, above: text }),
   },
   globs: {
     sample: "§src/{a,b§}/**/[a-z§]*.ts§",
@@ -315,8 +315,8 @@ export const PARSERS: Record<string, Parser> = {
   },
   secrets: {
     sample: "§A key: §",
-    markup: ["ghp_", "sk-", "xoxb-1", "-----BEGIN PRIVATE KEY-----\n"],
-    parse: (text) => [findSecrets(text), withoutSecrets(text)],
+    markup: ["ghp_", "sk-", "xoxb-1", "-----BEGIN PRIVATE KEY-----\n", "github_pat_", "glpat-", "[1;"],
+    parse: (text) => [matchSecrets(text), withoutSecrets(text)],
   },
 };
 

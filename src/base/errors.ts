@@ -1,16 +1,21 @@
+import { withoutSecrets } from "./secrets.ts";
+
 export const EXIT = { clean: 0, findings: 1, usageError: 2, cannotVerify: 3 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** An error that a user can cause: it is printed with its fix and never with a stack trace. */
 export class Failure extends Error {
+  readonly fix: string | undefined;
+
   constructor(
     readonly exitCode: ExitCode,
     message: string,
-    readonly fix?: string,
+    fix?: string,
     /** The fault in a file that it stands for, which JSON lists among the findings. */
     readonly finding?: { code: string; message: string; fix: string; path: string; line: number },
   ) {
-    super(message);
+    super(withoutSecrets(message));
+    this.fix = fix && withoutSecrets(fix);
   }
 }
 

@@ -1,4 +1,5 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { withoutSecrets } from "./secrets.ts";
 
 /** Drops a byte-order mark and makes every line end LF. */
 export function unixText(text: string): string {
@@ -23,7 +24,9 @@ export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(CONTROLS, "\uFFFD");
 }
 
-export function clip(text: string, length: number): string {
+export function clip(whole: string, length: number): string {
+  // Nothing could recognise a secret once it is cut in two.
+  const text = whole.length > length ? withoutSecrets(whole) : whole;
   if (text.length <= length) return text;
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -1,7 +1,7 @@
 import { valueOr } from "../base/result.ts";
+import { matchSecrets, withoutSecrets } from "../base/secrets.ts";
 import { diffText } from "../formats/diff.ts";
 import { wasSameDocument } from "../formats/equivalence/release-0.1.ts";
-import { findSecrets, withoutSecrets } from "../formats/secrets.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import type { Change, EntryChange, EntryFile, Landed } from "./change.ts";
 import type { Check, Found } from "./check.ts";
@@ -93,7 +93,7 @@ function redoAdvice(context: FixContext, id: string | undefined): string {
 }
 
 function secretCount(files: readonly EntryFile[]): number {
-  return files.flatMap(({ text = "" }) => findSecrets(text)).length;
+  return files.flatMap(({ text = "" }) => matchSecrets(text)).length;
 }
 
 /** For an edit that takes a secret out, which restoring the entry would bring back. */
@@ -122,7 +122,7 @@ function editWords({ id, now, landed, from, cameBack }: Found<EntryEdited>, cont
   return {
     message,
     detail,
-    advice: `Later knowledge goes in a new entry: ${context.tool} add --supersedes ${id}\n(For a leaked secret, --redacts ${id} lets the same change rewrite it.)${redoAdvice(context, id)}`,
+    advice: `Later knowledge goes in a new entry: ${context.tool} add --supersedes ${id}\n(For a leaked secret: ${context.tool} add --redacts ${id} --remove TEXT)${redoAdvice(context, id)}`,
     repair: from === undefined ? undefined : restore(id, from),
   };
 }

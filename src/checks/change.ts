@@ -9,6 +9,7 @@ import type { DeadPath } from "../model/rules/dead-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { FileAct } from "../model/rules/guards/guard-kind.ts";
 import type { Rulebook } from "../model/rules/rulebook.ts";
+import type { StoredSecret } from "../model/stored-secrets.ts";
 import type { EnforcedChange } from "./enforced-change.ts";
 import type { ReleaseFacts } from "./release-modified.ts";
 import type { Sides } from "./sides.ts";
@@ -41,6 +42,8 @@ export interface Change {
   agentAcceptances?: Pick<Rfc, "number" | "path">[];
   /** What else such a commit decides, unless `agents.mayDecide` is set. */
   agentDecisions?: AgentDecision[];
+  /** The secrets that such a commit is the first to excuse. */
+  agentSecrets?: StoredSecret[];
   config: ConfigChange | undefined;
   /** Read only when the change touches a launcher or a release. */
   release?: ReleaseFacts;

@@ -1,14 +1,14 @@
 import type { DecodedText } from "../base/bytes.ts";
-import type { Problem } from "../base/result.ts";
+import { type Problem, valueOr } from "../base/result.ts";
 import { newDocumentProblem } from "../formats/new-document.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import type { Entry } from "../model/ledger/entry.ts";
 import { idOfPath } from "../model/ledger/id.ts";
-import type { EntryChange, EntryFile, TipState } from "./change.ts";
+import type { Change, EntryChange, EntryFile, TipState } from "./change.ts";
 import type { Check, Found } from "./check.ts";
 import { landedVersions, readEntryFile, sameFile } from "./entry-files.ts";
 
-type EntryFault = { code: "entry-invalid"; cause: string; isDangling?: boolean };
+type EntryFault = { code: "entry-invalid"; cause: string; isDangling?: boolean; idleRedaction?: string };
 
 function danglingFault(id: string): EntryFault {
   return { code: "entry-invalid", cause: `it names ${id}, and no entry has that ID.`, isDangling: true };
@@ -55,6 +55,27 @@ function checkEntry(entry: EntryChange): Found<EntryFault>[] {
     .flatMap((file) => checkEntryFile(file, entry.id, entry.danglingIds, old));
 }
 
+/** Earlier releases let a redaction that removes nothing land, and history can't be given the edit. */
+function checkRedactions(change: Change): Found<EntryFault>[] {
+  const drafts = change.entries.filter((entry) => landedVersions(entry).length === 0 && !entry.lastValidVersion);
+  const isRewritten = (id: string): boolean =>
+    change.entries.some((entry) => entry.id === id) || change.files.some(({ path }) => idOfPath(path) === id);
+  return (change.isHistory ? [] : drafts).flatMap(({ id, files, danglingIds }) =>
+    files.result.flatMap((file) =>
+      (valueOr(readEntryFile(file))?.relations.redacts ?? [])
+        .filter((target) => !danglingIds.includes(target) && !isRewritten(target))
+        .map((target) => ({
+          code: "entry-invalid",
+          severity: "error",
+          id,
+          path: file.path,
+          cause: `it redacts ${target}, and this change takes nothing out of that entry.`,
+          idleRedaction: target,
+        })),
+    ),
+  );
+}
+
 function auditTip({ dir, names, entries, unreadable }: TipState): Found<EntryFault>[] {
   const ids = new Set(names.map(idOfPath));
   const faults = [
@@ -70,9 +91,10 @@ function auditTip({ dir, names, entries, unreadable }: TipState): Found<EntryFau
 
 export const entryValid: Check<EntryFault> = {
   watches: { paths: ({ ledger }) => [ledger.dir, CONFIG_PATH] },
-  run: ({ entries, strays }) => [
-    ...entries.flatMap(checkEntry),
-    ...strays.flatMap((file) => checkEntryFile(file, undefined, [])),
+  run: (change) => [
+    ...change.entries.flatMap(checkEntry),
+    ...change.strays.flatMap((file) => checkEntryFile(file, undefined, [])),
+    ...checkRedactions(change),
   ],
   auditTip,
   provesClean: ({ newEntries, holds }) => newEntries?.flatMap(relatedIds).every(holds) ?? false,
@@ -84,11 +106,13 @@ export const entryValid: Check<EntryFault> = {
         const file = entries.flatMap(({ files }) => files.result).find((one) => one.path === path);
         return file !== undefined && readEntryFile(file).ok && newEntryProblem(file)?.cause === cause;
       },
-      words: ({ cause, isDangling }) => ({
+      words: ({ cause, isDangling, idleRedaction }, { tool }) => ({
         message: `This is not a valid entry: ${cause}`,
         advice: isDangling
           ? "Correct the ID or, if that entry is on another branch, bring it here too."
-          : "Fix the file, and stage it again.",
+          : idleRedaction
+            ? `Stage your edit of ${idleRedaction} too. If the last commit made that edit, join the two: git reset --soft HEAD^\nOr delete this entry, and run: ${tool} add --redacts ${idleRedaction} --remove TEXT`
+            : "Fix the file, and stage it again.",
         needsHands: true,
       }),
     },

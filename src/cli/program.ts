@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { EXIT, type ExitCode } from "../base/errors.ts";
+import { withoutSecrets } from "../base/secrets.ts";
 import { VERSION } from "../base/version.ts";
 import { defineCompletion } from "./program/completion.ts";
 import { COMMAND_EXIT } from "./program/define.ts";
@@ -27,6 +28,7 @@ export function buildProgram(): Command {
     .description("Makes a team, and its coding agents, learn from what breaks.")
     .version(VERSION)
     .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(withoutSecrets(text)) })
     .helpCommand(true)
     .showHelpAfterError("(Add --help for the options and an example.)")
     .addHelpText("after", '\nExample:\n  ledgerline add --title "Cache key missed the locale"')

@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import { findSecrets } from "../formats/secrets.ts";
 import { addEntry } from "../operations/add-entries.ts";
 import { runOperation } from "../operations/apply.ts";
 import { draftRule, planProposal } from "../operations/rules.ts";
@@ -78,13 +77,9 @@ const record = tool({
   }),
   async answer(project, input) {
     const { id, path, similar = [] } = await inTurn(() => addEntry(project, input));
-    const secrets = findSecrets(Object.values(input).join("\n"));
     const rows = similar.map((one) => `${one.id}: ${one.title}`);
     return [
       `Recorded ${id} in ${path}. Commit it with the fix. The merge's message needs this line: Ledger: ${id}`,
-      ...secrets.map(
-        ({ kind }) => `Warning entry-secret: it holds what looks like ${kind}. Take that out of the file.`,
-      ),
       rows.length > 0 &&
         `It is like:\n${rows.join("\n")}\nIf one happened again, run: ${toolFor(project.repository)} add --amend ${id} --recurs ITS-ID`,
     ]

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { usageError } from "../base/errors.ts";
 import { type Problem, valueOr } from "../base/result.ts";
+import { withoutSecrets } from "../base/secrets.ts";
 import { isoDay, oneLine, slugOf, unique } from "../base/text.ts";
 import { newDocumentProblem } from "../formats/new-document.ts";
-import { withoutSecrets } from "../formats/secrets.ts";
 import { splitList } from "../formats/values.ts";
 import { findCommit } from "../git/commits.ts";
 import { stagedFiles } from "../git/staging.ts";
@@ -18,6 +18,7 @@ import { listFiles, resolveInProject } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
 import { type Planned, runOperation, type StagingPlan, undoKilledRun } from "./apply.ts";
 import { planEdits } from "./derived-files.ts";
+import { refuseSecrets } from "./refuse-secrets.ts";
 
 export type Draft = Pick<Entry, "title"> & Partial<Omit<Entry, "title">>;
 
@@ -83,6 +84,7 @@ export async function prepareEntries(
     files.set(`${ledger.dir}/${path}`, text);
     return { ...requireValidDraft(path, text, draft.id), path };
   });
+  refuseSecrets(project, files);
   return { entries, files };
 }
 
@@ -115,6 +117,7 @@ export interface EntryInput extends Partial<Record<Relation, string[]>> {
   tag?: string[];
   body?: string;
   date?: string;
+  remove?: string[];
 }
 
 export interface AddedEntry {
@@ -127,6 +130,12 @@ export interface AddedEntry {
   promotesWithoutRule?: boolean;
   /** An uncommitted entry said exactly this already, so no second one was written. */
   isRepeat?: boolean;
+  redacted?: {
+    /** The entries and documents that were rewritten, under the names that they have now. */
+    rewritten: string[];
+    /** Files that we did not write, and that still hold the text. */
+    left: string[];
+  };
 }
 
 export function draftOf(input: EntryInput): Partial<Draft> {
@@ -173,8 +182,14 @@ async function planAddition(project: Project, draft: Draft): Promise<Planned<Add
   return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}` } };
 }
 
+export function isRedaction({ redacts = [], remove = [] }: EntryInput): boolean {
+  return redacts.length + remove.length > 0;
+}
+
 /** Writes a new entry, and stages it with the index. */
 export async function addEntry(opened: Project, input: EntryInput): Promise<AddedEntry> {
+  if (isRedaction(input))
+    return (await import("./redact.ts")).redact(opened, { ...draftOf(input), remove: input.remove ?? [] });
   if (input.title === undefined) throw usageError("An entry needs a title.");
   const draft = { ...draftOf(input), title: input.title };
   // The entry of a killed run would be offered as a recurrence of itself.

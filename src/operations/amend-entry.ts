@@ -3,7 +3,7 @@ import { valueOr } from "../base/result.ts";
 import { unique } from "../base/text.ts";
 import { withFields } from "../formats/front-matter.ts";
 import { knownLanded } from "../gates/landing.ts";
-import { readEntry, writeEntry } from "../model/ledger/entry.ts";
+import { readEntryAsWritten, writeEntry } from "../model/ledger/entry.ts";
 import { entryNamed, listEntries } from "../queries/entries.ts";
 import type { Project } from "../store/project.ts";
 import { toolFor } from "../store/user-paths.ts";
@@ -15,6 +15,11 @@ import { planEdits } from "./derived-files.ts";
 /** Rewrites a draft: what is given replaces its text, and adds to its lists. */
 export async function planAmend(project: Project, input: EntryInput & { amend: string }): Promise<Planned<AddedEntry>> {
   const { repository, reader, policy } = project;
+  if (input.remove)
+    throw usageError(
+      "--remove goes with --redacts, and not with --amend.",
+      `${toolFor(repository)} add --redacts ${input.amend} --remove TEXT`,
+    );
   const given = draftOf(input);
   const entries = await listEntries(project);
   const { id, path } = entryNamed(project, entries, input.amend);
@@ -27,7 +32,7 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
 
   const file = `${policy.ledger.dir}/${path}`;
   const before = readProjectText(repository.root, file) ?? "";
-  const draft = valueOr(readEntry(path, before));
+  const draft = valueOr(readEntryAsWritten(path, before));
   const lists = { paths: given.paths, tags: given.tags, ...given.relations };
   const current: Record<string, string[] | undefined> = { paths: draft?.paths, tags: draft?.tags, ...draft?.relations };
   const fields = [
@@ -39,7 +44,7 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
     ),
   ];
   const text = withFields(before, Object.fromEntries(fields));
-  const edited = valueOr(readEntry(path, text));
+  const edited = valueOr(readEntryAsWritten(path, text));
   const after = edited && given.body !== undefined ? writeEntry({ ...edited, body: given.body }) : text;
   requireValidDraft(path, after);
   const plan = await planEdits(project, new Map([[file, after]]), { only: "ledger" });

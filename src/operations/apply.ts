@@ -14,6 +14,7 @@ import { withLock } from "../system/lock.ts";
 import { pathWithin } from "../system/read.ts";
 import { isReadOnly, readOnlyFailure } from "../system/read-only.ts";
 import type { Edits } from "../system/write.ts";
+import { refuseSecrets } from "./refuse-secrets.ts";
 
 /** What to write in the working tree, and what to stage. They differ, since unstaged work stays unstaged. */
 export interface StagingPlan {
@@ -73,7 +74,7 @@ export async function undoKilledRun(project: Project, request: unknown): Promise
 }
 
 /**
- * The one applier: it takes the lock, plans, writes and stages. If staging fails, the files go back to what they were.
+ * The one applier: it takes the lock, plans, refuses a new secret, writes and stages. If staging fails, the files go back to what they were.
  * If it is killed, they go back when the same request comes again.
  */
 export async function runOperation<Input, Result>(
@@ -82,14 +83,19 @@ export async function runOperation<Input, Result>(
   input: Input,
   { dryRun = false, mayLeaveUnstaged = false, request = [operation.name, input] as unknown } = {},
 ): Promise<Result> {
+  const plan = async (own: Project): Promise<Planned<Result>> => {
+    const planned = await operation(own, input);
+    refuseSecrets(own, planned.write);
+    return planned;
+  };
   // A dry run takes no lock, so it works in a read-only checkout.
-  if (dryRun) return (await operation(project, input)).result;
+  if (dryRun) return (await plan(project)).result;
   const { repository } = project;
-  if (isReadOnly(repository.gitDir)) return runUnstaged(project, (own) => operation(own, input), mayLeaveUnstaged);
+  if (isReadOnly(repository.gitDir)) return runUnstaged(project, plan, mayLeaveUnstaged);
   const note = { stateDir: repository.stateDir, request };
   return withLock(note.stateDir, async () => {
     const whole = wasKilled(note) ? await undoKilled(project, note) : project;
-    const { write, stage, checkOut, result } = await operation(whole, input);
+    const { write, stage, checkOut, result } = await plan(whole);
     if (write.size + stage.size === 0 && !checkOut) return result;
     const next = async (): Promise<void> => {
       if (checkOut) await checkOutFiles(repository, checkOut.blobs, checkOut.gone);

@@ -16,6 +16,7 @@ import { listFiles, readStat, readText } from "../system/read.ts";
 import type { Edits } from "../system/write.ts";
 import type { Planned } from "./apply.ts";
 import { planDocuments, type SavedDocument } from "./documents.ts";
+import { refuseSecretsIn } from "./refuse-secrets.ts";
 import { conflictNotes, nearestFindingNotes } from "./tie-findings.ts";
 
 const KNOWLEDGE_DIR = `${AGENTS_DIR}/knowledge`;
@@ -106,6 +107,8 @@ export function savePersonalPreference(input: PreferInput): Promise<{ path: stri
   return withLock(note.stateDir, async () => {
     await undoKilledEdits(personalFolder(), note);
     const { edits, notes } = planPreferenceFiles(personalFolder(), "preferences", input);
+    // The others are older preferences, which only gain a pointer.
+    refuseSecretsIn(new Map([...edits].slice(0, 1)), false);
     await applyEdits(personalFolder(), edits, { note });
     return { path: join(personalFolder(), [...edits.keys()][0] ?? ""), notes };
   });

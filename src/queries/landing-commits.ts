@@ -1,3 +1,4 @@
+import { dataWithoutSecrets, withoutSecrets } from "../base/secrets.ts";
 import { isoDay } from "../base/text.ts";
 import { type Commit, describeCommits, findCommit, findNewestCommits } from "../git/commits.ts";
 import { isFirstParentAncestor, listFirstParentSteps, listTouches, type StepLinks } from "../git/history.ts";
@@ -75,7 +76,12 @@ async function findAddingCommits(
 }
 
 function toLandingCommit({ id, time, subject, parents }: Commit): LandingCommit {
-  return { commit: id, date: isoDay(new Date(time * 1000)), subject, isMerge: parents.length > 1 };
+  return {
+    commit: id,
+    date: isoDay(new Date(time * 1000)),
+    subject: withoutSecrets(subject),
+    isMerge: parents.length > 1,
+  };
 }
 
 /** How each of these entries landed. One that has not is left out, and so is one from before a shallow clone begins. */
@@ -103,7 +109,7 @@ export type RfcHistory = LoadedRfc & { landed: LandingCommit | undefined };
 
 /** The working tree's RFCs, each with the kernel change that spent it. */
 export async function loadRfcHistories({ repository, reader, policy }: Project): Promise<RfcHistory[]> {
-  const rfcs = await loadRfcs(reader.workingTree, policy);
+  const rfcs = dataWithoutSecrets(await loadRfcs(reader.workingTree, policy));
   const tip = rfcs.some(isAccepted) && !repository.isShallow ? await findMainTip(reader, policy) : undefined;
   const spent = tip === undefined ? new Map<number, string>() : await spentRfcs(reader, policy, tip);
   const landings = (await describeCommits(repository, [...spent.values()])).map(toLandingCommit);

@@ -109,7 +109,10 @@ export interface ContextResult {
 }
 
 export interface AddInput extends Partial<Record<keyof EntryRelations, OneOrMany<string>>> {
-  title: string;
+  /** Only a redaction may leave it out. */
+  title?: string;
+  /** With `redacts`: the text to take out of those entries, and of every copy. */
+  remove?: OneOrMany<string>;
   rule?: string;
   body?: string;
   date?: string;

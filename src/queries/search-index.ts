@@ -1,4 +1,5 @@
 import { valueOr } from "../base/result.ts";
+import { dataWithoutSecrets } from "../base/secrets.ts";
 import { splitFrontMatter } from "../formats/front-matter.ts";
 import type { Repository } from "../git/repository.ts";
 import { invariantsOf, type Kernel } from "../model/kernel/kernel.ts";
@@ -73,7 +74,7 @@ export function documentItems(
       const text = bodyOf(one);
       return item(`${trigger} ${topic} ${claim}`, text, { kind, id, title, path, status: undefined });
     }),
-    ...rfcs.map(({ number, title, path, status, text }) =>
+    ...dataWithoutSecrets(rfcs).map(({ number, title, path, status, text }) =>
       item("", valueOr(splitFrontMatter(text))?.body ?? text, {
         kind: "rfc",
         id: `RFC-${rfcLabel(number)}`,

@@ -1,3 +1,4 @@
+import { withoutSecrets } from "../base/secrets.ts";
 import { printable } from "../base/text.ts";
 
 /** Markup that we wrote. Anything else that goes into a page is escaped on the way. */
@@ -12,7 +13,7 @@ function markupOf(part: Part): string {
   if (typeof part === "object") return part.map(markupOf).join("");
   return part === false || part === undefined
     ? ""
-    : printable(String(part)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+    : printable(withoutSecrets(String(part))).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
 export function html(strings: TemplateStringsArray, ...parts: Part[]): Html {

@@ -28,6 +28,7 @@ type Packed = [
   paths?: string[],
   tags?: string[],
   relations?: EntrySummary["relations"],
+  secrets?: EntrySummary["secrets"],
 ];
 
 interface EntriesCache {
@@ -36,7 +37,9 @@ interface EntriesCache {
   entries: Packed[];
 }
 
-function pack(key: string, path: string, { id, date, title, rule, paths, tags, relations }: EntrySummary): Packed {
+function pack(key: string, path: string, entry: EntrySummary): Packed {
+  const { id, date, title, rule, paths, tags, relations, secrets } = entry;
+  if (secrets) return [key, path, id, date, title, rule ?? null, paths, tags, relations, secrets];
   const isBare = paths.length + tags.length + Object.keys(relations).length === 0;
   return isBare
     ? [key, path, id, date, title, rule ?? null]
@@ -55,13 +58,14 @@ function unpack(packed: Packed): PlacedEntry {
     paths: packed[6] ?? NO_ITEMS,
     tags: packed[7] ?? NO_ITEMS,
     relations: packed[8] ?? NO_RELATIONS,
+    secrets: packed[9],
     path: packed[1],
   };
 }
 
-export async function loadEntry({ path, read }: SnapshotFile): Promise<ParseResult<Entry>> {
+export async function loadEntry({ path, read }: SnapshotFile, parse = readEntry): Promise<ParseResult<Entry>> {
   const text = await read();
-  return text === undefined ? parseError(NOT_A_FILE) : readEntry(path, text);
+  return text === undefined ? parseError(NOT_A_FILE) : parse(path, text);
 }
 
 export async function listEntryFiles(listing: FolderListing): Promise<SnapshotFile[]> {

@@ -1,3 +1,4 @@
+import { withoutSecrets } from "../base/secrets.ts";
 import { ORCHESTRATOR_PATH } from "../model/team/orchestrator.ts";
 import { type TeamFiles, TRACKERS_DIR } from "../model/team/tracker.ts";
 import { readFile, readFiles, type Snapshot } from "./snapshot.ts";
@@ -8,7 +9,7 @@ export async function loadTeamFiles(snapshot: Snapshot): Promise<TeamFiles | und
   if (orchestrator === undefined) return undefined;
   const files = (await (await snapshot.listFolder(TRACKERS_DIR)).files()).filter(({ path }) => path.endsWith(".md"));
   const trackers = [...(await readFiles(files))].flatMap(([path, text]): [string, string][] =>
-    text === undefined ? [] : [[path.slice(0, -".md".length), text]],
+    text === undefined ? [] : [[path.slice(0, -".md".length), withoutSecrets(text)]],
   );
-  return { orchestrator, trackers: new Map(trackers.sort()) };
+  return { orchestrator: withoutSecrets(orchestrator), trackers: new Map(trackers.sort()) };
 }

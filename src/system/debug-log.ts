@@ -1,4 +1,5 @@
 import { writeSync } from "node:fs";
+import { withoutSecrets } from "../base/secrets.ts";
 
 const IS_ON = !["", "0", undefined].includes(process.env.LEDGERLINE_DEBUG);
 
@@ -7,5 +8,8 @@ export function startDebugLine(kind: "git" | "cache" | "check"): (subject: strin
   if (!IS_ON) return () => {};
   const start = performance.now();
   return (subject) =>
-    writeSync(2, `ledgerline debug: ${kind} ${subject} (${(performance.now() - start).toFixed(1)} ms)\n`);
+    writeSync(
+      2,
+      `ledgerline debug: ${kind} ${withoutSecrets(subject)} (${(performance.now() - start).toFixed(1)} ms)\n`,
+    );
 }

@@ -114,7 +114,7 @@ describe("refusals", () => {
     expect(claude.write(INDEX)).toEqual(refusal("derived"));
     expect(claude.write("AGENTS.md", `Ours.\n${repo.read("AGENTS.md")}`)).toEqual({});
     expect(claude.write(entryPath("INC-B"))).toEqual({});
-    repo.cli("add", "--title", "A leak", "--redacts", "INC-A");
+    repo.stage({ [entryPath("INC-C")]: entryText("INC-C", { redacts: "[INC-A]" }) });
     expect(claude.write(entryPath("INC-A"))).toEqual(refusal("Only a person may redact"));
 
     const rfc = repo.cli("rfc", "new", "Change", "--changes", "I3");

@@ -54,8 +54,9 @@ describe("a landed entry", () => {
 
   test("is rewritten only by the change that redacts it", ({ repo }) => {
     repo.commitEntry("INC-A");
-    repo.cli("add", "--title", "A secret leaked", "--redacts", "inc-a");
-    expect(repo.tryCommit("Redact", { [A]: reworded })).toPass();
+    repo.write({ [A]: reworded }).cli("add", "--title", "A secret leaked", "--redacts", "inc-a");
+    expect(repo.tryGit("commit", "-m", "Redact")).toPass();
+    expect(repo.status).toBe("");
   });
 
   test("may always go back to its last rightly landed text, and old damage blocks nobody", ({ repo }) => {
@@ -307,18 +308,13 @@ test("the redo of the last commit takes along what commit -a would have", ({ rep
   expect([repo.status, repo.message()]).toEqual(["", "Record INC-A"]);
 });
 
-test("import, add and the gate warn of a token in a new entry, and never print it", ({ repo }) => {
+test("an edit that takes a stored token out is not told to put it back, and the token is not printed", ({ repo }) => {
   const token = `ghp_${"ab3de5".repeat(6)}`;
-  const lessons = repo.write({ "../LESSONS.md": `## 2026-01-02: A log leaked\n\nIt held ${token}.\n` });
-  expect(lessons.tryCli("import", "../LESSONS.md", "--dry-run").warnings).toEqual(["entry-secret"]);
-  const added = repo.tryCli("add", "--title", `Leaked ${token}`);
-  const committed = repo.tryCommit("Record it");
-  expect([added, committed].map(({ status, warnings }) => [status, warnings])).toEqual([
-    [0, ["entry-secret"]],
-    [0, ["entry-secret"]],
-  ]);
-  const path = repo.sh("git grep -l '^title: Leaked'");
-  const edited = repo.tryCommit("Hide it", { [path]: repo.read(path).replace(token, "a token") });
+  repo.unhooked.commit("Record it", { [A]: entryText("INC-A", {}, token) });
+  repo.commit("Go on");
+  const edited = repo.tryCommit("Hide it", { [A]: entryText("INC-A") });
   expect(edited).toFailWith("entry-edited");
-  expect(added.output + committed.output + edited.output).not.toContain("ab3de5");
+  expect(edited.output).not.toContain("ab3de5");
+  repo.sh(edited.fix);
+  expect(repo.tryCommit("Hide it")).toPass();
 });

@@ -1,3 +1,4 @@
+import { dataWithoutSecrets } from "../../base/secrets.ts";
 import { someOf, unique } from "../../base/text.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import { conventionalSubject, REPAIR_LINE } from "../../model/ledger/own-messages.ts";
@@ -147,7 +148,7 @@ function wordsFor(finding: Finding, context: FixContext): Words {
 /** Errors first. */
 export function wordFindings(findings: readonly Finding[], context: FixContext): Worded[] {
   return [...findings.filter(isError), ...findings.filter((finding) => !isError(finding))].map((finding) => {
-    const words = wordsFor(finding, context);
+    const words = dataWithoutSecrets(wordsFor(finding, context));
     return {
       ...words,
       finding,

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { usageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { secretFindings } from "../../checks/entry-secret.ts";
 import type { ListedEntry } from "../../model/ledger/status.ts";
 import {
   type AddedEntry,
@@ -9,6 +8,7 @@ import {
   draftOf,
   type EntryInput,
   findRecurrences,
+  isRedaction,
   prepareEntries,
 } from "../../operations/add-entries.ts";
 import { planAmend } from "../../operations/amend-entry.ts";
@@ -16,12 +16,11 @@ import { runOperation } from "../../operations/apply.ts";
 import type { Project } from "../../store/project.ts";
 import { pathForUser, toolFor } from "../../store/user-paths.ts";
 import { openEditor } from "../../system/editor.ts";
-import { readProjectText, readText } from "../../system/read.ts";
+import { readText } from "../../system/read.ts";
 import { isReadOnly } from "../../system/read-only.ts";
 import { remove, writeFile } from "../../system/write.ts";
 import { readBodyOption } from "../input.ts";
 import { type FormatOption, isInteractive, printEither, printStderr } from "../output/print.ts";
-import { warnOfSecrets } from "../output/secrets.ts";
 import { openProject } from "../project.ts";
 import { askChoice, askLesson } from "../prompts.ts";
 
@@ -55,13 +54,22 @@ async function askForEntry(project: Project, given: EntryInput, storyFile: strin
   return recurs.length > 0 ? { ...asked, recurs } : asked;
 }
 
+function redactionText({ repository }: Project, { rewritten, left }: NonNullable<AddedEntry["redacted"]>): string {
+  const listed = (heading: string, paths: readonly string[]): string[] =>
+    paths.length === 0 ? [] : [heading, ...paths.map((path) => `  ${printable(pathForUser(repository, path))}`)];
+  return [
+    ...listed("Rewritten and staged. Commit these together with the new entry:", rewritten),
+    ...listed("These still hold the text, and are yours to edit:", left),
+    "Git's history keeps the old text, and so does a site that was built before. Revoke a leaked secret.",
+  ].join("\n");
+}
+
 export async function run(options: AddOptions): Promise<void> {
   const project = await openProject();
   const { repository } = project;
   const given = { ...options, body: options.body && readBodyOption(options.body) };
   const printId = ({ id, path }: AddedEntry): void => {
     printEither(options, { ok: true, id, path }, () => id);
-    warnOfSecrets(project, secretFindings(path, readProjectText(repository.root, path) ?? ""));
     if (isReadOnly(repository.gitDir))
       printStderr(
         `Recorded, but not staged: git's folder is read-only here. Before the commit, run: git add ${pathForUser(repository, project.policy.ledger.dir)}`,
@@ -71,13 +79,14 @@ export async function run(options: AddOptions): Promise<void> {
     return printId(
       await runOperation(project, planAmend, { ...given, amend: options.amend }, { mayLeaveUnstaged: true }),
     );
-  const asks = options.title === undefined;
+  const asks = options.title === undefined && !isRedaction(options);
   if (asks && !isInteractive())
     throw usageError('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
   const storyFile = join(repository.stateDir, "STORY.md");
   const added = await addEntry(project, asks ? await askForEntry(project, given, storyFile) : given);
   const { id, path, similar = [] } = added;
   printId(added);
+  if (added.redacted) printStderr(redactionText(project, added.redacted));
   if (added.isRepeat) printStderr("An uncommitted entry says exactly this already, so no second one was written.");
   if (isInteractive()) printStderr(`Staged ${pathForUser(repository, path)}`);
   if (similar[0] && !asks)

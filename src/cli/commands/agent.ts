@@ -4,6 +4,7 @@ import { type Answer, asPayload, asText, type Payload } from "../../agents/event
 import { AGENTS, agentsNamed, HOOKED_AGENT_NAMES } from "../../agents/registry.ts";
 import { answerTo } from "../../agents/serve.ts";
 import { usageError } from "../../base/errors.ts";
+import { withoutSecrets } from "../../base/secrets.ts";
 import { unixText } from "../../base/text.ts";
 import { Repository } from "../../git/repository.ts";
 import { readText, realPath } from "../../system/read.ts";
@@ -46,6 +47,8 @@ export async function run(name: string): Promise<void> {
     };
     printStderr(answer.context ?? "");
   }
-  const [refusal, context] = [answer.refusal, answer.context].map((text) => clipBytes(text, hooks.limitBytes));
+  const [refusal, context] = [answer.refusal && withoutSecrets(answer.refusal), answer.context].map((text) =>
+    clipBytes(text, hooks.limitBytes),
+  );
   if (refusal ?? context) printAtOnce(JSON.stringify(hooks.write(payload, { refusal, context })));
 }

@@ -2,7 +2,7 @@ import { usageError } from "../../base/errors.ts";
 import { loadContextPage, nothingFitsText } from "../../queries/context.ts";
 import type { ContextInput } from "../../queries/public-types.ts";
 import { toolFor } from "../../store/user-paths.ts";
-import { type FormatOption, printEither, printStderr } from "../output/print.ts";
+import { type FormatOption, printStderr, printStored } from "../output/print.ts";
 import { warnOfUnreadable } from "../output/unreadable.ts";
 import { openProject } from "../project.ts";
 
@@ -16,7 +16,7 @@ export async function run({
   const project = await openProject();
   const { json, text, unreadable, unanswered } = await loadContextPage(project, input);
   warnOfUnreadable(unreadable);
-  printEither(options, json, () => text);
+  printStored(options, json, () => text);
   if (options.format === "json") return;
   // An agent has no terminal, and would take silence for a failure or for leave to do anything.
   if (unanswered)

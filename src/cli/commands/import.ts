@@ -17,7 +17,6 @@ import { readApplied } from "../../store/applied.ts";
 import type { Project } from "../../store/project.ts";
 import { readProjectText, readStat, realPath } from "../../system/read.ts";
 import { type FormatOption, printEither } from "../output/print.ts";
-import { warnOfSecrets } from "../output/secrets.ts";
 import { columns } from "../output/terminal.ts";
 import { openProject } from "../project.ts";
 
@@ -108,8 +107,7 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
     return printEither(options, { dryRun, rules, present, remarks }, () => rulesText(done, dryRun));
   }
   const done = await runOperation(project, planLedgerImport, { typed, place, each, dates }, { dryRun });
-  const { present, remarks, secrets } = done;
+  const { present, remarks } = done;
   const entries = done.entries.map((entry) => entryJson(project, entry));
   printEither(options, { dryRun, entries, present, remarks }, () => ledgerText(done, typed, dryRun));
-  warnOfSecrets(project, secrets);
 }

@@ -4,6 +4,7 @@ import { rulesDir } from "../../model/rules/locations.ts";
 import { type Planned, runOperation } from "../../operations/apply.ts";
 import type { RuleText, SavedDocument } from "../../operations/documents.ts";
 import { guardItemsOf } from "../../operations/guard-options.ts";
+import { refuseSecrets } from "../../operations/refuse-secrets.ts";
 import {
   draftRule,
   loadRuleText,
@@ -36,13 +37,16 @@ function readInput(options: RuleInput): RuleInput {
 }
 
 /** The draft lies in git's folder, where a mistake in it loses nothing. */
-async function editInEditor({ repository }: Project, rule: RuleText): Promise<RuleText> {
+async function editInEditor(project: Project, rule: RuleText): Promise<RuleText> {
+  const { repository } = project;
+  const path = `${rulesDir(rule.folder)}/${rule.name}.md`;
   const draft = join(repository.stateDir, "RULE.md");
   writeFile(draft, rule.text);
   await openEditor(repository, draft);
   const saved = readText(draft) ?? "";
   try {
-    mustRead(`${rulesDir(rule.folder)}/${rule.name}.md`, saved);
+    mustRead(path, saved);
+    refuseSecrets(project, new Map([[path, saved]]));
   } catch (error) {
     throw usageError(`${(error as Error).message}\nYour text is kept in ${draft}.`);
   }

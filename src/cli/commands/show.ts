@@ -1,7 +1,7 @@
 import { standingText } from "../../model/ledger/status.ts";
 import { showEntry } from "../../queries/entries.ts";
 import { pathForUser } from "../../store/user-paths.ts";
-import { type FormatOption, printEither } from "../output/print.ts";
+import { type FormatOption, printStored } from "../output/print.ts";
 import { columns } from "../output/terminal.ts";
 import { openProject } from "../project.ts";
 
@@ -9,7 +9,7 @@ export async function run(typed: string, options: FormatOption): Promise<void> {
   const project = await openProject();
   const { json, entry } = await showEntry(project, typed);
   const { extra, body, later, path } = json.entry;
-  printEither(options, json, () => {
+  printStored(options, json, () => {
     const facts = [
       ["date", entry.date],
       ["status", standingText(entry)],

@@ -1,3 +1,4 @@
+import { dataWithoutSecrets } from "../../base/secrets.ts";
 import { withEscapes } from "../../base/text.ts";
 import type { Worded } from "../../checks/wording/word-findings.ts";
 import { findingsResult } from "../../queries/findings.ts";
@@ -10,5 +11,5 @@ export function jsonText(fields: object): string {
 }
 
 export function findingsJson(worded: readonly Worded[], more: object = {}): string {
-  return jsonText({ ...findingsResult(worded), ...more });
+  return jsonText({ ...findingsResult(worded), ...dataWithoutSecrets(more) });
 }

@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { errorCode } from "../../base/errors.ts";
+import { dataWithoutSecrets, withoutSecrets } from "../../base/secrets.ts";
 import { printable } from "../../base/text.ts";
 import { jsonText } from "./json.ts";
 
@@ -10,18 +11,27 @@ export interface FormatOption {
   format?: Format;
 }
 
+function writeAnswer(text: string): void {
+  if (text !== "") process.stdout.write(`${text.replace(/\n$/, "")}\n`);
+}
+
 /** The answer that was asked for. */
 export function print(text: string): void {
-  if (text !== "") process.stdout.write(`${text.replace(/\n$/, "")}\n`);
+  writeAnswer(withoutSecrets(text));
 }
 
 /** A remark beside the answer. */
 export function printStderr(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  process.stderr.write(`${printable(withoutSecrets(text))}\n`);
 }
 
 export function printEither({ format }: FormatOption, json: object, text: () => string): void {
-  print(format === "json" ? jsonText(json) : printable(text()));
+  writeAnswer(format === "json" ? jsonText(dataWithoutSecrets(json)) : printable(withoutSecrets(text())));
+}
+
+/** For the text of entries and rules alone. Their readers have hidden the secrets, and kept what a person excused. */
+export function printStored({ format }: FormatOption, json: object, text: () => string): void {
+  writeAnswer(format === "json" ? jsonText(json) : printable(text()));
 }
 
 export function isInteractive(): boolean {

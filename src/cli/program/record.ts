@@ -25,7 +25,8 @@ export function defineRecording(program: Command): void {
     .addOption(many("--supersedes <id>", "an entry that this one replaces"))
     .addOption(many("--withdraws <id>", "an entry whose lesson was wrong"))
     .addOption(many("--recurs <id>", "an entry whose incident happened again"))
-    .addOption(many("--redacts <id>", "an entry that the same change may rewrite"))
+    .addOption(many("--redacts <id>", "an entry to take tokens or --remove's text out of, or that you have edited"))
+    .addOption(many("--remove <text>", "with --redacts: text to take out of the entry and of every copy"))
     .option("--amend <id>", "change this draft, in place of adding an entry")
     .addOption(format())
     .action(lazily(async () => (await import("../commands/add.ts")).run));

@@ -5,6 +5,7 @@ import type { ChangeContext } from "../change-context.ts";
 import { descriptionOf, type Scope } from "../scope.ts";
 import { readAgentAcceptances } from "./agent-acceptances.ts";
 import { readAgentDecisions } from "./agent-decisions.ts";
+import { readAgentSecrets } from "./agent-secrets.ts";
 import { readDeadPaths } from "./dead-paths.ts";
 import { readDrops } from "./drops.ts";
 import { readEntryChanges } from "./entries.ts";
@@ -49,6 +50,7 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
     ofRelease.length > 0 ? await (await import("./releases.ts")).readReleaseFacts(context, ofRelease) : undefined;
   const agentDecisions = await readAgentDecisions(context, entries.entries);
   const fromScope = {
+    agentSecrets: await readAgentSecrets(context),
     isHistory: scope.gate === "history",
     commits: messagesOf(scope),
     missingBranch: scope.missingBranch,

@@ -5,6 +5,7 @@ import { listField, readFields, textField } from "../../formats/fields.ts";
 import { lineOfField, readDocument, writeDocument } from "../../formats/front-matter.ts";
 import { isDay, isId } from "../../formats/values.ts";
 import type { YamlMap } from "../../formats/yaml/fast-reader.ts";
+import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import { idOfPath } from "./id.ts";
 
 export const RELATIONS = ["promotes", "supersedes", "withdraws", "recurs", "redacts"] as const;
@@ -19,6 +20,8 @@ export interface EntrySummary {
   paths: string[];
   tags: string[];
   relations: Partial<Record<Relation, string[]>>;
+  /** Set where its file holds any. */
+  secrets?: StoredSecret[];
 }
 
 export interface Entry extends EntrySummary {
@@ -62,8 +65,14 @@ const ALIASES = {
   redact: "redacts",
 };
 
-/** `path` is relative to the ledger folder. */
+/** An entry as every reader shows it, with its secrets hidden. `path` is relative to the ledger folder. */
 export function readEntry(path: string, text: string): ParseResult<Entry> {
+  const entry = readEntryAsWritten(path, text);
+  return entry.ok ? ok(hideSecrets(entry.value, text)) : entry;
+}
+
+/** For code that writes the entry back, or compares it with its source. */
+export function readEntryAsWritten(path: string, text: string): ParseResult<Entry> {
   const document = readDocument(text);
   if (!document.ok) return document;
   if (document.value.yaml === undefined) {

@@ -1,3 +1,4 @@
+import { withoutSecrets } from "../../base/secrets.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import type { AgentDocument } from "./document.ts";
 import { kindOfGuard } from "./guards/registry.ts";
@@ -129,7 +130,9 @@ function guardAtoms({ enforce, guards, paths }: AgentDocument): DraftAtom[] {
   return (enforce ? guards : []).map((guard) => {
     const globs = guard.in ?? paths;
     const atom = kindOfGuard(guard).atom(guard.value, globs.length > 0 ? ` in ${globs.join(", ")}` : "");
-    return guard.level === "warn" ? { ...atom, text: atom.text.replace(/refuses it\.$/, "warns of it.") } : atom;
+    // A guard keeps its pattern as written, or it would stop matching.
+    const text = withoutSecrets(atom.text);
+    return { ...atom, text: guard.level === "warn" ? text.replace(/refuses it\.$/, "warns of it.") : text };
   });
 }
 

@@ -7,6 +7,7 @@ import { leavesFolder, tidyGlobs } from "../../formats/glob-list.ts";
 import { newDocumentProblem } from "../../formats/new-document.ts";
 import { isId } from "../../formats/values.ts";
 import type { YamlValue } from "../../formats/yaml/fast-reader.ts";
+import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import { idleSetting } from "./guard-problems.ts";
 import { type Enforcement, GUARD_KEYS, type Guard, readGuards, summarizeGuards } from "./guards/registry.ts";
 import type { DocumentLocation } from "./locations.ts";
@@ -38,6 +39,8 @@ export interface AgentDocument extends DocumentLocation {
   doubt?: Problem;
   /** What is written as a guard and is not read as one. The rest of it binds. */
   unread?: Problem[];
+  /** Set where its file holds any. They are hidden in its words, and stay in its paths and guards, which must match. */
+  secrets?: StoredSecret[];
   /** Its body. A cached document holds that and the body's atoms as JSON, which is parsed only if it is served. */
   content: string | { json: string };
 }
@@ -112,24 +115,29 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
   }
   const title = fields.title || /^# +(.+)/m.exec(body)?.[1]?.trim() || location.name;
   const unread = binds ? findUnreadGuards(document.value) : [];
-  return ok({
-    ...location,
-    path,
+  const words = {
     title,
     trigger: fields.trigger || fields.description || title,
+    topic: fields.topic || undefined,
+    claim: fields.claim || undefined,
+    content: body,
+  };
+  const shown = hideSecrets(words, text);
+  return ok({
+    ...location,
+    ...shown,
+    path,
     paths: tidyGlobs(fields.paths),
     actions: fields.actions.map((action) => action.toLowerCase()),
     always: isYes(fields.always),
     from: fields.from.map((id) => id.toUpperCase()),
     guards: guards.value ?? [],
     enforce: guards.value && summarizeGuards(guards.value),
-    topic: fields.topic?.toLowerCase() || undefined,
-    claim: fields.claim || undefined,
+    topic: shown.topic?.toLowerCase(),
     isFinding: fields.by?.toLowerCase() === "agent" || undefined,
     date: fields.date || undefined,
     supersededBy: fields.superseded_by || undefined,
     doubt: binds ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,
     unread: unread.length > 0 ? unread : undefined,
-    content: body,
   });
 }

@@ -1,13 +1,11 @@
 import { createHash } from "node:crypto";
 import { EXIT, Failure, usageError } from "../../base/errors.ts";
 import { byText, isoDay, unique, unixText } from "../../base/text.ts";
-import { secretFindings } from "../../checks/entry-secret.ts";
-import type { Finding } from "../../checks/finding.ts";
 import { readAddedLines } from "../../git/history.ts";
 import { leadingId } from "../../import/lessons/headline.ts";
 import type { Lesson, Remark } from "../../import/lessons/lesson.ts";
 import { type ReadingChoices, readSource } from "../../import/lessons/read-source.ts";
-import type { Entry } from "../../model/ledger/entry.ts";
+import { type Entry, readEntryAsWritten } from "../../model/ledger/entry.ts";
 import { idFromBytes, idOfPath } from "../../model/ledger/id.ts";
 import { type ListedEntry, type PlacedEntry, withStatus } from "../../model/ledger/status.ts";
 import { invalidEntryText } from "../../queries/entries.ts";
@@ -25,7 +23,7 @@ async function loadExisting({ reader, policy }: Project): Promise<Map<string, En
   const existing = new Map<string, Entry & PlacedEntry>();
   const files = await listEntryFiles(await reader.workingTree.listFolder(policy.ledger.dir));
   for (const file of files.filter(({ path }) => idOfPath(path) !== undefined)) {
-    const parsed = await loadEntry(file);
+    const parsed = await loadEntry(file, readEntryAsWritten);
     const path = `${policy.ledger.dir}/${file.path}`;
     if (!parsed.ok) throw new Failure(EXIT.findings, invalidEntryText({ ...parsed.problem, path }));
     existing.set(parsed.value.id, { ...parsed.value, path: file.path });
@@ -62,7 +60,6 @@ export interface LedgerImport {
   /** The IDs that the ledger has already. */
   present: string[];
   remarks: Remark[];
-  secrets: Finding[];
 }
 
 export async function planLedgerImport(
@@ -112,6 +109,5 @@ export async function planLedgerImport(
   const remarks = [...skipped, ...conversion.remarks].sort(
     (a, b) => byText(a.path ?? "", b.path ?? "") || (a.line ?? 0) - (b.line ?? 0),
   );
-  const secrets = [...files].flatMap(([path, text]) => secretFindings(path, text));
-  return { ...plan, result: { entries: withStatus(prepared.entries), present, remarks, secrets } };
+  return { ...plan, result: { entries: withStatus(prepared.entries), present, remarks } };
 }

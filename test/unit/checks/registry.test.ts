@@ -35,6 +35,7 @@ test("a code belongs to one check, and these stop an agent's edit", () => {
   expect(CODES.filter((code) => traitsOf({ code }).stopsAgentEdit).sort()).toEqual([
     "entry-edited",
     "entry-removed",
+    "entry-secret",
     "human-only",
     "kernel-no-marker",
     "kernel-rfc-scope",
