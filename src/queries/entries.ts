@@ -1,5 +1,6 @@
 import { EXIT, Failure, usageError } from "../base/errors.ts";
 import { type Problem, valueOr } from "../base/result.ts";
+import { withoutSecrets } from "../base/secrets.ts";
 import { didYouMean } from "../base/spelling.ts";
 import { byText } from "../base/text.ts";
 import { reachesInto } from "../formats/glob.ts";
@@ -56,7 +57,7 @@ export function entryNamed(project: Project, list: EntryList, typed: string): Li
   const entry = findEntry(project, list, typed);
   if (entry) return entry;
   const known = list.entries.map(({ id }) => id);
-  throw unknownEntry(project, typed.toUpperCase(), known);
+  throw unknownEntry(project, withoutSecrets(typed).toUpperCase(), known);
 }
 
 export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
