@@ -9,7 +9,7 @@ import { wordFindings } from "./checks/wording/word-findings.ts";
 import type { Repository } from "./git/repository.ts";
 import { RELATIONS } from "./model/ledger/entry.ts";
 import { STATUSES } from "./model/ledger/status.ts";
-import { addEntry } from "./operations/add-entries.ts";
+import { addEntry, isRedaction } from "./operations/add-entries.ts";
 import { loadContextPage } from "./queries/context.ts";
 import { filterEntries, showEntry } from "./queries/entries.ts";
 import { findingsResult } from "./queries/findings.ts";
@@ -68,16 +68,20 @@ const INPUTS = {
     project: text,
     budget: z.optional(z.int().check(z.gte(0))),
   }),
-  add: z.strictObject({
-    title: text,
-    remove: texts,
-    rule: text,
-    body: text,
-    date: text,
-    path: texts,
-    tag: texts,
-    ...Object.fromEntries(RELATIONS.map((name) => [name, texts])),
-  }),
+  add: z
+    .strictObject({
+      title: text,
+      remove: texts,
+      rule: text,
+      body: text,
+      date: text,
+      path: texts,
+      tag: texts,
+      ...Object.fromEntries(RELATIONS.map((name) => [name, texts])),
+    })
+    .check(
+      z.refine((input) => input.title !== undefined || isRedaction(input), { path: ["title"], error: "is missing" }),
+    ),
 };
 
 function openedProject(folder: string): LedgerlineProject {

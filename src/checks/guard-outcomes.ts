@@ -1,6 +1,7 @@
+import { reasonFor, reasonOnLine } from "../base/allow-mark.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
-import { type Allowance, type GuardException, reasonFor, reasonOnLine } from "../model/rules/exceptions.ts";
+import type { Allowance, GuardException } from "../model/rules/exceptions.ts";
 import { type StoppedSearch, type Violation, violationsOf } from "../model/rules/violations.ts";
 import type { EnforcedChange } from "./enforced-change.ts";
 

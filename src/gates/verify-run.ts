@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { reasonFor } from "../base/allow-mark.ts";
 import { cannotVerify } from "../base/errors.ts";
 import { someOf } from "../base/text.ts";
 import { type FindingOf, isError } from "../checks/finding.ts";
 import { short } from "../checks/wording/wording.ts";
 import { findCommit } from "../git/commits.ts";
 import { listUncommittedPaths } from "../git/listing.ts";
-import { type Allowance, reasonFor } from "../model/rules/exceptions.ts";
+import type { Allowance } from "../model/rules/exceptions.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { type ScratchRunner, withScratchCheckout } from "../store/scratch-checkout.ts";
 import { type CommandOptions, type CommandResult, runProjectCommand, startFailureOf } from "../system/shell.ts";

@@ -10,6 +10,7 @@ import { readDocument } from "../formats/front-matter.ts";
 import { findCommit } from "../git/commits.ts";
 import { listFilesHolding } from "../git/grep.ts";
 import type { Repository } from "../git/repository.ts";
+import { readEntry } from "../model/ledger/entry.ts";
 import { idOfPath, isEntryPlace } from "../model/ledger/id.ts";
 import { Redaction, skeletonOf } from "../model/redaction.ts";
 import { locationOf } from "../model/rules/locations.ts";
@@ -24,7 +25,7 @@ import { readWorkingText } from "../system/file-version.ts";
 import { listFiles, readStat } from "../system/read.ts";
 import { remove, writeFile } from "../system/write.ts";
 import { type AddedEntry, type Draft, prepareEntries } from "./add-entries.ts";
-import { type Planned, requireDecider, runOperation } from "./apply.ts";
+import { type Planned, requireDecider, runOperation, writtenAndStaged } from "./apply.ts";
 import { planEdits } from "./derived-files.ts";
 
 export type RedactionInput = Partial<Draft> & { remove: string[] };
@@ -125,6 +126,26 @@ async function isEditedByHand(
   return false;
 }
 
+/** The uncommitted entry that has made this redaction already. A run that was killed after it had staged leaves one. */
+async function findRepeat(
+  { repository, reader, policy }: Project,
+  named: readonly string[],
+  given: readonly string[],
+  staged: ReadonlyMap<string, string>,
+): Promise<AddedEntry | undefined> {
+  const head = await findCommit(repository, "HEAD");
+  if (!head) return undefined;
+  const ledger = await reader.ledgerAt(head.id, policy);
+  const before = (await Promise.all(named.map((id) => reader.ledgers.filesOf(ledger, id)))).flat();
+  if (!given.every((one) => before.some(({ text }) => new Redaction([one]).isIn(text)))) return undefined;
+  for (const [path, text] of staged) {
+    const entry = text.includes("redacts") ? valueOr(readEntry(path, text)) : undefined;
+    const isSame = entry && named.every((id) => entry.relations.redacts?.includes(id));
+    if (isSame && !(await reader.ledgers.holds(ledger, entry.id))) return { id: entry.id, path, isRepeat: true };
+  }
+  return undefined;
+}
+
 function nothingToRemove(project: Project, id: string, isTextGiven: boolean, holders: readonly string[]): Error {
   if (!isTextGiven)
     return usageError(
@@ -158,6 +179,9 @@ async function planRedaction(
     if (!edits.has(path) && text !== stored.get(path) && (isNamed(path) || redaction.isIn(text)))
       edits.set(path, stored.get(path));
   for (const [path, text] of stored) if (isNamed(path) && !staged.has(path) && !edits.has(path)) edits.set(path, text);
+
+  const repeat = edits.size === 0 ? await findRepeat(project, named, given, staged) : undefined;
+  if (repeat) return { ...writtenAndStaged(), result: { ...repeat, rewritten: [], redaction } };
 
   // A mistyped text is refused even where a token would go, or the user would believe it gone.
   const both = [...stored, ...staged];

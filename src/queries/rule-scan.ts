@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ALLOW_MARK } from "../base/allow-mark.ts";
 import { stoppedSearchFinding } from "../checks/file-unchecked.ts";
 import type { Finding } from "../checks/finding.ts";
 import { outcomesOf } from "../checks/guard-outcomes.ts";
@@ -6,7 +7,7 @@ import { violationFinding } from "../checks/rules-enforced.ts";
 import { listWorkingPaths } from "../git/listing.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
-import { ALLOW_MARK, type GuardException } from "../model/rules/exceptions.ts";
+import type { GuardException } from "../model/rules/exceptions.ts";
 import { keptCodeOf } from "../model/rules/guard-text.ts";
 import type { FileChange } from "../model/rules/guards/guard-kind.ts";
 import { type Guard, kindOfGuard } from "../model/rules/guards/registry.ts";

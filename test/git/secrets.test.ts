@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../support/fixtures.ts";
 import { CHECKOUT, CLI, entryPath, entryText, KERNEL } from "../support/repo.ts";
 
 // Made up, and put together here so that no scanner takes this file for a leak.
@@ -129,56 +129,60 @@ test("a stored token is shown nowhere, stops no other work, and goes with the fi
   expect(secrets()).toEqual([]);
 });
 
-test.for(["always", "protected"])("a redaction reaches every copy, under index: %s", (index, { repo }) => {
-  const password = String.raw`Tr0ub4dor's "x\9"`;
-  repo.cli("adapt", "--apply", "--agents", "claude,cursor");
-  repo.configure((text) => `# ${index}\n${text.replace(/index: \w+/, `index: ${index}`)}`);
-  const id = repo.cli("add", "--title", `Logged: ${password}`, "--body", `It was ${password.replace(" ", "\n")}.`);
-  const promotion = repo.cli(
-    "promote",
-    id,
-    "--rule",
-    `Never log ${password}.`,
-    "--into",
-    "logged-tr0ub4dor-s-x-9",
-    "--path",
-    "README.md",
-  );
-  repo.cli("remember", `Staging takes ${password}`);
-  repo.commit("Record it");
-  repo.cli("context", "--query", "staging");
-  const copies = holders(repo.dir, /tr0ub4dor/i).join();
-  for (const copy of ["AGENTS.md", "ledger/RULES.md", ".agents/rules.md", ".cursor/", ".git/ledgerline/cache/"])
-    expect(copies).toContain(copy);
+test.for(THOROUGH ? ["always", "protected"] : ["protected"])(
+  "a redaction reaches every copy, under index: %s",
+  (index, { repo }) => {
+    const password = String.raw`Tr0ub4dor's "x\9"`;
+    repo.cli("adapt", "--apply", "--agents", "claude,cursor");
+    repo.configure((text) => `# ${index}\n${text.replace(/index: \w+/, `index: ${index}`)}`);
+    const id = repo.cli("add", "--title", `Logged: ${password}`, "--body", `It was ${password.replace(" ", "\n")}.`);
+    const promotion = repo.cli(
+      "promote",
+      id,
+      "--rule",
+      `Never log ${password}.`,
+      "--into",
+      "logged-tr0ub4dor-s-x-9",
+      "--path",
+      "README.md",
+    );
+    repo.cli("remember", `Staging takes ${password}`);
+    repo.commit("Record it");
+    repo.cli("context", "--query", "staging");
+    const copies = holders(repo.dir, /tr0ub4dor/i).join();
+    for (const copy of ["AGENTS.md", "ledger/RULES.md", ".agents/rules.md", ".cursor/", ".git/ledgerline/cache/"])
+      expect(copies).toContain(copy);
 
-  repo.switch("-c", "redact");
-  for (const [flags, words] of [
-    [["--redacts", id], "would remove nothing"],
-    [["--redacts", id, "--remove", "tr0ub4dor"], "does not hold that text"],
-    [["--redacts", id, "--remove", password, "--remove", "absent"], "does not hold that text"],
-    [["--redacts", id, "--remove", "title"], "would change a key"],
-    [["--redacts", id, "--remove", " "], "needs the text"],
-    [["--remove", password], "--redacts ID"],
-  ])
-    expect(repo.tryCli("add", ...flags)).toExit(2, words);
-  expect(repo.status).toBe("");
+    repo.switch("-c", "redact");
+    for (const [flags, words] of [
+      [["--redacts", id], "would remove nothing"],
+      [["--redacts", id, "--remove", "tr0ub4dor"], "does not hold that text"],
+      [["--redacts", id, "--remove", password, "--remove", "absent"], "does not hold that text"],
+      [["--redacts", id, "--remove", "title"], "would change a key"],
+      [["--redacts", id, "--remove", " "], "needs the text"],
+      [["--remove", password], "--redacts ID"],
+    ])
+      expect(repo.tryCli("add", ...flags)).toExit(2, words);
+    expect(repo.status).toBe("");
 
-  const done = repo.tryCli("add", "--redacts", id, "--remove", password, "--title", `${password} leaked`);
-  expect(done).toExit(0, ".agents/rules/logged-redacted.md");
-  expect(done.output).not.toMatch(/tr0ub4dor/i);
-  expect(holders(repo.dir, /tr0ub4dor/i)).toEqual([]);
-  expect(repo.tryGit("commit", "-qm", "Redact")).toPass();
-  expect(repo.status).toBe("");
-  expect(repo.tryCli("check", "main..redact")).toPass();
-  expect(repo.switch("main").merge("redact")).toPass();
-  expect(repo.tryCli("audit")).toPass();
-  expect(holders(repo.dir, /tr0ub4dor/i)).toEqual([]);
-  expect(repo.tryCli("show", promotion, "--format", "json").json.entry).toMatchObject({
-    title: "Logged: REDACTED",
-    rule: "Never log REDACTED.",
-    body: "Written into .agents/rules/logged-redacted.md.",
-  });
-});
+    const done = repo.tryCli("add", "--redacts", id, "--remove", password, "--title", `${password} leaked`);
+    expect(done).toExit(0, ".agents/rules/logged-redacted.md");
+    expect(repo.cli("add", "--redacts", id, "--remove", password)).toBe(done.stdout.trim());
+    expect(done.output).not.toMatch(/tr0ub4dor/i);
+    expect(holders(repo.dir, /tr0ub4dor/i)).toEqual([]);
+    expect(repo.tryGit("commit", "-qm", "Redact")).toPass();
+    expect(repo.status).toBe("");
+    expect(repo.tryCli("check", "main..redact")).toPass();
+    expect(repo.switch("main").merge("redact")).toPass();
+    expect(repo.tryCli("audit")).toPass();
+    expect(holders(repo.dir, /tr0ub4dor/i)).toEqual([]);
+    expect(repo.tryCli("show", promotion, "--format", "json").json.entry).toMatchObject({
+      title: "Logged: REDACTED",
+      rule: "Never log REDACTED.",
+      body: "Written into .agents/rules/logged-redacted.md.",
+    });
+  },
+);
 
 test("a redaction that is written by hand must change its entry", ({ repo }) => {
   repo.commitEntry("INC-A");

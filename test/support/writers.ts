@@ -51,6 +51,7 @@ export const WRITERS = {
     prepare: (repo) => repo.stage({ [OLD]: entryText("INC-OLD") }),
     script: cli("add", "--amend", "INC-OLD", "--rule", "Rotate logs.", "--body", STORY),
   },
+  "add --redacts": { prepare: withEntry, script: cli("add", "--redacts", "INC-OLD", "--remove", "story") },
   promote: { prepare: withEntry, script: cli("promote", "INC-OLD", "--rule", "Rotate logs.", "--into", "logs") },
   "promote --fix": {
     prepare: (repo) => [withEntry(repo), withFix(repo)],

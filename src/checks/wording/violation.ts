@@ -1,8 +1,8 @@
+import { ALLOW_MARK } from "../../base/allow-mark.ts";
 import { slugOf } from "../../base/text.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import { conventionalSubject } from "../../model/ledger/own-messages.ts";
 import { namesFile } from "../../model/rules/command-paths.ts";
-import { ALLOW_MARK } from "../../model/rules/exceptions.ts";
 import { keptCodeOf } from "../../model/rules/guard-text.ts";
 import { kindOfGuard } from "../../model/rules/guards/registry.ts";
 import { inProject } from "../../model/rules/locations.ts";

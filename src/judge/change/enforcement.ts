@@ -1,9 +1,10 @@
+import { ALLOW_MARK } from "../../base/allow-mark.ts";
 import type { EnforcedChange } from "../../checks/enforced-change.ts";
 import { listCommits } from "../../git/commits.ts";
 import { mergeState } from "../../git/merge-state.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
-import { ALLOW_MARK, type Allowance, allowValuesOf } from "../../model/rules/exceptions.ts";
+import { type Allowance, allowValuesOf } from "../../model/rules/exceptions.ts";
 import type { FileChange } from "../../model/rules/guards/guard-kind.ts";
 import { isRulebookFile } from "../../model/rules/locations.ts";
 import type { ChangeContext } from "../change-context.ts";

@@ -2,8 +2,6 @@ import type { MessageField } from "../../formats/message.ts";
 import type { AgentDocument } from "./document.ts";
 import type { Guard } from "./guards/registry.ts";
 
-export { ALLOW_MARK, reasonFor, reasonOnLine } from "../../base/allow-mark.ts";
-
 /** A finding that its author excused. */
 export interface GuardException {
   rule: AgentDocument;

@@ -1,4 +1,4 @@
-import { ALLOW_MARK } from "./exceptions.ts";
+import { ALLOW_MARK } from "../../base/allow-mark.ts";
 import type { FileChange, FileLine } from "./guards/guard-kind.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point

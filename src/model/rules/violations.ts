@@ -1,7 +1,7 @@
+import { reasonOnLine } from "../../base/allow-mark.ts";
 import { finishesWithin } from "../../base/runaway.ts";
 import { findCarriedFiles } from "./carried-files.ts";
 import type { AgentDocument } from "./document.ts";
-import { reasonOnLine } from "./exceptions.ts";
 import type { Breach, FileChange, GuardTools } from "./guards/guard-kind.ts";
 import { type Guard, kindOfGuard } from "./guards/registry.ts";
 import { guardReaches } from "./reach.ts";

@@ -1,4 +1,4 @@
-import { ALLOW_MARK } from "../exceptions.ts";
+import { ALLOW_MARK } from "../../../base/allow-mark.ts";
 import { compilePattern, patternsSchema } from "../pattern.ts";
 import type { Breach, FileChange, GuardKind, GuardTools } from "./guard-kind.ts";
 import {
