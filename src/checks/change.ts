@@ -146,6 +146,8 @@ export interface IndexChange {
   path: string;
   isOurs: boolean;
   staleRows: string[];
+  /** The line of its first conflict marker. */
+  conflictLine?: number;
   /** Rows that were already stale before this change. */
   staleBefore: string[];
 }

@@ -1,5 +1,6 @@
 import { unique } from "../base/text.ts";
 import { isDerived } from "../formats/derived-table.ts";
+import { conflictLine } from "../formats/new-document.ts";
 import type { Policy } from "../model/config/schema.ts";
 import { conflictingFindings } from "../model/rules/contradictions.ts";
 import { type GuardProblem, guardProblems } from "../model/rules/guard-problems.ts";
@@ -8,7 +9,7 @@ import { isSwitchedOn, overridesIn } from "../model/rules/rulebook.ts";
 import { staleTriggerIndexes } from "../model/rules/trigger-index.ts";
 import type { Change, RuleState, TipState } from "./change.ts";
 import type { Check, Found } from "./check.ts";
-import { type IndexFault, staleIndex } from "./index-fresh.ts";
+import { CONFLICT_IN_INDEX, type IndexFault, staleIndex } from "./index-fresh.ts";
 
 export type InvalidRuleFault = GuardProblem & { code: "rule-invalid"; ofGuard?: true };
 type RulebookFault =
@@ -76,9 +77,10 @@ function ruleStateFindings(state: RuleState, policy: Policy): RulebookFinding[] 
     ...[...overridesIn(state.book)].map(
       ([{ path }, above]): RulebookFinding => ({ code: "rule-override", severity: "error", path, above: above.path }),
     ),
-    ...staleTriggerIndexes(state.book).map(({ path, rows, actual }) =>
-      staleIndex(policy, path, rows, actual === undefined || isDerived(actual)),
-    ),
+    ...staleTriggerIndexes(state.book).map(({ path, rows, actual }) => ({
+      ...staleIndex(policy, path, rows, actual === undefined || isDerived(actual)),
+      line: conflictLine(actual),
+    })),
     ...flagDrift(state),
     ...badSources(state),
   ];
@@ -116,8 +118,8 @@ function auditTip({ rules, policy }: TipState): RulebookFinding[] {
   const standing = ruleStateFindings(rules, policy).map((finding): RulebookFinding => {
     if (finding.code === "rule-invalid" && finding.wasAllowed) return { ...finding, severity: "warning" };
     if (finding.code !== "index-stale") return finding;
-    const { severity, path, isOurs, isLeftToProtected } = finding;
-    return { code: "rule-drift", severity, path, drift: isOurs ? "index" : "foreign-index", isLeftToProtected };
+    const { severity, path, line, isOurs, isLeftToProtected } = finding;
+    return { code: "rule-drift", severity, path, line, drift: isOurs ? "index" : "foreign-index", isLeftToProtected };
   });
   const conflicts = conflictingFindings(rules.book).map((group): RulebookFinding => {
     const files = group.map(({ path }) => path);
@@ -170,10 +172,10 @@ export const rulebookValid: Check<RulebookFault, IndexFault> = {
     },
     "rule-drift": {
       about: "file",
-      words: ({ drift, isLeftToProtected, path = "" }, { tool }) =>
+      words: ({ drift, isLeftToProtected, line, path = "" }, { tool }) =>
         drift === "index"
           ? {
-              message: "This trigger index doesn't match the rule documents.",
+              message: line === undefined ? "This trigger index doesn't match the rule documents." : CONFLICT_IN_INDEX,
               repair: {
                 commands: [`${tool} index --stage`],
                 paths: [path],

@@ -9,11 +9,11 @@ import { countAliases, frontMatterComments } from "./yaml/comments.ts";
 const TAKES_NO_TEXT = /^(?:id|date|from|always|by|promotes|supersedes|withdraws|recurs|redacts)$/i;
 const CONFLICT_MARKER = /^(?:<{7}|>{7}|\|{7})(?: \S|$)/;
 
-/** A line of "=======" alone is a heading's underline, so only the other markers count. */
-function conflictLine(body: string): number | undefined {
+/** Counts from 1. A line of "=======" alone is a heading's underline, so only the other markers count. */
+export function conflictLine(body = ""): number | undefined {
   if (!/^[<>|]{7}/m.test(body)) return undefined;
   const at = linesOutsideFences(body).findIndex((line) => CONFLICT_MARKER.test(line));
-  return at < 0 ? undefined : at;
+  return at < 0 ? undefined : at + 1;
 }
 
 /**
@@ -38,5 +38,5 @@ export function newDocumentProblem(source: string): Problem | undefined {
   const conflict = conflictLine(body);
   if (conflict === undefined) return undefined;
   const cause = "it holds a conflict marker. Resolve the conflict, or put the marker in a code fence to quote it.";
-  return { cause, line: bodyLine + conflict };
+  return { cause, line: bodyLine + conflict - 1 };
 }

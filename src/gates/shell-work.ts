@@ -13,8 +13,6 @@ import { withTexts } from "./edit.ts";
 import { judgePush } from "./push.ts";
 import { stagedScope } from "./staged.ts";
 
-const MOST_COMMITS_REJUDGED = 20;
-
 export function harmsEntryOrKernel(finding: Finding): boolean {
   const { about, stopsAgentEdit } = traitsOf(finding);
   return isError(finding) && (about === "kernel" || (about === "entry" && stopsAgentEdit === true));
@@ -57,9 +55,7 @@ export async function judgeCommittedSince(
     if (!verdict || own.length === 0) continue;
     findings.push(...verdict.findings.filter(({ commit }) => commit === undefined || born.has(commit)));
     const earlier = own.findIndex(({ id }) => [...start.values()].includes(id));
-    for (const commit of asAgent
-      ? own.slice(0, earlier < 0 ? undefined : earlier).slice(0, MOST_COMMITS_REJUDGED)
-      : []) {
+    for (const commit of asAgent ? own.slice(0, earlier < 0 ? undefined : earlier) : []) {
       const { id, tree, parents } = commit;
       const result = { kind: "pending", tree, parents, isSquash: false, isByAgent: true, message: commit } as const;
       const step = await judge(reader, { ...stepRevisions({ commit, commits: [] }), gate: "staged", result });

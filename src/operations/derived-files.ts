@@ -17,6 +17,8 @@ export interface StaleFile {
   path: string;
   /** The rows of an index that differ. Finding them in a large index is slow, so it is done on demand. */
   rows: () => string[];
+  /** What an index holds now. */
+  actual?: string;
   /** Undefined where the file should be removed. */
   expected: string | undefined;
   /** A file without our header is never overwritten. */

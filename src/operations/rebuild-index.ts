@@ -1,5 +1,6 @@
 import type { Finding } from "../checks/finding.ts";
 import { inMode } from "../checks/run-checks.ts";
+import { conflictLine } from "../formats/new-document.ts";
 import { idOfPath } from "../model/ledger/id.ts";
 import type { Project } from "../store/project.ts";
 import type { Edits } from "../system/write.ts";
@@ -17,8 +18,9 @@ export async function planIndex(
   const findings: Finding[] = [];
   for (const { path, ...problem } of unreadable)
     findings.push({ ...problem, code: "entry-invalid", severity, path: `${ledger.dir}/${path}`, id: idOfPath(path) });
-  for (const { path, rows, isOurs } of stale)
-    if (check || !isOurs) findings.push({ code: "index-stale", severity, path, rows: rows(), isOurs });
+  for (const { path, rows, isOurs, actual } of stale)
+    if (check || !isOurs)
+      findings.push({ code: "index-stale", severity, path, line: conflictLine(actual), rows: rows(), isOurs });
   const edits = editsOf(check ? [] : stale);
   return { write: edits, stage: new Map(), result: { edits, findings: inMode(project.policy, findings) } };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "../support/fixtures.ts";
+import { INDEX } from "../support/repo.ts";
 
 const [DATA, LOGS] = [".agents/rules/data.md", ".agents/rules/logs.md"];
 const RULE = "---\nenforce:\n  - forbid-text: DROP\n---\nKeep the data.\n";
@@ -24,4 +25,22 @@ test("nothing lands past a landed guard that can't be read, but its repair", ({ 
   expect(repo.tryCommit("Repair one", { [DATA]: RULE })).toPass();
   expect(repo.tryCommit("Remove the other", { [LOGS]: null })).toPass();
   expect(repo.tryCli("check", "main..topic")).toFailWith("rule-violated");
+});
+
+test("a conflict marker in an index is reported on its line, and the printed fix takes it out", ({ repo }) => {
+  repo.commitEntry("INC-A");
+  repo.commit("Add", { [DATA]: RULE });
+  const indexes = [INDEX, ".agents/rules.md"];
+  const places = indexes.map((path) => `${path}:${repo.read(path).split("\n").length}\n  The index holds a conflict`);
+  const expectPlaces = (...command) => {
+    const run = repo.tryCli(...command);
+    for (const place of places) expect(run).toExit(1, place);
+    return run;
+  };
+  for (const path of indexes) repo.stage({ [path]: (text) => `${text}<<<<<<< HEAD\n=======\n>>>>>>> topic\n` });
+  expectPlaces("check");
+  expectPlaces("index", "--check");
+  repo.unhooked.commit("Past the hooks");
+  repo.sh(expectPlaces("audit").fix);
+  expect(repo.tryCli("audit")).toPass();
 });

@@ -1,6 +1,7 @@
 import type { IndexChange } from "../../checks/change.ts";
 import { isChanged } from "../../checks/sides.ts";
 import { isDerived } from "../../formats/derived-table.ts";
+import { conflictLine } from "../../formats/new-document.ts";
 import { staleRows } from "../../model/ledger/rule-index.ts";
 import type { Ledger } from "../../store/ledgers.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
@@ -13,7 +14,12 @@ export function indexStateOf(
 ): Promise<Omit<IndexChange, "staleBefore">> {
   return reader.once(`index ${dir} ${tree}`, async () => {
     const { path, actual, expected } = await loadIndex(reader.snapshotOf(root), dir);
-    return { path, isOurs: actual === undefined || isDerived(actual), staleRows: staleRows(actual, expected) };
+    return {
+      path,
+      isOurs: actual === undefined || isDerived(actual),
+      staleRows: staleRows(actual, expected),
+      conflictLine: actual === expected ? undefined : conflictLine(actual),
+    };
   });
 }
 
