@@ -15,7 +15,7 @@ import type { Project } from "../store/project.ts";
 import { loadServedRules } from "../store/rules.ts";
 import { projectPath } from "../store/user-paths.ts";
 import { projectFolder } from "./documents.ts";
-import { listEntries, listOf, type QueryAnswer } from "./entries.ts";
+import { listEntries, listOf, type QueryAnswer, unreadableJson } from "./entries.ts";
 import type { ContextInput, ContextResult } from "./public-types.ts";
 
 function answerCandidates(documents: readonly AgentDocument[], entries: readonly ListedEntry[]): AnswerCandidate[] {
@@ -88,5 +88,6 @@ export async function loadContextPage(project: Project, input: ContextInput): Pr
   }));
   const trimmed = page.leftOut.map((source) => ({ source, reason: "left out for the budget" }));
   const unanswered = answers?.sources.length === 0 ? answers : undefined;
-  return { json: { atoms, withheld: [...context.withheld, ...trimmed] }, text: page.text, unreadable, unanswered };
+  const json = { atoms, withheld: [...context.withheld, ...trimmed], ...unreadableJson(unreadable) };
+  return { json, text: page.text, unreadable, unanswered };
 }

@@ -12,7 +12,7 @@ import { loadEntries } from "../store/entries.ts";
 import type { Project } from "../store/project.ts";
 import { type FolderListing, readFile } from "../store/snapshot.ts";
 import { projectPath, toolFor } from "../store/user-paths.ts";
-import type { EntryJson, ListInput, ListResult, OneOrMany, ShowResult } from "./public-types.ts";
+import type { EntryJson, ListInput, ListResult, OneOrMany, ShowResult, UnreadableJson } from "./public-types.ts";
 
 export interface EntryList {
   entries: ListedEntry[];
@@ -69,6 +69,13 @@ export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
 /** A query's result as `--format json` prints it, beside the entries that it could not read. */
 export type QueryAnswer<Json> = { json: Json } & Pick<EntryList, "unreadable">;
 
+/** A program sees no warning, so the JSON says that it is not whole. */
+export function unreadableJson(unreadable: EntryList["unreadable"]): UnreadableJson {
+  return unreadable.length > 0
+    ? { unreadable: unreadable.map(({ path, line, cause }) => ({ path, line, cause })) }
+    : {};
+}
+
 /** An option that may be given once or several times. */
 export function listOf<T extends string>(given: OneOrMany<T> | undefined): readonly T[] | undefined {
   return typeof given === "string" ? [given] : given;
@@ -89,7 +96,8 @@ export async function filterEntries(
     .filter((entry) => tags?.some((tag) => entry.tags.some((own) => own.toLowerCase() === tag)) ?? true)
     .filter((entry) => paths?.some((path) => reachesInto(entry.paths, path)) ?? true)
     .sort((a, b) => byText(a.date, b.date));
-  return { json: { entries: passing.map((entry) => entryJson(project, entry)) }, unreadable, total: entries.length };
+  const json = { entries: passing.map((entry) => entryJson(project, entry)), ...unreadableJson(unreadable) };
+  return { json, unreadable, total: entries.length };
 }
 
 /** What a listing leaves out of an entry. */

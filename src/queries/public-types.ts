@@ -47,14 +47,17 @@ export interface AuditResult extends CheckResult {
   summary: { commits: number; merges: number; saidNone: number; entries: Record<EntryStatus, number> };
 }
 
+/** The entry files that could not be read, and so are missing from a result. It is absent when there are none. */
+export type UnreadableJson = { unreadable?: { path: string; line: number; cause: string }[] };
+
 export type ListInput = { status?: OneOrMany<EntryStatus>; tag?: OneOrMany<string>; path?: OneOrMany<string> };
-export type ListResult = { entries: EntryJson[] };
+export type ListResult = { entries: EntryJson[] } & UnreadableJson;
 
 export type ShowResult = { entry: EntryJson & { extra: Record<string, unknown>; body: string; later: LaterEntry[] } };
 
 export type SearchInput = { kind?: OneOrMany<SearchKind>; limit?: number };
 
-export interface SearchResult {
+export interface SearchResult extends UnreadableJson {
   query: string;
   total: number;
   results: { kind: string; id: string; title: string; path: string; status?: string; score: number; snippet: string }[];
@@ -78,7 +81,7 @@ export type ProtectionJson = { protection: "guarded" | "written" | "pending" | n
 /** An excuse that is in use: `commit` is there for one that a commit's message gives. */
 export type ExceptionJson = { reason: string; path: string; line?: number; commit?: string };
 
-export interface WhyResult {
+export interface WhyResult extends UnreadableJson {
   subject: { kind: "entry" | "rule" | "path" | "invariant"; name: string; path?: string; text?: string };
   rules: {
     kind: string;
@@ -103,7 +106,7 @@ export interface ContextInput {
   budget?: number;
 }
 
-export interface ContextResult {
+export interface ContextResult extends UnreadableJson {
   atoms: { kind: string; tier: string; text: string; source: string; over?: string; note?: string; personal?: true }[];
   withheld: { source: string; reason: string }[];
 }

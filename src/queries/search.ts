@@ -2,7 +2,7 @@ import { usageError } from "../base/errors.ts";
 import { readQuery, type SearchQuery, searchTyped, snippetOf } from "../search/search.ts";
 import { wordsOf } from "../search/words.ts";
 import type { Project } from "../store/project.ts";
-import { listOf, type QueryAnswer } from "./entries.ts";
+import { listOf, type QueryAnswer, unreadableJson } from "./entries.ts";
 import type { SearchInput, SearchResult } from "./public-types.ts";
 import { loadSearchIndex, type SearchDocument } from "./search-index.ts";
 export async function searchProject(
@@ -25,5 +25,6 @@ export async function searchProject(
       const snippet = snippetOf(await readText(), query);
       return { kind, id, title, path, status, score: Number(score.toFixed(3)), snippet };
     });
-  return { json: { query: text, total: found.length, results: await Promise.all(results) }, query, unreadable };
+  const json = { query: text, total: found.length, results: await Promise.all(results), ...unreadableJson(unreadable) };
+  return { json, query, unreadable };
 }

@@ -17,7 +17,7 @@ import type { Project } from "../store/project.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { loadRules } from "../store/rules.ts";
 import type { FolderListing } from "../store/snapshot.ts";
-import { type EntryList, listEntries, type QueryAnswer } from "./entries.ts";
+import { type EntryList, listEntries, type QueryAnswer, unreadableJson } from "./entries.ts";
 import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "./guard-exceptions.ts";
 import { findMainTip } from "./landing-commits.ts";
 import { excusedGuardsJson, protectionJson } from "./rules.ts";
@@ -105,6 +105,7 @@ export async function loadStats(
       mostDays: daysToRule.at(-1) ?? null,
     },
     isHistoryWhole: !project.repository.isShallow,
+    ...unreadableJson(unreadable),
   };
   return { json, stats, exceptions, unreadable };
 }

@@ -20,7 +20,7 @@ import { loadRules } from "../store/rules.ts";
 import { projectPath, toolFor } from "../store/user-paths.ts";
 import { readStat } from "../system/read.ts";
 import { findDocument, loadDocument } from "./documents.ts";
-import { type EntryList, entryJson, findEntry, listEntries, type QueryAnswer } from "./entries.ts";
+import { type EntryList, entryJson, findEntry, listEntries, type QueryAnswer, unreadableJson } from "./entries.ts";
 import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "./guard-exceptions.ts";
 import { findLandingCommits, loadRfcHistories } from "./landing-commits.ts";
 import type { LandingCommit, WhyResult } from "./public-types.ts";
@@ -148,5 +148,6 @@ export async function explain(project: Project, typed: string): Promise<Explanat
     rfcs: [],
   };
   const trail = { lineage, documents, entries, landings, exceptions, isShallow: repository.isShallow };
-  return { json, trail, unreadable: isId(typed) ? [] : list.unreadable };
+  const unreadable = isId(typed) ? [] : list.unreadable;
+  return { json: { ...json, ...unreadableJson(unreadable) }, trail, unreadable };
 }

@@ -57,6 +57,8 @@ test("each call returns what its command prints, with paths from the opened fold
     context.atoms,
   ])
     expect(found).not.toEqual([]);
+  for (const { unreadable } of [list, search, why, context, repo.tryCli("stats", "--format", "json").json])
+    expect(unreadable).toEqual([{ path: entryPath("INC-BROKEN"), line: 1, cause: expect.stringContaining("front") }]);
 });
 
 test("add returns what its command prints, and writes the same entry", ({ repo }) => {
