@@ -14,6 +14,7 @@ import { withLock } from "../system/lock.ts";
 import { pathWithin } from "../system/read.ts";
 import { isReadOnly, readOnlyFailure } from "../system/read-only.ts";
 import type { Edits } from "../system/write.ts";
+import { noteMergeDrafts } from "./merge-drafts.ts";
 import { refuseSecrets } from "./refuse-secrets.ts";
 
 /** What to write in the working tree, and what to stage. They differ, since unstaged work stays unstaged. */
@@ -106,6 +107,7 @@ export async function runOperation<Input, Result>(
       () => applyEdits(repository.root, write, { note, next, replacedByNext }),
       'after its changes were made. "git status" shows them',
     );
+    await noteMergeDrafts(whole, [...stage.keys()]);
     return result;
   });
 }

@@ -1,5 +1,5 @@
 import { usageError } from "../base/errors.ts";
-import { someOf } from "../base/text.ts";
+import { printable, someOf } from "../base/text.ts";
 import type { EntryFile } from "../checks/change.ts";
 import { loadTipContext } from "../gates/audit.ts";
 import { resolveRevision } from "../git/commits.ts";
@@ -16,12 +16,11 @@ import { toolFor } from "../store/user-paths.ts";
 import { type Planned, writtenAndStaged } from "./apply.ts";
 import type { OwnCommit } from "./commit.ts";
 import { planEdits } from "./derived-files.ts";
+import { findDiscardedDrafts } from "./merge-drafts.ts";
 
-/** The files of `ID@COMMIT`; for a bare ID, its last valid text on a protected branch. */
-async function findVersion(
-  { repository, reader, policy }: Project,
-  typed: string,
-): Promise<{ id: string; files: EntryFile[] }> {
+/** The files of `ID@COMMIT`; for a bare ID, its last valid text on a protected branch, or what an aborted merge discarded. */
+async function findVersion(project: Project, typed: string): Promise<{ id: string; files: EntryFile[] }> {
+  const { repository, reader, policy } = project;
   const [name = "", revision] = typed.split(/@(.*)/s);
   const id = name.toUpperCase();
   if (revision !== undefined) {
@@ -37,8 +36,12 @@ async function findVersion(
     const landed = context && (await findLastValidEntry(context, stepJudge(reader), id));
     if (landed) return { id, files: landed.value };
   }
+  const drafts = await findDiscardedDrafts(project);
+  const draft = drafts.find((one) => one.id === id);
+  if (draft) return { id, files: [draft] };
+  const offers = drafts.map((one) => `\nAn aborted merge discarded ${one.id}: ${printable(one.title)}`).join("");
   throw usageError(
-    `${id} has never landed. To take it from a commit, write ${id}@COMMIT.`,
+    `${id} has never landed. To take it from a commit, write ${id}@COMMIT.${offers}`,
     `${toolFor(repository)} list`,
   );
 }

@@ -92,6 +92,10 @@ export async function run(branch: string, options: MergeOptions): Promise<ExitCo
     return exitCode;
   }
   printStderr(output.trim());
+  if (drafts.length > 0)
+    printStderr(
+      `Giving up the merge deletes the new entry. "${toolFor(project.repository)} restore ID" brings it back.`,
+    );
   throw new Failure(
     EXIT.findings,
     `The message has its line (${line}). Resolve the conflicts, stage them, and finish:`,

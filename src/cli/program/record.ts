@@ -88,7 +88,7 @@ export function defineRecording(program: Command): void {
   define(
     program,
     "restore <entries...>",
-    "put landed entries back, and stage them with the index; ID@COMMIT takes that commit's text",
+    "put back entries that landed, or that an aborted merge discarded, and stage them with the index; ID@COMMIT takes that commit's text",
     "restore INC-7K3QXM --commit",
   )
     .option("--commit", "also commit them, and nothing else")
