@@ -112,9 +112,9 @@ test("a merge that git could not write is never committed, and one that rerere r
 
 test.runIf(THOROUGH)("eight different commands at once lose nothing", ({ used }) => {
   const names = ["add", "add", "promote", "import FILE", "import FILE", "remember", "rfc new", "rfc new"];
-  const started = names.map(
-    (name, at) => `node ${CLI} ${WRITERS[name].map((word) => `'${word}'`).join(" ")} & job${at}=$!`,
-  );
+  // The very same words would be recorded once.
+  const wordsOf = (name, at) => WRITERS[name].map((word) => `'${word.replace(LONG, `${LONG} ${at}`)}'`);
+  const started = names.map((name, at) => `node ${CLI} ${wordsOf(name, at).join(" ")} & job${at}=$!`);
   used.sh([...started, ...names.map((_, at) => `wait $job${at}`)].join("\n"));
   expect(used.cli("list").split("\n")).toHaveLength(8);
   expect(used.cli("rfc", "list")).toMatch(/^0001.*\n0002/);
