@@ -22,7 +22,7 @@ import { readEntry } from "../../src/model/ledger/entry.ts";
 import { ledgerLineOf } from "../../src/model/ledger/line.ts";
 import { mergeIndex, staleRows, writeIndex } from "../../src/model/ledger/rule-index.ts";
 import { atomsOf } from "../../src/model/rules/atoms.ts";
-import { failureExcerpt, tellSameFailures } from "../../src/model/rules/command-output.ts";
+import { failureExcerpt } from "../../src/model/rules/command-output.ts";
 import type { AgentDocument } from "../../src/model/rules/document.ts";
 import { forbidCommand } from "../../src/model/rules/guards/forbid-command.ts";
 import { keptTestsOf } from "../../src/model/rules/kept-tests.ts";
@@ -311,7 +311,7 @@ export const PARSERS: Record<string, Parser> = {
   "test output": {
     sample: "FAIL §a.test.ts\nError: §1 is not 2 (3 ms)§\n",
     markup: [..."1./-", "\u001b[", "\nError"],
-    parse: (text) => [failureExcerpt(text), tellSameFailures(text, `${text}a`)],
+    parse: (text) => failureExcerpt(text),
   },
   secrets: {
     sample: "§A key: §",

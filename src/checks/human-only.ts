@@ -1,15 +1,19 @@
+import { reasonFor } from "../base/allow-mark.ts";
 import { matchesPath } from "../formats/glob.ts";
 import { shellWord } from "../formats/shell-word.ts";
 import { BINDING_GLOBS } from "../model/rules/binding.ts";
 import { locationOf } from "../model/rules/locations.ts";
 import type { AgentDecision, Change } from "./change.ts";
 import { type Check, type Found, withoutExclusions } from "./check.ts";
+import { outcomesOf } from "./guard-outcomes.ts";
 import type { FileRepair, FixContext, Words } from "./wording/wording.ts";
 
 interface HumanOnlyFault {
   code: "human-only";
   acceptedRfc?: number;
   decision?: AgentDecision;
+  /** The value of a `Ledger-Allow:` line. */
+  allowance?: string;
 }
 
 const DECISIONS: Record<AgentDecision["kind"], string> = {
@@ -22,11 +26,26 @@ const DECISIONS: Record<AgentDecision["kind"], string> = {
   waiver: "waive a finding",
 };
 
-function run({ agentPaths, agentAcceptances = [], agentDecisions = [], policy }: Change): Found<HumanOnlyFault>[] {
+/**
+ * A `Ledger-Allow:` line also excuses later commits and commands, when nothing shows who wrote it. One that is refused
+ * beside its violation is left out.
+ */
+function agentAllowances(change: Change): string[] {
+  const own = change.enforcement.allowances.filter(({ isByAgent }) => isByAgent).map(({ value }) => value);
+  const isTold = (value: string): boolean =>
+    outcomesOf(change).outcomes.some(
+      ({ violation, fault }) => fault === "by-agent" && reasonFor(violation.rule, value),
+    );
+  return own.filter((value) => !isTold(value));
+}
+
+function run(change: Change): Found<HumanOnlyFault>[] {
+  const { agentPaths, agentAcceptances = [], agentDecisions = [], policy } = change;
   const reserved = agentPaths.filter((path) => matchesPath(policy.humanOnly, path));
   return [
     ...reserved.map((path) => ({ path })),
     ...agentAcceptances.map(({ path, number }) => ({ path, acceptedRfc: number })),
+    ...agentAllowances(change).map((allowance) => ({ allowance })),
     ...agentDecisions
       .filter(({ path = "" }) => !reserved.includes(path))
       .map((decision) => ({ path: decision.path, decision })),
@@ -60,7 +79,13 @@ function decisionWords({ kind, path, isMerge }: AgentDecision, context: FixConte
   return { message, advice, repair: leaveOut(path, context) };
 }
 
-function words({ path = "", acceptedRfc, decision }: Found<HumanOnlyFault>, context: FixContext): Words {
+function words({ path = "", acceptedRfc, decision, allowance }: Found<HumanOnlyFault>, context: FixContext): Words {
+  if (allowance !== undefined)
+    return {
+      message: refusal("add an exception"),
+      advice: `Keep to the rule, or ask a person. Take this line out of the message: Ledger-Allow: ${allowance}`,
+      needsHands: true,
+    };
   if (decision) return decisionWords(decision, context);
   const repair = leaveOut(path, context);
   if (acceptedRfc === undefined)
@@ -81,7 +106,7 @@ export const humanOnly: Check<HumanOnlyFault> = {
       `${kernel.rfcs}/`,
       `${ledger.dir}/`,
     ],
-    messageKeys: ["ledger-waive"],
+    messageKeys: ["ledger-waive", "ledger-allow"],
   },
   // History does not show who made a commit.
   skipsHistory: true,

@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import type { Commit } from "../git/commits.ts";
 import { listFilesInTree, listUncommittedPaths } from "../git/listing.ts";
 import { listCommitsMadeHere } from "../git/reflog.ts";
 import type { TreeId } from "../git/trees.ts";
@@ -9,7 +8,7 @@ import { ownFoldersOf } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
 import { followsRenames, namesFile } from "../model/rules/command-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
-import { type Allowance, allowValuesOf } from "../model/rules/exceptions.ts";
+import { type Allowance, allowancesIn } from "../model/rules/exceptions.ts";
 import type { Guard } from "../model/rules/guards/registry.ts";
 import { guardReaches } from "../model/rules/reach.ts";
 import { readRulebook, rulesIn, type Texts } from "../model/rules/rulebook.ts";
@@ -112,10 +111,6 @@ export async function workInCheckout(reader: RepoReader): Promise<Work> {
     bases: range.bases,
     allowances: allowancesIn(range.commits),
   };
-}
-
-export function allowancesIn(commits: readonly Commit[]): Allowance[] {
-  return commits.flatMap(({ id, fields }) => allowValuesOf(fields).map((value) => ({ value, commit: id })));
 }
 
 export interface Verification {

@@ -6,7 +6,6 @@ import { fixContext } from "../gates/fix-context.ts";
 import { rangeScope, resolveRange } from "../gates/range.ts";
 import {
   addedCommands,
-  allowancesIn,
   followMovedCommands,
   loadVerifyingRules,
   splitByLanding,
@@ -27,6 +26,7 @@ import { changedFiles } from "../judge/change/files.ts";
 import { loadChangeContext } from "../judge/change-context.ts";
 import { failureExcerpt } from "../model/rules/command-output.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { allowancesIn } from "../model/rules/exceptions.ts";
 import type { Project } from "../store/project.ts";
 import { projectPath } from "../store/user-paths.ts";
 import { readStat } from "../system/read.ts";

@@ -34,7 +34,9 @@ test("a command that fails on the target too refuses, until a person excuses it"
   const refused = push(repo);
   expect(refused).toFailWith("rule-violated");
   expect(refused.output).toMatch(/It fails on \w+ too[\s\S]*Ledger-Allow: key <reason>/);
-  repo.commit("Go on\n\nLedger-Allow: key it is broken on main");
+  const excusing = "Go on\n\nLedger-Allow: key it is broken on main";
+  expect(repo.with({ GEMINI_CLI: "1" }).tryCommit(excusing)).toFailWith("human-only");
+  repo.commit(excusing);
   expect(push(repo)).toPass("rule-violated");
 });
 

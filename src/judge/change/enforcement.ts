@@ -4,7 +4,7 @@ import { listCommits } from "../../git/commits.ts";
 import { mergeState } from "../../git/merge-state.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
-import { type Allowance, allowValuesOf } from "../../model/rules/exceptions.ts";
+import { type Allowance, allowancesIn, allowValuesOf } from "../../model/rules/exceptions.ts";
 import type { FileChange } from "../../model/rules/guards/guard-kind.ts";
 import { isRulebookFile } from "../../model/rules/locations.ts";
 import type { ChangeContext } from "../change-context.ts";
@@ -18,7 +18,7 @@ async function readAllowances({ reader, scope, policy }: ChangeContext): Promise
   const described = allowValuesOf(descriptionOf(scope)?.fields ?? []).map((value) => ({ value }));
   // A squash lands the description alone, and an audit will see no other message.
   if (descriptionOf(scope) && policy.merges.style === "squash") return described;
-  const made = range.commits.flatMap(({ id, fields }) => allowValuesOf(fields).map((value) => ({ value, commit: id })));
+  const made = allowancesIn(range.commits);
   if (result.kind === "commit") return [...made, ...described];
   const own = allowValuesOf(result.message?.fields ?? []);
   // An agent that squashes a person's commits only carries their lines.
@@ -40,7 +40,7 @@ export async function readEnforcedChange(
 ): Promise<EnforcedChange> {
   const { reader, scope, policy, trees } = context;
   const files = await readGuardedFiles(reader.repository, changed, rules, ownFoldersOf(policy));
-  const change = { rules, files, allowances: [], restored: [], restoreFrom: scope.target };
+  const change = { rules, files, allowances: await readAllowances(context), restored: [], restoreFrom: scope.target };
   if (files.length === 0) return change;
   const touchesRules = changed.some(({ path }) => isRulebookFile(path));
   const rulesAfter = touchesRules ? await reader.enforcedRulesIn(trees.result, folders) : undefined;
@@ -60,7 +60,6 @@ export async function readEnforcedChange(
     files: all,
     rulesAfter,
     agentFiles: hasAgentFiles ? await read(await listChangedSince(context, listSides(context))) : [],
-    allowances: await readAllowances(context),
     areAllowancesAssumed: scope.gate === "queue",
   };
 }

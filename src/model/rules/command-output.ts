@@ -22,13 +22,3 @@ export function failureExcerpt(output: string, most = 6): string[] {
   const telling = failureLines(output).filter((line) => !/\bwarning:/i.test(line));
   return (telling.length > 0 ? telling.slice(0, most) : linesOf(output).slice(-most)).map((line) => clip(line, 200));
 }
-
-/** Whether two runs tell of the same failures. Times, counts and line numbers may differ. */
-export function tellSameFailures(one: string, other: string): boolean {
-  const keyOf = (output: string): string =>
-    (failureLines(output).length > 0 ? failureLines(output) : linesOf(output))
-      .map((line) => line.replace(/0x[\da-f]+|\d[\d.:_TZ-]* ?(?:m?s\b)?|[=─⎯]+/gi, ""))
-      .sort()
-      .join("\n");
-  return keyOf(one) === keyOf(other);
-}

@@ -25,3 +25,7 @@ export interface Allowance {
 export function allowValuesOf(fields: readonly MessageField[]): string[] {
   return fields.filter(({ key }) => key === "ledger-allow").map(({ value }) => value);
 }
+
+export function allowancesIn(commits: readonly { id: string; fields: readonly MessageField[] }[]): Allowance[] {
+  return commits.flatMap(({ id, fields }) => allowValuesOf(fields).map((value) => ({ value, commit: id })));
+}

@@ -3,7 +3,6 @@ import { short } from "../../checks/wording/wording.ts";
 import { type JudgedUpdate, judgePush, type RefUpdate, receiverOf } from "../../gates/push.ts";
 import {
   addedCommands,
-  allowancesIn,
   distinctCommands,
   followMovedCommands,
   isOwnCommand,
@@ -22,6 +21,7 @@ import {
 import { isAncestor } from "../../git/commits.ts";
 import { changedFiles } from "../../judge/change/files.ts";
 import type { Policy } from "../../model/config/schema.ts";
+import { allowancesIn } from "../../model/rules/exceptions.ts";
 import { rulesIn } from "../../model/rules/rulebook.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
 export async function judgeOutgoing(
