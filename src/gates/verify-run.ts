@@ -25,7 +25,7 @@ export interface VerifyOptions extends Pick<CommandOptions, "onOutput"> {
 
 export type FailedVerification = FindingOf<"rule-violated"> & { output: string };
 
-interface Failure {
+interface FailedCommand {
   verification: Verification;
   output: string;
   milliseconds: number;
@@ -51,8 +51,8 @@ async function runEach(
   run: ScratchRunner,
   leftOut: readonly string[],
   options: VerifyOptions,
-): Promise<Failure[]> {
-  const failures: Failure[] = [];
+): Promise<FailedCommand[]> {
+  const failures: FailedCommand[] = [];
   for (const verification of verifications) {
     const { command, rule } = verification;
     options.onStep?.(`${rule.name}: ${command}`);
@@ -68,9 +68,9 @@ async function runEach(
 /** The failures that the base has too, going by the exit code alone. Output can't show that two failures are the same. */
 async function findFailingOnBase(
   reader: RepoReader,
-  failures: readonly Failure[],
+  failures: readonly FailedCommand[],
   options: VerifyOptions,
-): Promise<Failure[]> {
+): Promise<FailedCommand[]> {
   const { base, onStep } = options;
   const refusing = failures.filter(
     ({ verification, unrunCause }) => !unrunCause && verification.guard.level !== "warn",
@@ -80,7 +80,7 @@ async function findFailingOnBase(
   const retried = refusing.filter(({ verification }) => landed.some((one) => isSameCommand(one, verification)));
   if (retried.length === 0) return [];
   return withScratchCheckout(reader.repository, { commit: base, withIgnored: true }, async (run) => {
-    const failing: Failure[] = [];
+    const failing: FailedCommand[] = [];
     for (const failure of retried) {
       const { command, rule } = failure.verification;
       onStep?.(`${rule.name}: it failed, so it is tried without this change, on ${short(base)}`);
@@ -103,7 +103,7 @@ export function failedVerification(
 
 async function findingsOf(
   reader: RepoReader,
-  failures: readonly Failure[],
+  failures: readonly FailedCommand[],
   options: VerifyOptions,
 ): Promise<FailedVerification[]> {
   const failingOnBase = await findFailingOnBase(reader, failures, options);
