@@ -42,7 +42,7 @@ function timeLeft({ deadline }: VerifyOptions): number | undefined {
 /** `leftOut` are the ignored paths that a scratch checkout lacks. A failure without them may be no fault of the code. */
 function unrunCauseOf(result: CommandResult, leftOut: readonly string[]): string | undefined {
   if (result.timedOut) return "it did not finish in time";
-  const lacking = `it failed in a scratch checkout without ${someOf(leftOut)}, which is too large to copy or unreadable. Check the commit out, with nothing uncommitted, and it runs in place`;
+  const lacking = `it failed in a scratch checkout without ${someOf(leftOut)}, which git ignores. Check the commit out, with nothing uncommitted, and it runs in place`;
   return startFailureOf(result) ?? (leftOut.length > 0 ? lacking : undefined);
 }
 
@@ -127,7 +127,10 @@ export async function runVerifications(
   return findingsOf(reader, await runEach(verifications, run, [], options), options);
 }
 
-/** Runs the commands on a commit and the working tree's ignored files: in place, if the working tree holds just that. */
+/**
+ * Runs the commands on a commit: in place, if the working tree holds just that. Only the commit that is checked out gets
+ * the ignored files, since build output would give another commit this one's verdict.
+ */
 export async function runVerificationsOn(
   reader: RepoReader,
   commit: string,
@@ -140,7 +143,7 @@ export async function runVerificationsOn(
   if (isCheckedOut && (await listUncommittedPaths(repository)).length === 0)
     return runVerifications(reader, verifications, options);
   options.onStep?.(`the working tree differs from ${short(commit)}, so the commands run in a scratch checkout of it`);
-  const failures = await withScratchCheckout(repository, { commit, withIgnored: true }, (run, leftOut) =>
+  const failures = await withScratchCheckout(repository, { commit, withIgnored: isCheckedOut }, (run, leftOut) =>
     runEach(verifications, run, leftOut, options),
   );
   return findingsOf(reader, failures, options);

@@ -33,16 +33,13 @@ export interface ScratchContent {
 /** Runs a command in a folder of the checkout. Its output speaks of the working tree's paths. */
 export type ScratchRunner = (command: string, folder: string, options: CommandOptions) => Promise<CommandResult>;
 
-/** The untracked paths to copy into a checkout, and the ignored ones that can't be copied. */
+/** The untracked paths to copy into a checkout, and the ignored ones that are left out. */
 async function listCopies(
   repository: Repository,
   scratch: string,
   { alsoCopy = [], withIgnored }: ScratchContent,
 ): Promise<{ copies: string[]; leftOut: string[] }> {
-  const [{ untracked, submodules }, ignored] = await Promise.all([
-    listUntracked(repository),
-    withIgnored ? listIgnored(repository) : [],
-  ]);
+  const [{ untracked, submodules }, ignored] = await Promise.all([listUntracked(repository), listIgnored(repository)]);
   const isVirtualEnvironment = (path: string): boolean =>
     ["pyvenv.cfg", "conda-meta"].some((mark) => readStat(join(repository.root, path, mark)));
   const isAsked = (path: string): boolean =>
@@ -51,8 +48,10 @@ async function listCopies(
   const isLacking = (path: string): boolean => !readStat(join(scratch, path));
   const needed = untracked.filter((path) => isNeeded(path) && isLacking(path));
   const others = ignored.filter((path) => isLacking(path) && !needed.some((one) => `${path}/`.startsWith(`${one}/`)));
-  const leftOut = others.filter((path) => !isNeeded(path) && !canCopy(join(repository.root, path), MOST_IGNORED));
-  return { copies: [...needed, ...others.filter((path) => !leftOut.includes(path)), ...submodules], leftOut };
+  const copied = new Set(
+    others.filter((path) => isNeeded(path) || (withIgnored && canCopy(join(repository.root, path), MOST_IGNORED))),
+  );
+  return { copies: [...needed, ...copied, ...submodules], leftOut: others.filter((path) => !copied.has(path)) };
 }
 
 function runnerIn(relocation: Relocation, interruption: AbortSignal): ScratchRunner {

@@ -101,7 +101,7 @@ test.runIf(THOROUGH)(
   ({ repo, origin: _ }) => {
     landCommand(repo, "test -f dist/large").commit("Work", { "src/other": "a\n" });
     truncateSync(repo.write({ "dist/large": "", "README.md": "Edited.\n" }).path("dist/large"), 513 * 1024 * 1024);
-    expect(repo.tryCli("verify", "main..topic")).toExit(3, "without dist, which is too large to copy");
+    expect(repo.tryCli("verify", "main..topic")).toExit(3, "without dist, which git ignores");
   },
 );
 
@@ -121,4 +121,10 @@ test("a killed verify leaves no copy of .env", async ({ repo: plain, origin: _, 
   process.kill(-child.pid, "SIGKILL");
   await once(child, "exit");
   await expect.poll(() => readdirSync(join(folder, "tmp")), { timeout: 60_000 }).toEqual([]);
+});
+
+test.runIf(THOROUGH)("one branch's build output gives no other branch its verdict", ({ repo, origin: _ }) => {
+  landCommand(repo, "grep -q fixed dist/key").commit("Bug", { "src/key": "bug\n" });
+  repo.switch("main").write({ "dist/key": "fixed\n" });
+  expect(repo.tryCli("verify", "main..topic")).toExit(3, "without dist, which git ignores");
 });

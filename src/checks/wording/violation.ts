@@ -14,7 +14,7 @@ import { type FixContext, restoreCommand, short, type Words } from "./wording.ts
 function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
   const { rule, guard, how, line, exceptionFault, alsoFailsOn, excuse } = finding;
   if (alsoFailsOn && !excuse)
-    return `It fails on ${short(alsoFailsOn)} too, run with today's ignored files, though perhaps for another reason.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
+    return `It fails on ${short(alsoFailsOn)} too, though perhaps for another reason, such as this change's build output, which that run was given.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
   if (exceptionFault === "not-taken")
     return `This guard takes no exception: it has no "exceptions: true" in ${rule.path}.`;
   if (exceptionFault === "by-agent")

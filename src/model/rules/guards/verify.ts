@@ -11,6 +11,6 @@ export const verify: GuardKind<"verify", string> = {
       ? { says: `needs this to pass: ${quoted}`, advice: `Nothing is known of it, since ${unrunCause}.` }
       : {
           says: `needs this to pass, and it failed: ${quoted}`,
-          advice: `Fix what it found, and try it again with: ${tool} verify`,
+          advice: `Fix what it found and, with that branch checked out, try it again with: ${tool} verify`,
         },
 };
