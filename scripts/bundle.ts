@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
-import { type BuildOptions, type BuildResult, build, type Metafile, type Plugin } from "esbuild";
-import { unique, unixText } from "../src/base/text.ts";
+import { type BuildOptions, type BuildResult, build, type Plugin } from "esbuild";
+import { unique, unixText, withEscapes } from "../src/base/text.ts";
 import { checksum } from "../src/system/checksum.ts";
 import { listFiles } from "../src/system/read.ts";
-import { cutBundle } from "./bundle-parts.ts";
 import { importedNames } from "./imported-names.ts";
 import { licencesOf } from "./licences.ts";
 
@@ -30,7 +29,6 @@ const LAZY_LIBRARIES = [
 /** Node's own modules that cost milliseconds to load. */
 const LAZY_BUILT_INS = ["node:child_process", "node:crypto", "node:os", "node:zlib"];
 
-const MAIN_FOOTER = "})";
 const SITE_SCRIPT = "site/site.js";
 const LICENCES = "LICENSE-LIBRARIES";
 
@@ -127,7 +125,7 @@ export async function bundle(version: string): Promise<Map<string, Buffer>> {
         plugins: [loadLazily(libraries), withoutJsYaml],
         // start.ts compiles it as one function, from Latin-1 text.
         banner: { js: "(function (require, __dirname, readPackedFile) {" },
-        footer: { js: MAIN_FOOTER },
+        footer: { js: "})" },
         define: { LEDGERLINE_VERSION: JSON.stringify(version) },
       },
     ],
@@ -142,8 +140,8 @@ export async function bundle(version: string): Promise<Map<string, Buffer>> {
     jobs.map(([, options]) => build({ ...COMMON, ...options, preserveSymlinks: true })),
   );
   const files = new Map(jobs.map(([path], at) => [path, Buffer.from(results[at]?.outputFiles?.[0]?.contents ?? [])]));
-  const { text, parts } = cutBundle(files.get("lib/main") as Buffer, results[0]?.metafile as Metafile, MAIN_FOOTER);
-  files.set("lib/main", Buffer.from(text)).set("parts.json", Buffer.from(JSON.stringify(parts)));
+  // esbuild leaves the characters of a regular expression as they are, and start.ts reads Latin-1.
+  files.set("lib/main", Buffer.from(withEscapes(String(files.get("lib/main")), /[\u0080-\uffff]/g)));
   // A site is published apart from the release, so its script carries its own notices.
   const notices = licencesIn(results.filter((_, at) => jobs[at]?.[0] === SITE_SCRIPT)).replace(/^(?=.)/gm, "// ");
   files.set(SITE_SCRIPT, Buffer.from(`${notices}\n${files.get(SITE_SCRIPT)}`));

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { compileFunction, Script } from "node:vm";
-import { type QuickJob, quickJobOf } from "./cli/quick-jobs.ts";
 import { readCacheFile, writeCacheFile } from "./system/cache-file.ts";
 import { commonFolder, findGitFolder } from "./system/git-folder.ts";
 import { unpackTar } from "./system/tar.ts";
@@ -61,28 +60,15 @@ function readFromArchives(path: string): Buffer | undefined {
   return undefined;
 }
 
-/** What follows from the archives is unpacked once into git's folder, or into memory if that is read-only. */
-function readUnpacked(name: string, unpack: () => Buffer | undefined): Buffer | undefined {
-  const file = cache && join(cache, `unpacked-${name.replaceAll("/", "-")}`);
-  const stamp = `${LEDGERLINE_BUILD} ${name}`;
+/** A file of the archives is unpacked once into git's folder, or into memory if that is read-only. */
+function readPackedFile(path: string): Buffer | undefined {
+  const file = cache && join(cache, `unpacked-${path.replaceAll("/", "-")}`);
+  const stamp = `${LEDGERLINE_BUILD} ${path}`;
   const cached = file && readCacheFile(file, stamp);
   if (cached) return cached;
-  const bytes = unpack();
+  const bytes = readFromArchives(path);
   if (bytes && file && writesCache) writeCacheFile(file, stamp, bytes);
   return bytes;
-}
-
-function readPackedFile(path: string): Buffer | undefined {
-  return readUnpacked(path, () => readFromArchives(path));
-}
-
-/** The part of the program that a job can reach. */
-function readPart(quickJob: QuickJob): Buffer | undefined {
-  return readUnpacked(`part-${quickJob}`, () => {
-    const whole = readPackedFile("lib/main") ?? Buffer.alloc(0);
-    const ranges: [start: number, end: number][] = JSON.parse(String(readPackedFile("parts.json")))[quickJob];
-    return Buffer.concat(ranges.map((range) => whole.subarray(...range)));
-  });
 }
 
 /** The program asks for each of its libraries once, as "lib/NAME". All else is one of Node's own modules. */
@@ -99,9 +85,8 @@ function requireLibrary(name: string): unknown {
 const isMerging = gitDir && existsSync(join(gitDir, "MERGE_HEAD"));
 // A command that writes no cache borrows that of `add`, which holds the argument parser and most of the readers.
 const codeFile = cache && join(cache, `code-${writesCache ? `${job}${isMerging ? "-merge" : ""}` : "add"}`);
-const part = quickJobOf(process.argv.slice(2));
-const source = part ? readPart(part) : readPackedFile("lib/main");
-const codeStamp = `${LEDGERLINE_BUILD} ${part ?? "whole"} ${process.version} ${process.arch}`;
+const source = readPackedFile("lib/main");
+const codeStamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch}`;
 const cachedData = codeFile === undefined ? undefined : readCacheFile(codeFile, codeStamp);
 const main = join(release, "lib", "main");
 const script = new Script(source?.toString("latin1") ?? "", { filename: main, cachedData });
