@@ -1,7 +1,7 @@
 import { gzipSync } from "fflate";
-import { byText } from "../src/base/text.ts";
-import { ARCHIVE_PREFIX } from "../src/install/package/layout.ts";
-import { packTar } from "../src/system/tar.ts";
+import { ARCHIVE_PREFIX } from "../src/core/store/release/own-release.ts";
+import { byText } from "../src/lib/base/text.ts";
+import { packTar } from "../src/lib/system/tar.ts";
 
 /** pre-commit's check-added-large-files refuses a file over 500 KiB. */
 const MAX_ARCHIVE_BYTES = 400 * 1024;

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { format } from "prettier";
 import * as z from "zod/mini";
-import { unixText } from "../src/base/text.ts";
-import { VERSION } from "../src/base/version.ts";
-import { isExecutable } from "../src/install/package/release.ts";
-import { configSchema } from "../src/model/config/schema.ts";
-import { MANIFEST_NAME, manifestOf } from "../src/store/release-manifest.ts";
-import { listFiles } from "../src/system/read.ts";
-import { remove, writeFolder } from "../src/system/write.ts";
+import { configSchema } from "../src/core/model/config/schema.ts";
+import { MANIFEST_NAME, manifestOf } from "../src/core/store/release/release-manifest.ts";
+import { isExecutable } from "../src/features/install/package/release.ts";
+import { unixText } from "../src/lib/base/text.ts";
+import { VERSION } from "../src/lib/base/version.ts";
+import { listFiles } from "../src/lib/system/read.ts";
+import { remove, writeFolder } from "../src/lib/system/write.ts";
 import { packArchives } from "./archives.ts";
 import { bundle, bundleLibrary, bundleLoader } from "./bundle.ts";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { type BuildOptions, type BuildResult, build, type Plugin } from "esbuild";
-import { unique, unixText, withEscapes } from "../src/base/text.ts";
-import { checksum } from "../src/system/checksum.ts";
-import { listFiles } from "../src/system/read.ts";
+import { unique, unixText, withEscapes } from "../src/lib/base/text.ts";
+import { checksum } from "../src/lib/system/checksum.ts";
+import { listFiles } from "../src/lib/system/read.ts";
 import { importedNames } from "./imported-names.ts";
 import { licencesOf } from "./licences.ts";
 
@@ -121,7 +121,7 @@ export async function bundle(version: string): Promise<Map<string, Buffer>> {
     [
       "lib/main",
       {
-        entryPoints: ["src/main.ts"],
+        entryPoints: ["src/faces/cli/main.ts"],
         plugins: [loadLazily(libraries), withoutJsYaml],
         // start.ts compiles it as one function, from Latin-1 text.
         banner: { js: "(function (require, __dirname, readPackedFile) {" },
@@ -129,8 +129,11 @@ export async function bundle(version: string): Promise<Map<string, Buffer>> {
         define: { LEDGERLINE_VERSION: JSON.stringify(version) },
       },
     ],
-    [SITE_SCRIPT, { entryPoints: ["src/site/browser/main.ts"], platform: "browser", format: "iife", target: "es2022" }],
-    ["site/site.css", { entryPoints: ["src/site/browser/site.css"], target: "es2022" }],
+    [
+      SITE_SCRIPT,
+      { entryPoints: ["src/features/site/browser/main.ts"], platform: "browser", format: "iife", target: "es2022" },
+    ],
+    ["site/site.css", { entryPoints: ["src/features/site/browser/site.css"], target: "es2022" }],
     ...unique([...libraries.keys()].map(fileOf)).map((file): [string, BuildOptions] => {
       const lines = entriesIn(file, libraries).map(([library, names]) => `export { ${names} } from "${library}";`);
       return [file, { stdin: { contents: lines.join("\n"), resolveDir: "." } }];
@@ -154,7 +157,7 @@ function licencesIn(results: readonly BuildResult[]): string {
   return licencesOf(inputs.filter(([, { bytesInOutput }]) => bytesInOutput > 0).map(([path]) => path));
 }
 
-/** What src/api.ts exports, beside the types. */
+/** What src/faces/api.ts exports, beside the types. */
 const LIBRARY_DECLARATIONS = `
 /** Why a call failed. A refused change is no failure: \`check\` returns its findings. */
 export declare class LedgerlineError extends Error {
@@ -173,7 +176,7 @@ export declare function open(folder: string): Promise<LedgerlineProject>;
 export async function bundleLibrary(version: string): Promise<Map<string, Buffer>> {
   const result = await build({
     ...COMMON,
-    entryPoints: ["src/api.ts"],
+    entryPoints: ["src/faces/api.ts"],
     inject: ["scripts/library-process.ts"],
     plugins: [withoutJsYaml],
     preserveSymlinks: true,
@@ -184,7 +187,7 @@ export async function bundleLibrary(version: string): Promise<Map<string, Buffer
     "index.cjs": result.outputFiles[0]?.text ?? "",
     "index.js": 'import library from "./index.cjs";\n\nexport const { LedgerlineError, open } = library;\n',
     "index.d.cts":
-      unixText(readFileSync("src/queries/public-types.ts", "utf8")).replace(/^\/\*.*?\*\/\s*/s, "") +
+      unixText(readFileSync("src/core/model/public-types.ts", "utf8")).replace(/^\/\*.*?\*\/\s*/s, "") +
       LIBRARY_DECLARATIONS,
     "index.d.ts": 'export * from "./index.cjs";\n',
     [LICENCES]: licencesIn([result]),
@@ -218,7 +221,7 @@ export async function bundleLoader(version: string, archives: ReadonlyMap<string
   const checksums = JSON.stringify(Object.fromEntries([...archives].map(([path, bytes]) => [path, checksum(bytes)])));
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ["src/start.ts"],
+    entryPoints: ["src/faces/cli/start.ts"],
     minify: false,
     // An old Node parses the whole file before it can hand over.
     target: "es2017",

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { unique, unixText } from "../src/base/text.ts";
+import { unique, unixText } from "../src/lib/base/text.ts";
 
 /** Packages that a library's own build copied into it, where no comment names them. */
 const UNMARKED_COPIES: Record<string, string[]> = {

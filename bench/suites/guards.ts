@@ -1,4 +1,4 @@
-import { writeDocument } from "../../src/formats/front-matter.ts";
+import { writeDocument } from "../../src/lib/formats/markdown/front-matter.ts";
 import { Scratch } from "../support/scratch.ts";
 import { type Figure, inStarts, paired, STARTS, type Trial } from "../support/timing.ts";
 

@@ -1,4 +1,4 @@
-import { Failure } from "../../src/base/errors.ts";
+import { Failure } from "../../src/lib/base/errors.ts";
 import { LONGEST, PARSERS, type Parser, pumpedText, pumpsOf } from "../support/parsers.ts";
 import { type Figure, timeOf } from "../support/timing.ts";
 

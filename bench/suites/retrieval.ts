@@ -1,4 +1,4 @@
-import { writeDocument } from "../../src/formats/front-matter.ts";
+import { writeDocument } from "../../src/lib/formats/markdown/front-matter.ts";
 import { type CorpusDocument, corpusFile } from "../support/project.ts";
 import { Scratch } from "../support/scratch.ts";
 import { type Figure, letFilesSettle } from "../support/timing.ts";

@@ -1,38 +1,44 @@
-import { mcpInJson, mcpInToml } from "../../src/agents/mcp-settings.ts";
-import { patchEdits, patchedText } from "../../src/agents/patch.ts";
-import { AGENTS } from "../../src/agents/registry.ts";
-import { gitCallsIn } from "../../src/agents/shell.ts";
-import { reasonOnLine } from "../../src/base/allow-mark.ts";
-import { LIMITS } from "../../src/base/limits.ts";
-import { valueOr } from "../../src/base/result.ts";
-import { matchSecrets, withoutSecrets } from "../../src/base/secrets.ts";
-import { inspectWiring, PIPELINE_PATH } from "../../src/forges/gitlab-wiring.ts";
-import { sameCode } from "../../src/formats/equivalence/code/same-code.ts";
-import { appendToField, replaceInField, withFields } from "../../src/formats/front-matter.ts";
-import { matchesPath, reachesInto } from "../../src/formats/glob.ts";
-import { withBlock } from "../../src/formats/marked-block.ts";
-import { fieldsOf, withLines, withoutFields } from "../../src/formats/message.ts";
-import { dayIn, dayInField, falseDayIn, monthStartIn, withoutDay } from "../../src/import/lessons/dates.ts";
-import { readSource } from "../../src/import/lessons/read-source.ts";
-import { readTriggerRows } from "../../src/import/rules/trigger-table.ts";
-import { readConfig } from "../../src/model/config/read-config.ts";
-import { readKernel } from "../../src/model/kernel/kernel.ts";
-import { markersOf, readRfc } from "../../src/model/kernel/rfc.ts";
-import { readEntry } from "../../src/model/ledger/entry.ts";
-import { ledgerLineOf } from "../../src/model/ledger/line.ts";
-import { mergeIndex, staleRows, writeIndex } from "../../src/model/ledger/rule-index.ts";
-import { atomsOf } from "../../src/model/rules/atoms.ts";
-import { failureExcerpt } from "../../src/model/rules/command-output.ts";
-import type { AgentDocument } from "../../src/model/rules/document.ts";
-import { forbidCommand } from "../../src/model/rules/guards/forbid-command.ts";
-import { keptTestsOf } from "../../src/model/rules/kept-tests.ts";
-import { compilePattern, patternDoubt, patternsSchema } from "../../src/model/rules/pattern.ts";
-import { readDocumentAt } from "../../src/model/rules/rulebook.ts";
-import { withNewInlineTests } from "../../src/model/rules/test-languages.ts";
-import { messageSignals, titleOfSubject } from "../../src/model/suggestions/signals.ts";
-import { readOrchestrator } from "../../src/model/team/orchestrator.ts";
-import { convertRule } from "../../src/operations/import/convert-rule.ts";
-import { toEntries } from "../../src/operations/import/to-entries.ts";
+import { forbidCommand } from "../../src/core/guards/kinds/forbid-command.ts";
+import { compilePattern, patternDoubt, patternsSchema } from "../../src/core/guards/patterns/pattern.ts";
+import { readConfig } from "../../src/core/model/config/read-config.ts";
+import { atomsOf } from "../../src/core/model/context/atoms.ts";
+import { readKernel } from "../../src/core/model/kernel/kernel.ts";
+import { markersOf, readRfc } from "../../src/core/model/kernel/rfc.ts";
+import { readEntry } from "../../src/core/model/ledger/entry.ts";
+import { mergeIndex, staleRows, writeIndex } from "../../src/core/model/ledger/ledger-index.ts";
+import { ledgerLineOf } from "../../src/core/model/ledger/line.ts";
+import type { AgentDocument } from "../../src/core/model/rules/document.ts";
+import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
+import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
+import { failureExcerpt } from "../../src/core/verify/command-output.ts";
+import { withNewInlineTests } from "../../src/core/verify/test-languages.ts";
+import { gitCallsIn } from "../../src/features/agent-hooks/shell/git-calls.ts";
+import {
+  dayIn,
+  dayInField,
+  falseDayIn,
+  monthStartIn,
+  withoutDay,
+} from "../../src/features/import/lessons/dates/dates.ts";
+import { readSource } from "../../src/features/import/lessons/read-source.ts";
+import { toEntries } from "../../src/features/import/lessons/to-entries.ts";
+import { convertRule } from "../../src/features/import/rules/convert-rule.ts";
+import { readTriggerRows } from "../../src/features/import/rules/trigger-table.ts";
+import { keptTestsOf } from "../../src/features/prove/kept-tests.ts";
+import { messageSignals, titleOfSubject } from "../../src/features/suggest/signals.ts";
+import { reasonOnLine } from "../../src/lib/base/allow-mark.ts";
+import { LIMITS } from "../../src/lib/base/limits.ts";
+import { valueOr } from "../../src/lib/base/result.ts";
+import { matchSecrets, withoutSecrets } from "../../src/lib/base/secrets.ts";
+import { fieldsOf, withLines, withoutFields } from "../../src/lib/formats/commit-message.ts";
+import { sameCode } from "../../src/lib/formats/equivalence/code/same-code.ts";
+import { matchesPath, reachesInto } from "../../src/lib/formats/globs/glob.ts";
+import { appendToField, replaceInField, withFields } from "../../src/lib/formats/markdown/front-matter.ts";
+import { withBlock } from "../../src/lib/formats/marked-block.ts";
+import { mcpInJson, mcpInToml } from "../../src/tools/clients/mcp-settings.ts";
+import { patchEdits, patchedText } from "../../src/tools/clients/patch.ts";
+import { AGENTS } from "../../src/tools/clients/registry.ts";
+import { inspectWiring, PIPELINE_PATH } from "../../src/tools/forges/gitlab-wiring.ts";
 
 export interface Parser {
   /** Valid input. Each "§" marks a place at which other text is put in, so that it reaches each part of the parser. */

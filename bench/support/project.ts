@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { writeDocument } from "../../src/formats/front-matter.ts";
-import { type Entry, entryPath, writeEntry } from "../../src/model/ledger/entry.ts";
+import { type Entry, entryPath, writeEntry } from "../../src/core/model/ledger/entry.ts";
+import { writeDocument } from "../../src/lib/formats/markdown/front-matter.ts";
 import { Scratch } from "./scratch.ts";
 import { letFilesSettle } from "./timing.ts";
 

@@ -1,4 +1,4 @@
-import { median } from "../../src/model/rules/loop-stats.ts";
+import { median } from "../../src/features/look-up/loop-stats.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** It arranges what is not timed, and gives what is. */

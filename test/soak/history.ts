@@ -1,9 +1,9 @@
-import { findCheckout } from "../../src/agents/checkout.ts";
-import { findObjection } from "../../src/agents/guard.ts";
-import { open } from "../../src/api.ts";
-import { Repository } from "../../src/git/repository.ts";
-import { judgeOutgoing } from "../../src/operations/hooks/judge-push.ts";
-import { RepoReader } from "../../src/store/repo-reader.ts";
+import { RepoReader } from "../../src/core/store/repo-reader.ts";
+import { judgeOutgoing } from "../../src/core/verify/push-commands.ts";
+import { open } from "../../src/faces/api.ts";
+import { findCheckout } from "../../src/features/agent-hooks/agent-checkout.ts";
+import { findObjection } from "../../src/features/agent-hooks/edit-objection.ts";
+import { Repository } from "../../src/lib/git/repository.ts";
 import { differences, differencesOfRun } from "./compare.ts";
 import { EDITS, LATE_EDITS, randomEdit } from "./edits.ts";
 import { between, commitOf, firstParentLine, newestShared } from "./graph.ts";

@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { expect } from "vitest";
-import { savedVersion } from "../../src/system/file-version.ts";
+import { savedVersion } from "../../src/lib/system/file-version.ts";
 
 /** A file that was saved a moment ago is never cached. This waits until none in the working tree is that new. */
 export async function untilCacheable(repo) {

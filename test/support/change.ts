@@ -1,10 +1,10 @@
-import { ok } from "../../src/base/result.ts";
-import { DEFAULT_POLICY } from "../../src/model/config/policy.ts";
-import { readConfig } from "../../src/model/config/read-config.ts";
-import { readEntry } from "../../src/model/ledger/entry.ts";
-import { guardedTextOf } from "../../src/model/rules/lines.ts";
-import { findRenames } from "../../src/model/rules/renames.ts";
-import { readRulebook } from "../../src/model/rules/rulebook.ts";
+import { guardedTextOf } from "../../src/core/guards/lines.ts";
+import { DEFAULT_POLICY } from "../../src/core/model/config/policy.ts";
+import { readConfig } from "../../src/core/model/config/read-config.ts";
+import { readEntry } from "../../src/core/model/ledger/entry.ts";
+import { findRenames } from "../../src/core/model/rules/renames.ts";
+import { readRulebook } from "../../src/core/model/rules/rulebook.ts";
+import { ok } from "../../src/lib/base/result.ts";
 import { entryText } from "./repo.ts";
 
 export const TARGET = "1111111111aaaaaaaaaa";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { rulesEnforced } from "../../src/checks/rules-enforced.ts";
-import { runCheck } from "../../src/checks/run-checks.ts";
-import { wordFindings } from "../../src/checks/wording/word-findings.ts";
+import { rulesEnforced } from "../../src/core/checks/rules/rules-enforced.ts";
+import { runCheck } from "../../src/core/checks/run-checks.ts";
+import { wordFindings } from "../../src/core/checks/wording/word-findings.ts";
 import { changeOf, tipOf } from "./change.ts";
 
 const COMMITTING = {

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { CODES } from "../../src/checks/registry.ts";
-import { buildProgram } from "../../src/cli/program.ts";
-import { cellsOf } from "../../src/formats/derived-table.ts";
-import { DEFAULT_POLICY } from "../../src/model/config/policy.ts";
-import { settingsOf } from "../../src/model/config/read-config.ts";
+import { CODES } from "../../src/core/checks/registry.ts";
+import { DEFAULT_POLICY } from "../../src/core/model/config/policy.ts";
+import { settingsOf } from "../../src/core/model/config/read-config.ts";
+import { cellsOf } from "../../src/core/model/derived-table.ts";
+import { buildProgram } from "../../src/faces/cli/program.ts";
 import { commandsOf } from "../support/commands.ts";
 import { CHECKOUT } from "../support/repo.ts";
 

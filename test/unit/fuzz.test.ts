@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { filledSample, LONGEST, PARSERS, pumpedText, pumpsOf } from "../../bench/support/parsers.ts";
-import { Failure } from "../../src/base/errors.ts";
-import { finishesWithin } from "../../src/base/runaway.ts";
-import { sameCode } from "../../src/formats/equivalence/code/same-code.ts";
-import { RELATIONS } from "../../src/model/ledger/entry.ts";
-import { knownIndex, patchIndex, writeIndex } from "../../src/model/ledger/rule-index.ts";
+import { RELATIONS } from "../../src/core/model/ledger/entry.ts";
+import { knownIndex, patchIndex, writeIndex } from "../../src/core/model/ledger/ledger-index.ts";
+import { Failure } from "../../src/lib/base/errors.ts";
+import { finishesWithin } from "../../src/lib/base/runaway.ts";
+import { sameCode } from "../../src/lib/formats/equivalence/code/same-code.ts";
 import { THOROUGH } from "../support/fixtures.ts";
 import { awkwardText, holds, MARKUP } from "../support/properties.ts";
 

@@ -1,8 +1,0 @@
-import type { AgentSupport } from "../store/project.ts";
-import { agentSign } from "./detect.ts";
-
-/** The CLI and the library open a project with this. The code that writes agents' files loads only when a rule changes. */
-export const AGENT_SUPPORT: AgentSupport = {
-  findSign: agentSign,
-  planFiles: async (snapshot, book) => (await import("./derived-files.ts")).planAgentFiles(snapshot, book),
-};

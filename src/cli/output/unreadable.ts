@@ -1,5 +1,0 @@
-import { type EntryList, invalidEntryText } from "../../queries/entries.ts";
-import { printStderr } from "./print.ts";
-export function warnOfUnreadable(unreadable: EntryList["unreadable"]): void {
-  for (const file of unreadable) printStderr(`warning ${invalidEntryText(file)}`);
-}

@@ -1,0 +1,43 @@
+import type { ParseResult } from "../../lib/base/result.ts";
+import { lineOfLaterDocument } from "../../lib/formats/yaml/yaml.ts";
+import { CONFIG_PATH } from "../model/config/policy.ts";
+import type { Policy } from "../model/config/schema.ts";
+import type { WatchedFile } from "./change.ts";
+import type { Check, Found } from "./check.ts";
+
+type ConfigFault = { code: "config-invalid"; cause: string };
+
+function checkConfig(config: ParseResult<Policy> | undefined): Found<ConfigFault>[] {
+  return config?.ok === false
+    ? [{ code: "config-invalid", severity: "error", path: CONFIG_PATH, ...config.problem }]
+    : [];
+}
+
+const LATER_DOCUMENT = "a second YAML document starts here, and its keys would be ignored. Join it to the first.";
+
+/** 0.1.0 accepted such a config, so one that has landed still opens, and only warns. */
+function checkOneDocument({ path, before = "", after = "" }: WatchedFile): Found<ConfigFault>[] {
+  const line = path === CONFIG_PATH ? lineOfLaterDocument(after) : undefined;
+  if (line === undefined) return [];
+  const severity = lineOfLaterDocument(before) === undefined ? "error" : "warning";
+  return [{ code: "config-invalid", severity, path, line, cause: LATER_DOCUMENT }];
+}
+
+export const configValid: Check<ConfigFault> = {
+  watches: { paths: () => [CONFIG_PATH], texts: true },
+  run: ({ config, files }) =>
+    config?.sides.result?.ok ? files.flatMap(checkOneDocument) : checkConfig(config?.sides.result),
+  auditTip: ({ config }) => checkConfig(config),
+  codes: {
+    "config-invalid": {
+      about: "file",
+      undoneWhen: () => ({ kind: "tip-is-clean" }),
+      wasAllowedIn010: ({ cause }) => cause === LATER_DOCUMENT,
+      words: ({ cause }) => ({
+        message: `The config can't be read: ${cause}`,
+        advice: "Fix the file, and stage it again.",
+        needsHands: true,
+      }),
+    },
+  },
+};

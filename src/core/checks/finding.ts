@@ -1,0 +1,29 @@
+import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
+import type { Check, Found } from "./check.ts";
+import type { CHECKS } from "./registry.ts";
+
+type FaultOf<One> = One extends Check<infer Fault, infer _Borrowed> ? Fault : never;
+
+export type Finding = Found<FaultOf<(typeof CHECKS)[number]>>;
+export type FindingCode = Finding["code"];
+export type FindingOf<Code extends FindingCode> = Finding & { code: Code };
+
+export function isError({ severity }: Finding): boolean {
+  return severity === "error";
+}
+
+export function excused(finding: Finding, excuse: string): Finding {
+  return { ...finding, severity: "warning", excuse };
+}
+
+/** Whether two findings tell of one fault, though different gates found them. */
+export function isSameFault(a: Finding, b: Finding): boolean {
+  return a.code === b.code && (a.id ?? a.path ?? a.commit) === (b.id ?? b.path ?? b.commit);
+}
+
+export function exitCodeOf(findings: readonly Finding[]): ExitCode {
+  const errors = findings.filter(isError);
+  // A broken config is a usage error, unless an audit found it in some past commit.
+  if (errors.some(({ code, commit }) => code === "config-invalid" && commit === undefined)) return EXIT.usageError;
+  return errors.length > 0 ? EXIT.findings : EXIT.clean;
+}

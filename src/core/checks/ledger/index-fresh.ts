@@ -1,0 +1,67 @@
+import { someOf } from "../../../lib/base/text.ts";
+import { CONFIG_PATH } from "../../model/config/policy.ts";
+import type { Policy } from "../../model/config/schema.ts";
+import type { IndexChange } from "../change.ts";
+import type { Check, Found } from "../check.ts";
+
+/** Its `line`, if it has one, is that of a conflict marker. */
+export type IndexFault = { code: "index-stale"; rows: string[]; isOurs: boolean; isLeftToProtected?: boolean };
+
+export const CONFLICT_IN_INDEX =
+  "The index holds a conflict marker. It is derived, so rebuild it and choose neither side.";
+
+function checkIndex(index: IndexChange, policy: Policy): Found<IndexFault>[] {
+  const old = new Set(index.staleBefore);
+  const rows = index.staleRows.filter((row) => !old.has(row));
+  if (rows.length === 0) return [];
+  return [{ ...staleIndex(policy, index.path, rows, index.isOurs), line: index.conflictLine }];
+}
+
+export function staleIndex(policy: Policy, path: string, rows: string[], isOurs: boolean): Found<IndexFault> {
+  const isLeftToProtected = policy.ledger.index === "protected";
+  const severity = isLeftToProtected ? "warning" : "error";
+  return { code: "index-stale", severity, path, rows, isOurs, isLeftToProtected };
+}
+
+export const indexFresh: Check<IndexFault> = {
+  watches: { paths: ({ ledger }) => [ledger.dir, CONFIG_PATH] },
+  skipsHistory: true,
+  run: ({ index, policy }) => (index ? checkIndex(index, policy) : []),
+  auditTip: ({ index, policy }) => checkIndex({ ...index, staleBefore: [] }, policy),
+  codes: {
+    "index-stale": {
+      about: "index",
+      words: ({ rows, isOurs, isLeftToProtected, line, path = "" }, context) => {
+        const { fixTarget } = context;
+        const isLanding = fixTarget.kind === "range" || (fixTarget.kind === "commit" && fixTarget.isMerge);
+        if (isOurs && isLeftToProtected && isLanding && line === undefined)
+          return {
+            message: "The index is behind. Leave it: the next commit on the protected branch refreshes it.",
+            advice: `If that branch takes only pull requests, open one later that holds only what "${context.tool} index --stage" writes. On GitHub and GitLab only, a job can do it: ${context.tool} adapt --apply --with index-job`,
+          };
+        const ids = rows.filter((row) => row !== "");
+        const aside = path.replace(/\.md$/, ".old.md");
+        const isWorking = context.fixTarget.kind === "working";
+        const move = isOurs ? [] : [`${isWorking ? "mv" : "git mv"} ${context.path(path)} ${context.path(aside)}`];
+        const mismatch = `The index doesn't match what it is derived from${ids.length > 0 ? ` (${someOf(ids)})` : ""}.`;
+        const cause = line === undefined ? mismatch : CONFLICT_IN_INDEX;
+        return {
+          message: isOurs
+            ? cause
+            : "This file is where the index belongs, but it lacks the index's header, so it is never overwritten.",
+          advice:
+            isLeftToProtected && context.fixTarget.kind === "audit"
+              ? "If this branch takes only pull requests, make that commit on a new branch, and open one."
+              : undefined,
+          repair: {
+            commands: [...move, `${context.tool} index${isWorking ? "" : " --stage"}`],
+            paths: isOurs ? [path] : [path, aside],
+            subject: "refresh the index",
+            // On a topic branch no hook adds the agents' files, so the commit takes all that was staged.
+            commitsIndex: isLeftToProtected,
+          },
+        };
+      },
+    },
+  },
+};

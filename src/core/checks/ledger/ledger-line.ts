@@ -1,0 +1,156 @@
+import type { LandingEvidence } from "../../../features/suggest/suggestion.ts";
+import { unique } from "../../../lib/base/text.ts";
+import { shellWord } from "../../../lib/formats/shell-word.ts";
+import { citedIds, ledgerLineOf, lineValue, SYNC_LINE } from "../../model/ledger/line.ts";
+import type { Change, JudgedMessage, StepSummary } from "../change.ts";
+import type { Check, Found } from "../check.ts";
+import { evidenceWords } from "../wording/evidence.ts";
+import { type FixContext, short, type Words } from "../wording/wording.ts";
+
+type LineFault = Pick<JudgedMessage, "source" | "subject" | "isMerge"> & {
+  /** The value that would make the line right. */
+  rightValue: string;
+} & (
+    | {
+        code: "line-missing";
+        isSync: boolean;
+        isFromOtherBranch: boolean;
+        /** The hook adds this once it has refused a merge, so a merge that passes never pays for it. */
+        evidence?: LandingEvidence;
+      }
+    | { code: "line-malformed"; cause: string; unrecorded?: string }
+    | { code: "line-unknown-id" }
+    | { code: "line-uncited-entry" }
+  );
+
+/** What the line should say, once any entry that this merge dropped is back. */
+export function rightValueOf({ source, line, unknownIds, lands }: JudgedMessage, { drops }: Change): string {
+  const dropped = source === "pending" ? drops.filter(({ merge }) => merge === undefined).map(({ id }) => id) : [];
+  return lineValue(unique([...citedIds(line).filter((id) => !unknownIds.includes(id)), ...lands, ...dropped]));
+}
+
+function checkMessage(message: JudgedMessage, change: Change): Found<LineFault>[] {
+  const { source, commit, subject, isMerge, line, unknownIds, lands } = message;
+  const cited = citedIds(line);
+  const rightValue = rightValueOf(message, change);
+  const severity = message.onlyWarns ? "warning" : "error";
+  const about = { severity, source, commit, subject, isMerge, rightValue } as const;
+
+  if (line === undefined && message.owesLine && !message.isExempt) {
+    const isSync = message.isSync && change.policy.merges.sync === "auto";
+    const { isFromOtherBranch } = message;
+    return [{ ...about, code: "line-missing", isSync, isFromOtherBranch, severity: isSync ? "warning" : severity }];
+  }
+  if (line?.kind === "malformed") return [{ ...about, code: "line-malformed", cause: line.cause }];
+  if (line?.kind === "new") {
+    const cause = "`new` works only while the hooks are making a merge or a squash commit";
+    return [{ ...about, code: "line-malformed", cause, unrecorded: line.titles[0] }];
+  }
+  // History doesn't show what had landed when a sync merge was made.
+  const claimsSync = source === "commit" && isMerge && line?.kind === "none" && line.isSync;
+  const named = new Set([...cited, ...message.citedEarlier]);
+  return [
+    ...unknownIds.map((id): Found<LineFault> => ({ ...about, code: "line-unknown-id", id })),
+    ...lands
+      .filter((id) => !named.has(id))
+      .map(
+        (id): Found<LineFault> => ({
+          ...about,
+          code: "line-uncited-entry",
+          id,
+          severity: claimsSync ? "warning" : severity,
+        }),
+      ),
+  ];
+}
+
+function provesClean({ commits: [own, ...brought], owesLine, isSettled, newEntries, holds }: StepSummary): boolean {
+  if (isSettled || brought.some(({ parents, fields }) => parents.length !== 1 || fields.length > 0)) return false;
+  const line = ledgerLineOf(own?.fields ?? []);
+  if (!line) return !owesLine;
+  const cited = citedIds(line);
+  const citesWhatLands = !owesLine || (newEntries?.every(({ id }) => cited.includes(id)) ?? false);
+  return (line.kind === "none" || line.kind === "ids") && cited.every(holds) && citesWhatLands;
+}
+
+function messageName({ source, commit, subject, isMerge }: Found<LineFault>): string {
+  if (source === "description") return "The description";
+  if (commit === undefined) return isMerge ? "This merge" : "This commit";
+  return `${isMerge ? "Merge" : "Commit"} ${short(commit)} ("${subject}")`;
+}
+
+function fixWords(
+  { source, commit, rightValue }: Found<LineFault>,
+  { tool, fixTarget }: FixContext,
+): Omit<Words, "message"> {
+  if (source === "description") {
+    return {
+      advice: `Put this line in the description, or one that cites what was learned:\nLedger: ${rightValue}`,
+      needsHands: true,
+    };
+  }
+  if (fixTarget.kind === "range" && fixTarget.isByButton) return { trailer: { key: "Ledger", value: rightValue } };
+  if (commit === undefined) return { trailer: { key: "Ledger", value: rightValue } };
+  if (fixTarget.kind === "commit" && fixTarget.isMerge)
+    return { trailer: { key: "Ledger-For", value: `${commit} ${rightValue}` } };
+  return { command: `${tool} settle ${short(commit)} ${rightValue.replaceAll(",", "")}` };
+}
+
+export const ledgerLine: Check<LineFault> = {
+  watches: { messageKeys: ["merge", "ledger", "ledger-for"] },
+  run: (change) => change.messages.flatMap((message) => checkMessage(message, change)),
+  provesClean,
+  codes: {
+    "line-missing": {
+      about: "line",
+      words: (finding, context) => {
+        if (finding.isSync && finding.isFromOtherBranch && finding.commit !== undefined) {
+          return {
+            message: `${messageName(finding)} has no line. What it brings has landed on another protected branch, but an audit of this one can't see that, and will ask for the line.`,
+            command: `${context.tool} settle ${short(finding.commit)} none`,
+          };
+        }
+        if (finding.isSync) {
+          return {
+            message: `${messageName(finding)} has no line. It brings in only what has landed, so it reads as "${SYNC_LINE}".`,
+          };
+        }
+        const canRecord = finding.source === "pending" && finding.isMerge && finding.rightValue === "none";
+        const advice = canRecord
+          ? 'If something broke, write "new <what broke>" in place of "none", and it is recorded.'
+          : undefined;
+        return {
+          message: `${messageName(finding)} doesn't say what was learned: it has no "Ledger:" line${/^ledger:/i.test(finding.subject) ? " below its subject" : ""}.`,
+          advice,
+          ...fixWords(finding, context),
+          ...(finding.evidence && evidenceWords(finding.evidence)),
+        };
+      },
+    },
+    "line-malformed": {
+      about: "line",
+      words: (finding, context) => ({
+        message: `${messageName(finding)} has a "Ledger:" line that can't be read: ${finding.cause}.`,
+        advice:
+          finding.unrecorded &&
+          `To record the incident, run this first, and cite the ID that it prints in place of "none": ${context.tool} add --title ${shellWord(finding.unrecorded)}`,
+        ...fixWords(finding, context),
+      }),
+    },
+    "line-unknown-id": {
+      about: "line",
+      words: (finding, context) => ({
+        message: `${messageName(finding)} cites ${finding.id}, and its ledger has no such entry.`,
+        advice: `For a mistyped ID, see: ${context.tool} list`,
+        ...fixWords(finding, context),
+      }),
+    },
+    "line-uncited-entry": {
+      about: "line",
+      words: (finding, context) => ({
+        message: `${messageName(finding)} lands ${finding.id}, and no "Ledger:" line cites it.`,
+        ...fixWords(finding, context),
+      }),
+    },
+  },
+};

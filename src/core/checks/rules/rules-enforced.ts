@@ -1,0 +1,173 @@
+import { clip } from "../../../lib/base/text.ts";
+import type { BreachContext } from "../../guards/guard-kind.ts";
+import { type Guard, kindOfGuard } from "../../guards/registry.ts";
+import { ownFoldersOf } from "../../model/config/policy.ts";
+import type { AgentDocument } from "../../model/rules/document.ts";
+import { triggerIndexPath } from "../../model/rules/locations.ts";
+import { globsOfGuard, governs } from "../../model/rules/reach.ts";
+import type { Change } from "../change.ts";
+import { type Check, EVERY_PATH, type Found, withoutExclusions } from "../check.ts";
+import { violationWords } from "../wording/violation.ts";
+import { fileUnchecked, stoppedSearchFinding, type UncheckedFault } from "./file-unchecked.ts";
+import { type ExceptionFault, type GuardOutcome, outcomesOf } from "./guard-outcomes.ts";
+import { wasRefusedBy010 } from "./guards-0.1.ts";
+import type { InvalidRuleFault } from "./rulebook-valid.ts";
+
+export interface ViolationFault {
+  code: "rule-violated";
+  rule: AgentDocument;
+  guard: Guard;
+  how: BreachContext["how"];
+  quoted?: string;
+  movedFrom?: string;
+  movedTo?: string;
+  /** The guard at the place where the change moves it, if the violation lies there. */
+  movedRule?: AgentDocument;
+  /** Why a command's run says nothing about the code. */
+  unrunCause?: string;
+  /** The landed commit on which a failing command fails too. */
+  alsoFailsOn?: string;
+  /** The commit to put the file back from. */
+  from?: string;
+  /** Why the exception that was written for it does not count. */
+  exceptionFault?: ExceptionFault;
+  /** The change edits the rule, and the edited rule would accept it. The judge adds the way to land that edit. */
+  ruleEdit?: RuleEdit;
+}
+
+export interface RuleEdit {
+  /** The files that make up the edit. */
+  paths: string[];
+  removesRule: boolean;
+  way?:
+    | { kind: "commit"; lands: boolean }
+    | { kind: "push"; commit: string; remote: string; branch: string }
+    | { kind: "branch"; commit: string }
+    | { kind: "split"; target: string; tip: string };
+}
+
+/** More findings for one file would only bury the others. */
+const MOST_LINES_A_FILE = 5;
+
+/** Whether a violation is an error, or would be but for `mode: warn`. */
+export function refusesOnceEnforced({
+  guard,
+  how,
+  exceptionFault,
+}: Pick<ViolationFault, "guard" | "how" | "exceptionFault">): boolean {
+  return how !== "last-match" && (guard.level !== "warn" || exceptionFault === "by-agent");
+}
+
+export function violationFinding({ violation, fault }: GuardOutcome, from?: string): Found<ViolationFault> {
+  const { rule, guard, how, path } = violation;
+  return {
+    code: "rule-violated",
+    severity: refusesOnceEnforced({ guard, how, exceptionFault: fault }) ? "error" : "warning",
+    rule,
+    guard,
+    how,
+    path,
+    id: rule.from[0],
+    from,
+    line: "line" in violation ? violation.line : undefined,
+    quoted: "quoted" in violation ? clip(violation.quoted.trim(), 200) : undefined,
+    movedFrom: violation.movedFrom,
+    movedRule: violation.movedRule,
+    movedTo: "movedTo" in violation ? violation.movedTo : undefined,
+    exceptionFault: fault,
+  };
+}
+
+/** Marks the errors that the change's own version of their rule would not give. */
+function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Found<ViolationFault>[]): typeof findings {
+  const { rules, rulesAfter } = enforcement;
+  if (!rulesAfter || isHistory || findings.length === 0) return findings;
+  const meaningOf = ({ path, paths, guards }: AgentDocument): string => JSON.stringify([path, paths, guards]);
+  const [before, after] = [new Set(rules.map(meaningOf)), new Set(rulesAfter.map(meaningOf))];
+  const edited = rulesAfter.filter((rule) => !before.has(meaningOf(rule)));
+  const stillRefused = new Set(
+    outcomesOf({ policy, enforcement: { ...enforcement, rules: edited } })
+      .outcomes.filter(({ exception }) => !exception)
+      .map((outcome) => violationFinding(outcome))
+      .flatMap(({ severity, path, line }) => (severity === "error" ? `${path}:${line}` : [])),
+  );
+  return findings.map((finding) => {
+    const { severity, rule, path, line } = finding;
+    if (severity !== "error" || after.has(meaningOf(rule)) || stillRefused.has(`${path}:${line}`)) return finding;
+    // The moved rule sees a frozen file as a new one, so it accepts the edit without meaning to.
+    if (finding.movedRule && finding.how === "edit") return finding;
+    const removesRule = !rulesAfter.some((one) => one.path === rule.path);
+    return { ...finding, ruleEdit: { paths: [rule.path, triggerIndexPath(rule.project)], removesRule } };
+  });
+}
+
+/** An exception that lets a file's last required text go may leave a guard that keeps nothing. */
+function emptiedGuards(
+  { enforcement: { rulesAfter }, isHistory }: Change,
+  outcomes: GuardOutcome[],
+): Found<ViolationFault>[] {
+  return outcomes.flatMap(({ violation, exception }) => {
+    const stays = rulesAfter?.some(({ guards }) => guards.some(({ value }) => value === violation.guard.value)) ?? true;
+    if (isHistory || !exception || !stays || !("isLast" in violation && violation.isLast)) return [];
+    return [{ ...violationFinding({ violation }), how: "last-match", severity: "warning" } as const];
+  });
+}
+
+function unreadRules({ enforcement: { unreadable = [] } }: Change): Found<InvalidRuleFault>[] {
+  return unreadable.map(({ path, line, cause }) => ({
+    code: "rule-invalid",
+    severity: "error",
+    path,
+    line,
+    cause: `${cause} It has landed like this, so its guards could not judge this change.`,
+    commit: undefined,
+  }));
+}
+
+function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRuleFault>[] {
+  const { outcomes, stopped } = outcomesOf(change);
+  const counts = new Map<string, number>();
+  const count = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
+  const findings = outcomes
+    .filter(({ exception }) => !exception)
+    .map((outcome) => violationFinding(outcome, change.enforcement.restoreFrom))
+    // Warnings are counted apart, so that they never crowd out an error.
+    .filter(({ severity, rule, path, line }) =>
+      line === undefined
+        ? count(`${severity} ${rule.path}\0${path}`) === 1
+        : count(`${severity} ${path}`) <= MOST_LINES_A_FILE,
+    );
+  return [
+    ...withRuleEdits(change, findings),
+    ...emptiedGuards(change, outcomes),
+    ...stopped.map(stoppedSearchFinding),
+    ...unreadRules(change),
+  ];
+}
+
+/** A project's rule is watched as the project's whole folder, whose name may not be safe inside a glob. */
+function globsOf(rule: AgentDocument): string[] {
+  // A guard of commands judges no file, and most have no paths, so it would make every path watched.
+  const guards = rule.guards.filter((guard) => kindOfGuard(guard).judge);
+  if (rule.project !== "") return guards.length > 0 ? [rule.project] : [];
+  const lists = guards.map((guard) => globsOfGuard(rule, guard));
+  if (rule.splitGlobs && guards.length > 0) lists.push(rule.splitGlobs);
+  return lists.flatMap((globs) => (globs.length > 0 ? withoutExclusions(globs) : [EVERY_PATH]));
+}
+
+export const rulesEnforced: Check<ViolationFault | UncheckedFault, InvalidRuleFault> = {
+  watches: { paths: (_, rules) => rules.flatMap(globsOf), messageKeys: ["ledger-allow"] },
+  run,
+  provesClean: ({ policy, rules, paths }) =>
+    !rules.some((rule) => paths.some((path) => governs(rule, path, ownFoldersOf(policy)))),
+  codes: {
+    "rule-violated": {
+      about: "file",
+      stopsAgentEdit: true,
+      undoneWhen: () => ({ kind: "guard-is-kept" }),
+      wasAllowedIn010: (finding, { enforcement }) => !wasRefusedBy010(finding, enforcement),
+      words: violationWords,
+    },
+    "file-unchecked": fileUnchecked,
+  },
+};

@@ -1,0 +1,24 @@
+import type { LandingEvidence } from "../../../features/suggest/suggestion.ts";
+import { oneLine } from "../../../lib/base/text.ts";
+import { short, type Words } from "./wording.ts";
+
+export function evidenceText({ suggestions, earlierIncidents }: LandingEvidence): string {
+  return [
+    `${suggestions.length === 1 ? "This commit looks like an incident" : "These commits look like incidents"}:`,
+    ...suggestions.map(({ commit, title, reason }) => `- ${title} (${short(commit)}). ${oneLine(reason)}`),
+    ...(earlierIncidents.length > 0 ? ["Earlier incidents on the same paths:"] : []),
+    ...earlierIncidents.map(({ id, date, title }) => `- ${id} of ${date}: ${title}`),
+  ].join("\n");
+}
+
+/** Offers the best suggestion first, and `none` after it. Undefined where there is nothing to suggest. */
+export function evidenceWords(evidence: LandingEvidence): Omit<Words, "message"> | undefined {
+  const [best, second] = evidence.suggestions;
+  if (!best) return undefined;
+  const choice = second ? "one of these titles, with its evidence," : "that title, with its evidence,";
+  return {
+    advice: `${evidenceText(evidence)}\n"new" records ${choice} or any title of your own.`,
+    trailer: { key: "Ledger", value: `new ${best.title}` },
+    otherwise: { when: "If nothing was learned:", trailer: { key: "Ledger", value: "none" } },
+  };
+}

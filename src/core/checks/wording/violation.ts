@@ -1,0 +1,112 @@
+import { ALLOW_MARK } from "../../../lib/base/allow-mark.ts";
+import { slugOf } from "../../../lib/base/text.ts";
+import { shellWord } from "../../../lib/formats/shell-word.ts";
+import { keptCodeOf } from "../../guards/guard-text.ts";
+import { kindOfGuard } from "../../guards/registry.ts";
+import { conventionalSubject } from "../../model/ledger/own-messages.ts";
+import { namesFile } from "../../model/rules/command-paths.ts";
+import { inProject } from "../../model/rules/locations.ts";
+import type { Found } from "../check.ts";
+import type { RuleEdit, ViolationFault } from "../rules/rules-enforced.ts";
+import { quotationOf, ruleName } from "./rule-quotation.ts";
+import { type FixContext, restoreCommand, short, type Words } from "./wording.ts";
+
+function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
+  const { rule, guard, how, line, exceptionFault, alsoFailsOn, excuse } = finding;
+  if (alsoFailsOn && !excuse)
+    return `It fails on ${short(alsoFailsOn)} too, though perhaps for another reason, such as this change's build output, which that run was given.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
+  if (exceptionFault === "not-taken")
+    return `This guard takes no exception: it has no "exceptions: true" in ${rule.path}.`;
+  if (exceptionFault === "by-agent")
+    return "A coding agent may not add an exception. Keep to the rule, or ask a person.";
+  if (!guard.exceptions || how === "verify" || how === "no-match" || how === "last-match") return undefined;
+  const way =
+    line === undefined
+      ? `this line in the commit message: Ledger-Allow: ${rule.name} <reason>`
+      : `this comment on the line, or above it: ${ALLOW_MARK} ${rule.name}: <reason>`;
+  return exceptionFault === "no-reason"
+    ? `Its exception gives no reason. Write ${way}`
+    : `If it is right here, a person can excuse it with ${way}`;
+}
+
+/** What the guard alone can't know: its number, what else in its rule names the file, or that it keeps a test. */
+function keptTestAdvice({ rule, guard, how, path = "" }: Found<ViolationFault>, tool: string): string | undefined {
+  if (how === "match-removed" && keptCodeOf(guard))
+    return "If it is still there, it is switched off: by a comment around it, a skip, or .only on another test.";
+  const edit = (at: number): string => `${tool} rule edit ${shellWord(rule.name)} --guard ${at + 1}`;
+  if (how === "last-match") return `To point it there: ${edit(rule.guards.indexOf(guard))} --require-text PATTERN`;
+  if (how !== "moved-away") return undefined;
+  const naming = rule.guards.filter((one) => one.in?.some((glob) => inProject(rule.project, glob) === path));
+  const at = rule.guards.findIndex(({ kind, value }) => kind === "verify" && namesFile(value, rule.project, path));
+  if (naming.length > 1)
+    return `${naming.length} guards name the old path${at < 0 ? "" : ", and so does a command"}. It is quickest to replace it throughout ${rule.path}.`;
+  if (at < 0) return undefined;
+  return `The rule's command names the old path too: ${rule.guards[at]?.value}\nChange it with: ${edit(at)} --verify COMMAND`;
+}
+
+function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixContext): Omit<Words, "message"> {
+  const why =
+    "This change edits the rule and relies on the edit, but a change is judged by the rules that have landed.";
+  const branch = shellWord(`rule-${slugOf(name) || "edit"}`);
+  const files = paths.map(context.path).join(" ");
+  const commit = `git commit -m ${shellWord(conventionalSubject(`change the rule ${name}`))} -- ${files}`;
+  const words = (how: string, command?: string): Omit<Words, "message"> => ({
+    advice: `${why}\nLand the rule first${how}`,
+    command,
+    needsHands: true,
+  });
+  const thenMerge = "Once that is on the protected branch, bring it into this one.";
+  switch (way?.kind) {
+    case undefined:
+      return words(", in a change of its own.");
+    case "commit":
+      return words(`, in a commit of its own.${way.lands ? "" : ` ${thenMerge}`}`, commit);
+    case "push":
+      return words(
+        ", in a push of its own. Then push again.",
+        `git push ${shellWord(way.remote)} ${shellWord(`${short(way.commit)}:refs/heads/${way.branch}`)}`,
+      );
+    case "branch":
+      return words(`, from a branch of its own. ${thenMerge}`, `git branch ${branch} ${short(way.commit)}`);
+    case "split":
+      return words(
+        `, from a branch of its own. ${thenMerge}`,
+        `git switch -c ${branch} ${short(way.target)} && git restore -SW --source ${short(way.tip)} -- ${files} && ${commit}`,
+      );
+  }
+}
+
+export function violationWords(finding: Found<ViolationFault>, context: FixContext): Words {
+  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, from } = finding;
+  const { tool, fixTarget } = context;
+  const isCommitted = fixTarget.kind === "range";
+  const { says, advice, fix } = kindOfGuard(guard).words({
+    how,
+    quoted,
+    movedFrom,
+    movedTo,
+    unrunCause,
+    tool,
+    isCommitted,
+  });
+  const message = `The rule ${ruleName(rule)} ${says}`;
+  const ruleFirst = finding.ruleEdit && landRuleFirst(rule.name, finding.ruleEdit, context);
+  // Where a file can be put back, the fix to paste is never the removal of the rule that keeps it.
+  if (ruleFirst && !(finding.ruleEdit?.removesRule && fix === "restore")) return { message, ...ruleFirst };
+  const story = rule.from[0] && `What happened last time: ${tool} show ${rule.from[0]}`;
+  const commitsIndex = fix === "unstage";
+  const command = commitsIndex
+    ? `git rm -q --cached -- ${context.path(path)}`
+    : restoreCommand(context, from ?? "HEAD", [path]);
+  const repair = { commands: [command], paths: [path], subject: `keep to the rule ${rule.name}`, commitsIndex };
+  return {
+    message,
+    detail: quotationOf(rule) || undefined,
+    advice:
+      [advice, keptTestAdvice(finding, tool), ruleFirst?.advice, ruleFirst?.command, exceptionAdvice(finding), story]
+        .filter(Boolean)
+        .join("\n") || undefined,
+    repair: fix === "unstage" || fix === "restore" ? repair : undefined,
+    needsHands: fix === "edit",
+  };
+}

@@ -1,0 +1,158 @@
+import { dataWithoutSecrets } from "../../../lib/base/secrets.ts";
+import { someOf, unique } from "../../../lib/base/text.ts";
+import { shellWord } from "../../../lib/formats/shell-word.ts";
+import { conventionalSubject, REPAIR_LINE } from "../../model/ledger/own-messages.ts";
+import { type Finding, isError } from "../finding.ts";
+import { traitsOf } from "../registry.ts";
+import { isOfRelease } from "../release-modified.ts";
+import { type FileRepair, type FixContext, type FixTarget, short, type Trailer, type Words } from "./wording.ts";
+
+export interface Worded extends Words {
+  finding: Finding;
+  /** A command to paste wherever one can do it, and otherwise words. */
+  fix: string;
+}
+
+export function trailerText({ key, value }: Trailer): string {
+  return `${key}: ${value}`;
+}
+
+function trailerFlags(lines: readonly string[]): string {
+  return unique(lines)
+    .map((line) => ` --trailer ${shellWord(line)}`)
+    .join("");
+}
+
+/** Makes the refused commit again, with these lines added to its message. */
+export function retryCommand(
+  target: FixTarget & { kind: "commit" },
+  trailers: readonly Trailer[],
+  opensEditor = false,
+): string {
+  const retry = trailers.some(({ key }) => key === "Ledger") ? target.retryWithoutLine : target.retry;
+  const [git, commit, ...flags] = retry.split(" ");
+  // A merge's retry starts with --no-edit, and git opens the editor once that is gone.
+  const edited = target.isMerge ? flags.slice(1) : ["--edit", ...flags];
+  const command = opensEditor ? [git, commit, ...edited].join(" ") : retry;
+  // Git takes no option after the "--" before the paths.
+  return command.replace(/(?= -- )|$/, () => trailerFlags(trailers.map(trailerText)));
+}
+
+function repairCommit(repairs: readonly FileRepair[], trailers: readonly Trailer[], context: FixContext): string {
+  const subject = conventionalSubject(unique(repairs.map((repair) => repair.subject)).join("; ") || "cite the RFC");
+  const paths = unique(repairs.flatMap((repair) => repair.paths)).map(context.path);
+  const only = paths.length > 0 ? ` -- ${paths.join(" ")}` : " --allow-empty --only";
+  const selection = repairs.some(({ commitsIndex }) => commitsIndex) ? "" : only;
+  return `git commit -m ${shellWord(subject)}${trailerFlags([...trailers.map(trailerText), REPAIR_LINE])}${selection}`;
+}
+
+/** The commands that fix all of these at once, in the order to run them. */
+export function commandsFor(all: readonly Words[], context: FixContext): string[] {
+  const { fixTarget } = context;
+  const repairs = all.flatMap(({ repair }) => repair ?? []);
+  const trailers = all.flatMap(({ trailer, needsHands }) => (needsHands ? [] : (trailer ?? [])));
+  const restores = unique(repairs.flatMap((repair) => repair.restores ?? []));
+  const restore = restores.length > 0 ? [`${context.tool} restore ${restores.join(" ")}`] : [];
+  // Of equal commands the last stays, so that the index is rebuilt after every file is back.
+  const commandsOf = (some: readonly FileRepair[]): string[] =>
+    unique(some.flatMap((repair) => repair.commands).reverse()).reverse();
+  // The other repairs run Ledgerline, so its launcher and release are put back first.
+  const first = commandsOf(repairs.filter(({ paths }) => paths.some(isOfRelease)));
+  const commands = commandsOf(repairs).filter((command) => !first.includes(command));
+  const isFinishable = !all.some(({ needsHands }) => needsHands);
+  if (fixTarget.kind === "commit") {
+    const finishes = isFinishable && (trailers.length > 0 || (fixTarget.isMerge && repairs.length > 0));
+    commands.unshift(...restore);
+    if (finishes) commands.push(retryCommand(fixTarget, trailers));
+  } else if (fixTarget.kind === "range" || fixTarget.kind === "audit") {
+    const others = repairs.filter(({ restores: some }) => !some);
+    // The hooks refuse a commit that leaves other damage, so one commit takes it all. Restoring rebuilds the index, so it goes last.
+    if (others.length + trailers.length > 0) {
+      const ledger = context.indexPath.slice(0, context.indexPath.lastIndexOf("/"));
+      const entries = {
+        commands: [],
+        paths: [ledger],
+        subject: `restore ${someOf(
+          restores.map((one) => one.replace(/@.*/, "")),
+          3,
+        )}`,
+      };
+      commands.push(...restore, repairCommit(restores.length > 0 ? [...others, entries] : others, trailers, context));
+    } else commands.push(...restore.map((command) => `${command} --commit`));
+  } else commands.unshift(...restore);
+  return [...first, ...commands, ...unique(all.flatMap(({ command }) => command ?? []))];
+}
+
+function waiveCommand({ code, commit }: Finding, tool: string): string {
+  return `${tool} settle ${short(commit ?? "HEAD")} --waive ${code} --why 'Reviewed, and it stands'`;
+}
+
+/** What lies in a branch's past can't be amended: an entry can be put back, and the rest can only be waived. */
+function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
+  const { about } = traitsOf(finding);
+  if (finding.commit === undefined || about === "line") return words;
+  const waive = waiveCommand(finding, tool);
+  const { message, detail, repair } = words;
+  // An RFC that is accepted later does not cover an amendment that has landed.
+  if (repair && about !== "kernel")
+    return { message, detail, repair, advice: `If it is pushed, you can let it stand instead: ${waive}` };
+  return {
+    message,
+    detail,
+    advice: "Undo it in a new commit or, if it is pushed, let it stand with a waiver.",
+    command: waive,
+  };
+}
+
+/** The change passes as a whole, so there is nothing to repair now. */
+function forAuditPreview(finding: Finding, words: Words, { tool }: FixContext): Words {
+  if (finding.auditReports === "if-fast-forwarded") {
+    const when =
+      "an audit will say so only if this range lands by fast-forward or rebase; as a merge or a squash it is clean";
+    return { message: `${words.message} (${when})` };
+  }
+  const settle = traitsOf(finding).about === "line" ? words.command : waiveCommand(finding, tool);
+  return {
+    message: `${words.message} (the change passes as a whole, but an audit judges each step of the branch, and will report this one)`,
+    advice: `Once it is pushed, settle it${settle ? `: ${settle}` : ` as "${tool} audit" says.`}`,
+  };
+}
+
+/** A button makes its commits anew each time, so a line can only go where the button takes its message from. */
+function forButton(message: string, trailer: Trailer): Words {
+  const where =
+    "Put this line in the description or the merge's message (MergeMessageField in the API), and use the merge or the squash button";
+  return { message, advice: `${where}:\n${trailerText(trailer)}`, needsHands: true };
+}
+
+function wordsFor(finding: Finding, context: FixContext): Words {
+  const words = traitsOf(finding).words(finding, context);
+  if (finding.excuse !== undefined) return { message: `${words.message} (${finding.excuse})` };
+  if (finding.auditReports) return forAuditPreview(finding, words, context);
+  if (context.fixTarget.kind === "range" && context.fixTarget.isByButton && words.trailer && !words.needsHands)
+    return forButton(words.message, words.trailer);
+  // No RFC can bring back a landed amendment that a force push leaves behind.
+  if (
+    context.fixTarget.kind === "range" &&
+    context.fixTarget.dropped !== undefined &&
+    traitsOf(finding).about === "kernel"
+  ) {
+    const advice = "This is a force push, and it drops commits that have landed. Bring them back in first.";
+    return { message: words.message, advice, command: `git merge --no-edit ${short(context.fixTarget.dropped)}` };
+  }
+  if (words.trailer && !words.needsHands && context.fixTarget.kind === "staged")
+    return { ...words, advice: `Its commit message needs the line: ${trailerText(words.trailer)}` };
+  return context.fixTarget.kind === "audit" ? forAudit(finding, words, context) : words;
+}
+
+/** Errors first. */
+export function wordFindings(findings: readonly Finding[], context: FixContext): Worded[] {
+  return [...findings.filter(isError), ...findings.filter((finding) => !isError(finding))].map((finding) => {
+    const words = dataWithoutSecrets(wordsFor(finding, context));
+    return {
+      ...words,
+      finding,
+      fix: commandsFor([words], context).join(" && ") || (words.advice ?? "Nothing needs doing."),
+    };
+  });
+}

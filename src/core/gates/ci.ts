@@ -1,0 +1,131 @@
+import { cannotVerify } from "../../lib/base/errors.ts";
+import { unique, unixText } from "../../lib/base/text.ts";
+import { fieldsOf, type MessageField } from "../../lib/formats/commit-message.ts";
+import { type Branches, branchesOfRemote, branchOfRef, USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
+import { type Author, findCommit, isAncestor, resolveRevision } from "../../lib/git/history/commits.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { isError } from "../checks/finding.ts";
+import { judge } from "../judge/judge.ts";
+import { isProtected } from "../model/config/loosenings.ts";
+import { readProtection } from "../store/protected-branches.ts";
+import { RepoReader } from "../store/repo-reader.ts";
+import { idOrNone, type JudgedUpdate, judgePush } from "./push.ts";
+import { queueScope, rangeScope } from "./range.ts";
+
+interface CiRange {
+  /** The commits that the event gives for the target, best first. They may be older than its tip. */
+  bases: string[];
+  /** The target's name. */
+  branch: string | undefined;
+  head: string;
+  /** Set where the job runs in a fork: the remote that must hold the target's branches, and how to fetch them. */
+  upstream?: { remote: string; fetch: string };
+}
+
+interface CiRequest extends CiRange {
+  kind: "request";
+  title: string;
+  body: string;
+  author?: Author;
+  /** Set where the forge gave only the start of the body: what to tell its author. */
+  cutOff?: string;
+}
+
+/** What a forge's job asks us to judge. In a push, an id of zeros means the same as none. */
+export type CiEvent =
+  | CiRequest
+  | (CiRange & { kind: "queue" })
+  | { kind: "push"; ref: string; before?: string; after?: string; defaultBranch?: string };
+
+/** The job's clone is made after the push, so the branches as they were have to be worked out. */
+async function judgePushEvent(reader: RepoReader, event: CiEvent & { kind: "push" }): Promise<JudgedUpdate[]> {
+  const update = { ref: event.ref, before: idOrNone(event.before), after: idOrNone(event.after) };
+  const { all, defaults } = await reader.branches();
+  const tip = update.after && (await resolveRevision(reader.repository, update.after));
+  const { patterns } = await readProtection(reader, [await reader.treeOf(tip)]);
+  const lands = isProtected(patterns, branchOfRef(update.ref) ?? "");
+  const holdingTip = tip && lands && update.before ? await reader.findHolders(tip, () => true) : [];
+  const later = new Set(holdingTip.map(({ ref }) => ref));
+  const receiver = {
+    branches: all.filter(({ ref }) => !later.has(ref)),
+    defaultNames: [event.defaultBranch ?? "", ...defaults.map(({ name }) => name)],
+    fetch: (commit: string): string => `git fetch origin ${commit}`,
+  };
+  return judgePush(reader, receiver, [update]);
+}
+
+/** In a fork, only the target project's branches have landed, or say what is protected. */
+class UpstreamReader extends RepoReader {
+  constructor(
+    repository: Repository,
+    private readonly remote: string,
+  ) {
+    super(repository);
+  }
+
+  override async branches(): Promise<Branches> {
+    const branches = await super.branches();
+    const all = branchesOfRemote(branches, this.remote);
+    const names = unique([...branches.defaults.map(({ name }) => name), ...USUAL_DEFAULTS]);
+    const defaults = names.flatMap((name) => all.filter((branch) => branch.name === name));
+    return { all, foreign: [], defaults, current: undefined };
+  }
+}
+
+async function findTargetTip(reader: RepoReader, { branch, upstream }: CiRange): Promise<string | undefined> {
+  const named = (await reader.branches()).all.filter(({ name }) => name === branch);
+  const tip =
+    named.find(({ remote }) => remote === (upstream?.remote ?? "origin")) ?? named.find(({ remote }) => !remote);
+  if (upstream && !tip)
+    throw cannotVerify(
+      `this job runs in a fork, and has not fetched ${branch ?? "the target"} from the project that the change is for.`,
+      upstream.fetch,
+    );
+  return tip?.commit;
+}
+
+/**
+ * A request is judged against its target's newest tip, whose rules the event's own base may lack. A tip that holds the
+ * head, as on a re-run after the merge, would leave nothing to judge. A queue's base is exactly what it lands on.
+ */
+async function chooseBase(reader: RepoReader, event: CiEvent & CiRange, head: string): Promise<string> {
+  const { repository } = reader;
+  const given = (await Promise.all(event.bases.map((base) => findCommit(repository, base)))).find(Boolean)?.id;
+  const tip = event.kind === "request" ? await findTargetTip(reader, event) : undefined;
+  if (tip !== undefined) {
+    const isBehind = given !== undefined && (await isAncestor(repository, tip, given));
+    if (event.bases.length === 0 || !(isBehind || (await isAncestor(repository, head, tip)))) return tip;
+  }
+  return given ?? resolveRevision(repository, event.bases.at(-1) ?? `refs/remotes/origin/${event.branch}`);
+}
+
+/** A line that the cut falls in is not in view: "Ledger: INC-A" may be the start of a longer ID, or of a list. */
+function fieldsInView({ body, cutOff }: CiRequest): MessageField[] {
+  const fields = fieldsOf(body, { hasSubject: false });
+  if (cutOff === undefined) return fields;
+  const last = unixText(body).split("\n").length - 1;
+  return fields.filter(({ to, value }) => to < (value.endsWith(",") ? last - 1 : last));
+}
+
+/** Undefined where the history that the event names is not governed. */
+export async function judgeCiEvent(
+  cloneReader: RepoReader,
+  event: CiEvent,
+): Promise<Omit<JudgedUpdate, "update"> | undefined> {
+  if (event.kind === "push") return (await judgePushEvent(cloneReader, event))[0];
+  const { repository } = cloneReader;
+  const reader = event.upstream ? new UpstreamReader(repository, event.upstream.remote) : cloneReader;
+  const to = await resolveRevision(repository, event.head);
+  const range = { from: await chooseBase(reader, event, to), to, fromName: event.branch };
+  const scope =
+    event.kind === "queue"
+      ? await queueScope(reader, range)
+      : await rangeScope(reader, range, { subject: event.title, fields: fieldsInView(event), author: event.author });
+  const verdict = await judge(reader, scope);
+  if (!verdict) return undefined;
+  const { findings, change } = verdict;
+  const lacksLine = findings.some((one) => one.code === "line-missing" && one.source === "description" && isError(one));
+  if (event.kind === "request" && event.cutOff !== undefined && lacksLine)
+    throw cannotVerify(`no whole "Ledger:" line is in view. ${event.cutOff}`);
+  return { policy: change.policy, findings, verdict };
+}

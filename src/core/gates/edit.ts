@@ -1,0 +1,142 @@
+import { join } from "node:path";
+import { fingerprint, unique, unixText } from "../../lib/base/text.ts";
+import { fieldsOf, type MessageField } from "../../lib/formats/commit-message.ts";
+import { findCommit } from "../../lib/git/history/commits.ts";
+import { listUncommittedPaths } from "../../lib/git/listing.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import { savedVersion } from "../../lib/system/file-version.ts";
+import { readStat } from "../../lib/system/read.ts";
+import type { Edits } from "../../lib/system/write.ts";
+import type { Finding } from "../checks/finding.ts";
+import { isWatched, traitsOf, watchedGlobs } from "../checks/registry.ts";
+import { refusesOnceEnforced } from "../checks/rules/rules-enforced.ts";
+import { judge } from "../judge/judge.ts";
+import type { Policy } from "../model/config/schema.ts";
+import { isAccepted } from "../model/kernel/rfc.ts";
+import { readCache, writeCache } from "../store/cache.ts";
+import { findGoverningConfig } from "../store/load-config.ts";
+import { protectedAmong, readProtection } from "../store/protected-branches.ts";
+import type { RepoReader } from "../store/repo-reader.ts";
+import { readFile } from "../store/snapshot.ts";
+import { listSavedFolder } from "../store/working-snapshot.ts";
+import { stagedScope } from "./staged.ts";
+
+/** A tree with these texts in it. One that differs only in line ends keeps its blob, as it would under `core.autocrlf`. */
+export async function withTexts(
+  { objects, trees }: Repository,
+  tree: TreeId,
+  idLength: number,
+  texts: Edits,
+): Promise<TreeId> {
+  const files = [...texts].map(async ([path, text]) => {
+    if (text === undefined) return [path, undefined] as const;
+    const old = await trees.file(tree, path);
+    const oldText = await trees.textOf(old);
+    if (old && oldText !== undefined && unixText(oldText) === unixText(text)) return [path, old] as const;
+    return [
+      path,
+      { path, mode: "100644", objectId: objects.addUnwritten("blob", Buffer.from(text), idLength) },
+    ] as const;
+  });
+  return trees.withFiles(tree, new Map(await Promise.all(files)));
+}
+
+/** The stamp changes whenever a branch does, or the remote that it tracks. Undefined where one changed too lately to tell. */
+export async function readRefsStamp({ commonDir }: Repository): Promise<string | undefined> {
+  const refs = await Promise.all(
+    ["refs/heads", "refs/remotes", "reftable"].map((name) => listSavedFolder(join(commonDir, name)).files()),
+  );
+  const files = ["packed-refs", "config"].map((name) => readStat(join(commonDir, name)));
+  const versions = [
+    ...refs.flat().map(({ version }) => Number(version)),
+    ...files.map((file) => (file ? savedVersion(file, Date.now()) : 0)),
+  ];
+  return versions.includes(Number.NaN) ? undefined : fingerprint(versions.join());
+}
+
+/**
+ * What the checks watch under the protected branches' policies and rules. It is kept until a ref changes, so that an
+ * edit of any other file starts no git process.
+ */
+async function loadWatchedGlobs(reader: RepoReader): Promise<string[]> {
+  const { repository } = reader;
+  const stamp = await readRefsStamp(repository);
+  const cached = readCache<{ stamp?: string; globs: string[] }>(repository, "watched")?.head;
+  if (stamp !== undefined && cached?.stamp === stamp) return cached.globs;
+  const guarded = protectedAmong((await reader.branches()).all, (await readProtection(reader, [])).patterns);
+  const tips = guarded.length > 0 ? guarded.map(({ commit }) => commit) : [(await findCommit(repository, "HEAD"))?.id];
+  const globs: string[] = [];
+  for (const tip of unique(tips)) {
+    const [{ policy }, tree] = await Promise.all([findGoverningConfig(reader, tip), reader.treeOf(tip)]);
+    const rules = await reader.enforcedRulesIn(tree, await reader.snapshotOf(tree).findProjects());
+    if (policy) globs.push(...watchedGlobs(policy, rules));
+  }
+  if (guarded.length > 0) writeCache(repository, "watched", { stamp, globs: unique(globs) });
+  return globs;
+}
+
+/** Whether any check could object to a change of this file. */
+export async function isWatchedFile(reader: RepoReader, policy: Policy, path: string): Promise<boolean> {
+  return isWatched([...watchedGlobs(policy, []), ...(await loadWatchedGlobs(reader))], path);
+}
+
+function stopsEdit(finding: Finding): boolean {
+  // A person may have accepted the RFC and not committed it yet. The edit that accepts one is refused by its text.
+  if (finding.code === "human-only") return finding.acceptedRfc === undefined;
+  const onlyWarns = finding.code === "rule-violated" && !refusesOnceEnforced(finding);
+  return Boolean(traitsOf(finding).stopsAgentEdit) && !onlyWarns;
+}
+
+/**
+ * The gate of a coding agent's edit: the findings on one file, were the working tree committed with `text` in it.
+ * Undefined deletes the file. Those that a later edit can still fix, such as a missing MAJOR, are left out.
+ */
+export async function judgeEdit(
+  reader: RepoReader,
+  policy: Policy,
+  path: string,
+  text: string | undefined,
+): Promise<Finding[]> {
+  const { repository } = reader;
+  if (!(await isWatchedFile(reader, policy, path))) return [];
+  const head = await findCommit(repository, "HEAD");
+  const idLength = head?.id.length ?? 40;
+  const findingsIn = async (tree: TreeId, fields: MessageField[] = []): Promise<Finding[]> => {
+    const verdict = await judge(
+      reader,
+      await stagedScope(reader, { subject: "", fields }, true, Promise.resolve(tree)),
+    );
+    const stops = (finding: Finding): boolean =>
+      (finding.path === path && stopsEdit(finding)) ||
+      (fields.length === 0 && Boolean(traitsOf(finding).leavesUncovered?.(finding).includes(path)));
+    const found = verdict?.findings.filter(stops) ?? [];
+    // There is no message yet, so every RFC that it could cite is taken as cited.
+    const usable = fields.length === 0 && found.length > 0 ? (verdict?.change.openRfcs.filter(isAccepted) ?? []) : [];
+    const markers = usable.map(({ number }) => `RFC: ${number}`).join("\n");
+    return markers === "" ? found : findingsIn(tree, fieldsOf(markers, { hasSubject: false }));
+  };
+  const edit = new Map([[path, text]]);
+  if ((await findingsIn(await withTexts(repository, head?.tree, idLength, edit))).length === 0) return [];
+
+  // Other uncommitted work can only excuse an edit, as a draft that redacts does, and finding it is slow in a large tree.
+  const saved = (await listUncommittedPaths(repository)).map(
+    async (one) => [one, await readFile(reader.workingTree, one)] as const,
+  );
+  const texts = new Map(await Promise.all(saved));
+  const treeWith = (edits: Edits): Promise<TreeId> => withTexts(repository, head?.tree, idLength, edits);
+  const [before, after] = [
+    await findingsIn(await treeWith(texts)),
+    await findingsIn(await treeWith(new Map([...texts, ...edit]))),
+  ];
+  // A forbidden line that was there already is the commit's to refuse, and must not stop work on the rest of the file.
+  const quotedIn = (finding: Finding): string | undefined =>
+    finding.code === "rule-violated" && finding.quoted !== undefined
+      ? `${finding.exceptionFault} ${finding.quoted}`
+      : undefined;
+  const old = before.flatMap((finding) => quotedIn(finding) ?? []);
+  return after.filter((finding) => {
+    const at = old.indexOf(quotedIn(finding) ?? "\0");
+    return at < 0 || old.splice(at, 1).length === 0;
+  });
+}

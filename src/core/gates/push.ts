@@ -1,0 +1,235 @@
+import { cannotVerify, shallowClone } from "../../lib/base/errors.ts";
+import { unique } from "../../lib/base/text.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import { type Branch, type Branches, branchesOfRemote, branchOfRef } from "../../lib/git/history/branches.ts";
+import { findCommit, isAncestor, mergeBase } from "../../lib/git/history/commits.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { type Finding, isSameFault } from "../checks/finding.ts";
+import { readCommitRange, readLandingRange } from "../judge/commit-range.ts";
+import { judge, type Verdict } from "../judge/judge.ts";
+import type { Scope } from "../judge/scope.ts";
+import { isProtected } from "../model/config/loosenings.ts";
+import type { Policy } from "../model/config/schema.ts";
+import { findGoverningConfig } from "../store/load-config.ts";
+import {
+  nearestProtected,
+  type Protection,
+  protectedAmong,
+  readProtection,
+  withDefaultBranch,
+} from "../store/protected-branches.ts";
+import type { RepoReader } from "../store/repo-reader.ts";
+import { judgeLanding } from "./audit-preview.ts";
+
+/** Undefined stands for git's id of zeros: a ref that is created, or deleted. */
+export interface RefUpdate {
+  ref: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** The repository that is pushed to, before the push. */
+export interface Receiver {
+  branches: Branch[];
+  /** The project's branches on its other remotes, of which the receiver may be a fork. A server knows of none. */
+  upstream?: Branch[];
+  /** The names that its default branch may have, likeliest first. */
+  defaultNames: string[];
+  /** How to get a commit that it has and we lack. */
+  fetch: (commit: string) => string;
+}
+
+export interface JudgedUpdate {
+  update: RefUpdate;
+  policy: Policy;
+  findings: Finding[];
+  /** Undefined for a deletion. */
+  verdict: Verdict | undefined;
+}
+
+export function idOrNone(id: string | undefined): string | undefined {
+  return id === undefined || /^0*$/.test(id) ? undefined : id;
+}
+
+/** A remote, or a bare address, as this clone last saw it. */
+export function receiverOf(known: Branches, remote: string): Receiver {
+  const ofProject = known.all.filter((branch) => branch.remote !== undefined);
+  // A bare address has no remote-tracking branches of its own, so the project's stand in.
+  const isAddress = /[/:\\]|^\./.test(remote);
+  return {
+    branches: isAddress ? ofProject : branchesOfRemote(known, remote),
+    // What only a fork holds must still be judged on its way to "upstream".
+    upstream: remote === "upstream" ? [] : ofProject.filter((branch) => branch.remote !== remote),
+    defaultNames: known.defaults.map(({ name }) => name),
+    fetch: () => `git fetch ${shellWord(remote)}`,
+  };
+}
+
+function withTips(branches: readonly Branch[], updates: readonly RefUpdate[], side: "before" | "after"): Branch[] {
+  const pushed = updates.flatMap((update) => {
+    const name = branchOfRef(update.ref);
+    return name === undefined ? [] : [{ ref: update.ref, name, remote: undefined, commit: update[side] }];
+  });
+  const untouched = branches.filter(({ name }) => !pushed.some((branch) => branch.name === name));
+  return [...untouched, ...pushed.filter((branch): branch is typeof branch & Branch => branch.commit !== undefined)];
+}
+
+/** `guarded` are the receiver's protected branches, and `upstream` the project's on its other remotes. */
+async function pushScope(
+  reader: RepoReader,
+  { patterns, missingBranch }: Protection,
+  { guarded, upstream }: Record<"guarded" | "upstream", Branch[]>,
+  { ref, before }: RefUpdate,
+  tip: string,
+): Promise<Scope> {
+  const { repository } = reader;
+  const name = branchOfRef(ref) ?? "";
+  const lands = isProtected(patterns, name);
+  const holders = protectedAmong([...guarded, ...upstream], patterns);
+  const tips = unique(holders.map(({ commit }) => commit));
+  const scope = { gate: "push", result: { kind: "commit", id: tip }, lands, missingBranch } as const;
+  if (!lands || before === undefined) {
+    // A first push holds a whole history. As in an audit, only the commits since the adoption are judged.
+    const range =
+      tips.length === 0 && !repository.isShallow
+        ? { commits: (await reader.timeline(tip)).commits, bases: [], hitsShallowBoundary: false }
+        : await readCommitRange(repository, [tip], tips);
+    const target = await nearestProtected(reader, patterns, holders, [tip], range.bases);
+    return { ...scope, range, landed: tips, target, isForced: false };
+  }
+  const sameBranch = upstream.filter((branch) => branch.name === name).map(({ commit }) => commit);
+  const isAhead = sameBranch.length > 0 && (await isAncestor(repository, before, tip));
+  const { range, ...landing } = await readLandingRange(
+    repository,
+    [tip],
+    [before, ...(isAhead ? sameBranch : [])],
+    tips,
+  );
+  if (isAhead) {
+    // A fork that is behind is judged as if it had first caught up with what the push holds of the project's branch.
+    const target = range.bases.includes(before) ? before : await findBaseAbove(repository, range.bases, before);
+    return { ...scope, ...landing, target, isForced: false, range };
+  }
+  const isForced = !range.bases.includes(before);
+  if (isForced && repository.isShallow) throw shallowClone("does not show how the old tip and the new one are related");
+  // The old tip is the only base, so that a force push can't drop an entry.
+  return { ...scope, ...landing, target: before, isForced, range: { ...range, bases: [before] } };
+}
+
+async function findBaseAbove(repository: Repository, bases: readonly string[], commit: string): Promise<string> {
+  for (const base of bases) if (await isAncestor(repository, commit, base)) return base;
+  return commit;
+}
+
+/**
+ * A force push is compared with the old tip alone, so that it shows what the receiver loses. Where it resets a fork to
+ * the project's branch, what that branch did since the two parted has landed, and is left out.
+ */
+async function withoutUpstreamFaults(reader: RepoReader, verdict: Verdict, upstream: Branch[]): Promise<Verdict> {
+  const { scope } = verdict.context;
+  if (scope.gate !== "push" || !scope.isForced || scope.target === undefined) return verdict;
+  if (upstream.length === 0 || verdict.findings.length === 0) return verdict;
+  const tips = upstream.map(({ commit }) => commit);
+  const { bases } = await readCommitRange(reader.repository, [scope.result.id], tips);
+  const [base] = bases;
+  if (base === undefined || bases.length > 1) return verdict;
+  const parted = await mergeBase(reader.repository, [scope.target, base]);
+  if (parted === undefined || parted === base) return verdict;
+  const range = await readCommitRange(reader.repository, [base], [parted]);
+  const result = { kind: "commit", id: base } as const;
+  const theirs = await judge(reader, { gate: "range", target: parted, result, range, landed: [parted], lands: true });
+  const isTheirs = (finding: Finding): boolean =>
+    theirs?.findings.some((other) => isSameFault(finding, other) && finding.commit === other.commit) ?? false;
+  return { ...verdict, findings: verdict.findings.filter((finding) => !isTheirs(finding)) };
+}
+
+/** Deleting a protected branch is clean if another one holds all its entries. */
+async function judgeDeletion(
+  reader: RepoReader,
+  update: RefUpdate,
+  tip: string,
+  survivors: readonly Branch[],
+): Promise<JudgedUpdate[]> {
+  const { policy } = await findGoverningConfig(reader, tip);
+  if (!policy) return [];
+  const ledger = await reader.ledgerAt(tip, policy);
+  const others = await Promise.all([undefined, ...survivors].map((branch) => reader.ledgerAt(branch?.commit, policy)));
+  const [lost = []] = (await Promise.all(others.map((other) => reader.ledgers.gained(other, ledger)))).sort(
+    (a, b) => a.length - b.length,
+  );
+  const severity = policy.mode === "warn" ? "warning" : "error";
+  const findings = lost.map(async (id): Promise<Finding> => {
+    const path = `${ledger.dir}/${(await reader.ledgers.locate(ledger, id))[0]?.path}`;
+    return {
+      code: "entry-removed",
+      severity,
+      id,
+      path,
+      from: undefined,
+      byMerge: false,
+      deletedBranch: branchOfRef(update.ref),
+    };
+  });
+  return [{ update, policy, findings: await Promise.all(findings), verdict: undefined }];
+}
+
+/** Judges every ref of one push against what the receiver held before it. Refs of ungoverned history are left out. */
+export async function judgePush(
+  reader: RepoReader,
+  receiver: Receiver,
+  updates: readonly RefUpdate[],
+): Promise<JudgedUpdate[]> {
+  const { repository } = reader;
+  const before = withTips(receiver.branches, updates, "before");
+  const tips = await Promise.all(
+    updates.map(({ after }) => (after === undefined ? undefined : findCommit(repository, after))),
+  );
+  const unseen = await Promise.all(
+    updates.map(async ({ before: id }) => (id === undefined || (await findCommit(repository, id)) ? [] : [id])),
+  );
+  const isUnseen = ({ commit }: Branch): boolean => unseen.flat().includes(commit);
+  // Where the receiver has moved on, what we last saw of it still says which branches are protected.
+  const seen = [...before.filter((branch) => !isUnseen(branch)), ...receiver.branches];
+  const defaultsAmong = (branches: readonly Branch[]): Branch[] =>
+    receiver.defaultNames.flatMap((name) => branches.find((branch) => branch.name === name) ?? []);
+  const protection = await readProtection(
+    reader,
+    tips.map((tip) => tip?.tree),
+    { all: seen, defaults: defaultsAmong(seen) },
+  );
+  const { patterns } = protection;
+  const guarded = protectedAmong(before, patterns);
+  const upstream = protectedAmong(receiver.upstream ?? [], patterns);
+  const missing = guarded.find(isUnseen);
+  if (missing && repository.isShallow) throw shallowClone(`lacks the old tip of ${missing.name}`);
+  if (missing)
+    throw cannotVerify(
+      `${missing.name} was at ${missing.commit.slice(0, 10)}, which this clone lacks.`,
+      receiver.fetch(missing.commit),
+    );
+
+  const judged: JudgedUpdate[] = [];
+  for (const [at, update] of updates.entries()) {
+    const tip = tips[at];
+    if (
+      update.after === undefined &&
+      update.before !== undefined &&
+      isProtected(patterns, branchOfRef(update.ref) ?? "")
+    ) {
+      // Where this deletion finishes a rename, the new default branch is what holds the entries.
+      const left = withTips(before, updates, "after");
+      const after = await withDefaultBranch(reader, patterns, left, defaultsAmong(left));
+      judged.push(...(await judgeDeletion(reader, update, update.before, protectedAmong(left, after.patterns))));
+    } else if (tip) {
+      const scope = await pushScope(reader, protection, { guarded, upstream }, update, tip.id);
+      const whole = await judgeLanding(reader, scope);
+      const sameBranch = upstream.filter(({ name }) => name === branchOfRef(update.ref));
+      const verdict = whole && (await withoutUpstreamFaults(reader, whole, sameBranch));
+      if (verdict) judged.push({ update, policy: verdict.change.policy, findings: verdict.findings, verdict });
+    } else if (update.after !== undefined) {
+      // A tag may name a tree or a blob, and then there is nothing to judge. A missing object is another matter.
+      await repository.objects.read(update.after);
+    }
+  }
+  return judged;
+}

@@ -1,0 +1,54 @@
+import { readGitFile } from "../../lib/git/worktree/merge-state.ts";
+import type { Policy } from "../model/config/schema.ts";
+import type { AgentDocument } from "../model/rules/document.ts";
+import { foldersAbove } from "../model/rules/locations.ts";
+import { isInside } from "../model/rules/rulebook.ts";
+import { readCache, writeCache } from "../store/cache.ts";
+import { findGoverningConfig } from "../store/load-config.ts";
+import type { RepoReader } from "../store/repo-reader.ts";
+import { loadEnforcedRules } from "../store/rules/load-rules.ts";
+import { readRefsStamp } from "./edit.ts";
+import { checkoutScope } from "./staged.ts";
+
+/** One `forbid-command` guard, with its rule, which a refusal quotes. */
+export interface CommandGuard {
+  rule: AgentDocument;
+  pattern: string;
+  onlyWarns: boolean;
+}
+
+function commandGuardsOf(rules: readonly AgentDocument[], policy: Policy | undefined): CommandGuard[] {
+  return rules.flatMap((rule) =>
+    rule.guards.flatMap((guard) => {
+      const onlyWarns = guard.level === "warn" || policy?.mode === "warn";
+      return guard.kind === "forbid-command" ? [{ rule, pattern: guard.value, onlyWarns }] : [];
+    }),
+  );
+}
+
+/** They are kept until a ref changes, so that most commands start no git process. */
+async function loadLandedGuards(reader: RepoReader): Promise<CommandGuard[]> {
+  const { repository } = reader;
+  const refs = await readRefsStamp(repository);
+  const stamp = refs && `${refs} ${readGitFile(repository, "HEAD")}`;
+  const cached = readCache<{ stamp?: string; guards: CommandGuard[] }>(repository, "command-rules")?.head;
+  if (stamp !== undefined && cached?.stamp === stamp) return cached.guards;
+  const { target } = await checkoutScope(reader);
+  const [{ policy }, tree] = await Promise.all([findGoverningConfig(reader, target), reader.treeOf(target)]);
+  const rules = await reader.enforcedRulesIn(tree, await reader.snapshotOf(tree).findProjects());
+  const guards = commandGuardsOf(rules, policy);
+  writeCache(repository, "command-rules", { stamp, guards });
+  return guards;
+}
+
+/**
+ * The guards on a coding agent's commands in the folder `here`: the saved ones, and the landed ones, which no edit in the
+ * working tree lifts.
+ */
+export async function loadCommandGuards(reader: RepoReader, policy: Policy, here: string): Promise<CommandGuard[]> {
+  const [landed, saved] = await Promise.all([
+    loadLandedGuards(reader),
+    loadEnforcedRules(reader.workingTree, foldersAbove(`${here}/`)),
+  ]);
+  return [...landed, ...commandGuardsOf(saved, policy)].filter(({ rule }) => isInside(rule.project, `${here}/`));
+}

@@ -1,0 +1,45 @@
+import { type SimpleCommand, simpleCommandsIn } from "../../../lib/formats/simple-commands.ts";
+import type { GuardKind } from "../guard-kind.ts";
+import { backtrackingProblem } from "../matches.ts";
+import { compilePattern, patternDoubt, patternsSchema } from "../patterns/pattern.ts";
+
+/**
+ * The pattern is tried on the command's words, joined by single spaces. An argument of several words is mere text, such
+ * as a commit's message, so a match may run into one but not start in it.
+ */
+export function matchesCommand(pattern: string, { program, typed, args }: SimpleCommand): boolean {
+  const { source, flags } = compilePattern(pattern);
+  const expression = new RegExp(source, `${flags}gs`);
+  if (typed !== program && [typed, ...args].join(" ").search(expression) === 0) return true;
+  const words = [program, ...args];
+  const text = words.join(" ");
+  let [start, found] = [0, text.search(expression)];
+  for (const word of words) {
+    start += word.length + 1;
+    if (found < 0) return false;
+    if (found >= start) continue;
+    if (!/\s/.test(word)) return true;
+    expression.lastIndex = start - 1;
+    found = expression.exec(text)?.index ?? -1;
+    if (found === start - 1) return true;
+  }
+  return false;
+}
+
+/** It judges no files: an agent's hook asks gates/command.ts before the shell runs. */
+export const forbidCommand: GuardKind<"forbid-command", string> = {
+  key: "forbid-command",
+  schema: patternsSchema("forbid-command"),
+  flag: { usage: "--forbid-command <pattern>", help: "refuse a coding agent's shell command that matches" },
+  ignoresPaths: true,
+  findProblem: (pattern) => backtrackingProblem(pattern) ?? patternDoubt(pattern),
+  refuses: (pattern, sample) => simpleCommandsIn(sample).some((command) => matchesCommand(pattern, command)),
+  atom: (pattern) => ({
+    kind: "must-not",
+    text: `Must not run a command that matches \`${pattern}\`; a hook refuses it.`,
+  }),
+  words: ({ quoted }) => ({
+    says: `forbids this command: ${quoted}`,
+    advice: "The way is to do without it, or to ask a person to run it.",
+  }),
+};

@@ -1,0 +1,107 @@
+import type { Breach, BreachContext, BreachWords, FileChange, GuardKind, GuardTools } from "../guard-kind.ts";
+import {
+  backtrackingProblem,
+  type FileMatch,
+  hasMatch,
+  locateMatches,
+  searchEarlier,
+  searchVersion,
+  surplus,
+  WHOLE_FILE,
+} from "../matches.ts";
+import { compilePattern, patternsSchema } from "../patterns/pattern.ts";
+
+/** The lines with a match that are new in one file. Any `count` of them may have come from another. */
+interface GainedLines {
+  texts: string[];
+  count: number;
+}
+
+/** What the reached files gain, whether the guard reaches them now or by this change. */
+function gainedLines(expression: RegExp, files: readonly FileChange[], tools: GuardTools): GainedLines[] {
+  const changes = [...files, ...tools.newlyReached()].map((file) => {
+    const now = locateMatches(searchVersion(expression, file.text, file.path, tools));
+    const before = locateMatches(searchEarlier(expression, file, tools));
+    return { come: surplus(now, before, now.length), gone: surplus(before, now, before.length) };
+  });
+  const arrivals = new Set(changes.flatMap(({ come }) => come.map(({ text }) => text)));
+  // A line that takes the place of another is no gain, unless that one has moved on.
+  return changes.map(({ come, gone }) => ({
+    texts: come.map(({ text }) => text),
+    count: come.length - gone.filter(({ text }) => !arrivals.has(text)).length,
+  }));
+}
+
+function fallingMatches(pattern: string, files: readonly FileChange[], tools: GuardTools): Breach[] {
+  const expression = compilePattern(pattern, WHOLE_FILE);
+  let gained: GainedLines[] | undefined;
+  // Each line that another file gains accounts for one lost line with the same text.
+  const isLost = ({ text }: FileMatch): boolean => {
+    gained ??= gainedLines(expression, files, tools);
+    const taker = gained.find(({ texts, count }) => count > 0 && texts.includes(text));
+    if (!taker) return true;
+    taker.texts.splice(taker.texts.indexOf(text), 1);
+    taker.count--;
+    return false;
+  };
+  return files.flatMap((file): Breach[] => {
+    // A branch that is behind lacks what has landed since it began, and has not removed that. At a tie, its base counts.
+    const [before] = file.earlier
+      .toReversed()
+      .map((version) => searchVersion(expression, version, file.path, tools))
+      .sort((a, b) => a.found.length - b.found.length);
+    if (!before?.found.length) return [];
+    const { path, act, text } = file.renamedTo ?? file;
+    const now = searchVersion(expression, text, path, tools);
+    const fall = before.found.length - now.found.length;
+    const lost = fall > 0 ? surplus(locateMatches(before), locateMatches(now), fall).find(isLost) : undefined;
+    const how = act === "delete" ? "file-removed" : "match-removed";
+    const isLast = now.found.length === 0;
+    if (lost) return [{ how, path, quoted: lost.text, movedFrom: file.renamedTo && file.path, isLast }];
+    if (!file.renamedTo || tools.reaches(path, "now") || tools.reaches(path, "afterwards")) return [];
+    const away = locateMatches(now).find(isLost);
+    return away ? [{ how: "moved-away", path: file.path, movedTo: path, quoted: away.text, isLast: true }] : [];
+  });
+}
+
+function words({ how, quoted, movedTo, isCommitted }: BreachContext): BreachWords {
+  if (how === "no-match")
+    return {
+      says: `requires text that none of its files has: ${quoted}`,
+      advice: "The guard keeps nothing. Put the text back, or correct its pattern or its paths.",
+      fix: "edit",
+    };
+  if (how === "last-match")
+    return {
+      says: `now keeps nothing in this file, since the exception lets its last match go: ${quoted}`,
+      advice:
+        "Unless another of its files has a match, the guard keeps nothing. Point it at what replaces the text, or remove it.",
+    };
+  if (how === "file-removed") return { says: `requires this file, which holds: ${quoted}`, fix: "restore" };
+  if (how === "moved-away")
+    return {
+      says: `requires text in this file, and would not reach it at ${movedTo}.`,
+      advice: `Add the new path to the guard's "in", or else to the rule's "paths", in this same change.`,
+      fix: "edit",
+    };
+  return {
+    says: `requires text that this file loses: ${quoted}`,
+    advice: `Put it back, and ${isCommitted ? "commit" : "stage"} the file again.`,
+    fix: "edit",
+  };
+}
+
+export const requireText: GuardKind<"require-text", string> = {
+  key: "require-text",
+  schema: patternsSchema("require-text", WHOLE_FILE),
+  flag: { usage: "--require-text <pattern>", help: "have git refuse a file that loses a match" },
+  reads: "files",
+  findProblem: backtrackingProblem,
+  refuses: (pattern, sample) => !hasMatch(pattern, sample),
+  judge: fallingMatches,
+  atom: (pattern, where) => ({
+    kind: "must-not",
+    text: `Must not remove text that matches \`${pattern}\`${where}; git refuses it.`,
+  }),
+  words,
+};

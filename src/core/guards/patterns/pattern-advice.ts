@@ -1,0 +1,53 @@
+import { finishesWithin } from "../../../lib/base/runaway.ts";
+import { escapePattern } from "../../../lib/formats/escape-pattern.ts";
+import { hasMatch } from "../matches.ts";
+import { type Guard, kindOfGuard } from "../registry.ts";
+import { compilePattern } from "./pattern.ts";
+
+interface PlacedText {
+  path: string;
+  text?: string;
+}
+
+const PATIENCE_MS = 2000;
+
+/** Code that is pasted as a pattern seldom matches itself, since its brackets have a meaning. */
+export function pastedCodeAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
+  const { reads } = kindOfGuard(guard);
+  const pattern = String(guard.value);
+  const holder = reads && files.find(({ text }) => text?.includes(pattern));
+  if (!holder) return undefined;
+  const expression = compilePattern(pattern, { wholeFile: reads === "files" });
+  let isMatched = true;
+  finishesWithin(PATIENCE_MS, () => {
+    const texts = files.flatMap(({ text = "" }) => (reads === "files" ? text : text.split("\n")));
+    isMatched = texts.some((text) => text.search(expression) >= 0);
+  });
+  if (isMatched) return undefined;
+  return `The pattern ${pattern} matches nothing, though ${holder.path} has that very text. It is a regular expression, so to look for the text, write: ${escapePattern(pattern)}`;
+}
+
+const COMMENT_MARKS: [files: RegExp, mark: string][] = [
+  [/\.(?:[cm]?[jt]sx?|go|rs|java|kts?|cs|php|swift|scala|dart|[ch](?:pp)?|cc)$/, "//"],
+  [/\.(?:py|rb|pl|exs?|(?:ba|z)?sh|bats|ya?ml|toml|tf)$|(?:^|\/)(?:Makefile|Dockerfile)$/, "#"],
+  [/\.(?:sql|lua|hs)$/, "--"],
+];
+
+/** Comments out the code that a `require-text` keeps, and says so if the guard would not notice. */
+export function commentedOutAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
+  if (guard.kind !== "require-text") return undefined;
+  const isFooled = ({ text = "" }: PlacedText, mark: string): boolean => {
+    const code = text.split("\n").filter((line) => !line.trim().startsWith(mark));
+    const commented = code.map((line) => line.replace(/^\s*/, `$&${mark} `));
+    return hasMatch(guard.value, code.join("\n")) && hasMatch(guard.value, commented.join("\n"));
+  };
+  let advice: string | undefined;
+  finishesWithin(PATIENCE_MS, () => {
+    for (const file of files) {
+      const mark = COMMENT_MARKS.find(([names]) => names.test(file.path))?.[1];
+      if (mark && isFooled(file, mark))
+        advice ??= `The pattern ${guard.value} still matches when its line in ${file.path} is commented out. To refuse that, start it with: (?<!${mark}.*)`;
+    }
+  });
+  return advice;
+}

@@ -1,0 +1,225 @@
+import { valueOr } from "../../../lib/base/result.ts";
+import { Ancestry } from "../../../lib/git/history/ancestry.ts";
+import { type Author, type Commit, pendingAuthor } from "../../../lib/git/history/commits.ts";
+import type { TreeId } from "../../../lib/git/trees.ts";
+import type { JudgedMessage, MessageSource } from "../../checks/change.ts";
+import { citedIds, type LedgerLine, ledgerLineOf } from "../../model/ledger/line.ts";
+import { Settlements } from "../../model/ledger/settlement.ts";
+import type { Ledger } from "../../store/ledger/ledgers.ts";
+import { oldHistoryOf } from "../../store/old-history.ts";
+import { type ChangeContext, historyTip } from "../change-context.ts";
+import { auditedTip, descriptionOf, type Scope, type Unwritten } from "../scope.ts";
+
+/** A commit, made or not, whose line is judged. */
+interface MessageToCheck extends Unwritten {
+  source: MessageSource;
+  id: string | undefined;
+  tree: TreeId;
+  parents: (string | undefined)[];
+  author: Author | undefined;
+  owesLine: boolean;
+}
+
+const UNWRITTEN = "unwritten";
+
+function isBot(exempt: readonly string[], author: Author | undefined): boolean {
+  if (!author) return false;
+  const login = /^(?:\d+\+)?(.*)@users\.noreply\./.exec(author.email)?.[1];
+  return [author.name, author.email, login].some((name) =>
+    exempt.some((bot) => bot.toLowerCase() === name?.toLowerCase()),
+  );
+}
+
+/**
+ * The entries in a tree that its first parent lacks and that have not landed. For a sync merge, having landed on
+ * another protected branch counts too.
+ */
+export async function entriesLanded(
+  context: ChangeContext,
+  ledger: Ledger,
+  firstParent: string | undefined,
+  isSync: boolean,
+): Promise<string[]> {
+  const { reader, policy, scope } = context;
+  const gained = await reader.ledgers.gained(await reader.ledgerAt(firstParent, policy), ledger);
+  if (gained.length === 0) return [];
+  const holders = [...scope.landed, ...((isSync && scope.elsewhere?.tips) || [])];
+  const tips = await Promise.all(holders.map((tip) => reader.ledgerAt(tip, policy)));
+  const landed = [...new Map([...tips, ...context.ledgers.bases].map((one) => [one.tree, one])).values()];
+  const held = await Promise.all(gained.map((id) => Promise.all(landed.map((one) => reader.ledgers.holds(one, id)))));
+  const fresh = gained.filter((_, at) => !held[at]?.includes(true));
+  const tip = historyTip(context);
+  if (fresh.length === 0 || tip === undefined || scope.target === undefined) return fresh;
+  const deleted = await reader.findDeletedIds(tip, context.ledgers.target.dir);
+  if (!fresh.some((id) => deleted.has(id))) return fresh;
+  // Putting back an entry that was wrongly removed lands nothing new.
+  const past = await (await reader.timeline(tip)).touches([context.ledgers.target.dir], scope.target);
+  return fresh.filter(
+    (id) => !past.some(({ paths }) => paths.some((path) => path.includes(`/${id}-`) || path.endsWith(`/${id}.md`))),
+  );
+}
+
+/** Whether a merge brings in only what has landed: on the branch that is judged, or on another protected one. */
+export function syncOf(
+  { elsewhere }: Scope,
+  ancestry: Ancestry,
+  merge: string | undefined,
+  heads: readonly (string | undefined)[],
+): "own" | "other" | undefined {
+  const brought = heads.flatMap((head) => ancestry.get(head)?.id ?? []);
+  if (brought.length === 0) return heads.length > 0 ? "own" : undefined;
+  if (!elsewhere || !brought.every((head) => elsewhere.commits.has(head))) return undefined;
+  if (merge === undefined || !elsewhere.commits.has(merge)) return "other";
+  // A merge that has landed there itself took its topic along. It is a sync only if it merged the branch's own line.
+  const lines = ancestry.tipsOf(elsewhere.commits).flatMap((tip) => ancestry.firstParentLine(tip));
+  return brought.every((head) => lines.some(({ id }) => id === head)) ? "other" : undefined;
+}
+
+class MessageReader {
+  private readonly ancestry: Ancestry;
+
+  constructor(
+    private readonly context: ChangeContext,
+    private readonly settlements: Settlements,
+  ) {
+    this.ancestry = new Ancestry(context.scope.range.commits);
+  }
+
+  async listMessages(): Promise<MessageToCheck[]> {
+    const { scope, policy, trees, reader } = this.context;
+    const { result } = scope;
+    const description = descriptionOf(scope);
+    const squashes = policy.merges.style === "squash";
+    const described: MessageToCheck[] = [];
+    if (description && result.kind === "commit") {
+      const parents = [scope.target, result.id];
+      described.push({
+        ...description,
+        source: "description",
+        id: undefined,
+        tree: trees.result,
+        parents,
+        owesLine: true,
+      });
+      if (squashes) return described;
+    }
+    if (result.kind === "pending" && result.message) {
+      const owesLine =
+        result.parents.length > 1 || result.isSquash || (squashes && scope.lands && result.parents.length > 0);
+      const author =
+        owesLine && policy.merges.exemptAuthors.length > 0 ? await pendingAuthor(reader.repository) : undefined;
+      described.push({ ...result, ...result.message, source: "pending", id: undefined, author, owesLine });
+    }
+    const line = squashes && scope.lands && result.kind === "commit" ? this.ancestry.firstParentLine(result.id) : [];
+    const landing = new Set(this.context.isAdoption ? await this.madeUnderSquash(line) : line);
+    const made = scope.range.commits.flatMap((commit): MessageToCheck[] => {
+      const owesLine = commit.parents.length > 1 || (landing.has(commit) && commit.parents.length > 0);
+      const isJudged = owesLine || (commit.fields.length > 0 && !this.onlyWarns("commit"));
+      return isJudged ? [{ ...commit, source: "commit", owesLine }] : [];
+    });
+    return [...made.reverse(), ...described];
+  }
+
+  async read(toCheck: MessageToCheck): Promise<JudgedMessage[]> {
+    const { reader, policy, scope, ledgers } = this.context;
+    const { source, id, subject, parents, owesLine } = toCheck;
+    if (id !== undefined && !(await this.isGoverned(id, toCheck.tree))) return [];
+    const settled = id === undefined ? undefined : this.settlements.lineFor(id);
+    const line = settled?.line ?? ledgerLineOf(toCheck.fields);
+    const sync = source === "description" ? undefined : syncOf(scope, this.ancestry, id, parents.slice(1));
+    // A forge's sync merge would otherwise be mentioned at every later commit.
+    if (sync === "own" && !line && id !== undefined && scope.result.kind === "pending" && policy.merges.sync === "auto")
+      return [];
+
+    const ledger = await reader.ledgerIn(toCheck.tree, policy);
+    // A lesson may be written after the merge that it settles, and a description may cite what the target holds.
+    const settler = settled && (settled.by === UNWRITTEN ? ledgers.result : await reader.ledgerAt(settled.by, policy));
+    const known = [ledger, settler ?? (source === "description" ? ledgers.target : ledger)];
+    const cited = citedIds(line);
+    const doubtful = (line?.kind === "ids" && line.doubtful) || [];
+    const held = await Promise.all(
+      cited.map((one) => Promise.all(known.map((place) => reader.ledgers.holds(place, one)))),
+    );
+    const readsAsSync = line
+      ? line.kind === "none" && line.isSync
+      : sync !== undefined && policy.merges.sync === "auto";
+    const lands = owesLine ? await entriesLanded(this.context, ledger, parents[0], readsAsSync) : [];
+    const needsMore = lands.some((one) => !cited.includes(one)) || (!line && policy.merges.exemptAuthors.length > 0);
+    const brought = needsMore ? this.broughtIn(toCheck) : [];
+    const areSquashedAway = source === "description" && policy.merges.style === "squash";
+    const citedByBrought = new Set((areSquashedAway ? [] : brought).flatMap((commit) => citedIds(this.lineOf(commit))));
+    return [
+      {
+        source,
+        commit: id,
+        subject,
+        isMerge: parents.length > 1,
+        line,
+        owesLine,
+        isSync: sync !== undefined,
+        isFromOtherBranch: sync === "other",
+        isExempt: this.isExempt(toCheck, brought),
+        onlyWarns: this.onlyWarns(source),
+        unknownIds: cited.filter((one, at) => !held[at]?.includes(true) && !doubtful.includes(one)),
+        lands,
+        citedEarlier: lands.filter((one) => citedByBrought.has(one)),
+      },
+    ];
+  }
+
+  /** A first push holds a whole history, and today's style asks nothing of the commits that were made under another. */
+  private async madeUnderSquash(commits: readonly Commit[]): Promise<Commit[]> {
+    const { reader } = this.context;
+    const styles = await Promise.all(
+      commits.map(async ({ tree, parents }) => {
+        const config = (await reader.configIn(await reader.treeOf(parents[0]))) ?? (await reader.configIn(tree));
+        return valueOr(config)?.merges.style;
+      }),
+    );
+    return commits.filter((_, at) => styles[at] !== "merge");
+  }
+
+  private onlyWarns(source: MessageSource): boolean {
+    return source === "commit" && this.context.scope.result.kind === "pending" && !this.context.scope.lands;
+  }
+
+  private lineOf(commit: Commit): LedgerLine | undefined {
+    return this.settlements.lineFor(commit.id)?.line ?? ledgerLineOf(commit.fields);
+  }
+
+  private broughtIn({ parents: [first, ...others] }: MessageToCheck): Commit[] {
+    return this.ancestry.between(
+      others.filter((parent) => parent !== undefined),
+      first === undefined ? [] : [first],
+    );
+  }
+
+  /** Whoever presses the button on a bot's pull request is the merge's author, so a made merge goes by what it brings. */
+  private isExempt({ source, author }: MessageToCheck, brought: readonly Commit[]): boolean {
+    const { exemptAuthors } = this.context.policy.merges;
+    if (isBot(exemptAuthors, author)) return true;
+    if (source === "description" && author) return false;
+    const work = brought.filter(({ parents }) => parents.length < 2);
+    return work.length > 0 && work.every((commit) => isBot(exemptAuthors, commit.author));
+  }
+
+  private async isGoverned(commit: string, tree: TreeId): Promise<boolean> {
+    const { reader, scope } = this.context;
+    if (await reader.configIn(tree)) return true;
+    if (this.onlyWarns("commit")) return false;
+    const tips = scope.result.kind === "commit" ? [auditedTip(scope) ?? scope.result.id] : scope.result.parents;
+    return oldHistoryOf(reader.repository).isGoverned(commit, tips);
+  }
+}
+
+async function settlementsFor({ reader, scope }: ChangeContext): Promise<Settlements> {
+  if (scope.gate === "history") return (await reader.timeline(scope.branchTip)).settlements;
+  const fields = scope.result.kind === "pending" ? (scope.result.message?.fields ?? []) : [];
+  return new Settlements([{ id: UNWRITTEN, fields }, ...scope.range.commits]);
+}
+
+export async function readMessages(context: ChangeContext): Promise<JudgedMessage[]> {
+  if (context.scope.gate === "queue") return [];
+  const messageReader = new MessageReader(context, await settlementsFor(context));
+  return (await Promise.all((await messageReader.listMessages()).map((toCheck) => messageReader.read(toCheck)))).flat();
+}

@@ -1,0 +1,88 @@
+import { unique } from "../../../lib/base/text.ts";
+import { listDeletedPaths } from "../../../lib/git/history/deleted-paths.ts";
+import type { TreeId } from "../../../lib/git/trees.ts";
+import type { Change, RuleState } from "../../checks/change.ts";
+import { checksFor, watchedGlobs } from "../../checks/registry.ts";
+import { withStatus } from "../../model/ledger/status.ts";
+import { AGENTS_DIR, foldersAbove, isRulebookFile } from "../../model/rules/locations.ts";
+import type { Unreadable } from "../../model/rules/rulebook.ts";
+import { loadRules, loadUnreadableGuards } from "../../store/rules/load-rules.ts";
+import { projectsAmong } from "../../store/snapshot.ts";
+import type { ChangeContext } from "../change-context.ts";
+import { listChangedSince } from "./agent-commit.ts";
+import { readEnforcedChange } from "./enforcement.ts";
+import { changedFiles, readWatchedFiles } from "./files.ts";
+import { rootsOf } from "./roots.ts";
+
+type RuleFacts = Pick<Change, "files" | "enforcement" | "rulebook" | "agentPaths">;
+
+export async function ruleStateIn(
+  { reader, policy }: Pick<ChangeContext, "reader" | "policy">,
+  tree: TreeId,
+): Promise<RuleState> {
+  const book = await loadRules(reader.snapshotOf(tree));
+  const cites = book.documents.some(({ from }) => from.length > 0);
+  const entries = cites ? withStatus((await reader.entriesIn(await reader.ledgerIn(tree, policy))).entries) : [];
+  return { book, cited: new Map(entries.map((entry) => [entry.id, entry])) };
+}
+
+/** Comparing every file at every step would slow an audit, so it is told the projects: the tip's, and those that are gone. */
+export function projectsOfAudit({ reader, policy }: ChangeContext, tip: string): Promise<string[]> {
+  return reader.once(`projects ever ${tip}`, async () => {
+    const [standing, deleted] = await Promise.all([
+      reader.snapshotOf(await reader.treeOf(tip)).findProjects(),
+      reader
+        .governedLine(tip)
+        .then(({ steps }) => listDeletedPaths(reader.repository, steps, `*/${AGENTS_DIR}/rules/*`, policy.ledger.dir)),
+    ]);
+    return unique([...standing, ...projectsAmong(deleted)]);
+  });
+}
+
+/** What this very commit changes: a merge's agent is not the author of what it brings in. */
+async function listAgentPaths(context: ChangeContext): Promise<string[]> {
+  const { scope, policy } = context;
+  if (scope.result.kind !== "pending" || !scope.result.isByAgent || policy.humanOnly.length === 0) return [];
+  return (await listChangedSince(context, scope.result.parents)).map(({ path }) => path);
+}
+
+/** A change that repairs one such rule is let through, so that several can be repaired in turn. */
+async function findUnrepairedRules(
+  { reader, trees }: ChangeContext,
+  folders: readonly string[],
+): Promise<Unreadable[]> {
+  const before = await loadUnreadableGuards(reader.snapshotOf(trees.target), folders);
+  const after = before.length === 0 ? [] : await loadUnreadableGuards(reader.snapshotOf(trees.result), folders);
+  return before.every(({ path }) => after.some((one) => one.path === path)) ? before : [];
+}
+
+export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> {
+  const { reader, scope, policy, trees: sides } = context;
+  const { trees } = reader.repository;
+  const isHistory = scope.gate === "history";
+  const checks = checksFor(isHistory);
+  const all = isHistory ? undefined : await changedFiles(trees, sides);
+  const folders = isHistory
+    ? await projectsOfAudit(context, scope.branchTip)
+    : unique((all ?? []).flatMap(({ path }) => foldersAbove(path)));
+  const rules = all?.length === 0 ? [] : await reader.enforcedRulesIn(sides.target, folders);
+  // A step of history is compared only where a check watches. A rule needs all of it, to see where a file moved from.
+  const files =
+    all ?? (await changedFiles(trees, sides, rules.length > 0 ? [""] : rootsOf(watchedGlobs(policy, rules, checks))));
+  const textGlobs = watchedGlobs(
+    policy,
+    rules,
+    checks.filter(({ watches }) => watches.texts),
+  );
+  const touchesRules = all?.some(({ path }) => isRulebookFile(path));
+  const [result, ...before] = touchesRules
+    ? await Promise.all(unique([sides.result, sides.target, ...sides.bases]).map((tree) => ruleStateIn(context, tree)))
+    : [];
+  const unreadable = scope.lands && all?.length ? await findUnrepairedRules(context, folders) : undefined;
+  return {
+    files: await readWatchedFiles(trees, files, textGlobs),
+    enforcement: { ...(await readEnforcedChange(context, rules, files, folders)), unreadable },
+    rulebook: result && { result, before, keepsIndexes: policy.ledger.index === "always" || scope.lands },
+    agentPaths: await listAgentPaths(context),
+  };
+}

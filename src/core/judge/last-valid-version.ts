@@ -1,0 +1,215 @@
+import { unique } from "../../lib/base/text.ts";
+import { sameDocument } from "../../lib/formats/equivalence/documents.ts";
+import { isFirstParentAncestor, listFirstParentSteps, listTouches } from "../../lib/git/history/walk.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import type { Change, EntryFile, Landed } from "../checks/change.ts";
+import type { Finding, FindingOf } from "../checks/finding.ts";
+import { landedVersions, sameFiles } from "../checks/ledger/entry-files.ts";
+import { traitsOf } from "../checks/registry.ts";
+import { refusesOnceEnforced } from "../checks/rules/rules-enforced.ts";
+import { CONFIG_PATH } from "../model/config/policy.ts";
+import { idOfPath } from "../model/ledger/id.ts";
+import type { HistoryStep, Timeline } from "../store/ledger/timeline.ts";
+import { guardedText } from "./change/kernel-changes.ts";
+import { type ChangeContext, historyTip } from "./change-context.ts";
+import { readCommitRange } from "./commit-range.ts";
+import type { Scope } from "./scope.ts";
+
+/** The findings of one past step that no waiver covers. */
+export type StepJudge = (timeline: Timeline, step: HistoryStep) => Promise<Finding[]>;
+
+type ScopeJudge = (scope: Scope) => Promise<{ context: ChangeContext; findings: Finding[] } | undefined>;
+
+interface VersionSearch<T> {
+  paths: string[];
+  concerns: (path: string) => boolean;
+  read: (commit: string) => Promise<T | undefined>;
+  isSame: (a: T, b: T) => boolean;
+  isSpoiledBy: (finding: Finding) => boolean;
+}
+
+function isAboutKernel(finding: Finding): boolean {
+  return traitsOf(finding).about === "kernel";
+}
+
+/**
+ * The newest version on the target's first-parent line that arrived with no finding, or with a waived one. A step that
+ * only reformats or renames passes whatever it finds, so its version is as valid as the one before it.
+ */
+async function findLastValidVersion<T>(
+  context: ChangeContext,
+  judgeStep: StepJudge,
+  search: VersionSearch<T>,
+): Promise<Landed<T> | undefined> {
+  const [tip, { target }] = [historyTip(context), context.scope];
+  if (tip === undefined || target === undefined) return undefined;
+  const timeline = await context.reader.timeline(tip);
+  let found: Landed<T> | undefined;
+  for (const { commit, paths } of await timeline.touches(search.paths, target)) {
+    if (!paths.some(search.concerns)) continue;
+    const value = await search.read(commit);
+    if (found && (value === undefined || !search.isSame(found.value, value))) break;
+    if (value === undefined) continue;
+    // What stood before the adoption is no step, and is valid as it stood.
+    const step = timeline.stepOf(commit);
+    const isSpoiled = step !== undefined && (await judgeStep(timeline, step)).some(search.isSpoiledBy);
+    found = isSpoiled ? undefined : (found ?? { commit, value });
+  }
+  return found;
+}
+
+export function findLastValidEntry(
+  context: ChangeContext,
+  judgeStep: StepJudge,
+  id: string,
+): Promise<Landed<EntryFile[]> | undefined> {
+  const { reader, policy } = context;
+  return findLastValidVersion(context, judgeStep, {
+    paths: [context.ledgers.target.dir],
+    concerns: (path) => idOfPath(path) === id,
+    read: async (commit) => {
+      const files = await reader.ledgers.filesOf(await reader.ledgerAt(commit, policy), id);
+      return files.length > 0 ? files : undefined;
+    },
+    isSame: sameFiles,
+    isSpoiledBy: (finding) => finding.id === id && traitsOf(finding).spoilsEntryVersion === true,
+  });
+}
+
+/**
+ * A fast-forward can give a branch another first-parent line, on which a bad kernel edit looks like the first version.
+ * Until that is pushed, the last valid kernel is looked for in the remote's history instead.
+ */
+async function loadPushedContext(
+  { reader, scope }: ChangeContext,
+  judgeScope: ScopeJudge,
+): Promise<ChangeContext | undefined> {
+  const { target, result, landed, lands } = scope;
+  const pushed = landed.find((tip) => tip !== target);
+  if (result.kind !== "pending" || !lands || target === undefined || pushed === undefined) return undefined;
+  if (await isFirstParentAncestor(reader.repository, target, pushed)) return undefined;
+  const range = await readCommitRange(reader.repository, [target], [pushed]);
+  const verdict = await judgeScope({
+    gate: "range",
+    target: pushed,
+    result: { kind: "commit", id: target },
+    range,
+    landed: [pushed],
+    lands,
+  });
+  return verdict?.findings.some(isAboutKernel) ? verdict.context : undefined;
+}
+
+function findLastValidKernel(
+  context: ChangeContext,
+  judgeStep: StepJudge,
+  path: string,
+): Promise<Landed<string> | undefined> {
+  const { reader, policy } = context;
+  const { trees } = reader.repository;
+  return findLastValidVersion(context, judgeStep, {
+    paths: [CONFIG_PATH, ...policy.kernel.files],
+    concerns: (touched) => touched === path,
+    read: async (commit) => guardedText(trees, await trees.file(await reader.treeOf(commit), path)),
+    isSame: sameDocument,
+    isSpoiledBy: isAboutKernel,
+  });
+}
+
+async function blobIn({ reader }: ChangeContext, tree: TreeId, path: string): Promise<string> {
+  return (await reader.repository.trees.file(tree, path))?.objectId ?? "absent";
+}
+
+/** A forbidden line is the commonest finding, and its cost must not grow with the history. */
+const RECENT_STEPS = 1000;
+
+/** Those of the files that go back to a text which a recent step replaced. */
+async function findRevertedFiles(context: ChangeContext, paths: string[]): Promise<string[]> {
+  const { reader, scope, trees } = context;
+  if (paths.length === 0 || scope.target === undefined) return [];
+  const steps = await listFirstParentSteps(reader.repository, scope.target, [], RECENT_STEPS);
+  const touches = await listTouches(reader.repository, steps, paths, "DM");
+  const reverted = touches.flatMap(({ commit, paths: touched }) =>
+    touched.map(async (path) => {
+      const before = await reader.treeOf(steps.find(({ id }) => id === commit)?.parents[0]);
+      return (await blobIn(context, before, path)) === (await blobIn(context, trees.result, path)) ? [path] : [];
+    }),
+  );
+  return (await Promise.all(reverted)).flat();
+}
+
+/** The files of these findings that may be going back to how they were before a violation. */
+async function findViolatedFiles(context: ChangeContext, findings: readonly Finding[]): Promise<string[]> {
+  const violations = findings.filter(({ code }) => code === "rule-violated");
+  const pathsOf = (some: Finding[]): string[] => unique(some.flatMap(({ path }) => path ?? [])).slice(0, 500);
+  const reverted = await findRevertedFiles(context, pathsOf(violations.filter(({ line }) => line !== undefined)));
+  return pathsOf(violations.filter(({ line, path = "" }) => line === undefined || reverted.includes(path)));
+}
+
+/** Those of the files that go back to how they were before a violation landed: undoing one is no new one. */
+async function findRestoredFiles(context: ChangeContext, judgeStep: StepJudge, paths: string[]): Promise<string[]> {
+  const { reader, trees: sides } = context;
+  const restored = paths.map(async (path) => {
+    const spoilers: FindingOf<"rule-violated">[] = [];
+    const lastValidVersion = await findLastValidVersion(context, judgeStep, {
+      paths,
+      concerns: (touched) => touched === path,
+      read: async (commit) => blobIn(context, await reader.treeOf(commit), path),
+      isSame: Object.is,
+      isSpoiledBy(finding) {
+        if (finding.code !== "rule-violated" || !refusesOnceEnforced(finding)) return false;
+        const isEditInMove = finding.how === "edit" && finding.movedFrom !== undefined;
+        if (isEditInMove && finding.path === path) spoilers.push(finding);
+        return finding.path === path || (isEditInMove && finding.movedFrom === path);
+      },
+    });
+    // A frozen file that was edited as it moved may go back to the text that it had under its old name.
+    const beforeMoves = spoilers.map(async ({ from, movedFrom = "" }) =>
+      blobIn(context, await reader.treeOf(from), movedFrom),
+    );
+    const valid = [lastValidVersion?.value ?? "absent", ...(await Promise.all(beforeMoves))];
+    return valid.includes(await blobIn(context, sides.result, path)) ? [path] : [];
+  });
+  return (await Promise.all(restored)).flat();
+}
+
+/**
+ * Adds the last valid versions wherever they could change the verdict or its fix: for what the findings are
+ * about, and for a new entry whose ID has been here before. Undefined when there is no such thing.
+ */
+export async function withLastValidVersions(
+  context: ChangeContext,
+  judgeStep: StepJudge,
+  change: Change,
+  findings: readonly Finding[],
+  judgeScope: ScopeJudge,
+): Promise<Change | undefined> {
+  const tip = historyTip(context);
+  if (tip === undefined) return undefined;
+  const ids = new Set(findings.filter((finding) => traitsOf(finding).needsEntryHistory).map(({ id }) => id));
+  const drafts = change.entries.filter((entry) => landedVersions(entry).length === 0);
+  const deleted = drafts.length > 0 ? await context.reader.findDeletedIds(tip, context.ledgers.target.dir) : undefined;
+  for (const { id } of drafts) if (deleted?.has(id)) ids.add(id);
+  const touchesKernel = findings.some(isAboutKernel);
+  const violated = await findViolatedFiles(context, findings);
+  if (ids.size === 0 && !touchesKernel && violated.length === 0) return undefined;
+  const restored = await findRestoredFiles(context, judgeStep, violated);
+  const kernelContext = (touchesKernel && (await loadPushedContext(context, judgeScope))) || context;
+  const [entries, kernel] = await Promise.all([
+    Promise.all(
+      change.entries.map(async (entry) =>
+        ids.has(entry.id)
+          ? { ...entry, lastValidVersion: await findLastValidEntry(context, judgeStep, entry.id) }
+          : entry,
+      ),
+    ),
+    Promise.all(
+      change.kernel.map(async (file) =>
+        touchesKernel
+          ? { ...file, lastValidVersion: await findLastValidKernel(kernelContext, judgeStep, file.path) }
+          : file,
+      ),
+    ),
+  ]);
+  return { ...change, entries, kernel, enforcement: { ...change.enforcement, restored } };
+}

@@ -1,0 +1,94 @@
+import type { MessageField } from "../../lib/formats/commit-message.ts";
+import type { Author, Commit } from "../../lib/git/history/commits.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import type { MissingBranch } from "../checks/change.ts";
+import type { HistoryStep, Timeline } from "../store/ledger/timeline.ts";
+
+/** A message that no commit holds yet. */
+export interface Unwritten {
+  subject: string;
+  fields: readonly MessageField[];
+}
+
+/** The commit that is about to be made. */
+export interface Pending {
+  kind: "pending";
+  tree: TreeId;
+  parents: string[];
+  isSquash: boolean;
+  isByAgent: boolean;
+  /** Undefined for `check`, which runs before there is a message. */
+  message: Unwritten | undefined;
+}
+
+export interface Description extends Unwritten {
+  author: Author | undefined;
+}
+
+/** The history that a change adds to what has landed. */
+export interface CommitRange {
+  /** Each before its parents. */
+  commits: Commit[];
+  /** The newest landed ancestors of the result. */
+  bases: string[];
+  /** A shallow clone ends inside it. */
+  hitsShallowBoundary: boolean;
+  /** The commits of other repositories that a merge put into a folder. See subtrees.ts. */
+  subtreeTips?: ReadonlySet<string>;
+}
+
+export interface LandedElsewhere {
+  tips: string[];
+  /** The commits of the range that those tips hold. */
+  commits: ReadonlySet<string>;
+}
+
+interface Revisions {
+  target: string | undefined;
+  range: CommitRange;
+  /** The tips whose content needs no second judging. For a change that lands, only those of the branch that it lands on. */
+  landed: string[];
+  /** The other protected branches. They excuse the line of a sync merge, and nothing else. */
+  elsewhere?: LandedElsewhere;
+  /** The result becomes the tip of a protected branch. */
+  lands: boolean;
+  /** Set where no branch has the protected name. */
+  missingBranch?: MissingBranch;
+}
+
+export interface Committed extends Revisions {
+  result: { kind: "commit"; id: string };
+  /** Set where the target has not landed, as under a stacked pull request: the same result, against what has. */
+  stack?: Committed;
+}
+
+/** The revisions that a gate chose, and what only that gate knows. */
+export type Scope =
+  | (Revisions & { gate: "staged"; result: Pending })
+  | (Committed & { gate: "range"; description?: Description })
+  // A merge queue makes its own commits and has no description, so it is asked for no line and no RFC marker.
+  | (Committed & { gate: "queue" })
+  // After a force push, the result lacks commits that the target holds.
+  | (Committed & { gate: "push"; isForced: boolean })
+  // One first-parent step in the history of `branchTip`.
+  | (Committed & { gate: "history"; branchTip: string });
+
+export function descriptionOf(scope: Scope): Description | undefined {
+  return scope.gate === "range" ? scope.description : undefined;
+}
+
+/** The tip of the branch whose history is being judged. Undefined for a new change. */
+export function auditedTip(scope: Scope): string | undefined {
+  return scope.gate === "history" ? scope.branchTip : undefined;
+}
+
+/** A commit, with all that it brought in, landing on its first parent. */
+export function stepRevisions({ commit, commits }: HistoryStep): Committed {
+  const landed = commit.parents.slice(0, 1);
+  const range = { commits, bases: landed, hitsShallowBoundary: false };
+  return { target: landed[0], result: { kind: "commit", id: commit.id }, range, landed, lands: true };
+}
+
+export function stepScope(timeline: Timeline, step: HistoryStep): Scope {
+  return { ...stepRevisions(step), gate: "history", branchTip: timeline.tip };
+}

@@ -1,0 +1,64 @@
+import { unique } from "../../lib/base/text.ts";
+import { Ancestry, listMergeBases } from "../../lib/git/history/ancestry.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import type { Finding } from "../checks/finding.ts";
+import { traitsOf } from "../checks/registry.ts";
+import { CONFIG_PATH } from "../model/config/policy.ts";
+import { foldersAbove } from "../model/rules/locations.ts";
+import type { ChangeContext } from "./change-context.ts";
+import type { Scope } from "./scope.ts";
+
+/*
+ * `git subtree` merges another repository into a folder. If that repository is governed too, its commits have a ledger
+ * at the top, and `Ledger:` and `RFC:` lines, none of which is this project's.
+ */
+
+/** Whether the merge keeps its side's config and every one of its entries, in a folder below the top. */
+async function isSubtreeMerge(
+  { reader, policy }: ChangeContext,
+  merged: TreeId,
+  first: string,
+  side: string,
+): Promise<boolean> {
+  const { repository, ledgers } = reader;
+  const { trees } = repository;
+  const [ours, theirs] = await Promise.all([reader.treeOf(first), reader.treeOf(side)]);
+  if (!(await trees.file(theirs, CONFIG_PATH))) return false;
+  const changed = await trees.differences(ours, merged);
+  for (const folder of unique(changed.flatMap(({ path }) => foldersAbove(path)))) {
+    const config = `${folder}/${CONFIG_PATH}`;
+    if (!(await trees.file(merged, config)) || (await trees.file(theirs, config))) continue;
+    // A branch of this project that only moves its files into a new folder shares our history.
+    if (!(await trees.file(ours, config)) && (await listMergeBases(repository, first, side)).length > 0) continue;
+    const kept = await reader.ledgerIn(await trees.folder(merged, folder), policy);
+    if ((await ledgers.gained(kept, await reader.ledgerIn(theirs, policy))).length === 0) return true;
+  }
+  return false;
+}
+
+function mayComeFromSubtree(finding: Finding): boolean {
+  if (finding.code === "entry-removed") return finding.byMerge;
+  return traitsOf(finding).about === "line" ? finding.commit !== undefined : finding.code.startsWith("kernel-rfc-");
+}
+
+/**
+ * The scope with each subtree's history cut down to one commit with no lines, as `--squash` leaves it. Undefined where
+ * there is none. Finding them takes a diff of each merge, so that is done only for findings that they could explain.
+ */
+export async function withoutSubtreeHistory(
+  context: ChangeContext,
+  findings: readonly Finding[],
+): Promise<Scope | undefined> {
+  if (!findings.some(mayComeFromSubtree)) return undefined;
+  const { scope } = context;
+  const { result, range } = scope;
+  const subtreeTips = new Set<string>();
+  for (const { tree, parents } of [...(result.kind === "pending" ? [result] : []), ...range.commits]) {
+    const [first = "", ...sides] = parents;
+    for (const side of sides) if (await isSubtreeMerge(context, tree, first, side)) subtreeTips.add(side);
+  }
+  if (subtreeTips.size === 0) return undefined;
+  const cut = range.commits.map((one) => (subtreeTips.has(one.id) ? { ...one, parents: [], fields: [] } : one));
+  const commits = new Ancestry(cut).between(result.kind === "pending" ? result.parents : [result.id], []);
+  return { ...scope, range: { ...range, commits, subtreeTips } };
+}

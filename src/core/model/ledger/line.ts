@@ -1,0 +1,87 @@
+import { clip, unique } from "../../../lib/base/text.ts";
+import { listItems, longerValues, type MessageField } from "../../../lib/formats/commit-message.ts";
+import { isId } from "../../../lib/formats/values.ts";
+import { isPlaceholder } from "./id.ts";
+
+/** What all the `Ledger:` lines of one message say together. */
+export type LedgerLine =
+  | { kind: "none"; isSync: boolean }
+  | {
+      kind: "ids";
+      ids: string[];
+      /** Those that a wrap may have brought here from prose. One that names no entry is no fault. */
+      doubtful?: string[];
+    }
+  | { kind: "new"; titles: string[]; ids: string[] }
+  | { kind: "malformed"; cause: string };
+
+export const SYNC_LINE = "Ledger: none - sync";
+
+function malformed(cause: string): LedgerLine {
+  return { kind: "malformed", cause };
+}
+
+export function readLineValues(values: readonly string[]): LedgerLine | undefined {
+  if (values.length === 0) return undefined;
+  const ids: string[] = [];
+  const titles: string[] = [];
+  let saysNone = false;
+  for (const value of values) {
+    if (/^new(?:[\s:]|$)/i.test(value)) {
+      const title = value.slice(3).replace(/^[\s:\u2013\u2014-]+/, "");
+      if (/^(?:<[^<>]*>|\.*|…)$/.test(title)) return malformed("`new` needs a title after it");
+      titles.push(title);
+      continue;
+    }
+    const items = listItems(value);
+    if (items.length === 0) return malformed("it is empty");
+    for (const item of items) {
+      if (item.toLowerCase() === "none") saysNone = true;
+      else if (isId(item) && !isPlaceholder(item)) ids.push(item.toUpperCase());
+      else if (saysNone) return malformed("a note after `none` needs a dash or parentheses");
+      else return malformed(`"${clip(item, 40)}" is neither \`none\` nor an entry's ID`);
+    }
+  }
+  if (saysNone && ids.length + titles.length > 0) return malformed("it says `none` beside an entry");
+  if (saysNone) return { kind: "none", isSync: values.every((value) => /^none\W+sync\W*$/i.test(value)) };
+  return titles.length > 0 ? { kind: "new", titles, ids: unique(ids) } : { kind: "ids", ids: unique(ids) };
+}
+
+function isAnswer(line: LedgerLine | undefined): boolean {
+  return line?.kind === "none" || line?.kind === "ids";
+}
+
+/** A field's value with as many of the lines below it as still read as a list. */
+function unwrapped(field: MessageField): string {
+  return longerValues(field).findLast((value) => isAnswer(readLineValues([value]))) ?? field.value;
+}
+
+/** Where the lines can't be read together, those that a wrap may have made of prose give way. */
+function withoutProse(fields: readonly MessageField[]): readonly MessageField[] {
+  const read = (some: readonly MessageField[]): LedgerLine | undefined => readLineValues(some.map(unwrapped));
+  const certain = fields.filter(({ mayBeProse }) => !mayBeProse);
+  const readingAs = (...kinds: (string | undefined)[]): MessageField[] =>
+    fields.filter((field) => !field.mayBeProse || kinds.includes(read([field])?.kind));
+  if (certain.length === fields.length) return fields;
+  return [fields, readingAs("ids"), readingAs("none"), certain].find((some) => isAnswer(read(some))) ?? fields;
+}
+
+/** Reads a message alike whether or not a forge has wrapped it. */
+export function ledgerLineOf(fields: readonly MessageField[]): LedgerLine | undefined {
+  const all = fields.filter(({ key }) => key === "ledger");
+  const lines = withoutProse(all);
+  const line = readLineValues(lines.map(unwrapped));
+  if (line?.kind !== "ids") return line?.kind === "none" ? line : readLineValues(lines.map(({ value }) => value));
+  const certain = lines.filter(({ mayBeProse }) => !mayBeProse || all.length === 1);
+  const certainIds = certain.flatMap(({ value }) => citedIds(readLineValues([value])));
+  const doubtful = line.ids.filter((id) => !certainIds.includes(id));
+  return doubtful.length > 0 ? { ...line, doubtful } : line;
+}
+
+export function citedIds(line: LedgerLine | undefined): string[] {
+  return line?.kind === "ids" || line?.kind === "new" ? line.ids : [];
+}
+
+export function lineValue(ids: readonly string[]): string {
+  return ids.length === 0 ? "none" : ids.join(", ");
+}

@@ -1,0 +1,59 @@
+import { addTo } from "../../../lib/base/text.ts";
+import type { MessageField } from "../../../lib/formats/commit-message.ts";
+import { type LedgerLine, readLineValues } from "./line.ts";
+
+interface CommitMessage {
+  id: string;
+  fields: readonly MessageField[];
+}
+
+export interface SettledLine {
+  line: LedgerLine;
+  /** The commit that settles. */
+  by: string;
+}
+
+export interface Waiver {
+  code: string;
+  why: string;
+  by: string;
+}
+
+const MIN_ID_LENGTH = 7;
+
+/** What later commits say for earlier ones, through `Ledger-For:` and `Ledger-Waive:`. */
+export class Settlements {
+  private readonly lines = new Map<string, (SettledLine & { commit: string })[]>();
+  private readonly waivers = new Map<string, (Waiver & { commit: string })[]>();
+
+  constructor(newestFirst: Iterable<CommitMessage>) {
+    for (const { id: by, fields } of newestFirst) {
+      for (const { key, value } of fields) {
+        if (key !== "ledger-for" && key !== "ledger-waive") continue;
+        const [, typed, rest = ""] = /^([\da-f]{7,64})\s+(.*)$/is.exec(value) ?? [];
+        if (!typed) continue;
+        const commit = typed.toLowerCase();
+        const [, code, why = ""] = /^(\S+)\s+(.+)$/s.exec(rest) ?? [];
+        const line = key === "ledger-for" ? readLineValues([rest]) : undefined;
+        if (line) addByCommit(this.lines, { commit, line, by });
+        else if (code) addByCommit(this.waivers, { commit, code, why, by });
+      }
+    }
+  }
+
+  lineFor(commit: string): SettledLine | undefined {
+    return findByCommit(this.lines, commit)[0];
+  }
+
+  waiversFor(commit: string, code: string): Waiver[] {
+    return findByCommit(this.waivers, commit).filter((waiver) => waiver.code === code);
+  }
+}
+
+function addByCommit<T extends { commit: string }>(byPrefix: Map<string, T[]>, item: T): void {
+  addTo(byPrefix, item.commit.slice(0, MIN_ID_LENGTH), item);
+}
+
+function findByCommit<T extends { commit: string }>(byPrefix: Map<string, T[]>, commit: string): T[] {
+  return (byPrefix.get(commit.slice(0, MIN_ID_LENGTH)) ?? []).filter((item) => commit.startsWith(item.commit));
+}

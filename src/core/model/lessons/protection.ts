@@ -1,0 +1,72 @@
+import { counted, unique } from "../../../lib/base/text.ts";
+import { keptCodeOf } from "../../guards/guard-text.ts";
+import type { Guard } from "../../guards/registry.ts";
+import { isCorrection, type ListedEntry } from "../ledger/status.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import type { Lineage } from "./lineage.ts";
+
+/** What keeps a lesson's incident from coming back: a guard, words alone, or nothing yet. */
+export const PROTECTION_WORDS = { guarded: "guarded", written: "only written down", pending: "pending" } as const;
+export type ProtectionState = keyof typeof PROTECTION_WORDS;
+
+export interface LessonProtection {
+  state: ProtectionState;
+  /** The rules whose guards make it guarded. */
+  rules: AgentDocument[];
+}
+
+/** An incident and the entry that gives it its rule are one lesson. */
+function entriesOfLesson(lineage: Lineage, entry: ListedEntry): ListedEntry[] {
+  const partners = [...lineage.earlierThan(entry), ...lineage.laterThan(entry)]
+    .filter((link) => link.relation === "promotes" && link.entry.status !== "withdrawn")
+    .map((link) => link.entry);
+  return [entry, ...partners];
+}
+
+/** The rules that count, and come from any entry of this one's lesson. */
+export function rulesOfLesson(lineage: Lineage, entry: ListedEntry): AgentDocument[] {
+  return unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one)));
+}
+
+/** Once all that a rule required is gone, the suite around it and the command that ran it show nothing either. */
+function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boolean {
+  const isSuite = (guard: Guard): boolean =>
+    /^[\w. ]*\b(?:describe|suite|context|feature|class)\b[ (]/.test(keptCodeOf(guard) ?? "");
+  const isEmptied = guards.some((guard) => idle.has(guard));
+  return guards.some((guard) => !idle.has(guard) && !(isEmptied && (guard.kind === "verify" || isSuite(guard))));
+}
+
+/** Undefined for an entry that is superseded, withdrawn or only a correction, which is no lesson. */
+export function protectionOf(lineage: Lineage, entry: ListedEntry): LessonProtection | undefined {
+  if (entry.status === "superseded" || entry.status === "withdrawn" || isCorrection(entry)) return undefined;
+  const sourced = rulesOfLesson(lineage, entry);
+  const rules = sourced.filter((rule) => stillGuards(rule, lineage.idleGuards));
+  const isWritten = sourced.length > 0 || entriesOfLesson(lineage, entry).some(({ rule }) => rule !== undefined);
+  return { state: rules.length > 0 ? "guarded" : isWritten ? "written" : "pending", rules };
+}
+
+export type ProtectedLesson = LessonProtection & { entry: ListedEntry };
+
+/** Each lesson once: a promoted entry is counted as the entry that holds its rule. */
+export function lessonsOf(lineage: Lineage): ProtectedLesson[] {
+  return lineage.entries.flatMap((entry) => {
+    const protection = entry.status !== "promoted" && protectionOf(lineage, entry);
+    return protection ? [{ entry, ...protection }] : [];
+  });
+}
+
+export function countByProtection(lessons: readonly LessonProtection[]): Record<ProtectionState, number> {
+  const counts = { guarded: 0, written: 0, pending: 0 };
+  for (const { state } of lessons) counts[state]++;
+  return counts;
+}
+
+export function protectionCountsText(lessons: readonly LessonProtection[]): string {
+  const { guarded, written, pending } = countByProtection(lessons);
+  return `${counted(lessons.length, "lesson")}: ${guarded} guarded, ${written} only written down, ${pending} pending.`;
+}
+
+/** As in "guarded by cache-keys". */
+export function protectionText({ state, rules }: LessonProtection): string {
+  return state === "guarded" ? `guarded by ${rules.map(({ name }) => name).join(", ")}` : PROTECTION_WORDS[state];
+}

@@ -1,0 +1,53 @@
+import type { FileChange } from "../../guards/guard-kind.ts";
+import { type Guard, kindOfGuard } from "../../guards/registry.ts";
+import type { AgentDocument } from "./document.ts";
+
+/*
+ * A change is judged by the rules that have landed, and those name the old place of a folder that it moves. So a guard
+ * goes with its files: it also judges those that its later form reaches at their new place.
+ */
+
+type Reach = (rule: AgentDocument, guard: Guard) => FileChange[];
+
+function isSameGuard(a: Guard, b: Guard): boolean {
+  return a.kind === b.kind && String(a.value) === String(b.value);
+}
+
+/** The landed guard with the reach of each later guard that stands for it: an equal one, or else its rewritten form. */
+function relocationsOf(rule: AgentDocument, guard: Guard, successors: readonly AgentDocument[]): AgentDocument[] {
+  const among = (isHeir: (later: AgentDocument, one: Guard) => boolean): AgentDocument[] =>
+    successors.flatMap((later) =>
+      later.guards
+        .filter((one) => isHeir(later, one))
+        .map((one) => ({ ...later, path: rule.path, name: rule.name, guards: [{ ...guard, in: one.in }] })),
+    );
+  const equal = among((_, one) => isSameGuard(one, guard));
+  const isRewritten = ({ name }: AgentDocument, one: Guard): boolean =>
+    name === rule.name && kindOfGuard(one).judge !== undefined && !rule.guards.some((old) => isSameGuard(old, one));
+  return equal.length > 0 ? equal : among(isRewritten);
+}
+
+/**
+ * The changed files that a guard reaches only at the place where the change moves it, each with a rule that holds the
+ * guard there. A rule that is only widened has not moved. `isKnownToMove` is for one commit of a change that moves it.
+ */
+export function findCarriedFiles(
+  { rule, guard }: { rule: AgentDocument; guard: Guard },
+  listSuccessors: () => AgentDocument[],
+  reachedBy: Reach,
+  isKnownToMove: boolean,
+): Map<FileChange, AgentDocument> {
+  const reached = new Set(reachedBy(rule, guard));
+  const deleted = [...reached].filter(({ act }) => act === "delete");
+  if (!kindOfGuard(guard).goesWithFiles || (deleted.length === 0 && !isKnownToMove)) return new Map();
+  const reachedLater = new Map(
+    relocationsOf(rule, guard, listSuccessors()).flatMap((there) =>
+      there.guards.flatMap((one) => reachedBy(there, one)).map((file) => [file, there] as const),
+    ),
+  );
+  const carried = new Map([...reachedLater].filter(([file]) => !reached.has(file)));
+  // A file that was rewritten as it moved shows as no rename, but the rule has then left its old place.
+  const hasMoved = (file: FileChange): boolean =>
+    !reachedLater.has(file) || (file.renamedTo !== undefined && carried.has(file.renamedTo));
+  return isKnownToMove || deleted.some(hasMoved) ? carried : new Map();
+}

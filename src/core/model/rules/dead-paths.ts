@@ -1,0 +1,110 @@
+import { closestWord } from "../../../lib/base/spelling.ts";
+import { unique } from "../../../lib/base/text.ts";
+import { isExclusion } from "../../../lib/formats/globs/glob.ts";
+import { partsOfGlob } from "../../../lib/formats/globs/glob-list.ts";
+import type { AgentDocument } from "./document.ts";
+import { globsOfGuard } from "./reach.ts";
+import { isInside, reaches } from "./rulebook.ts";
+
+/** One glob of a rule's `paths`, or of a guard's `in`. */
+export interface RulePath {
+  rule: AgentDocument;
+  glob: string;
+  /** The glob, with the exclusions that stand beside it. */
+  globs: string[];
+  /** A guard forbids adding files there, so it is right that there are none. */
+  staysEmpty: boolean;
+}
+
+/** A glob of a rule that matches no file, or only the file that its code has left. */
+export interface DeadPath {
+  /** The rule's file. */
+  path: string;
+  glob: string;
+  cause: "no-file" | "emptied" | "moved-out" | "excluded" | "not-a-glob" | "several";
+  /** What it was probably meant to be. */
+  meant?: string;
+  /** The new files that hold the code. */
+  movedTo?: string[];
+}
+
+const NOT_A_GLOB = /^\^|\$$|\\\.|(?:^|\/)\.[*+](?:\\?\.\w+)$|^~\/|^:\(|^[A-Z]:\/|\{[^}]*$|[“”‘]/;
+
+/** Exclusions are left out: one that takes nothing out today weakens no guard. */
+export function pathsInUse(rules: readonly AgentDocument[]): RulePath[] {
+  return rules.flatMap((rule) => {
+    const lists = [rule.paths, ...rule.guards.flatMap((guard) => (guard.in ? [guard.in] : []))];
+    const closed = rule.guards.flatMap((guard) =>
+      guard.kind === "forbid" && guard.value.includes("add") ? globsOfGuard(rule, guard) : [],
+    );
+    const paths = lists.flatMap((list) =>
+      list
+        .filter((glob) => !isExclusion(glob))
+        .map((glob) => ({ rule, glob, globs: [glob, ...list.filter(isExclusion)], staysEmpty: closed.includes(glob) })),
+    );
+    return [...new Map(paths.map((path) => [path.globs.join("\0"), path])).values()];
+  });
+}
+
+export function matchesAnyFile({ rule, globs }: Pick<RulePath, "rule" | "globs">, files: readonly string[]): boolean {
+  return files.some((file) => reaches(rule, file, globs));
+}
+
+/** The glob with each name that its folder lacks replaced by the closest that is there. */
+function respelt({ rule, glob }: RulePath, files: readonly string[]): string {
+  const start = rule.project === "" ? 0 : rule.project.length + 1;
+  let below = files.filter((file) => isInside(rule.project, file)).map((file) => file.slice(start));
+  let isAnyDepth = false;
+  const names = glob.split("/").map((typed) => {
+    isAnyDepth ||= /[*?{]/.test(typed);
+    if (/^\.?$|[*?{]/.test(typed)) return typed;
+    const known = new Set(below.flatMap((file) => file.split("/", isAnyDepth ? undefined : 1)));
+    const name = known.has(typed) ? typed : (closestWord(typed, known) ?? swappedFrom(typed, known) ?? typed);
+    if (!isAnyDepth) below = below.flatMap((file) => (file.startsWith(`${name}/`) ? file.slice(name.length + 1) : []));
+    return name;
+  });
+  return names.join("/");
+}
+
+function lettersOf(text: string): string {
+  return [...text.toLowerCase()].sort().join("");
+}
+
+/** Two swapped letters are two edits, which `closestWord` does not allow in a name as short as "src". */
+function swappedFrom(typed: string, known: Iterable<string>): string | undefined {
+  return [...known].find((name) => name.length === typed.length && lettersOf(name) === lettersOf(typed));
+}
+
+/** Each guess reads the whole list of files, so only this many paths get one. */
+const MOST_GUESSES = 20;
+
+function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cause" | "meant"> | undefined {
+  const { rule, glob, staysEmpty } = path;
+  const isAlive = (other: string): boolean => matchesAnyFile({ rule, globs: [other] }, files);
+  if (isAlive(glob)) return staysEmpty ? undefined : { cause: "excluded" };
+  const spelling = respelt(path, files);
+  // A folder that must stay empty may well have a neighbour with a like name, so only the same letters count as a slip.
+  if (staysEmpty)
+    return spelling !== glob && lettersOf(spelling) === lettersOf(glob)
+      ? { cause: "no-file", meant: spelling }
+      : undefined;
+  const parts = partsOfGlob(glob);
+  if (parts.length > 1 && parts.some(isAlive)) return { cause: "several", meant: parts.join(", ") };
+  const bare = glob.replace(/^\.?\//, "");
+  const inProject = bare.startsWith(`${rule.project}/`) ? [bare.slice(rule.project.length + 1)] : [];
+  const guesses = unique([...inProject, `**/${bare}`, spelling, `*${bare}`]);
+  return { cause: "no-file", meant: guesses.find(isAlive) };
+}
+
+/** `files` are all of the repository's. */
+export function deadPathsAmong(paths: readonly RulePath[], files: readonly string[]): DeadPath[] {
+  return paths
+    .filter((path) => !matchesAnyFile(path, files))
+    .flatMap((path, at): DeadPath[] => {
+      const found = { path: path.rule.path, glob: path.glob };
+      if (NOT_A_GLOB.test(path.glob)) return [{ ...found, cause: "not-a-glob" }];
+      if (at >= MOST_GUESSES) return path.staysEmpty ? [] : [{ ...found, cause: "no-file" }];
+      const diagnosis = diagnose(path, files);
+      return diagnosis ? [{ ...found, ...diagnosis }] : [];
+    });
+}

@@ -1,0 +1,143 @@
+import * as z from "zod/mini";
+import { ok, type ParseResult, type Problem, parseError } from "../../../lib/base/result.ts";
+import { isOneTypoFrom } from "../../../lib/base/spelling.ts";
+import { leavesFolder, tidyGlobs } from "../../../lib/formats/globs/glob-list.ts";
+import { listField, readFields, textField } from "../../../lib/formats/markdown/fields.ts";
+import { lineOfField, type ParsedDocument, readDocument } from "../../../lib/formats/markdown/front-matter.ts";
+import { newDocumentProblem } from "../../../lib/formats/markdown/new-document.ts";
+import { isId } from "../../../lib/formats/values.ts";
+import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
+import { idleSetting } from "../../guards/guard-problems.ts";
+import { type Enforcement, GUARD_KEYS, type Guard, readGuards, summarizeGuards } from "../../guards/registry.ts";
+import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
+import type { DocumentLocation } from "./locations.ts";
+import { findUnreadGuards } from "./unread-guards.ts";
+
+/** A rule, a piece of knowledge, a proposal, a role's contract or a skill. */
+export interface AgentDocument extends DocumentLocation {
+  path: string;
+  title: string;
+  trigger: string;
+  /** Relative to its project. */
+  paths: string[];
+  /** Globs whose brackets spell a name that exists, each with a glob that matches only that name. The loader sets it. */
+  literalGlobs?: ReadonlyMap<string, string>;
+  /** Globs such as "src lib" that were read as several paths. A file with the whole name would change that. */
+  splitGlobs?: string[];
+  actions: string[];
+  always: boolean;
+  from: string[];
+  guards: Guard[];
+  /** Derived from `guards`. Undefined where the document has no `enforce`. */
+  enforce?: Enforcement;
+  topic?: string;
+  claim?: string;
+  isFinding?: boolean;
+  date?: string;
+  supersededBy?: string;
+  /** Something in it that may not be read as it was meant. It binds all the same. */
+  doubt?: Problem;
+  /** What is written as a guard and is not read as one. The rest of it binds. */
+  unread?: Problem[];
+  /** Set where its file holds any. They are hidden in its words, and stay in its paths and guards, which must match. */
+  secrets?: StoredSecret[];
+  /** Its body. A cached document holds that and the body's atoms as JSON, which is parsed only if it is served. */
+  content: string | { json: string };
+}
+
+export function bodyOf({ content }: AgentDocument): string {
+  return typeof content === "string" ? content : JSON.parse(content.json)[0];
+}
+
+export function isYes(value: YamlValue | undefined): boolean {
+  return typeof value === "string" && /^(?:true|yes|on)$/i.test(value.trim());
+}
+
+const optionalText = z.optional(textField);
+const schema = z.object({
+  title: optionalText,
+  description: optionalText,
+  trigger: optionalText,
+  paths: listField,
+  actions: listField,
+  always: z.optional(textField.check(z.regex(/^(?:true|yes|on|false|no|off|)$/i, { error: "must be true or false" }))),
+  from: listField.check(z.refine((ids) => ids.every(isId), { error: "must list IDs, such as [INC-7K3QXM]" })),
+  topic: optionalText,
+  claim: optionalText,
+  by: optionalText,
+  date: optionalText,
+  superseded_by: optionalText,
+});
+
+const ALIASES = { path: "paths", glob: "paths", globs: "paths", action: "actions", triggers: "trigger" };
+
+/** Other tools keep keys of their own here, so only a near miss of one of ours is refused: it would disable the rule in silence. */
+function misspeltKey(document: ParsedDocument): ParseResult<never> | undefined {
+  for (const key of Object.keys(document.fields).filter((one) => !Object.hasOwn(ALIASES, one))) {
+    const line = lineOfField(document, [key]);
+    if (GUARD_KEYS.includes(key)) return parseError(`"${key}" belongs in a list under "enforce:".`, line);
+    const meant = ["paths", "enforce", "actions", "always", "trigger"].find((known) => isOneTypoFrom(key, known));
+    if (meant) return parseError(`unknown key "${key}". Did you mean "${meant}"?`, line);
+  }
+  return undefined;
+}
+
+/** A path or a pattern that was saved in a legacy encoding would match nothing. */
+function lostCharacter({ yaml = "", yamlLine }: ParsedDocument): Problem | undefined {
+  const at = yaml.split("\n").findIndex((line) => line.includes("\uFFFD"));
+  return at < 0
+    ? undefined
+    : { cause: "a character of this line is lost. Save the file as UTF-8.", line: yamlLine + at + 1 };
+}
+
+export function readAgentDocument(path: string, location: DocumentLocation, text: string): ParseResult<AgentDocument> {
+  if (!path.endsWith(".md")) return parseError("its name must end in .md.");
+  const document = readDocument(text);
+  if (!document.ok) return document;
+  const parsed = readFields(document.value, schema, { aliases: ALIASES, prose: ["title", "trigger", "claim"] });
+  if (!parsed.ok) return parsed;
+  const binds = location.kind === "rule" || location.kind === "proposal";
+  const guards = (binds && (misspeltKey(document.value) ?? readGuards(document.value))) || ok(undefined);
+  if (!guards.ok) return guards;
+  const idle = guards.value && idleSetting(document.value);
+  if (idle) return parseError(idle.cause, idle.line);
+  const fields = parsed.value;
+  const { body } = document.value;
+  if (
+    binds &&
+    document.value.yaml === undefined &&
+    /^\s*(?:\w+:.*\n)*?(?:enforce|paths|trigger):[\s\S]*?\n---/.test(body.slice(0, 2000))
+  ) {
+    return parseError("its front matter must open with a line that holds only `---`.");
+  }
+  if (fields.paths.some(leavesFolder)) {
+    return parseError('"paths" can\'t reach outside its own folder with "..".', lineOfField(document.value, ["paths"]));
+  }
+  const title = fields.title || /^# +(.+)/m.exec(body)?.[1]?.trim() || location.name;
+  const unread = binds ? findUnreadGuards(document.value) : [];
+  const words = {
+    title,
+    trigger: fields.trigger || fields.description || title,
+    topic: fields.topic || undefined,
+    claim: fields.claim || undefined,
+    content: body,
+  };
+  const shown = hideSecrets(words, text);
+  return ok({
+    ...location,
+    ...shown,
+    path,
+    paths: tidyGlobs(fields.paths),
+    actions: fields.actions.map((action) => action.toLowerCase()),
+    always: isYes(fields.always),
+    from: fields.from.map((id) => id.toUpperCase()),
+    guards: guards.value ?? [],
+    enforce: guards.value && summarizeGuards(guards.value),
+    topic: shown.topic?.toLowerCase(),
+    isFinding: fields.by?.toLowerCase() === "agent" || undefined,
+    date: fields.date || undefined,
+    supersededBy: fields.superseded_by || undefined,
+    doubt: binds ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,
+    unread: unread.length > 0 ? unread : undefined,
+  });
+}

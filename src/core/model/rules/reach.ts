@@ -1,0 +1,25 @@
+import type { Guard } from "../../guards/registry.ts";
+import type { AgentDocument } from "./document.ts";
+import { AGENTS_DIR } from "./locations.ts";
+import { reaches } from "./rulebook.ts";
+
+const IN_AGENTS_DIR = /(?:^|\/)\.agents\//;
+
+/** The globs that a guard goes by, from its rule's project. With none, it reaches the whole project. */
+export function globsOfGuard(rule: AgentDocument, guard: Guard): string[] {
+  return guard.in ?? rule.paths;
+}
+
+/** A rule and its incident quote what they forbid, so the folders in `ownFolders` count only where a guard names them. */
+export function guardReaches(rule: AgentDocument, guard: Guard, path: string, ownFolders: readonly string[]): boolean {
+  const paths = globsOfGuard(rule, guard);
+  if (guard.kind === "forbid-command" || !reaches(rule, path, paths)) return false;
+  const own =
+    ownFolders.find((folder) => path.startsWith(`${folder}/`)) ?? (IN_AGENTS_DIR.test(path) ? AGENTS_DIR : undefined);
+  return own === undefined || paths.some((pattern) => pattern.includes(own));
+}
+
+/** Whether any of a rule's guards reaches a path. */
+export function governs(rule: AgentDocument, path: string, ownFolders: readonly string[]): boolean {
+  return rule.guards.some((guard) => guardReaches(rule, guard, path, ownFolders));
+}

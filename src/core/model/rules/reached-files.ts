@@ -1,0 +1,31 @@
+import type { Guard } from "../../guards/registry.ts";
+import type { AgentDocument } from "./document.ts";
+import { inProject } from "./locations.ts";
+import { globsOfGuard, guardReaches } from "./reach.ts";
+
+/** The folders that hold all that a guard can reach. Comparing with them is far cheaper than matching a glob. */
+function foldersOf(rule: AgentDocument, guard: Guard): string[] {
+  const globs = globsOfGuard(rule, guard).filter((glob) => !glob.startsWith("!"));
+  const folders = globs.map((glob) => /^(?:\w[\w.-]*\/(?=[^/]))*/.exec(glob)?.[0].slice(0, -1) ?? "");
+  return (folders.length > 0 ? folders : [""]).map((folder) => inProject(rule.project, folder));
+}
+
+/** Gives those of the files that a guard reaches. Guards with the same globs share one answer. */
+export function reachAmong<File extends { path: string }>(
+  files: readonly File[],
+  ownFolders: readonly string[],
+): (rule: AgentDocument, guard: Guard) => File[] {
+  const known = new Map<string, File[]>();
+  return (rule, guard) => {
+    const key = [rule.project, ...globsOfGuard(rule, guard)].join("\0");
+    let reached = known.get(key);
+    if (!reached) {
+      const folders = foldersOf(rule, guard);
+      reached = files.filter(
+        ({ path }) => folders.some((folder) => path.startsWith(folder)) && guardReaches(rule, guard, path, ownFolders),
+      );
+      known.set(key, reached);
+    }
+    return reached;
+  };
+}

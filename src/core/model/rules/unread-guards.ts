@@ -1,0 +1,92 @@
+import type { Problem } from "../../../lib/base/result.ts";
+import { clip, oneLine, printable } from "../../../lib/base/text.ts";
+import { lineOfField, type ParsedDocument } from "../../../lib/formats/markdown/front-matter.ts";
+import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
+import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
+import { GUARD_KEYS } from "../../guards/registry.ts";
+
+/*
+ * Text that is written as a guard, where no guard is read. Front matter may hold other tools' keys and a body any
+ * prose, so neither is an error to the reader. Such a guard is reported and never run: it would judge old history too.
+ */
+
+/** Indents, bullets and quotes. A backtick quotes code in prose, and "#" starts a comment. */
+const LEAD = "^[^\\p{L}\\p{N}`#]*";
+const SIGN = "[\"']?\\s*[:：=]";
+/** "verify" and "forbid" are everyday words, and the other keys are ours alone. */
+const OWN_KEYS = GUARD_KEYS.filter((key) => key.includes("-")).map((key) => key.replace("-", "[-_‐‑–]?"));
+const GUARD = `(?:(?:${OWN_KEYS.join("|")})${SIGN}|forbid${SIGN}[\\s["']*(?:add|edit|delete)\\b(?! \\w))`;
+const OPENER = `(?:enforce\\p{L}*|guards?)${SIGN}`;
+const GUARD_LINE = new RegExp(`${LEAD}(?:${OPENER}[^\\p{L}\`]*)?${GUARD}`, "iu");
+const OPENER_LINE = new RegExp(`${LEAD}${OPENER}\\s*$`, "u");
+const EVERYDAY_LINE = new RegExp(`${LEAD}(?:verify|forbid)${SIGN}`, "u");
+const FLOW_LINE = new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify${SIGN}`, "u");
+const FIELD_LINE = /^\s*(?:paths?|globs?|trigger|always|actions):/;
+const DELIMITER_LINE = /^[\s\p{Cf}]*[\p{Pd}−+]+\s*$/u;
+const ODD_SPACE = /[^\S \t]/;
+
+function quoted(text: string): string {
+  return `\`${clip(printable(oneLine(text)), 80)}\``;
+}
+
+/** The guards in one field, each as it would be typed. `isListed` says that the key stands where a guard would. */
+function guardsInField(key: string, value: YamlValue, isListed: boolean): string[] {
+  const line = `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
+  if (GUARD_LINE.test(`${key}: ${[value].flat()[0]}`) || (isListed && EVERYDAY_LINE.test(line))) return [line];
+  const listsGuards = Array.isArray(value) || OPENER_LINE.test(`${key}:`);
+  return [value].flat().flatMap((item): string[] =>
+    // A text of several lines swallows what is indented below it.
+    typeof item === "string"
+      ? item.split("\n").filter((one) => /^\s*-/.test(one) && GUARD_LINE.test(one))
+      : Object.entries(item).flatMap(([inner, held]) => guardsInField(inner, held, listsGuards)),
+  );
+}
+
+function findInFrontMatter(document: ParsedDocument): Problem[] {
+  const { enforce = [], ...others } = document.fields;
+  // An anchor under another key is read where "enforce" has its alias.
+  const read = new Set(guardsInField("enforce", enforce, false));
+  return Object.entries(others).flatMap(([key, value]) => {
+    const lost = guardsInField(key, value, true).filter((guard) => !read.has(guard));
+    if (ODD_SPACE.test(key[0] ?? "")) {
+      const at = document.yaml?.split("\n").findIndex((line) => line.toLowerCase().startsWith(key)) ?? 0;
+      const cause = `${quoted(lost[0] ?? key)} is indented with no-break spaces, so it is not read. Type plain spaces.`;
+      return [{ cause, line: document.yamlLine + at + 1 }];
+    }
+    return lost.map((guard) => ({
+      cause: `${quoted(guard)} is not read as a guard. Guards are listed under "enforce:", and this has "${key}:".`,
+      line: lineOfField(document, [key]),
+    }));
+  });
+}
+
+function findInBody({ yaml, body, bodyLine }: ParsedDocument): Problem[] {
+  if (!/(?:forbid|require|verify|path|glob|trigger|always|actions)\S{0,9}\s?[:：=]/i.test(body)) return [];
+  // A file that is one code fence was pasted with its wrapping.
+  const isWrapped = yaml === undefined && /^\s*(?:```|~~~)/.test(body);
+  const lines = isWrapped ? body.split("\n") : linesOutsideFencesAndComments(body);
+  const firstIndex = (pattern: RegExp): number => lines.findIndex((line) => pattern.test(line)) >>> 0;
+  const [opener, delimiter] = [firstIndex(OPENER_LINE), firstIndex(DELIMITER_LINE)];
+  let found = lines.flatMap((line, at) =>
+    GUARD_LINE.test(line) || FLOW_LINE.test(line) || (at > opener && EVERYDAY_LINE.test(line)) ? [at] : [],
+  );
+  if (found.length === 0 && yaml === undefined)
+    found = lines.flatMap((line, at) => (at > delimiter && FIELD_LINE.test(line) ? [at] : [])).slice(0, 1);
+  const why =
+    yaml === undefined
+      ? "the file has no front matter. That starts on the first line, between two lines of three plain hyphens, `---`. Move what is above it, such as a comment, below it"
+      : "it is below the `---` that closes the front matter. Move it above";
+  return found.map((at) => ({
+    cause: `${quoted(lines[at] ?? "")} is not read, since ${why}. To quote it instead, put it in a code fence.`,
+    line: bodyLine + at,
+  }));
+}
+
+export function findUnreadGuards(document: ParsedDocument): Problem[] {
+  return [...findInFrontMatter(document), ...findInBody(document)];
+}
+
+/** Whether a file that can't be read at all is meant to have guards. */
+export function mentionsGuards(text: string): boolean {
+  return text.split(/[\r\n]/).some((line) => OPENER_LINE.test(line) || GUARD_LINE.test(line) || FLOW_LINE.test(line));
+}

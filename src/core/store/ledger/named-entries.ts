@@ -1,0 +1,127 @@
+import { EXIT, Failure, usageError } from "../../../lib/base/errors.ts";
+import { type Problem, valueOr } from "../../../lib/base/result.ts";
+import { withoutSecrets } from "../../../lib/base/secrets.ts";
+import { didYouMean } from "../../../lib/base/spelling.ts";
+import { byText } from "../../../lib/base/text.ts";
+import { reachesInto } from "../../../lib/formats/globs/glob.ts";
+import { splitList } from "../../../lib/formats/values.ts";
+import { type Entry, readEntry } from "../../model/ledger/entry.ts";
+import { idOfPath } from "../../model/ledger/id.ts";
+import { type ListedEntry, withStatus } from "../../model/ledger/status.ts";
+import type {
+  EntryJson,
+  ListInput,
+  ListResult,
+  OneOrMany,
+  ShowResult,
+  UnreadableJson,
+} from "../../model/public-types.ts";
+import type { Project } from "../project.ts";
+import { type FolderListing, readFile } from "../snapshot.ts";
+import { projectPath, toolFor } from "../user-paths.ts";
+import { loadEntries } from "./load-entries.ts";
+
+export interface EntryList {
+  entries: ListedEntry[];
+  /** The files that can't be read, with paths from the top of the repository. The other entries are still served. */
+  unreadable: (Problem & { path: string })[];
+}
+
+/** The working tree's entries, by ID. A caller that has listed the ledger's folder passes that on. */
+export async function listEntries({ reader, policy }: Project, ledger?: FolderListing): Promise<EntryList> {
+  const { dir } = policy.ledger;
+  const { entries, unreadable } = await loadEntries(reader.workingTree, ledger ?? dir);
+  return {
+    entries: withStatus(entries),
+    unreadable: unreadable.map((one) => ({ ...one, path: `${dir}/${one.path}` })),
+  };
+}
+
+export function invalidEntryText({ path, line, cause }: EntryList["unreadable"][number]): string {
+  return `entry-invalid ${path}:${line}: ${cause}`;
+}
+
+/** Finds an ID in any case, with or without the project's prefix. It throws if that entry's file can't be read. */
+export function findEntry(
+  { policy }: Project,
+  { entries, unreadable }: EntryList,
+  typed: string,
+): ListedEntry | undefined {
+  for (const id of [typed.toUpperCase(), `${policy.ledger.prefix}-${typed.toUpperCase()}`]) {
+    const broken = unreadable.find(({ path }) => idOfPath(path) === id);
+    if (broken) throw new Failure(EXIT.findings, invalidEntryText(broken));
+    const entry = entries.find((one) => one.id === id);
+    if (entry) return entry;
+  }
+  return undefined;
+}
+
+export function unknownEntry({ repository }: Project, id: string, known: Iterable<string>): Error {
+  return usageError(`No entry has the ID ${id}.${didYouMean(id, known)}`, `${toolFor(repository)} list`);
+}
+
+export function entryNamed(project: Project, list: EntryList, typed: string): ListedEntry {
+  const entry = findEntry(project, list, typed);
+  if (entry) return entry;
+  const known = list.entries.map(({ id }) => id);
+  throw unknownEntry(project, withoutSecrets(typed).toUpperCase(), known);
+}
+
+export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
+  const { id, date, title, rule = null, status, successor, paths, tags, relations } = entry;
+  const path = `${policy.ledger.dir}/${entry.path}`;
+  return { id, date, title, rule, status, path, successor, paths, tags, ...relations };
+}
+
+/** A query's result as `--format json` prints it, beside the entries that it could not read. */
+export type QueryAnswer<Json> = { json: Json } & Pick<EntryList, "unreadable">;
+
+/** A program sees no warning, so the JSON says that it is not whole. */
+export function unreadableJson(unreadable: EntryList["unreadable"]): UnreadableJson {
+  return unreadable.length > 0
+    ? { unreadable: unreadable.map(({ path, line, cause }) => ({ path, line, cause })) }
+    : {};
+}
+
+/** An option that may be given once or several times. */
+export function listOf<T extends string>(given: OneOrMany<T> | undefined): readonly T[] | undefined {
+  return typeof given === "string" ? [given] : given;
+}
+
+/** The entries that pass every filter, oldest first. `total` counts them all. */
+export async function filterEntries(
+  project: Project,
+  input: ListInput,
+): Promise<QueryAnswer<ListResult> & { total: number }> {
+  const tags = listOf(input.tag)
+    ?.flatMap((typed) => [typed, ...splitList(typed)])
+    .map((tag) => tag.toLowerCase());
+  const paths = listOf(input.path)?.map((path) => projectPath(project.repository, path));
+  const { entries, unreadable } = await listEntries(project);
+  const passing = entries
+    .filter((entry) => listOf(input.status)?.includes(entry.status) ?? true)
+    .filter((entry) => tags?.some((tag) => entry.tags.some((own) => own.toLowerCase() === tag)) ?? true)
+    .filter((entry) => paths?.some((path) => reachesInto(entry.paths, path)) ?? true)
+    .sort((a, b) => byText(a.date, b.date));
+  const json = { entries: passing.map((entry) => entryJson(project, entry)), ...unreadableJson(unreadable) };
+  return { json, unreadable, total: entries.length };
+}
+
+/** What a listing leaves out of an entry. */
+export async function loadStory(
+  { reader, policy }: Project,
+  { path }: ListedEntry,
+): Promise<Pick<Entry, "body" | "extra">> {
+  const text = await readFile(reader.workingTree, `${policy.ledger.dir}/${path}`);
+  const { extra = {}, body = "" } = valueOr(readEntry(path, text ?? "")) ?? {};
+  return { extra, body };
+}
+
+export async function showEntry(project: Project, typed: string): Promise<{ json: ShowResult; entry: ListedEntry }> {
+  const list = await listEntries(project);
+  const entry = entryNamed(project, list, typed);
+  const later = list.entries.flatMap(({ id, relations }) =>
+    Object.entries(relations).flatMap(([relation, ids]) => (ids.includes(entry.id) ? [{ id, relation }] : [])),
+  );
+  return { json: { entry: { ...entryJson(project, entry), ...(await loadStory(project, entry)), later } }, entry };
+}

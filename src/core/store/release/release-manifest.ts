@@ -1,0 +1,24 @@
+import { byText, unique } from "../../../lib/base/text.ts";
+import { checksum } from "../../../lib/system/checksum.ts";
+
+export const MANIFEST_NAME = "SHA256SUMS";
+
+/** The files that Finder and Explorer leave in a folder are no damage. */
+export function isDesktopLitter(path: string): boolean {
+  return /(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/.test(path);
+}
+
+/** In the format of `sha256sum`, so that anyone can check a release without running it. */
+export function manifestOf(files: ReadonlyMap<string, Buffer>): string {
+  const paths = [...files.keys()].filter((path) => path !== MANIFEST_NAME).sort(byText);
+  return paths.map((path) => `${checksum(files.get(path) ?? "")}  ${path}\n`).join("");
+}
+
+/** The files that differ from the manifest, are missing, or don't belong. */
+export function damageIn({ stored }: { stored: ReadonlyMap<string, Buffer> }): string[] {
+  const listed = stored.get(MANIFEST_NAME)?.toString();
+  if (listed === undefined) return [MANIFEST_NAME];
+  const [promised, found] = [new Set(listed.split("\n")), new Set(manifestOf(stored).split("\n"))];
+  const lines = [...promised, ...found].filter((line) => promised.has(line) !== found.has(line));
+  return unique(lines.map((line) => line.slice(66).trim()));
+}

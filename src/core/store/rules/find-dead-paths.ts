@@ -1,0 +1,39 @@
+import { listFilesInTree, listWorkingPaths } from "../../../lib/git/listing.ts";
+import type { Repository } from "../../../lib/git/repository.ts";
+import type { TreeId } from "../../../lib/git/trees.ts";
+import { APPLIED_PATH } from "../../model/config/paths.ts";
+import { type DeadPath, deadPathsAmong, pathsInUse, type RulePath } from "../../model/rules/dead-paths.ts";
+import type { AgentDocument } from "../../model/rules/document.ts";
+import { readFile, type Snapshot, treeSnapshot } from "../snapshot.ts";
+import { workingSnapshot } from "../working-snapshot.ts";
+import { withExistingNames } from "./existing-names.ts";
+
+/** A rule that a release ships speaks of folders that a project may not have yet, so it is exempt. */
+async function findDeadAmong(
+  snapshot: Snapshot,
+  paths: readonly RulePath[],
+  listFiles: () => Promise<string[]>,
+): Promise<DeadPath[]> {
+  if (paths.length === 0) return [];
+  // The record is searched as text, since a damaged one is for `doctor` to report, and must not stop a commit.
+  const applied = (await readFile(snapshot, APPLIED_PATH)) ?? "";
+  const own = paths.filter(({ rule }) => !applied.includes(JSON.stringify(rule.path)));
+  return own.length === 0 ? [] : deadPathsAmong(own, await listFiles());
+}
+
+export function findDeadPathsInTree(
+  repository: Repository,
+  tree: TreeId,
+  paths: readonly RulePath[],
+): Promise<DeadPath[]> {
+  return findDeadAmong(treeSnapshot(repository, tree), paths, async () =>
+    (await listFilesInTree(repository, tree, () => true)).map(({ path }) => path),
+  );
+}
+
+/** A rule's globs that match no file of the working tree. `deadPathFinding` makes a finding of each. */
+export async function findDeadPaths(repository: Repository, rule: AgentDocument): Promise<DeadPath[]> {
+  const snapshot = workingSnapshot(repository);
+  const paths = pathsInUse(await withExistingNames(snapshot, [rule]));
+  return findDeadAmong(snapshot, paths, () => listWorkingPaths(repository, []));
+}

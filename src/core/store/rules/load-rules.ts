@@ -1,0 +1,197 @@
+import { join } from "node:path";
+import { unique } from "../../../lib/base/text.ts";
+import { listFiles, readText } from "../../../lib/system/read.ts";
+import { CONFIG_PATH } from "../../model/config/policy.ts";
+import { atomsOf } from "../../model/context/atoms.ts";
+import { type AgentDocument, bodyOf } from "../../model/rules/document.ts";
+import {
+  AGENTS_DIR,
+  inProject,
+  isRulebookFile,
+  locationOf,
+  PROJECT_FILE,
+  projectOfFile,
+  rulesDir,
+  triggerIndexPath,
+} from "../../model/rules/locations.ts";
+import {
+  isSwitchedOn,
+  type Rulebook,
+  readDocumentAt,
+  readRulebook,
+  rulesIn,
+  type Unreadable,
+} from "../../model/rules/rulebook.ts";
+import { readCache, writeCache } from "../cache.ts";
+import { listFolders, readFiles, type Snapshot, type SnapshotFile } from "../snapshot.ts";
+import { withExistingNames } from "./existing-names.ts";
+import { loadTeamFiles } from "./load-team.ts";
+
+type CachedDocument = [version: string, document: AgentDocument];
+
+const CACHE = "working-documents";
+
+/** The files of the workspace, and of those of the folders that are projects. With no folders given, of every project. */
+export async function listRuleFiles(snapshot: Snapshot, folders?: readonly string[]): Promise<SnapshotFile[]> {
+  return (await listCandidateFiles(snapshot, folders)).filter(({ path }) => isRulebookFile(path));
+}
+
+async function listCandidateFiles(snapshot: Snapshot, folders?: readonly string[]): Promise<SnapshotFile[]> {
+  const candidates = unique(folders ?? (await snapshot.findProjects())).filter((folder) => folder !== "");
+  const [shared, own] = await Promise.all([
+    listFolders(snapshot, [AGENTS_DIR]),
+    listFolders(snapshot, candidates.map(rulesDir)),
+  ]);
+  const singles = candidates
+    .filter((folder) => !folders || own.some(({ path }) => path.startsWith(`${rulesDir(folder)}/`)))
+    .flatMap((project) => [inProject(project, PROJECT_FILE), triggerIndexPath(project)]);
+  const found = await Promise.all(singles.map((path) => snapshot.findFile(path)));
+  return shared.concat(
+    own,
+    found.filter((file) => file !== undefined),
+  );
+}
+
+/** A body and its atoms, which stay bytes unless the document is served. */
+class CachedContent {
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly start: number,
+  ) {}
+
+  get json(): string {
+    return this.bytes.toString("utf8", this.start, this.bytes.indexOf(10, this.start));
+  }
+}
+
+/** The head has all that selects a document, and where in the text the line with its content starts. */
+function readDocumentCache({ repository }: Snapshot): Map<string, CachedDocument> {
+  const known = new Map<string, CachedDocument>();
+  const cache = readCache<{ documents: CachedDocument[]; starts: number[] }>(repository, CACHE);
+  cache?.head.documents.forEach((cached, at) => {
+    cached[1].content = new CachedContent(cache.bytes, cache.head.starts[at] ?? 0);
+    known.set(cached[1].path, cached);
+  });
+  return known;
+}
+
+function writeDocumentCache({ repository }: Snapshot, all: readonly CachedDocument[]): void {
+  const lines = all.map(
+    ([, document]) => `${JSON.stringify([bodyOf(document), atomsOf({ ...document, enforce: undefined })])}\n`,
+  );
+  const starts = [0];
+  for (const line of lines) starts.push((starts.at(-1) ?? 0) + Buffer.byteLength(line));
+  const documents = all.map(([version, document]) => [version, { ...document, content: 0 }]);
+  writeCache(repository, CACHE, { documents, starts }, lines.join(""));
+}
+
+async function readRulebookIn(snapshot: Snapshot, folders?: readonly string[]): Promise<Rulebook> {
+  if (snapshot.source === "git") return readRulebook(await readFiles(await listRuleFiles(snapshot, folders)));
+  const files = await listCandidateFiles(snapshot, folders);
+  const known = readDocumentCache(snapshot);
+  const [hits, unknown]: [AgentDocument[], SnapshotFile[]] = [[], []];
+  // An agent's every edit passes here, so a cached file's path is not even parsed.
+  for (const file of files) {
+    const cached = known.get(file.path);
+    if (cached && cached[0] === file.version) hits.push(cached[1]);
+    else if (isRulebookFile(file.path)) unknown.push(file);
+  }
+  const book = readRulebook(await readFiles(unknown), hits);
+  const versions = new Map(unknown.map(({ path, version }) => [path, version]));
+  const fresh = unknown.length === 0 ? [] : book.documents.filter(({ path }) => versions.get(path) !== undefined);
+  if (fresh.length === 0) return book;
+  // Documents of projects that were not asked for stay cached. Those of the workspace that are gone are dropped.
+  const listed = new Set(files.map(({ path }) => path));
+  for (const [path, [, { project }]] of known)
+    if (!listed.has(path) && (project === "" || !folders)) known.delete(path);
+  for (const document of fresh) known.set(document.path, [versions.get(document.path) ?? "", document]);
+  writeDocumentCache(snapshot, [...known.values()]);
+  return book;
+}
+
+/**
+ * A folder with a config of its own is another governed repository, as `git subtree` brings one in. Until its rules are
+ * switched on here, they and their index are that repository's business.
+ */
+async function withoutSubtrees(snapshot: Snapshot, book: Rulebook): Promise<Rulebook> {
+  const subtrees = new Set<string | undefined>();
+  for (const project of unique([...book.documents, ...book.unreadable].map((one) => one.project)))
+    if (!isSwitchedOn(book, project) && (await snapshot.findFile(inProject(project, CONFIG_PATH))))
+      subtrees.add(project);
+  if (subtrees.size === 0) return book;
+  return {
+    ...book,
+    documents: book.documents.filter(({ project }) => !subtrees.has(project)),
+    unreadable: book.unreadable.filter(({ project }) => !subtrees.has(project)),
+    indexes: new Map([...book.indexes].filter(([path]) => !subtrees.has(projectOfFile(path)))),
+  };
+}
+
+/** The one loader of rules, knowledge, proposals, roles and skills. `folders` are as for `listRuleFiles`. */
+export async function loadRules(snapshot: Snapshot, folders?: readonly string[]): Promise<Rulebook> {
+  const book = await withoutSubtrees(snapshot, await readRulebookIn(snapshot, folders));
+  return { ...book, documents: await withExistingNames(snapshot, book.documents) };
+}
+
+/** The rules that have guards and that count, for the workspace and those of the folders that are projects. */
+export async function loadEnforcedRules(snapshot: Snapshot, folders: readonly string[]): Promise<AgentDocument[]> {
+  return withExistingNames(snapshot, (await readGuardedRules(snapshot, folders)).rules);
+}
+
+/** The rules that would be among `loadEnforcedRules` if they could be read. */
+export async function loadUnreadableGuards(snapshot: Snapshot, folders: readonly string[]): Promise<Unreadable[]> {
+  return (await readGuardedRules(snapshot, folders)).unreadable;
+}
+
+interface GuardedRules {
+  rules: AgentDocument[];
+  unreadable: Unreadable[];
+}
+
+function guardedRulesIn(book: Rulebook): GuardedRules {
+  return {
+    rules: rulesIn(book).filter(({ enforce }) => enforce),
+    unreadable: book.unreadable.filter(
+      ({ kind, project, hasGuards }) => kind === "rule" && hasGuards && isSwitchedOn(book, project),
+    ),
+  };
+}
+
+async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]): Promise<GuardedRules> {
+  if (snapshot.source !== "git" || snapshot.isEdited) return guardedRulesIn(await readRulebookIn(snapshot, folders));
+  const listings = await Promise.all(["", ...folders].map((project) => snapshot.listFolder(rulesDir(project))));
+  const projects = folders.filter((_, at) => listings[at + 1]?.stamp !== undefined);
+  const flags = await Promise.all(projects.map((project) => snapshot.findFile(inProject(project, PROJECT_FILE))));
+  const key = [projects, listings.flatMap(({ stamp }) => stamp ?? []), flags.map((file) => file?.version)];
+  const load = async (): Promise<GuardedRules> => {
+    const files = (await listRuleFiles(snapshot, folders)).filter(
+      ({ path }) => (locationOf(path)?.kind ?? "rule") === "rule",
+    );
+    // Most rules enforce nothing, and a commit need not parse those, unless a project's rule could clash with one.
+    const wanted = [...(await readFiles(files))].filter(
+      ([, text]) => projects.length > 0 || /enforce/i.test(text ?? ""),
+    );
+    return guardedRulesIn(readRulebook(new Map(wanted)));
+  };
+  return snapshot.repository.once(`enforced ${JSON.stringify(key)}`, load);
+}
+
+/** One person's preferences lie outside the repository. */
+export function personalFolder(): string {
+  const { XDG_CONFIG_HOME, HOME, USERPROFILE } = process.env;
+  return join(XDG_CONFIG_HOME || join(HOME ?? USERPROFILE ?? "", ".config"), "ledgerline");
+}
+
+/** What this person is served: the saved rules, and their own preferences. */
+export async function loadServedRules(workingTree: Snapshot, folders: readonly string[]): Promise<Rulebook> {
+  const book = await loadRules(workingTree, folders);
+  if (book.documents.some(({ kind }) => kind === "role")) book.team = await loadTeamFiles(workingTree);
+  for (const name of listFiles(personalFolder()).filter((one) => one.endsWith(".md"))) {
+    const path = join(personalFolder(), name);
+    const location = { kind: "personal", project: "", name: name.slice(0, -".md".length) } as const;
+    const document = readDocumentAt(path, location, readText(path));
+    if (document.ok) book.documents.push(document.value);
+    else book.unreadable.push({ ...location, path, ...document.problem });
+  }
+  return book;
+}

@@ -1,0 +1,163 @@
+import { valueOr } from "../../lib/base/result.ts";
+import { dataWithoutSecrets } from "../../lib/base/secrets.ts";
+import { splitFrontMatter } from "../../lib/formats/markdown/front-matter.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { invariantsOf, type Kernel } from "../model/kernel/kernel.ts";
+import { rfcLabel } from "../model/kernel/rfc.ts";
+import type { Entry, EntrySummary } from "../model/ledger/entry.ts";
+import type { ListedEntry, Standing } from "../model/ledger/status.ts";
+import { type AgentDocument, bodyOf } from "../model/rules/document.ts";
+import { type Searchable, stemsOf } from "../search/search-items.ts";
+import { readCache, writeCache } from "./cache.ts";
+import { loadEntry } from "./ledger/load-entries.ts";
+import { type EntryList, listEntries, loadStory } from "./ledger/named-entries.ts";
+import { loadKernels } from "./load-kernel.ts";
+import { type LoadedRfc, loadRfcs } from "./load-rfcs.ts";
+import type { Project } from "./project.ts";
+import { loadRules } from "./rules/load-rules.ts";
+import type { FolderListing } from "./snapshot.ts";
+
+/** Something that can be looked up: an entry, a rule or another document, an RFC or an invariant. */
+export interface SearchDocument {
+  kind: string;
+  /** An ID, or a document's name. */
+  id: string;
+  title: string;
+  path: string;
+  status: string | undefined;
+  readText: () => Promise<string>;
+}
+
+export interface SearchIndex extends Pick<EntryList, "entries" | "unreadable"> {
+  /** The entries come first, in their order. */
+  items: Searchable[];
+  describe: (at: number) => SearchDocument;
+  vocabulary: string[];
+}
+
+/** Three lines an entry, in the order of the listing: its version, its head and its body. */
+interface EntryStems {
+  vocabulary: string;
+  lines: string[];
+}
+
+const WORTH_CACHING = 50;
+
+export function headOfEntry({ id, title, rule = "", tags }: EntrySummary): string {
+  return [id, title, rule === title ? "" : rule, ...tags].join(" ");
+}
+
+export function bodyOfEntry({ body, paths, extra }: Entry): string {
+  return [body, ...paths, ...Object.values(extra).filter((value) => typeof value === "string")].join("\n\n");
+}
+
+export function weightOf({ status }: Standing): number {
+  return status === "withdrawn" || status === "superseded" ? 0.6 : 1;
+}
+
+export function documentItems(
+  documents: readonly AgentDocument[],
+  rfcs: readonly LoadedRfc[],
+  kernels: readonly { path: string; kernel: Kernel }[],
+  vocabulary: Set<string>,
+): (SearchDocument & Searchable)[] {
+  const item = (head: string, text: string, about: Omit<SearchDocument, "readText">): SearchDocument & Searchable => ({
+    ...about,
+    head: stemsOf(`${about.id} ${about.title} ${head}`, vocabulary),
+    body: stemsOf(text, vocabulary),
+    weight: 1,
+    readText: async () => text,
+  });
+  return [
+    ...documents.map((one) => {
+      const { kind, name: id, title, path, trigger, topic = "", claim = "" } = one;
+      const text = bodyOf(one);
+      return item(`${trigger} ${topic} ${claim}`, text, { kind, id, title, path, status: undefined });
+    }),
+    ...dataWithoutSecrets(rfcs).map(({ number, title, path, status, text }) =>
+      item("", valueOr(splitFrontMatter(text))?.body ?? text, {
+        kind: "rfc",
+        id: `RFC-${rfcLabel(number)}`,
+        title,
+        path,
+        status,
+      }),
+    ),
+    ...kernels.flatMap(({ path, kernel }) =>
+      invariantsOf(kernel).map((id) => {
+        const [heading = "", ...lines] = (kernel.sections.get(id)?.text ?? "").split("\n");
+        const title = heading.replace(/^[\s#]*I\d+[\s\p{P}]*/u, "") || id;
+        return item("", lines.join("\n"), { kind: "invariant", id, title, path, status: undefined });
+      }),
+    ),
+  ];
+}
+
+/** Each entry's stems are kept by its file's version, so after a new entry only that one is read. */
+async function loadEntryStems(
+  repository: Repository,
+  entries: readonly ListedEntry[],
+  ledger: FolderListing,
+): Promise<EntryStems> {
+  // Lines and not JSON, which would copy every story once more.
+  const { head, bytes } = readCache<{ stamp?: string; words: string }>(repository, "working-search") ?? {};
+  const [words, cached] = [head?.words ?? "", bytes?.toString().split("\n") ?? []];
+  if (ledger.stamp !== undefined && head?.stamp === ledger.stamp) return { vocabulary: words, lines: cached };
+  const known = new Map<string, number>();
+  for (let at = 0; at < cached.length; at += 3) known.set(cached[at] ?? "", at);
+  const files = new Map((await ledger.files()).map((file) => [file.path, file]));
+  const vocabulary = new Set(words.split(" "));
+  const lines: string[] = [];
+  for (const entry of entries) {
+    const file = files.get(entry.path);
+    const key = file?.version === undefined ? "" : `${file.version} ${entry.id}`;
+    const at = key === "" ? undefined : known.get(key);
+    const whole = at === undefined && file ? valueOr(await loadEntry(file)) : undefined;
+    lines.push(
+      ...(at === undefined
+        ? [key, stemsOf(headOfEntry(entry), vocabulary), stemsOf(whole ? bodyOfEntry(whole) : "", vocabulary)]
+        : cached.slice(at, at + 3)),
+    );
+  }
+  const fresh = { vocabulary: [...vocabulary].join(" "), lines };
+  if (ledger.stamp !== undefined || entries.length - known.size > WORTH_CACHING)
+    writeCache(repository, "working-search", { stamp: ledger.stamp, words: fresh.vocabulary }, lines.join("\n"));
+  return fresh;
+}
+
+/** Where the ledger `isAboutToChange`, the caches are not rewritten for the few entries that they lack. */
+export async function loadSearchIndex(project: Project, { isAboutToChange = false } = {}): Promise<SearchIndex> {
+  const { repository, reader, policy } = project;
+  const [{ documents }, rfcs, kernels, listing] = await Promise.all([
+    loadRules(reader.workingTree),
+    loadRfcs(reader.workingTree, policy),
+    loadKernels(reader.workingTree, policy),
+    reader.workingTree.listFolder(policy.ledger.dir),
+  ]);
+  const ledger = isAboutToChange ? { stamp: undefined, files: listing.files } : listing;
+  const { entries, unreadable } = await listEntries(project, ledger);
+  const stems = await loadEntryStems(repository, entries, ledger);
+  const added = new Set<string>();
+  const others = documentItems(documents, rfcs, kernels, added);
+  const describe = (at: number): SearchDocument => {
+    const entry = entries[at];
+    if (!entry) return others[at - entries.length] as SearchDocument;
+    const { id, title, rule = title, status, path } = entry;
+    const readText = async (): Promise<string> =>
+      `${rule === title ? "" : rule}\n\n${(await loadStory(project, entry)).body}`;
+    return { kind: "entry", id, title, path: `${policy.ledger.dir}/${path}`, status, readText };
+  };
+  return {
+    items: entries
+      .map((entry, at) => ({
+        head: stems.lines[3 * at + 1] ?? "",
+        body: stems.lines[3 * at + 2] ?? "",
+        weight: weightOf(entry),
+      }))
+      .concat(others),
+    describe,
+    entries,
+    unreadable,
+    vocabulary: [...stems.vocabulary.split(" "), ...added],
+  };
+}

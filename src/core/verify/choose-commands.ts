@@ -1,0 +1,205 @@
+import { basename } from "node:path";
+import { listCommitsMadeHere } from "../../lib/git/history/reflog.ts";
+import { listFilesInTree, listUncommittedPaths } from "../../lib/git/listing.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import { checkoutScope } from "../gates/staged.ts";
+import { type Allowance, allowancesIn } from "../guards/exceptions.ts";
+import type { Guard } from "../guards/registry.ts";
+import { actOf, type ChangedFile, changedFiles } from "../judge/change/files.ts";
+import { readRenames } from "../judge/change/guarded-files.ts";
+import { ownFoldersOf } from "../model/config/policy.ts";
+import type { Policy } from "../model/config/schema.ts";
+import { followsRenames, namesFile } from "../model/rules/command-paths.ts";
+import type { AgentDocument } from "../model/rules/document.ts";
+import { guardReaches } from "../model/rules/reach.ts";
+import { readRulebook, rulesIn, type Texts } from "../model/rules/rulebook.ts";
+import type { RepoReader } from "../store/repo-reader.ts";
+import { listRuleFiles } from "../store/rules/load-rules.ts";
+import { readFiles } from "../store/snapshot.ts";
+
+export interface Work {
+  /** Changed on this branch, or not yet committed. */
+  paths: string[];
+  uncommitted: string[];
+  /** The rules whose commands may run. */
+  rules: AgentDocument[];
+  /** The rules as the work leaves them. */
+  rulesAfter: AgentDocument[];
+  /** Those that only this branch holds. */
+  unlanded: AgentDocument[];
+  /** The newest landed commits that the work holds. */
+  bases: string[];
+  allowances: Allowance[];
+}
+
+function verifyingRules(texts: Texts): AgentDocument[] {
+  return rulesIn(readRulebook(texts)).filter(({ enforce }) => enforce?.verify.length);
+}
+
+export async function loadVerifyingRules(reader: RepoReader, tree: TreeId): Promise<AgentDocument[]> {
+  return verifyingRules(await readFiles(await listRuleFiles(reader.snapshotOf(tree))));
+}
+
+/** The rules whose commands a push may run. They are this clone's, since the receiver may be a stranger's repository. */
+export async function loadLandedVerifyingRules(reader: RepoReader): Promise<AgentDocument[]> {
+  return loadVerifyingRules(reader, await reader.treeOf((await checkoutScope(reader)).target));
+}
+
+/**
+ * The target's rules, with each command that the change rewrote only to follow its own renames in the new form, and
+ * those of a project that it moved at their new place.
+ */
+export async function followMovedCommands(
+  { repository }: RepoReader,
+  rules: AgentDocument[],
+  rulesAfter: readonly AgentDocument[],
+  { changed, result }: { changed: readonly ChangedFile[]; result: TreeId },
+): Promise<AgentDocument[]> {
+  const [dropped, added] = [addedCommands(rules, rulesAfter), addedCommands(rulesAfter, rules)];
+  const [deleted = [], created = []] = ["delete", "add"].map((act) =>
+    changed.filter(({ sides }) => actOf(sides) === act),
+  );
+  if ([dropped, added, deleted].some(({ length }) => length === 0)) return rules;
+  const removed = new Map<string, string | undefined>(deleted.map(({ path }) => [path, undefined]));
+  for (const [from, to] of await readRenames(repository, deleted, created)) removed.set(from.path, to.path);
+  const files = await listFilesInTree(repository, result, () => true);
+  const isStillThere = (folder: string): boolean => files.some(({ path }) => path.startsWith(`${folder}/`));
+  const follow = ({ project }: AgentDocument, guard: Guard): Guard => {
+    if (guard.kind !== "verify" || !dropped.some(({ command }) => command === guard.value)) return guard;
+    const moved = added.find(
+      ({ rule, command }) =>
+        rule.project === project && followsRenames(guard.value, command, project, removed, isStillThere),
+    );
+    return moved ? { ...guard, value: moved.command } : guard;
+  };
+  return rules.map((rule) => {
+    const moved = rulesAfter.find(({ path }) => path === removed.get(rule.path));
+    if (moved && rule.project !== "" && !isStillThere(rule.project))
+      return { ...rule, path: moved.path, project: moved.project };
+    return { ...rule, guards: rule.guards.map((guard) => follow(rule, guard)) };
+  });
+}
+
+/**
+ * A command runs only if a protected branch holds its rule, or the user has that rule uncommitted in front of them.
+ * Checking out a stranger's pull request must not be enough.
+ */
+export async function workInCheckout(reader: RepoReader): Promise<Work> {
+  const { repository } = reader;
+  const [{ target, range, parents }, uncommitted, working] = await Promise.all([
+    checkoutScope(reader),
+    listUncommittedPaths(repository),
+    listRuleFiles(reader.workingTree).then(readFiles),
+  ]);
+  const [result, landed, ...bases] = await Promise.all(
+    [parents[0], target, ...range.bases].map((commit) => reader.treeOf(commit)),
+  );
+  const texts = await readFiles(await listRuleFiles(reader.snapshotOf(landed)));
+  // What a merge in progress has brought in is not the user's own.
+  if (parents.length < 2) for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
+  const committed = await changedFiles(repository.trees, { result, target: landed, bases });
+  const rulesAfter = verifyingRules(working);
+  const rules = await followMovedCommands(reader, verifyingRules(texts), rulesAfter, { changed: committed, result });
+  const unlanded = rulesAfter.filter(({ path }) => !rules.some((rule) => rule.path === path));
+  const paths = [...committed.map(({ path }) => path), ...uncommitted];
+  return {
+    paths,
+    uncommitted,
+    rules,
+    rulesAfter,
+    unlanded,
+    bases: range.bases,
+    allowances: allowancesIn(range.commits),
+  };
+}
+
+export interface Verification {
+  command: string;
+  rule: AgentDocument;
+  guard: Guard;
+}
+
+export function isSameCommand(one: Verification, other: Verification): boolean {
+  return one.command === other.command && one.rule.project === other.rule.project;
+}
+
+export function commandsOf(rules: readonly AgentDocument[]): Verification[] {
+  return rules.flatMap((rule) =>
+    rule.guards.flatMap((guard) => (guard.kind === "verify" ? [{ command: guard.value, rule, guard }] : [])),
+  );
+}
+
+/** Each command once. Where two rules share one, the rule that refuses counts before the one that warns. */
+export function distinctCommands(all: readonly Verification[]): Verification[] {
+  const ranked = [...all].sort((a, b) => Number(a.guard.level === "warn") - Number(b.guard.level === "warn"));
+  return all.filter((one, at) => ranked.find((other) => isSameCommand(one, other)) === one && all.indexOf(one) === at);
+}
+
+/** The commands of `rules` that `earlier` lack. */
+export function addedCommands(rules: readonly AgentDocument[], earlier: readonly AgentDocument[]): Verification[] {
+  const known = commandsOf(earlier);
+  return distinctCommands(commandsOf(rules).filter((one) => !known.some((other) => isSameCommand(one, other))));
+}
+
+/**
+ * The commands for changed files: those that a command's guard reaches, that it names, or that an `in` of its rule names,
+ * and the rule's own file unless `rulesAfter` drop the command. Undefined paths mean all.
+ */
+export function verificationsFor(
+  rules: readonly AgentDocument[],
+  paths: readonly string[] | undefined,
+  policy: Policy,
+  rulesAfter = rules,
+): Verification[] {
+  const own = ownFoldersOf(policy);
+  const staying = commandsOf(rulesAfter);
+  const stays = (one: Verification): boolean => staying.some((other) => isSameCommand(one, other));
+  const dependsOn = (one: Verification, path: string): boolean => {
+    const { command, rule, guard } = one;
+    if (path === rule.path && stays(one)) return true;
+    const isKept = (other: Guard): boolean => other.kind !== "verify" && other.in !== undefined;
+    return (
+      rule.guards.some((other) => (other === guard || isKept(other)) && guardReaches(rule, other, path, own)) ||
+      (command.includes(basename(path)) && namesFile(command, rule.project, path))
+    );
+  };
+  const needed = commandsOf(rules).filter((one) => paths?.some((path) => dependsOn(one, path)) ?? true);
+  return distinctCommands(needed);
+}
+
+/**
+ * Sets aside the commands that landed after a branch began, as `later`: the branch lacks their fix and their test. A
+ * command that the branch drops is not among them, since one of its `bases` holds it.
+ */
+export async function splitByLanding(
+  reader: RepoReader,
+  verifications: readonly Verification[],
+  { rulesAfter, bases }: Pick<Work, "rulesAfter" | "bases">,
+): Promise<{ held: Verification[]; later: Verification[] }> {
+  const known = commandsOf(rulesAfter);
+  const isHeld = (one: Verification): boolean => known.some((other) => isSameCommand(one, other));
+  // With no base, as in a shallow clone, nothing shows that the branch is older.
+  if (bases.length === 0 || verifications.every(isHeld)) return { held: [...verifications], later: [] };
+  for (const base of bases) known.push(...commandsOf(await loadVerifyingRules(reader, await reader.treeOf(base))));
+  return { held: verifications.filter(isHeld), later: verifications.filter((one) => !isHeld(one)) };
+}
+
+export function laterNotice({ rule }: Verification): string {
+  return `not run, since it landed after this branch began: the command of ${rule.path}`;
+}
+
+/** Whether a commit made in this checkout brought the command in. An author's name would not do: anyone can write it. */
+export async function isOwnCommand(reader: RepoReader, verification: Verification): Promise<boolean> {
+  const { repository } = reader;
+  const { path, project } = verification.rule;
+  const versionIn = async (commit: string | undefined): Promise<string | undefined> =>
+    (await repository.trees.file(await reader.treeOf(commit), path))?.objectId;
+  const holds = async (commit: string | undefined): Promise<boolean> =>
+    commandsOf(await reader.enforcedRulesIn(await reader.treeOf(commit), project === "" ? [] : [project])).some((one) =>
+      isSameCommand(one, verification),
+    );
+  for (const { commit, before } of await listCommitsMadeHere(repository))
+    if ((await versionIn(commit)) !== (await versionIn(before)) && (await holds(commit)) && !(await holds(before)))
+      return true;
+  return false;
+}

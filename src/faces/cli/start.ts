@@ -1,0 +1,95 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { compileFunction, Script } from "node:vm";
+import { readCacheFile, writeCacheFile } from "../../lib/system/cache-file.ts";
+import { commonFolder, findGitFolder } from "../../lib/system/git-folder.ts";
+import { unpackTar } from "../../lib/system/tar.ts";
+
+/** The build fills these in: the version, the SHA-256 of each archive by its path, and one checksum of them all. */
+declare const LEDGERLINE_VERSION: string;
+declare const LEDGERLINE_ARCHIVES: Record<string, string>;
+declare const LEDGERLINE_BUILD: string;
+
+/** The commands that must start quickly, and so write the cache. The others leave git's folder as it is. */
+const CACHED_COMMANDS = /^(?:hook-[a-z-]+|agent|add|check|context|index|list|search|show|why)$/;
+
+// The launcher for PowerShell passes the arguments this way. No program that we start may see them.
+process.argv.push(...JSON.parse(process.env.LEDGERLINE_ARGUMENTS || "[]"));
+delete process.env.LEDGERLINE_ARGUMENTS;
+
+const release = dirname(__dirname);
+const [command = "", hookName] = process.argv.slice(2);
+const job = command === "hook" ? `hook-${hookName}` : command;
+const gitDir = findGitFolder(process.cwd())?.gitDir;
+
+/** Our folder in git's, once an install has made it. A server has no checkout, and runs the copy in that folder. */
+function findSharedFolder(): string | undefined {
+  const above = dirname(dirname(release));
+  if (basename(above) === "ledgerline" && existsSync(join(dirname(above), "HEAD"))) return above;
+  const folder = gitDir && join(commonFolder(gitDir), "ledgerline");
+  return folder && existsSync(folder) ? folder : undefined;
+}
+
+const shared = findSharedFolder();
+const cache = shared && join(shared, "cache");
+const writesCache = CACHED_COMMANDS.test(job);
+
+/** The copy in git's folder stands in for a damaged archive, so that `doctor` and its fix can still run. */
+function readArchive(path: string, checksum: string): Map<string, Buffer> {
+  // Loading these takes milliseconds, which a run from the cache saves.
+  const { createHash }: typeof import("node:crypto") = require("node:crypto");
+  const { gunzipSync }: typeof import("node:zlib") = require("node:zlib");
+  for (const folder of shared ? [release, join(shared, "releases", LEDGERLINE_VERSION)] : [release]) {
+    const bytes = existsSync(join(folder, path)) ? readFileSync(join(folder, path)) : undefined;
+    if (bytes && createHash("sha256").update(bytes).digest("hex") === checksum) return unpackTar(gunzipSync(bytes));
+  }
+  console.error(
+    `ledgerline: ${join(release, path)} is missing or damaged, so nothing can be checked. Restore it from git, or run "./install.sh DIR" from a checkout of Ledgerline ${LEDGERLINE_VERSION}.`,
+  );
+  process.exit(3);
+}
+
+const opened = new Map<string, Map<string, Buffer>>();
+
+function readFromArchives(path: string): Buffer | undefined {
+  for (const [name, checksum] of Object.entries(LEDGERLINE_ARCHIVES)) {
+    const files = opened.get(name) ?? readArchive(name, checksum);
+    opened.set(name, files);
+    if (files.has(path)) return files.get(path);
+  }
+  return undefined;
+}
+
+/** A file of the archives is unpacked once into git's folder, or into memory if that is read-only. */
+function readPackedFile(path: string): Buffer | undefined {
+  const file = cache && join(cache, `unpacked-${path.replaceAll("/", "-")}`);
+  const stamp = `${LEDGERLINE_BUILD} ${path}`;
+  const cached = file && readCacheFile(file, stamp);
+  if (cached) return cached;
+  const bytes = readFromArchives(path);
+  if (bytes && file && writesCache) writeCacheFile(file, stamp, bytes);
+  return bytes;
+}
+
+/** The program asks for each of its libraries once, as "lib/NAME". All else is one of Node's own modules. */
+function requireLibrary(name: string): unknown {
+  if (!name.startsWith("lib/")) return require(name);
+  const library = { exports: {} };
+  const options = { filename: join(release, name) };
+  compileFunction(String(readPackedFile(name)), ["require", "module"], options)(require, library);
+  return library.exports;
+}
+
+// Compiling the program costs as much as the rest of a hook, so V8's compiled form is kept for the next run.
+// V8 keeps only the functions that ran, and a merge runs other ones than a commit.
+const isMerging = gitDir && existsSync(join(gitDir, "MERGE_HEAD"));
+// A command that writes no cache borrows that of `add`, which holds the argument parser and most of the readers.
+const codeFile = cache && join(cache, `code-${writesCache ? `${job}${isMerging ? "-merge" : ""}` : "add"}`);
+const source = readPackedFile("lib/main");
+const codeStamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch}`;
+const cachedData = codeFile === undefined ? undefined : readCacheFile(codeFile, codeStamp);
+const main = join(release, "lib", "main");
+const script = new Script(source?.toString("latin1") ?? "", { filename: main, cachedData });
+if (codeFile !== undefined && writesCache && (!cachedData || script.cachedDataRejected))
+  process.on("exit", () => writeCacheFile(codeFile, codeStamp, script.createCachedData()));
+script.runInThisContext()(requireLibrary, dirname(main), readPackedFile);

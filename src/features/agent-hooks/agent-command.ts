@@ -1,0 +1,54 @@
+import { fstatSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { usageError } from "../../lib/base/errors.ts";
+import { withoutSecrets } from "../../lib/base/secrets.ts";
+import { unixText } from "../../lib/base/text.ts";
+import { Repository } from "../../lib/git/repository.ts";
+import { readText, realPath } from "../../lib/system/read.ts";
+import { printAtOnce, printStderr } from "../../terminal/print.ts";
+import { type Answer, asPayload, asText, type Payload } from "../../tools/clients/event.ts";
+import { AGENTS, agentsNamed, HOOKED_AGENT_NAMES } from "../../tools/clients/registry.ts";
+import { answerTo } from "./serve.ts";
+
+function clipBytes(text: string | undefined, limit: number): string | undefined {
+  return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
+}
+
+/** Whether another agent ran this agent's hook, and has one of its own that answers. */
+function isAnsweredElsewhere(name: string, payload: Payload, folder: string): boolean {
+  const caller = AGENTS.find((agent) => agent.name !== name && agent.isCaller?.(payload));
+  const root = caller && Repository.locate(folder)?.root;
+  return Boolean(
+    root && caller.hooks && readText(join(root, caller.hooks.settingsPath))?.includes(` agent ${caller.name} `),
+  );
+}
+
+/** Whatever goes wrong, it exits 0 with a warning: a failing hook can lock an agent out of its tools. */
+export async function run(name: string): Promise<void> {
+  const [agent] = agentsNamed([name]);
+  const hooks = agent?.hooks;
+  if (!hooks) throw usageError(`There are no hooks for "${name}". These have them: ${HOOKED_AGENT_NAMES.join(", ")}.`);
+  // Node takes milliseconds to set up its streams, so they are left alone.
+  if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
+    throw usageError(`${name} calls this, with its hook's JSON on standard input.`);
+  let payload: Payload = {};
+  let answer: Answer;
+  try {
+    payload = asPayload(JSON.parse(unixText(readFileSync(0, "utf8"))));
+    const event = hooks.read(payload);
+    const contextId = [asText(payload.session_id, payload.conversation_id), asText(payload.agent_id)].join(" ");
+    // CLAUDE_PROJECT_DIR stays behind when an agent enters a worktree, so only the payload's folder counts.
+    const folder = resolve(asText(payload.cwd) ?? "");
+    if (isAnsweredElsewhere(name, payload, folder)) return;
+    answer = event ? await answerTo({ ...event, contextId, folder: realPath(folder), agent }, hooks.limitBytes) : {};
+  } catch (error) {
+    answer = {
+      context: `Warning: the Ledgerline hook failed, so it served and checked nothing: ${(error as Error).message}`,
+    };
+    printStderr(answer.context ?? "");
+  }
+  const [refusal, context] = [answer.refusal && withoutSecrets(answer.refusal), answer.context].map((text) =>
+    clipBytes(text, hooks.limitBytes),
+  );
+  if (refusal ?? context) printAtOnce(JSON.stringify(hooks.write(payload, { refusal, context })));
+}

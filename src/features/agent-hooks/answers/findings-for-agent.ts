@@ -1,0 +1,31 @@
+import type { Finding } from "../../../core/checks/finding.ts";
+import { commandsFor, trailerText, wordFindings } from "../../../core/checks/wording/word-findings.ts";
+import { short } from "../../../core/checks/wording/wording.ts";
+import { fixContext } from "../../../core/gates/fix-context.ts";
+import { clip } from "../../../lib/base/text.ts";
+import type { Checkout } from "../agent-checkout.ts";
+
+const MOST_TOLD = 5;
+
+/** Findings as an agent is told them: the first few, and then the commands that fix them. */
+export function findingsForAgent(
+  checkout: Checkout,
+  findings: readonly Finding[],
+  kind: "working" | "staged" | "range",
+): string {
+  const { repository, policy, tool, word } = checkout;
+  const context = { ...fixContext(repository, policy, { kind }), tool, path: word };
+  const worded = wordFindings(findings.slice(0, MOST_TOLD), context);
+  const texts = worded.map(
+    ({ finding: { severity, code, path, commit }, message, detail, advice, trailer, needsHands }) => {
+      const head = [severity, code, path, commit && `in ${short(commit)}`].filter(Boolean).join(" ");
+      // The advice already names a line that needs no filling in.
+      const line =
+        kind === "staged" && needsHands && trailer && `Its message needs a line such as: ${trailerText(trailer)}`;
+      return [head, message, detail && clip(detail, 400), advice, line].filter(Boolean).join("\n");
+    },
+  );
+  const commands = commandsFor(worded, context);
+  const more = findings.length > MOST_TOLD && `There are ${findings.length - MOST_TOLD} more.`;
+  return [...texts, more, commands.length > 0 && `To fix it:\n${commands.join("\n")}`].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,83 @@
+import { type Finding, isError } from "../../../core/checks/finding.ts";
+import { traitsOf } from "../../../core/checks/registry.ts";
+import { shellWord } from "../../../lib/formats/shell-word.ts";
+import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
+import type { TrialAdd } from "../../../lib/git/worktree/trial.ts";
+import type { Answer } from "../../../tools/clients/event.ts";
+import { type Checkout, findCheckout, placeAfter } from "../agent-checkout.ts";
+import { knownText, readGitArguments } from "../shell/git-arguments.ts";
+import { gitWordsOf } from "../shell/git-calls.ts";
+import { mergedBranch, previewCommit, previewMerge, previewPush } from "../shell/git-preview.ts";
+import { findingsForAgent } from "./findings-for-agent.ts";
+import { refusalOf } from "./refusal.ts";
+
+const ONLY_LOOKS = /^(?:cd|pwd|ls|cat|echo|printf|true|export|set|git (?:status|diff|log|show|rev-parse|push))$/;
+const MOVES_BRANCHES =
+  /^(?:git (?:commit|merge|pull|rebase|cherry-pick|revert|am|reset|checkout|switch|update-ref)|ledgerline (?:merge|settle|restore))$/;
+const PLAIN_ADD_FLAG = /^(?:-[Aufv]|--(?:all|update|force|verbose))$/;
+
+/** No hook is there to act on `Ledger: new`, so an incident is recorded by a command. */
+function waysToRecord(tool: string, branch: string | undefined): string {
+  if (branch === undefined)
+    return `If something broke, record it first, and cite the ID that this prints in the "Ledger:" line:\n${tool} add --title 'WHAT BROKE'`;
+  const merge = `${tool} merge ${shellWord(branch)}`;
+  return `Each of these merges, and writes the line and the index.\nTo record something that broke: ${merge} --title 'WHAT BROKE'\nIf there is nothing new to record: ${merge} --none`;
+}
+
+function refusalFor(checkout: Checkout, name: string, findings: readonly Finding[], branch?: string): Answer {
+  const { tool } = checkout;
+  const isAboutLine = findings.some((finding) => traitsOf(finding).about === "line");
+  const isStale = findings.some(({ code }) => code === "index-stale");
+  const notes = [
+    isStale &&
+      `No git hook refreshes the derived files in this shell. Run git add by itself, and then: ${tool} index --stage`,
+    name !== "push" && (isAboutLine || (isStale && branch !== undefined)) && waysToRecord(tool, branch),
+  ];
+  const text = findingsForAgent(checkout, findings, name === "push" ? "range" : "staged");
+  return {
+    refusal: [`Ledgerline refused this ${name}, and no part of the line was run.`, text, ...notes]
+      .filter(Boolean)
+      .join("\n\n"),
+  };
+}
+
+/** Stands in for git's hooks, before a line that commits, merges or pushes in a shell where they don't run. */
+export async function answerHooklessGit(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
+  const adds: TrialAdd[] = [];
+  const warnings: string[] = [];
+  // After a command that may change files, a commit can't be foreseen. It is judged once it is made.
+  let [isForeseeable, hasMovedBranch] = [true, false];
+  for (const command of commands.filter(({ isWrapper }) => !isWrapper)) {
+    const git = gitWordsOf(command);
+    const place = placeAfter(folder, (git ?? command).folders);
+    const checkout = git && /^(?:commit|merge|push)$/.test(git.name) ? await findCheckout(place, folder) : undefined;
+    if (git && checkout) {
+      const { reader } = checkout;
+      // A push can't be taken back, so it must not be judged only afterwards.
+      if (git.name === "push" && hasMovedBranch)
+        return refusalOf(
+          checkout,
+          "No git hook runs in this shell, so Ledgerline judges a push beforehand, and this line first changes what it would push. Nothing was run. The way is to run the push as a command of its own.",
+        );
+      let findings: Finding[] = [];
+      if (git.name === "push") findings = await previewPush(reader, git.rest);
+      else if (isForeseeable && git.name === "merge") findings = await previewMerge(reader, git.rest, place);
+      else if (isForeseeable) findings = await previewCommit(reader, git.rest, place, adds);
+      const branch = git.name === "merge" ? mergedBranch(git.rest) : undefined;
+      if (findings.some(isError)) return refusalFor(checkout, git.name, findings.filter(isError), branch);
+      if (findings.length > 0) warnings.push(findingsForAgent(checkout, findings, "staged"));
+    }
+    const name = git
+      ? `git ${git.name}`
+      : command.program === "ledgerline"
+        ? `ledgerline ${command.args[0]}`
+        : command.program;
+    const { options, operands } = readGitArguments(git?.rest ?? [], /^$/);
+    const flags = options.map((option) => option.name);
+    if (name === "git add" && flags.every((flag) => PLAIN_ADD_FLAG.test(flag)) && operands.every(knownText))
+      adds.push({ folder: place, flags, paths: operands });
+    else if (command.writesFile || !ONLY_LOOKS.test(name)) isForeseeable = false;
+    hasMovedBranch ||= MOVES_BRANCHES.test(name);
+  }
+  return warnings.length > 0 ? { context: `From Ledgerline:\n\n${warnings.join("\n\n")}` } : {};
+}

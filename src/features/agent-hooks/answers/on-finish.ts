@@ -1,0 +1,49 @@
+import { ruleName } from "../../../core/checks/wording/rule-quotation.ts";
+import { short } from "../../../core/checks/wording/wording.ts";
+import { splitByLanding, verificationsFor, workInCheckout } from "../../../core/verify/choose-commands.ts";
+import { type FailedVerification, runVerifications } from "../../../core/verify/run-commands.ts";
+import { fenced } from "../../../lib/formats/markdown/markdown-text.ts";
+import type { Answer, EventOf } from "../../../tools/clients/event.ts";
+import type { Checkout } from "../agent-checkout.ts";
+import { forgetTurnStart } from "../turn-start.ts";
+import { reportCommits, reportUncommitted } from "./after-shell.ts";
+import { refusalOf } from "./refusal.ts";
+
+/** Just inside the hooks' own time limit, so that a command which hangs is reported. */
+const VERIFY_MS = 570_000;
+
+function headlineOf({ rule, quoted, excuse, unrunCause, alsoFailsOn }: FailedVerification): string {
+  const needs = `The rule ${ruleName(rule)} needs this to pass`;
+  if (unrunCause) return `${needs}: ${quoted}\nNothing is known of it, since ${unrunCause}.`;
+  const onBase =
+    alsoFailsOn && `It fails on ${short(alsoFailsOn)} too. If your work makes nothing worse, tell the user so.`;
+  return [`${needs}, and it failed: ${quoted}`, excuse ?? onBase].filter(Boolean).join("\n");
+}
+
+async function answerVerifications(checkout: Checkout, limit: number): Promise<Answer> {
+  const { reader, policy } = checkout;
+  const work = await workInCheckout(reader);
+  const needed = verificationsFor(work.rules, work.uncommitted, policy, work.rulesAfter);
+  const { held } = await splitByLanding(reader, needed, work);
+  const deadline = Date.now() + VERIFY_MS;
+  const failures = await runVerifications(reader, held, { deadline, base: work.bases[0], allowances: work.allowances });
+  if (failures.length === 0) return {};
+  // The end of a command's output is where it says what failed.
+  const share = Math.floor(limit / 4 / failures.length);
+  const reports = failures.map((failure) => `${headlineOf(failure)}\n\n${fenced(failure.output.slice(-share))}`);
+  const report = `${reports.join("\n\n")}\n\nTo run the checks again: ${checkout.tool} verify`;
+  return failures.some(({ severity }) => severity === "error") ? refusalOf(checkout, report) : { context: report };
+}
+
+/** It refuses once a turn, so all that is wrong is said together. */
+export async function answerFinish(checkout: Checkout, event: EventOf<"finish">, limit: number): Promise<Answer> {
+  try {
+    if (event.wasBlocked) return {};
+    const harms = [await reportCommits(checkout, event), await reportUncommitted(checkout, event)].filter(Boolean);
+    const verified = await answerVerifications(checkout, limit);
+    if (harms.length === 0) return verified;
+    return { refusal: [...harms, verified.refusal ?? verified.context].filter(Boolean).join("\n\n") };
+  } finally {
+    forgetTurnStart(checkout.repository, event.contextId);
+  }
+}

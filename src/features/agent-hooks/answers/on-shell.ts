@@ -1,0 +1,68 @@
+import { selectContext } from "../../../core/model/context/selection.ts";
+import { foldersAbove } from "../../../core/model/rules/locations.ts";
+import { loadServedRules } from "../../../core/store/rules/load-rules.ts";
+import { clip, unique } from "../../../lib/base/text.ts";
+import { type SimpleCommand, simpleCommandsIn } from "../../../lib/formats/simple-commands.ts";
+import { Repository } from "../../../lib/git/repository.ts";
+import { pathWithin } from "../../../lib/system/read.ts";
+import type { Answer, EventOf } from "../../../tools/clients/event.ts";
+import { findCheckout, placeAfter } from "../agent-checkout.ts";
+import { withServedLog } from "../served-log.ts";
+import { judgeCommands } from "../shell/forbidden-commands.ts";
+import { gitCallsIn } from "../shell/git-calls.ts";
+import { noteTurnStart } from "../turn-start.ts";
+import { reportCommits } from "./after-shell.ts";
+import { refusalOf } from "./refusal.ts";
+import { serveUnseen } from "./unseen.ts";
+
+/** Refuses a way past git's hooks, and serves the rules of git's actions. */
+async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<Answer> {
+  const { command, folder, contextId, can } = event;
+  const located = gitCallsIn(command).map(async (call) => {
+    const checkout = await findCheckout(placeAfter(folder, call.folders), folder);
+    return checkout ? [{ ...call, checkout }] : [];
+  });
+  const calls = (await Promise.all(located)).flat();
+  const skipping = calls.find(({ skip }) => skip !== undefined);
+  if (skipping && can !== "tell")
+    return refusalOf(
+      skipping.checkout,
+      `${clip(skipping.skip ?? "", 100)} would get past this repository's git hooks. The way is to run the command without it: a hook that refuses prints its fix. If a hook itself is broken, this says why: ${skipping.checkout.tool} doctor`,
+    );
+  const actions = unique(calls.flatMap(({ action }) => action ?? []));
+  const checkout = calls[0]?.checkout;
+  if (!checkout || actions.length === 0 || can === "refuse") return {};
+  const here = pathWithin(checkout.repository.root, folder) ?? "";
+  const book = await loadServedRules(checkout.reader.workingTree, foldersAbove(`${here}/`));
+  const context = selectContext(book, [], { actions, here });
+  const { text } = await withServedLog(Repository.locate(folder) ?? checkout.repository, contextId, (served) =>
+    serveUnseen(checkout, served, context, ` --action ${actions.join()}`, limit),
+  );
+  return text === "" ? {} : { context: `From Ledgerline, about git ${actions.join(" and ")}:\n\n${text}` };
+}
+
+/** Notes where the turn began, for the finish. Where git runs no hooks, it also judges, before the command and after it. */
+async function watchCommits(event: EventOf<"shell">, commands: readonly SimpleCommand[]): Promise<Answer> {
+  const { folder, contextId, can, agent } = event;
+  const checkout = await findCheckout(folder, folder);
+  if (checkout && can !== "tell") await noteTurnStart(checkout.reader, contextId);
+  if (agent.skipsGitHooks === undefined) return {};
+  if (can !== "tell") return (await import("./hookless-git.ts")).answerHooklessGit(commands, folder);
+  return { context: checkout && (await reportCommits(checkout, event)) };
+}
+
+export async function answerShell(event: EventOf<"shell">, limit: number): Promise<Answer> {
+  const commands = simpleCommandsIn(event.command);
+  const steps = [
+    () => judgeCommands(commands, event.folder),
+    () => answerGitCalls(event, limit),
+    () => watchCommits(event, commands),
+  ];
+  const told: string[] = [];
+  for (const step of steps) {
+    const { refusal, context } = await step();
+    if (refusal !== undefined && event.can !== "tell") return { refusal };
+    if (context !== undefined) told.push(context);
+  }
+  return told.length > 0 ? { context: told.join("\n\n") } : {};
+}

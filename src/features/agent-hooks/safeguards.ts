@@ -1,0 +1,90 @@
+import { basename, dirname } from "node:path";
+import { loosenings } from "../../core/model/config/loosenings.ts";
+import { LAUNCHER_PATH, RELEASES_PATH } from "../../core/model/config/paths.ts";
+import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { readConfig } from "../../core/model/config/read-config.ts";
+import type { Policy } from "../../core/model/config/schema.ts";
+import { isDerived } from "../../core/model/derived-table.ts";
+import { isAccepted, readRfc, rfcNumberOfName } from "../../core/model/kernel/rfc.ts";
+import { INDEX_NAME } from "../../core/model/ledger/ledger-index.ts";
+import { locationOf, triggerIndexPath } from "../../core/model/rules/locations.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { blockContent } from "../../lib/formats/marked-block.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import { AGENTS_FILE, hasAgentsBlock } from "../../tools/clients/files/agents-block.ts";
+import { isToolRuleFile } from "../../tools/clients/files/rule-files.ts";
+import { AGENTS, hookProblemIn, isAgentHookSettings } from "../../tools/clients/registry.ts";
+import type { Checkout } from "./agent-checkout.ts";
+import type { AttemptedEdit } from "./edit-objection.ts";
+
+/*
+ * What an agent may not edit, though a person's commit of it would pass: what only a person decides, what is derived,
+ * and what the refusals themselves rest on. Everything that a gate would refuse is left to the judge.
+ */
+
+const GIT_HOOK_FILE =
+  /^(?:\.git\/hooks|\.husky|\.githooks|\.lefthook)\/|^\.?lefthook\.ya?ml$|^\.pre-commit-config\.yaml$/;
+
+function acceptsRfc({ kernel }: Policy, { path, before = "", after = "" }: AttemptedEdit): number | undefined {
+  const number = dirname(path) === kernel.rfcs ? rfcNumberOfName(basename(path)) : undefined;
+  const accepts =
+    number !== undefined && isAccepted(readRfc(number, path, after)) && !isAccepted(readRfc(number, path, before));
+  return accepts ? number : undefined;
+}
+
+function holdsAgentsBlock({ path, before = "" }: AttemptedEdit): boolean {
+  const isAgentsFile = [AGENTS_FILE, ...AGENTS.map(({ importingFile }) => importingFile)].includes(basename(path));
+  return isAgentsFile && hasAgentsBlock(before);
+}
+
+function editsAgentsBlock(attempt: AttemptedEdit): boolean {
+  const { before = "", after = "" } = attempt;
+  return holdsAgentsBlock(attempt) && blockContent(after, "html") !== blockContent(before, "html");
+}
+
+function weakensConfig({ before, after }: AttemptedEdit): string | undefined {
+  const was = before === undefined ? undefined : valueOr(readConfig(before));
+  if (!was) return undefined;
+  const config = after === undefined ? undefined : readConfig(after);
+  if (config?.ok === false) return `leaves it unreadable (${config.problem.cause})`;
+  const freed = was.humanOnly.find((pattern) => !config?.value.humanOnly.includes(pattern));
+  return loosenings(was, config?.value)[0] ?? (freed && `takes ${freed} out of humanOnly`);
+}
+
+function dropsHooks({ path, before = "", after = "" }: AttemptedEdit): boolean {
+  const gained = (pattern: RegExp): number =>
+    (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
+  if (path === ".git/config") return gained(/hookspath.*/gi) !== 0;
+  const problemIn = (text: string): unknown => text !== "" && hookProblemIn(path, text);
+  const breaksHooks = Boolean(problemIn(after)) && problemIn(after) !== problemIn(before);
+  const holdsHooks = GIT_HOOK_FILE.test(path) || isAgentHookSettings(path);
+  return holdsHooks && (gained(/ledgerline/g) < 0 || breaksHooks);
+}
+
+/** Whether it takes the new text to tell if an edit of this file is an agent's to make. */
+export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit): boolean {
+  const { path } = attempt;
+  const holdsHooks = path === ".git/config" || GIT_HOOK_FILE.test(path) || isAgentHookSettings(path);
+  return holdsHooks || path === CONFIG_PATH || dirname(path) === kernel.rfcs || holdsAgentsBlock(attempt);
+}
+
+export function safeguardObjection({ policy, tool }: Checkout, attempt: AttemptedEdit): string | undefined {
+  const { path, before } = attempt;
+  const location = locationOf(path);
+  if (location?.kind === "rule" && !policy.agents.mayDecide)
+    return `${path} is a rule, and only a person makes a requirement. The way is a proposal: ${tool} propose ${shellWord(location.name)} --body "…"`;
+  const rfc = acceptsRfc(policy, attempt);
+  if (rfc !== undefined)
+    return `Accepting an RFC is a person's decision. The way is to leave it a draft, and ask one to run: ${tool} rfc accept ${rfc}`;
+  if (path.startsWith(`${RELEASES_PATH}/`) || path.startsWith(LAUNCHER_PATH))
+    return `${path} is part of a release, which never changes. The way is a new release.`;
+  const isIndex = path === `${policy.ledger.dir}/${INDEX_NAME}` || path.endsWith(triggerIndexPath(""));
+  if ((isIndex || isToolRuleFile(path)) && (before === undefined || isDerived(before)))
+    return `${path} is derived. The way is to change the entries or rules behind it, and run: ${tool} index`;
+  if (editsAgentsBlock(attempt))
+    return `The block between the ledgerline marks in ${path} is derived. The text outside it may be edited, and a rule is added with: ${tool} propose`;
+  // The hooks read the config and the settings as they are saved, so an edit to them could lift every other refusal.
+  const weakening =
+    path === CONFIG_PATH ? weakensConfig(attempt) : dropsHooks(attempt) && "takes Ledgerline's hooks out";
+  return weakening ? `This edit to ${path} ${weakening}. The way is to ask a person to make it.` : undefined;
+}

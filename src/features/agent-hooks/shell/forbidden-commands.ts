@@ -1,0 +1,40 @@
+import { loadCommandGuards } from "../../../core/gates/shell-command.ts";
+import { forbidCommand, matchesCommand } from "../../../core/guards/kinds/forbid-command.ts";
+import type { AgentDocument } from "../../../core/model/rules/document.ts";
+import { clip, oneLine, unique } from "../../../lib/base/text.ts";
+import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
+import { pathWithin } from "../../../lib/system/read.ts";
+import type { Answer } from "../../../tools/clients/event.ts";
+import { findCheckout, placeAfter } from "../agent-checkout.ts";
+
+/** What the rule's author wrote, which often says what to do instead. Only a match pays for reading it. */
+async function loadOwnWords(rule: AgentDocument): Promise<string> {
+  const { atomsOf } = await import("../../../core/model/context/atoms.ts");
+  const texts = atomsOf({ ...rule, enforce: undefined }).map(({ text }) => text);
+  return clip(texts.join("\n"), 1000);
+}
+
+/** A command meets the guards of the agent's own folder, and those of the folder in which it runs. */
+export async function judgeCommands(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
+  const places = commands.map(({ folders }) => placeAfter(folder, folders));
+  const warnings: string[] = [];
+  for (const place of unique([folder, ...places])) {
+    const checkout = await findCheckout(place, folder);
+    if (!checkout) continue;
+    const { repository, reader, policy, tool, word } = checkout;
+    const reached = commands.filter((_, at) => place === folder || places[at] === place);
+    for (const guard of await loadCommandGuards(reader, policy, pathWithin(repository.root, place) ?? "")) {
+      const command = reached.findLast((one) => matchesCommand(guard.pattern, one));
+      if (!command) continue;
+      const quoted = clip(oneLine([command.typed, ...command.args].join(" ")), 200);
+      const { says, advice } = forbidCommand.words({ how: "match", quoted, tool, isCommitted: false });
+      const { rule } = guard;
+      const reason = [`The rule ${rule.name} ${says}`, `${rule.title} (${word(rule.path)})`, await loadOwnWords(rule)]
+        .filter(Boolean)
+        .join("\n");
+      if (!guard.onlyWarns) return { refusal: `${reason}\nNo part of the line was run. ${advice}` };
+      warnings.push(`A warning from Ledgerline. ${reason}`);
+    }
+  }
+  return warnings.length > 0 ? { context: unique(warnings).join("\n\n") } : {};
+}

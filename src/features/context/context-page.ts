@@ -1,0 +1,93 @@
+import { resolve } from "node:path";
+import { atomsOf } from "../../core/model/context/atoms.ts";
+import { contextPage } from "../../core/model/context/context-text.ts";
+import { documentsInReach, type Selectors, selectContext } from "../../core/model/context/selection.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import type { ContextInput, ContextResult } from "../../core/model/public-types.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import { foldersAbove } from "../../core/model/rules/locations.ts";
+import { isInside } from "../../core/model/rules/rulebook.ts";
+import { type AnswerCandidate, answerQuestion } from "../../core/search/answers.ts";
+import { listEntries, listOf, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
+import type { Project } from "../../core/store/project.ts";
+import { loadServedRules } from "../../core/store/rules/load-rules.ts";
+import { projectFolder } from "../../core/store/rules/named-documents.ts";
+import { projectPath } from "../../core/store/user-paths.ts";
+import { usageError } from "../../lib/base/errors.ts";
+import { didYouMean } from "../../lib/base/spelling.ts";
+import { unique } from "../../lib/base/text.ts";
+import { splitList } from "../../lib/formats/values.ts";
+
+function answerCandidates(documents: readonly AgentDocument[], entries: readonly ListedEntry[]): AnswerCandidate[] {
+  const fromDocuments = documents
+    .filter(({ kind }) => kind !== "role")
+    .map((one) => ({
+      source: one.path,
+      heading: unique([one.name, one.title, one.trigger, one.topic]).join(" "),
+      text: atomsOf(one)
+        .map(({ text }) => text)
+        .join(" "),
+    }));
+  const fromEntries = entries
+    .filter(({ status }) => status === "active")
+    .map(({ id, title, rule = "", tags }) => ({ source: id, heading: title, text: `${rule} ${tags.join(" ")}` }));
+  return [...fromDocuments, ...fromEntries];
+}
+
+/** What to tell someone whose question got no document. `search` is the command or tool that looks through everything. */
+export function nothingFitsText(unknownSubjects: readonly string[], search: string): string {
+  const subjects = unknownSubjects.map((word) => `"${word}"`).join(" or ");
+  const advice =
+    subjects === ""
+      ? "Ask in the words that a rule would use"
+      : `No rule mentions ${subjects}. For the general rules, ask without ${unknownSubjects.length > 1 ? "those words" : "that word"}`;
+  return `No rule or lesson fits this question. ${advice}, or look for one word in the kernel and the whole ledger with ${search}.`;
+}
+
+interface ContextAnswer extends QueryAnswer<ContextResult> {
+  text: string;
+  /** Set where a question got no document, even if a path or an action got some. */
+  unanswered?: { unknownSubjects: string[] };
+}
+
+/** What applies to some paths, actions or a question; with none of those, what an agent starts with. */
+export async function loadContextPage(project: Project, input: ContextInput): Promise<ContextAnswer> {
+  const { repository } = project;
+  const { query, role } = input;
+  const here = input.project === undefined ? projectPath(repository, ".") : projectFolder(project, input.project);
+  const paths = (listOf(input.path) ?? []).map((typed) => {
+    const path = projectPath(repository, typed);
+    return input.project === undefined || isInside(here, path)
+      ? path
+      : projectPath(repository, resolve(repository.root, here, typed));
+  });
+  const actions = listOf(input.action)
+    ?.flatMap(splitList)
+    .map((action) => action.toLowerCase());
+  const selectors: Selectors = { paths, actions, role, here };
+  const book = await loadServedRules(project.reader.workingTree, [`${here}/`, ...paths].flatMap(foldersAbove));
+  const roles = [...book.documents, ...book.unreadable].filter(({ kind }) => kind === "role").map(({ name }) => name);
+  if (role !== undefined && !roles.includes(role))
+    throw usageError(`There is no role "${role}". These are: ${roles.join(", ") || "none"}.${didYouMean(role, roles)}`);
+  const { entries = [], unreadable = [] } = paths.length > 0 || query !== undefined ? await listEntries(project) : {};
+  const answers =
+    query === undefined
+      ? undefined
+      : answerQuestion(query, answerCandidates(documentsInReach(book, selectors), entries));
+  selectors.answers = answers?.sources;
+  const context = selectContext(book, entries, selectors);
+  const page = contextPage(context, input.budget);
+  const atoms = page.atoms.map(({ kind, tier, text, over, passage }) => ({
+    kind,
+    tier,
+    text,
+    source: passage.source,
+    over,
+    note: passage.note,
+    personal: passage.isPersonal || undefined,
+  }));
+  const trimmed = page.leftOut.map((source) => ({ source, reason: "left out for the budget" }));
+  const unanswered = answers?.sources.length === 0 ? answers : undefined;
+  const json = { atoms, withheld: [...context.withheld, ...trimmed], ...unreadableJson(unreadable) };
+  return { json, text: page.text, unreadable, unanswered };
+}

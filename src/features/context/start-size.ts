@@ -1,0 +1,41 @@
+import { atomsText, servedAtoms } from "../../core/model/context/context-text.ts";
+import { type Passage, selectContext } from "../../core/model/context/selection.ts";
+import type { Rulebook } from "../../core/model/rules/rulebook.ts";
+import { counted } from "../../lib/base/text.ts";
+
+/** About 4,000 tokens, and more than some clients take from a hook. */
+const LARGE_BYTES = 16_000;
+
+/** A start that is already large is not reported again for one more row of the index. */
+const NOTABLE_GROWTH_BYTES = 1000;
+
+const MOST_CAUSES = 5;
+
+function sizesAtStart(book: Rulebook, here: string): { passage: Passage; bytes: number }[] {
+  return selectContext(book, [], { here })
+    .passages.map((passage) => ({ passage, bytes: Buffer.byteLength(atomsText(servedAtoms([passage]))) }))
+    .sort((a, b) => b.bytes - a.bytes);
+}
+
+const total = (sizes: readonly { bytes: number }[]): number => sizes.reduce((sum, { bytes }) => sum + bytes, 0);
+const kilobytes = (bytes: number): string => `${Math.max(1, Math.round(bytes / 1000))} KB`;
+
+/** What to tell whoever makes the context that an agent starts with in a folder large, or much larger. */
+export function largeStartWarning(before: Rulebook, after: Rulebook, here: string): string | undefined {
+  const sizes = sizesAtStart(after, here);
+  const now = total(sizes);
+  if (now <= LARGE_BYTES) return undefined;
+  const was = total(sizesAtStart(before, here));
+  if (was > LARGE_BYTES && now - was < NOTABLE_GROWTH_BYTES) return undefined;
+  const causes = sizes
+    .slice(0, MOST_CAUSES)
+    .map(
+      ({ passage: { source, isList, atoms }, bytes }) =>
+        `  ${kilobytes(bytes).padStart(6)}  ${source}${isList ? ` (the triggers of ${counted(atoms.length, "rule")})` : ""}`,
+    );
+  return [
+    `With this change, every agent${here && ` in ${here}`} starts with ${kilobytes(now)} of rules, up from ${kilobytes(was)}, and a client may cut that short. The largest:`,
+    ...causes,
+    'In a rule, put "paths" or "actions" in place of "always: true", and it arrives only when it applies. Keep triggers short.',
+  ].join("\n");
+}

@@ -1,0 +1,52 @@
+import { isProtected } from "../../core/model/config/loosenings.ts";
+import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { AGENTS_DIR, PROJECT_FILE } from "../../core/model/rules/locations.ts";
+import { RepoReader } from "../../core/store/repo-reader.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { matchesPath } from "../../lib/formats/globs/glob.ts";
+import { shellPatternsOf } from "../../lib/formats/globs/shell-pattern.ts";
+import { currentBranch } from "../../lib/git/history/branches.ts";
+import { findCommit } from "../../lib/git/history/commits.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { stagedTreeDespiteConflicts } from "../../lib/git/worktree/staging.ts";
+import { writeHookNote } from "./hook-note.ts";
+
+const RULE_SOURCES = [CONFIG_PATH, `**/${AGENTS_DIR}/rules`, `**/${AGENTS_DIR}/rules.md`, `*/**/${PROJECT_FILE}`];
+
+/**
+ * Says which derived files the staged change may have made stale. It also notes what they follow from, under the
+ * config's id, so that `pre_commit` in hooks/launch.sh can tell the next time. `agentFiles` are those that agents read.
+ */
+export async function findDerivedToRefresh(
+  repository: Repository,
+  agentFiles: readonly string[],
+  build: string,
+): Promise<"all" | "ledger" | "none"> {
+  const { trees } = repository;
+  const [tree, head] = await Promise.all([stagedTreeDespiteConflicts(repository), findCommit(repository, "HEAD")]);
+  const [config, parsed, differences] = await Promise.all([
+    trees.file(tree, CONFIG_PATH),
+    new RepoReader(repository).configIn(tree),
+    trees.differences(head?.tree, tree),
+  ]);
+  const policy = valueOr(parsed);
+  const branch = policy?.ledger.index === "protected" ? ((await currentBranch(repository)) ?? "") : undefined;
+  // Topic branches leave the indexes to this one, so they may be stale whatever is staged.
+  if (branch !== undefined && isProtected(policy?.branches ?? [], branch)) return "all";
+
+  const sources = [...RULE_SOURCES, ...agentFiles];
+  // With no config of its own, a branch goes by another's, which may put the ledger anywhere.
+  const ledger = policy?.ledger.dir;
+  writeHookNote(repository, "derived", build, [
+    [CONFIG_PATH],
+    config ? [config.objectId] : [],
+    branch === undefined ? [] : [`refs/heads/${branch}`],
+    shellPatternsOf(sources),
+    shellPatternsOf([ledger ?? "*.md"]),
+  ]);
+  const paths = differences.map(({ path }) => path);
+  if (paths.some((path) => matchesPath(sources, path))) return "all";
+  return paths.some((path) => (ledger ? `${path}/`.startsWith(`${ledger}/`) : path.endsWith(".md")))
+    ? "ledger"
+    : "none";
+}

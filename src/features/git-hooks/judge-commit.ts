@@ -1,0 +1,154 @@
+import type { RawMessage } from "../../core/apply/commit-retry.ts";
+import { forgetMessage, keepMessage } from "../../core/apply/kept-message.ts";
+import type { CommitReport } from "../../core/apply/own-commit.ts";
+import type { Draft } from "../../core/apply/write-entries.ts";
+import { type Finding, isError } from "../../core/checks/finding.ts";
+import { readEntryFile } from "../../core/checks/ledger/entry-files.ts";
+import { judgeLanding } from "../../core/gates/audit-preview.ts";
+import { type StagedScope, stagedScope } from "../../core/gates/staged.ts";
+import type { Entry } from "../../core/model/ledger/entry.ts";
+import { ledgerLineOf, lineValue } from "../../core/model/ledger/line.ts";
+import type { AgentSupport, Project } from "../../core/store/project.ts";
+import { RepoReader } from "../../core/store/repo-reader.ts";
+import { EXIT, Failure } from "../../lib/base/errors.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { oneLine, unique } from "../../lib/base/text.ts";
+import { fieldsOf, subjectOf, withLines, withoutComments, withoutFields } from "../../lib/formats/commit-message.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { commentSettings } from "../../lib/git/worktree/merge-state.ts";
+import { indexInUse } from "../../lib/git/worktree/staging.ts";
+import { noteJudged } from "./note-judged.ts";
+
+/** What git will store of the file. Settings are looked up only if a comment could be in it. */
+async function readFinalMessage(repository: Repository, text: string): Promise<string> {
+  if (!/^[^A-Za-z\d\s]/m.test(text)) return withoutComments(text, undefined);
+  const { prefix, areStripped } = await commentSettings(repository, text);
+  return withoutComments(text, areStripped ? prefix : undefined);
+}
+
+/** Gives the refusal of a missing line what the merge's commits show. */
+async function addEvidence(project: Project, scope: StagedScope, finding: Finding): Promise<Finding> {
+  if (finding.code !== "line-missing" || !isError(finding) || scope.merge.kind === "plain") return finding;
+  if (finding.source !== "pending" || finding.rightValue !== "none") return finding;
+  const { findPendingEvidence } = await import("../suggest/suggest.ts");
+  return { ...finding, evidence: await findPendingEvidence(project, scope) };
+}
+
+/** Git has fixed the tree by now, so the entry can only join the next attempt. */
+async function recordNewEntries(
+  project: Project,
+  scope: StagedScope,
+  { text, bytes }: RawMessage,
+  titles: string[],
+  cited: string[],
+  drafts: readonly Entry[],
+): Promise<never> {
+  const [{ runOperation }, { planEntries }, { pathForUser }, { findPendingEvidence }, { draftOfSuggestion }] =
+    await Promise.all([
+      import("../../core/apply/run-operation.ts"),
+      import("../../core/apply/write-entries.ts"),
+      import("../../core/store/user-paths.ts"),
+      import("../suggest/suggest.ts"),
+      import("../suggest/suggestion.ts"),
+    ]);
+  const { repository, policy } = project;
+  const rest = withoutFields(text, "ledger");
+  const { suggestions } = await findPendingEvidence(project, scope);
+  const draftOf = (title: string): Draft => {
+    const chosen = suggestions.find((suggestion) => suggestion.title === oneLine(title));
+    const place = `Recorded at: ${subjectOf(rest)}`;
+    return chosen ? { ...draftOfSuggestion(chosen), body: `${chosen.story}\n\n${place}` } : { title, body: place };
+  };
+  const entries = await runOperation(
+    project,
+    planEntries,
+    // The same line, given again, means the same incident.
+    unique(titles)
+      .filter((title) => !drafts.some((draft) => draft.title === oneLine(title)))
+      .map(draftOf),
+  );
+  const ids = entries.map(({ id }) => id);
+  keepMessage(repository, scope, {
+    text: withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]),
+    bytes,
+  });
+  if (ids.length === 0)
+    throw new Failure(
+      EXIT.findings,
+      "That is recorded already, and is now cited in your message. Finish with:",
+      "git commit --no-edit",
+    );
+  const isStaged = indexInUse() === "real";
+  const paths = entries.map(({ path }) => pathForUser(repository, `${policy.ledger.dir}/${path}`)).join(" ");
+  throw new Failure(
+    EXIT.findings,
+    `Recorded ${ids.join(", ")} in ${paths}\nIt is ${isStaged ? "staged, and " : "not staged yet, but is "}cited in your message. Add its story and rule now if you like (then git add it), and finish:`,
+    // `commit -a` has an index of its own, which git throws away with this attempt.
+    isStaged ? "git commit --no-edit" : `git add ${paths} && git commit -a --no-edit`,
+  );
+}
+
+/** Judges the commit that git is about to make. Undefined where there is nothing to say. `build` names the release. */
+export async function judgeCommit(
+  repository: Repository,
+  agents: AgentSupport,
+  file: RawMessage & { path: string },
+  build: string,
+): Promise<CommitReport | undefined> {
+  const reader = new RepoReader(repository);
+  const [staged, message] = await Promise.all([
+    stagedScope(reader, undefined, Boolean(agents.findSign())),
+    readFinalMessage(repository, file.text),
+  ]);
+  // Git gives up on an empty message by itself.
+  if (message.trim() === "" && staged.merge.kind === "plain") return undefined;
+  const final = { text: message, bytes: file.bytes };
+  const fields = fieldsOf(message);
+  const scope = { ...staged, result: { ...staged.result, message: { subject: subjectOf(message), fields } } };
+  const isMerge = scope.merge.kind !== "plain";
+  if (isMerge && message.trim() !== "") keepMessage(repository, scope, final);
+
+  const verdict = await judgeLanding(reader, scope);
+  if (!verdict) return undefined;
+  await noteJudged(verdict, scope, build);
+  const project = { repository, reader, policy: verdict.change.policy, agents };
+  const line = ledgerLineOf(fields);
+  if (isMerge && line?.kind === "new") {
+    const lands = verdict.change.messages.find(({ source }) => source === "pending")?.lands ?? [];
+    const drafts = verdict.change.entries
+      .filter(({ id }) => lands.includes(id))
+      .flatMap(({ files }) => files.result.flatMap((file) => valueOr(readEntryFile(file)) ?? []));
+    await recordNewEntries(project, scope, final, line.titles, [...line.ids, ...lands], drafts);
+  }
+
+  let { findings } = verdict;
+  // pre-commit does not run for an automatic merge, and nothing that is staged now can reach its commit.
+  if (
+    file.path.endsWith("MERGE_MSG") &&
+    findings.some((finding) => finding.code === "index-stale" && isError(finding))
+  ) {
+    const [{ runOperation }, { planRestage }] = await Promise.all([
+      import("../../core/apply/run-operation.ts"),
+      import("../../core/apply/derived-files.ts"),
+    ]);
+    const refreshed = await runOperation(project, planRestage, {});
+    findings = findings.filter(({ code, path: stale = "" }) => code !== "index-stale" || !refreshed.includes(stale));
+    if (!findings.some(isError)) {
+      throw new Failure(
+        EXIT.findings,
+        `The merge left ${refreshed.join(", ")} stale. It is rebuilt and staged; finish with:`,
+        "git commit --no-edit",
+      );
+    }
+  }
+  if (isMerge && !findings.some(isError)) forgetMessage(repository);
+  if (findings.length === 0) return undefined;
+  findings = await Promise.all(findings.map((finding) => addEvidence(project, scope, finding)));
+  const fixTarget = await (await import("../../core/apply/commit-retry.ts")).saveRetry(
+    verdict.context,
+    scope,
+    final,
+    findings,
+  );
+  return { findings, policy: project.policy, fixTarget, isMerge };
+}

@@ -1,0 +1,28 @@
+import { readOwnBuild } from "../../core/store/release/own-build.ts";
+import { someOf } from "../../lib/base/text.ts";
+import { Repository } from "../../lib/git/repository.ts";
+import { printStderr } from "../../terminal/print.ts";
+import { AGENT_SUPPORT } from "../../tools/clients/support.ts";
+import { keepCloneReady } from "../install/plan/clone.ts";
+import { findDerivedToRefresh } from "./derived-sources.ts";
+import { judgeAhead } from "./note-judged.ts";
+import { refreshForCommit } from "./refresh-for-commit.ts";
+
+async function loadAgentFileGlobs(): Promise<string[]> {
+  const [{ AGENTS_FILE }, { TOOL_RULE_FOLDERS }] = await Promise.all([
+    import("../../tools/clients/files/agents-block.ts"),
+    import("../../tools/clients/files/rule-files.ts"),
+  ]);
+  return [AGENTS_FILE, ...TOOL_RULE_FOLDERS];
+}
+
+/** Regenerates the derived files. Refusing waits for commit-msg, which has the message too. */
+export async function run([only]: string[]): Promise<void> {
+  const repository = await Repository.openWorkingTree(process.cwd());
+  const build = readOwnBuild();
+  const stale = only === "ledger" ? only : await findDerivedToRefresh(repository, await loadAgentFileGlobs(), build);
+  const paths =
+    stale === "none" ? [] : await refreshForCommit(repository, AGENT_SUPPORT, stale === "all" ? undefined : stale);
+  if (paths.length > 0) printStderr(`ledgerline: refreshed and staged ${someOf(paths)}`);
+  await Promise.all([judgeAhead(repository, build), keepCloneReady(repository)]);
+}

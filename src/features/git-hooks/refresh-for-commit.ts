@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { type DerivedOptions, keepsIndexes, planRestage } from "../../core/apply/derived-files.ts";
+import { type Planned, runOperation, writtenAndStaged } from "../../core/apply/run-operation.ts";
+import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
+import type { Policy } from "../../core/model/config/schema.ts";
+import { loadConfig } from "../../core/store/load-config.ts";
+import { type AgentSupport, checkoutPolicy, type Project } from "../../core/store/project.ts";
+import { RepoReader } from "../../core/store/repo-reader.ts";
+import type { Snapshot } from "../../core/store/snapshot.ts";
+import { Failure } from "../../lib/base/errors.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { indexInUse } from "../../lib/git/worktree/staging.ts";
+import { writeFile } from "../../lib/system/write.ts";
+
+/** Asks git for the staged tree once, which is right for as long as the lock is held and nothing is staged. */
+class LockedReader extends RepoReader {
+  override loadStaged(): Promise<Snapshot> {
+    return this.once("staged", () => super.loadStaged());
+  }
+}
+
+async function loadStagedPolicy(reader: RepoReader): Promise<Policy | undefined> {
+  try {
+    const staged = reader.loadStaged();
+    reader.repository.objects.start();
+    return valueOr(await loadConfig(await staged)) ?? (await checkoutPolicy(reader));
+  } catch (error) {
+    // commit-msg says what is wrong with a config.
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+/** It goes by the staged config, whatever policy it is given. */
+async function planRefresh({ repository, agents }: Project, options: DerivedOptions): Promise<Planned<string[]>> {
+  const reader = new LockedReader(repository);
+  const policy = await loadStagedPolicy(reader);
+  const project = policy && { repository, reader, policy, agents };
+  return project && (await keepsIndexes(project))
+    ? planRestage(project, options)
+    : { ...writtenAndStaged(), result: [] };
+}
+
+/** Rebuilds and stages the derived files for the commit that git is about to make, and gives those that changed. */
+export async function refreshForCommit(
+  repository: Repository,
+  agents: AgentSupport,
+  only?: "ledger",
+): Promise<string[]> {
+  const project = { repository, reader: new RepoReader(repository), policy: DEFAULT_POLICY, agents };
+  const paths = await runOperation(project, planRefresh, { only });
+  // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
+  if (paths.length > 0 && indexInUse() === "paths")
+    writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));
+  return paths;
+}

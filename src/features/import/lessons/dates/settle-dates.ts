@@ -1,0 +1,29 @@
+import { clip } from "../../../../lib/base/text.ts";
+import { DATE_ORDERS, type DateOrder } from "../choices.ts";
+import type { Lesson, Refusable } from "../lesson.ts";
+import { dayInOrder } from "./dates.ts";
+
+/** Gives every date as 2026-03-04. A source has one order of day and month, which any day over 12 gives away. */
+export function settleDates(lessons: readonly Lesson[], chosen?: DateOrder): Refusable<Lesson[]> {
+  const refuse = ({ path, from }: Lesson, cause: string): Refusable<Lesson[]> => ({
+    ok: false,
+    problem: { path, line: from + 1, cause },
+  });
+  const unread = lessons.find(({ date, unreadDate }) => unreadDate && !date);
+  if (unread)
+    return refuse(unread, `the date "${clip(unread.unreadDate ?? "", 40)}" can't be read. Write it as 2026-03-25.`);
+  const dated = lessons.filter((lesson): lesson is Lesson & { date: string } => lesson.date !== undefined);
+  const misfit = (order: DateOrder): Lesson | undefined => dated.find(({ date }) => !dayInOrder(date, order));
+  const [order, other] = (chosen ? [chosen] : DATE_ORDERS).filter((one) => !misfit(one));
+  if (!order) {
+    const lesson = misfit(chosen ?? "day-first") as Lesson;
+    const why = chosen ? `is not ${chosen}` : `has its month first, and ${misfit("month-first")?.date} its day`;
+    return refuse(lesson, `the date ${lesson.date} ${why}. Write it as 2026-03-25.`);
+  }
+  const doubtful = other && dated.find(({ date }) => dayInOrder(date, order) !== dayInOrder(date, other));
+  if (doubtful) {
+    const readings = DATE_ORDERS.map((one) => `  --dates ${one.padEnd(11)}  ${dayInOrder(doubtful.date, one)}`);
+    return refuse(doubtful, [`the date ${doubtful.date} can be read in two ways. Pick one:`, ...readings].join("\n"));
+  }
+  return { ok: true, value: lessons.map((one) => ({ ...one, date: one.date && dayInOrder(one.date, order) })) };
+}

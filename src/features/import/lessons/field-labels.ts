@@ -1,0 +1,81 @@
+import { oneLine } from "../../../lib/base/text.ts";
+import { DAY, dayIn, dayInField, monthStartIn } from "./dates/dates.ts";
+import { bare, statusText, verdictOf } from "./headline.ts";
+import { firstSentence, type Lesson } from "./lesson.ts";
+
+interface LabelPattern {
+  inLine: RegExp;
+  heading: RegExp;
+}
+
+function labelPattern(words: string): LabelPattern {
+  const name = `[*_]{0,2}(?:${words})[*_]{0,2}`;
+  return {
+    inLine: new RegExp(`(?:^(?:[-*>] )?|[|·] )${name}[:：][*_]{0,2} *(\\S.*)|^\\| *${name} *\\| *([^|]+)`, "i"),
+    heading: new RegExp(`^#+ ${name}:?$`, "i"),
+  };
+}
+
+const STATUS_LABEL = labelPattern("status");
+const TITLE_LABEL = labelPattern("title|summary");
+const DATE_LABELS = [
+  "(?:incident |event )?date(?: of incident| & time| and time|/time)?|datum|fecha|日期|日付|날짜",
+  "(?:date )?(?:logged|discovered|occurred|found|added|recorded|learned|created|reported|first seen|when|started|start time)(?: on| at)?",
+].map(labelPattern);
+const OPENING_DAY = new RegExp(`^[^\\p{L}\\p{N}]{0,6}(?:on )?(${DAY})`, "iu");
+
+/** What follows a label: as in `**Date:** x`, in a row `| Date | x |`, or under a heading of that name. */
+function labelled(lines: readonly string[], { inLine, heading }: LabelPattern): string | undefined {
+  for (const [at, line] of lines.entries()) {
+    const match = inLine.exec(line);
+    if (match && !/^\|?[ :]*-{2}/.test(lines[at + 1]?.includes("|") ? (lines[at + 1] ?? "") : ""))
+      return match[1] ?? match[2];
+    if (heading.test(line)) return paragraphIn(lines.slice(at + 1));
+  }
+  return undefined;
+}
+
+function paragraphIn(lines: readonly string[]): string {
+  const rest = lines.slice(lines.findIndex((line) => line !== "" && !line.startsWith("#")));
+  return oneLine(
+    rest
+      .slice(
+        0,
+        [...rest, ""].findIndex((line, at) => at > 0 && /^(?:$|#|[-*] |\*\*)/.test(line)),
+      )
+      .join(" "),
+  );
+}
+
+/** A field that is meant for a date. Words such as "unknown" say that there is none. */
+export function dateField(written: string | undefined): Pick<Lesson, "date" | "dateSource" | "unreadDate"> {
+  const date = dayInField(written ?? "");
+  if (date || !written || !/\d/.test(written)) return { date };
+  const start = monthStartIn(written);
+  return start ? { date: start, dateSource: "the month that it names" } : { date, unreadDate: written };
+}
+
+/** Fills in what a lesson's first line lacks from its story: the status, the date, and a title that says something. */
+export function withLabels(lesson: Lesson): Lesson {
+  if (lesson.date && lesson.status && lesson.title.includes(" ")) return lesson;
+  const lines = lesson.story.split("\n", 200).map((line) => line.slice(0, 1000).trim());
+  const written = labelled(lines.slice(0, 6), STATUS_LABEL);
+  // A story may well say "Status: 503".
+  const status =
+    lesson.status ?? (written && verdictOf(statusText(written)) !== "unknown" ? statusText(written) : undefined);
+  const [field, otherField] = DATE_LABELS.map((label) => labelled(lines, label));
+  const date =
+    lesson.date ??
+    dayInField(field ?? "") ??
+    dayIn(status ?? "") ??
+    dayIn(otherField?.slice(0, 40) ?? "") ??
+    dayIn(OPENING_DAY.exec(lines[0] ?? "")?.[1] ?? "");
+  const titled = { ...lesson, status, ...(date ? { date } : dateField(field)) };
+  // One word after an ID is a category, as in "[LRN-1] correction".
+  const isCategory = lesson.id !== undefined && /^[a-z_-]+$/.test(lesson.title);
+  if (lesson.title !== "" && !isCategory) return titled;
+  const summary = labelled(lines, TITLE_LABEL);
+  if (!summary) return titled;
+  const story = isCategory ? `${lesson.story}\n\n**Category:** ${lesson.title}` : lesson.story;
+  return { ...titled, title: bare(firstSentence(summary)), story };
+}

@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { type Failure, usageError } from "../../../lib/base/errors.ts";
+import type { Problem } from "../../../lib/base/result.ts";
+import { listFiles, readStat } from "../../../lib/system/read.ts";
+import { type ImportSource, readSourceText } from "../source-text.ts";
+import type { Remark } from "./lesson.ts";
+import { MARKDOWN_FILE, RECORD_FILE } from "./read-source.ts";
+
+/** The files of a source, by their paths as the user would type them. */
+export interface LessonFiles {
+  isFolder: boolean;
+  texts: Map<string, string>;
+  places: Map<string, string>;
+  unread: Remark[];
+}
+
+export function refusal(path: string, { line, cause }: Problem): Failure {
+  return usageError(`${path}:${line}: ${cause}${cause.includes("\n") ? "\n" : " "}Nothing was written.`);
+}
+
+/** Why a file of a folder is no incident, by its name. */
+function whyNotRead(name: string, all: readonly string[]): string | undefined {
+  if (!MARKDOWN_FILE.test(name) && !RECORD_FILE.test(name))
+    return "Its name does not end in .md, .yaml or .json. If it holds incidents, import it by its own name.";
+  if (/(?:^|[/_.-])templates?(?:\.\w+$|\/)|(?:^|\/)_?template|yyyy/i.test(name)) return "It is a template.";
+  const [, folder, isIndex] = /^(.*\/)?(_?(?:readme|index|contributing|changelog|license)\.\w+$)?/i.exec(name) ?? [];
+  if (!isIndex) return undefined;
+  // An incident with a folder of its own is often that folder's only page.
+  const isAlone =
+    folder && !all.some((other) => other !== name && other.startsWith(folder) && MARKDOWN_FILE.test(other));
+  return isAlone ? undefined : "It is about the folder.";
+}
+
+export function readLessonFiles({ typed, place }: ImportSource): LessonFiles {
+  const isFolder = readStat(place)?.isDirectory() === true;
+  const files: LessonFiles = { isFolder, texts: new Map(), places: new Map(), unread: [] };
+  const isShown = (name: string): boolean => !name.startsWith(".") && name !== "node_modules";
+  const names = isFolder ? listFiles(place, isShown).filter(isShown) : [""];
+  for (const name of names) {
+    const [path, file] = isFolder ? [join(typed, name), join(place, name)] : [typed, place];
+    const message = isFolder && (readStat(file)?.isFile() ? whyNotRead(name, names) : "It is a link.");
+    if (message) {
+      files.unread.push({ kind: "skipped", path, message });
+      continue;
+    }
+    const text = readSourceText(file);
+    if (!text.ok) throw refusal(path, text.problem);
+    files.texts.set(path, text.value);
+    files.places.set(path, file);
+  }
+  return files;
+}

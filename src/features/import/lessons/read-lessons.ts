@@ -1,0 +1,167 @@
+import { ok, type ParseResult, parseError } from "../../../lib/base/result.ts";
+import { clip, counted, unixText } from "../../../lib/base/text.ts";
+import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
+import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
+import { LESSON_UNITS, type LessonUnit } from "./choices.ts";
+import { withWrittenDate } from "./dates/guess-date.ts";
+import { readHeadline } from "./headline.ts";
+import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } from "./lesson.ts";
+import { type Heading, type LineRange, type Outline, outlineOf } from "./outline.ts";
+import { ownersOf, Readings } from "./readings.ts";
+import { sectionTree } from "./sections.ts";
+import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
+
+export const NOT_CLEARLY_AN_INCIDENT =
+  'It has no date, ID or part such as "Impact" to show that it is an incident. "--each file" takes it too.';
+
+/** Text that was copied from a terminal may have colour codes around its headings. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const COLOURED_HEADING = /^\u001b\[[\d;]*m([#|*-][^\u001b\n]*)(?:\u001b\[[\d;]*m)?(.*)/gm;
+
+function looksLikeEntry(line: string): boolean {
+  const words = /^[\s>]{0,12}#{1,6}\s*(.*)/.exec(line)?.[1];
+  return words !== undefined && readHeadline(words).isSetOff;
+}
+
+/** Each run of text that is part of no entry. */
+function skippedText(lines: readonly string[], isTaken: (at: number) => boolean): Remark[] {
+  const runs: LineRange[] = [];
+  let isOpen = false;
+  for (const [at, line] of lines.entries()) {
+    const run = runs.at(-1);
+    if (isTaken(at)) isOpen = false;
+    else if (line.trim() === "" || THEMATIC_BREAK.test(line)) continue;
+    else if (isOpen && run) run.to = at + 1;
+    else {
+      runs.push({ from: at, to: at + 1 });
+      isOpen = true;
+    }
+  }
+  return runs.map(({ from, to }) => leftOut(from, lines.slice(from, to)));
+}
+
+/** Headings that went into a story, where their author may have meant otherwise. */
+function swallowedHeadings({ lines, headings }: Outline, owners: readonly (Lesson | undefined)[]): Remark[] {
+  const levels = new Map(headings.map(({ from, level }) => [from, level]));
+  return lines.flatMap((line, at): Remark[] => {
+    const owner = owners[at];
+    const isSameLevel = owner && (levels.get(at) ?? 7) <= (levels.get(owner.from) ?? 0);
+    if (!owner || owner.from === at || !(isSameLevel || looksLikeEntry(line))) return [];
+    const place = levels.has(at) ? "" : ", inside a code fence, a quote or a comment,";
+    return [
+      {
+        kind: "guessed",
+        line: at + 1,
+        id: owner.id,
+        message: `"${clip(line.trim(), 60)}"${place} is kept as part of the story.`,
+      },
+    ];
+  });
+}
+
+function unclosedFence({ lines, fences }: Outline): number | undefined {
+  const last = fences.at(-1);
+  if (!last) return undefined;
+  const mark = /`{3,}|~{3,}/.exec(lines[last.from] ?? "")?.[0] ?? "";
+  const closing = lines[last.to - 1]?.trim() ?? "";
+  const closes = last.to - last.from > 1 && closing.startsWith(mark) && /^[`~]+$/.test(closing);
+  return !closes && lines.slice(last.from).some(looksLikeEntry) ? last.from : undefined;
+}
+
+/** Each distinct way to read the file, with the flag that picks it. */
+function doubtText(readings: Readings): string | undefined {
+  const rows = new Map<string, string>();
+  const [levels, others] = [LESSON_UNITS.filter((unit) => unit !== "item"), ["item"] as const];
+  for (const unit of [...levels, ...others]) {
+    const lessons = readings.lessonsBy(unit);
+    const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
+    if (lessons.length === 0 || rows.has(key) || (unit === "h1" && lessons.length === 1)) continue;
+    const titles = lessons.slice(0, 2).map(({ title, story }) => JSON.stringify(clip(title || story, 40)));
+    const percent = Math.round(readings.leftOutBy(lessons).share * 100);
+    rows.set(
+      key,
+      `  --each ${unit.padEnd(7)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`,
+    );
+  }
+  return rows.size > 1
+    ? ["it is not clear what one lesson is here. Pick a reading, and try it with --dry-run:", ...rows.values()].join(
+        "\n",
+      )
+    : undefined;
+}
+
+/** Gives each lesson the heading that it stands under, and a date from there or from its text if it has none. */
+function inContext(
+  { headings }: Outline,
+  found: readonly Lesson[],
+  owners: readonly (Lesson | undefined)[],
+): { lessons: Lesson[]; sections: Set<number> } {
+  const waiting = [...headings].reverse();
+  const sections = new Set<number>();
+  let above: Heading[] = [];
+  const lessons = found.map((lesson) => {
+    for (let next = waiting.at(-1); next && next.from <= lesson.from; next = waiting.at(-1)) {
+      const { level, from } = waiting.pop() as Heading;
+      above = [...above.filter((one) => one.level < level), ...(owners[from] ? [] : [next])];
+    }
+    const section = above.findLast(({ level }) => level > 1);
+    if (section) sections.add(section.from);
+    return withWrittenDate(
+      { ...lesson, section: section?.text },
+      above.map(({ text }) => text),
+    );
+  });
+  return { lessons, sections };
+}
+
+function parseMarkdown(text: string, path: string): ParseResult<MarkdownSource> {
+  const conflict = /^<{7} /m.test(text)
+    ? linesOutsideFencesAndComments(text).findIndex((line) => /^<{7} /.test(line))
+    : -1;
+  if (conflict >= 0) return parseError("it holds a merge conflict. Resolve that first.", conflict + 1);
+  // The front matter is read alone, since a file of lessons may be longer than a document of ours.
+  const front = /^\s*---[ \t]*\n(?=(?:#.*\n|\n)*["']?[\w-]+["']?:)[\s\S]*?\n---[ \t]*(?:\n|$)/.exec(text)?.[0] ?? "";
+  const document = readDocument(front);
+  if (!document.ok) return document;
+  const outline = outlineOf(front.replace(/[^\n]/g, "") + text.slice(front.length));
+  const fence = unclosedFence(outline);
+  if (fence !== undefined)
+    return parseError("this code fence never closes, and hides the entries below it. Close it.", fence + 1);
+  return ok({ path, fields: document.value.fields, outline, tree: sectionTree(outline) });
+}
+
+/** Reads one Markdown file. Every line goes into an entry, or into a remark that says it was left out. */
+export function readLessons(
+  source: string,
+  { path = "", each, isInFolder = false }: { path?: string; each?: LessonUnit; isInFolder?: boolean } = {},
+): ParseResult<LessonsFile> {
+  const text = unixText(source).replace(COLOURED_HEADING, "$1$2");
+  const skip = (message: string): ParseResult<LessonsFile> =>
+    ok({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
+  const parsed = parseMarkdown(text, path);
+  if (!parsed.ok) return parsed;
+  if (!each && isDecisionRecord(parsed.value)) return skip("It records a decision, and a decision is no incident.");
+  const { outline } = parsed.value;
+  const readings = new Readings(parsed.value);
+  const likeliest = each ?? readings.likeliest(isInFolder);
+  const doubt = likeliest ? undefined : doubtText(readings);
+  if (doubt) return parseError(doubt);
+  if (!likeliest && !isInFolder)
+    return skip('It has no heading, list or table of lessons. If it is one incident, add "--each file".');
+  const unit = likeliest ?? "file";
+  const found = readings.lessonsBy(unit);
+  const owners = ownersOf(outline, found);
+  const { lessons, sections } = inContext(outline, found, owners);
+  const [first] = lessons;
+  if (
+    !each &&
+    unit === "file" &&
+    isInFolder &&
+    (!first?.date || first.dateSource) &&
+    !first?.id &&
+    incidentPartCount(parsed.value) === 0
+  )
+    return skip(NOT_CLEARLY_AN_INCIDENT);
+  const remarks = skippedText(text.split("\n"), (at) => owners[at] !== undefined || sections.has(at));
+  return ok({ lessons, remarks: unit === "heading" ? [...remarks, ...swallowedHeadings(outline, owners)] : remarks });
+}

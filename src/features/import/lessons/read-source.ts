@@ -1,0 +1,106 @@
+import { isDerived } from "../../../core/model/derived-table.ts";
+import { ok, parseError } from "../../../lib/base/result.ts";
+import { counted, unixText } from "../../../lib/base/text.ts";
+import type { DateOrder, LessonUnit } from "./choices.ts";
+import { dayInField } from "./dates/dates.ts";
+import { settleDates } from "./dates/settle-dates.ts";
+import type { Lesson, LessonsFile, Refusable } from "./lesson.ts";
+import { NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
+import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
+import { stemOf } from "./shapes/whole-file.ts";
+import { isIncidentPartName, isRulesFile } from "./vocabulary.ts";
+
+/** The user's answers to what a source leaves in doubt. */
+export interface ReadingChoices {
+  each?: LessonUnit;
+  dates?: DateOrder;
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: text that was copied from a terminal has them
+const COLOUR_CODE = /\u001b\[[\d;]*m/g;
+
+export const MARKDOWN_FILE = /\.(?:md|mdx|markdown)$/i;
+
+export const RECORD_FILE = /\.(?:ya?ml|json)$/i;
+
+function showsIncident({ id, date, dateSource, unreadDate, story }: Lesson): boolean {
+  const keys = story.match(/^\*\*[^*\n]+:\*\*/gm) ?? [];
+  return Boolean(id || unreadDate || (date && !dateSource)) || keys.some(isIncidentPartName);
+}
+
+/** A folder may also hold a schema, settings or an export of the same incidents. Those are named and left out. */
+function readRecordInFolder(path: string, text: string, each: LessonUnit | undefined): LessonsFile {
+  const skip = (message: string): LessonsFile => ({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
+  const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML");
+  if (!file.ok) return skip(`It can't be read as an incident: ${file.problem.cause}`);
+  const [lesson, other] = file.value.lessons;
+  if (!lesson) return file.value;
+  if (other) return skip("It is a list. Import an export by its own name.");
+  const named = lesson.date && !lesson.dateSource ? undefined : dayInField(stemOf(path).replaceAll("_", "-"));
+  const dated = named ? { ...lesson, date: named, dateSource: undefined } : lesson;
+  if (each === "file" || showsIncident(dated)) return { ...file.value, lessons: [dated] };
+  return skip('It has no date, ID or key such as "impact" to show that it is an incident. "--each file" takes it too.');
+}
+
+function readByEnding(
+  path: string,
+  text: string,
+  each: LessonUnit | undefined,
+  isInFolder: boolean,
+): Refusable<LessonsFile> {
+  const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+  if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
+  if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
+  if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, each));
+  if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""));
+  if (ending === "json") return readListedLessons(text, "JSON");
+  if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON");
+  if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML");
+  if (/^(?:rst|adoc|org|html?|xml|toml)$/.test(ending))
+    return parseError(`import does not read .${ending}. Save it as Markdown, CSV, JSON or YAML.`);
+  return readLessons(text, { path, each, isInFolder });
+}
+
+/** Reads one file, or the files of a folder, given by their paths. A doubt about any of them refuses them all. */
+export function readSource(
+  files: ReadonlyMap<string, string>,
+  { each, dates, isFolder = false }: ReadingChoices & { isFolder?: boolean } = {},
+): Refusable<LessonsFile> {
+  const read: LessonsFile[] = [];
+  for (const [path, source] of files) {
+    const holdsRules = isDerived(source) || (isRulesFile(path) && (isFolder || !each));
+    const file = holdsRules
+      ? {
+          ok: true as const,
+          value: {
+            lessons: [],
+            remarks: [
+              {
+                kind: "skipped" as const,
+                message: 'It holds rules, not incidents. "import ." brings in the rules of other tools.',
+                text: source,
+              },
+            ],
+          },
+        }
+      : readByEnding(path, unixText(source), each, isFolder);
+    if (!file.ok) return { ok: false, problem: { ...file.problem, path } };
+    const { lessons, remarks } = file.value;
+    read.push({ lessons: lessons.map((one) => ({ ...one, path })), remarks: remarks.map((one) => ({ ...one, path })) });
+  }
+  const [unsure, ...others] = read
+    .flatMap(({ remarks }) => remarks)
+    .filter(({ message }) => message === NOT_CLEARLY_AN_INCIDENT);
+  const [doubts, taken] = [others.length + 1, read.filter((file) => file.lessons.length > 0).length];
+  if (unsure && doubts * 4 > taken) {
+    const cause = `nothing shows that this is an incident, and that holds for ${doubts} of ${doubts + taken} files. If each is one:\n  --each file  ${counted(doubts + taken, "entry", "entries")}`;
+    return { ok: false, problem: { path: unsure.path, line: 1, cause } };
+  }
+  const lessons = settleDates(
+    read.flatMap((file) => file.lessons),
+    dates,
+  );
+  return lessons.ok
+    ? { ok: true, value: { lessons: lessons.value, remarks: read.flatMap((file) => file.remarks) } }
+    : lessons;
+}

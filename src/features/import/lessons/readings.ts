@@ -1,0 +1,181 @@
+import type { LessonUnit } from "./choices.ts";
+import { dayInField } from "./dates/dates.ts";
+import type { Lesson } from "./lesson.ts";
+import type { LineRange, Outline } from "./outline.ts";
+import { type HeadedSection, isMarked, lessonOfSection, storySections, titledChildren } from "./sections.ts";
+import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
+import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
+import { separatedLessons } from "./shapes/separated.ts";
+import { tabledLessons } from "./shapes/tabled.ts";
+import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
+import { isAboutTheFile, isPartName, namesCollection } from "./vocabulary.ts";
+
+/** A reading is in doubt when it leaves out more than this share of the words, and more than a short preamble. */
+const MAX_LEFT_OUT = 1 / 3;
+const PREAMBLE_WORDS = 120;
+/** The share of sections or items that must agree for the structure to speak for itself. */
+const MOST = 0.75;
+/** A heading of up to this many words, over nothing but a list, is a topic such as "Testing". */
+const TOPIC_WORDS = 4;
+
+const wordCount = (text: string): number => text.match(/\p{Script=Han}{1,2}|[\p{L}\p{N}]+/gu)?.length ?? 0;
+const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
+  items.filter(test).length / Math.max(1, items.length);
+
+/** For each line, the range that it is part of. */
+export function ownersOf<T extends LineRange>({ lines }: Outline, ranges: readonly T[]): (T | undefined)[] {
+  const owners = new Array<T | undefined>(lines.length).fill(undefined);
+  for (const range of ranges) owners.fill(range, range.from, range.to);
+  return owners;
+}
+
+/** Every way to cut one Markdown file into lessons, and which of them its structure points to. */
+export class Readings {
+  private readonly outline: Outline;
+  private readonly cuts = new Map<LessonUnit, Lesson[]>();
+  private readonly rows: Lesson[];
+  private readonly named: Lesson[];
+  private readonly sections: HeadedSection[];
+  private readonly about: (HeadedSection | undefined)[];
+
+  constructor(private readonly source: MarkdownSource) {
+    const { outline, tree } = source;
+    this.outline = outline;
+    this.about = ownersOf(
+      outline,
+      tree.all.filter(
+        ({ heading, children }) => heading !== tree.title && children.length === 0 && isAboutTheFile(heading.text),
+      ),
+    );
+    this.rows = tabledLessons(outline).filter(({ from }) => !this.about[from]);
+    const headed = headedLessons(outline);
+    const withStatus = new Set(outline.headings.filter(hasKnownStatus).map(({ from }) => from));
+    const hasIds = headed.some(({ id }) => id) || shareOf(headed, ({ from }) => withStatus.has(from)) > 0.5;
+    this.named = hasIds ? headed : [];
+    this.sections = hasIds ? [] : storySections(tree.top);
+  }
+
+  lessonsBy(unit: LessonUnit): Lesson[] {
+    const lessons =
+      this.cuts.get(unit) ??
+      this.cut(unit)
+        .filter(({ id, date, title, story }) => title !== "" || ((id ?? date) !== undefined && story !== ""))
+        .sort((a, b) => a.from - b.from);
+    this.cuts.set(unit, lessons);
+    return lessons;
+  }
+
+  /** The words that belong to no lesson, and their share of the file. Headings and instructions don't count. */
+  leftOutBy(lessons: readonly Lesson[]): { words: number; share: number } {
+    const owners = ownersOf(this.outline, lessons);
+    const wordsIn = (isCounted: (at: number) => boolean): number =>
+      wordCount(
+        this.outline.lines.filter((line, at) => isCounted(at) && !this.about[at] && !/^#+ /.test(line)).join("\n"),
+      );
+    const words = wordsIn((at) => !owners[at]);
+    return { words, share: words && words / wordsIn(() => true) };
+  }
+
+  /** What one lesson is in this file, or undefined when that is in doubt. */
+  likeliest(isInFolder: boolean): LessonUnit | undefined {
+    if (this.isOneIncident(isInFolder)) return "file";
+    const unit = this.named.length > 0 ? "heading" : this.unitByStructure();
+    if (!unit) return undefined;
+    const lessons = this.lessonsBy(unit);
+    const { words, share } = this.leftOutBy(lessons);
+    const isSure = shareOf(lessons, hasIdDateOrStatus) >= MOST;
+    if (share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isSure))) return undefined;
+    // Titles such as "Cause" and "Fix" show that one story was cut into its parts.
+    return shareOf(lessons, ({ title }) => isPartName(title)) > 1 - MOST ? undefined : unit;
+  }
+
+  private cut(unit: LessonUnit): Lesson[] {
+    const { outline, rows } = this;
+    if (unit === "file") return [lessonOfFile(this.source)];
+    if (unit === "row") return rows;
+    if (unit === "block") return separatedLessons(outline);
+    if (unit === "item") {
+      const lists = this.listsOutside(this.about);
+      const marked = lists.filter((list) => list.some(hasIdDateOrStatus));
+      const isLog = shareOf(marked.flat(), hasIdDateOrStatus) >= 0.5;
+      return [...(isLog || rows.length > 0 ? marked : lists).flat(), ...rows];
+    }
+    if (unit === "heading" && this.named.length > 0) return [...this.named, ...this.namedBesideHeadings()];
+    const atLevel = this.source.tree.all.filter(
+      ({ heading }) => `h${heading.level}` === unit && !isAboutTheFile(heading.text),
+    );
+    return (unit === "heading" ? this.sections : atLevel)
+      .map((section) => lessonOfSection(outline, section))
+      .filter((lesson) => lesson.story !== "" || hasIdDateOrStatus(lesson) || wordCount(lesson.title) > TOPIC_WORDS);
+  }
+
+  private listsOutside(owners: readonly (LineRange | undefined)[]): Lesson[][] {
+    const { lists, paragraphs } = this.outline;
+    const isFree = ({ from }: LineRange): boolean => !owners[from] && !this.about[from];
+    return listedLessons({
+      ...this.outline,
+      lists: lists.map((items) => items.filter(isFree)),
+      paragraphs: paragraphs.filter(isFree),
+    });
+  }
+
+  /** Beside headings, a list is usually a table of contents or names removed IDs, so an item must be complete. */
+  private namedBesideHeadings(): Lesson[] {
+    const [owners, ids] = [ownersOf(this.outline, this.named), new Set(this.named.map(({ id }) => id))];
+    return [...this.listsOutside(owners).flat(), ...this.rows].filter(
+      (one) => one.id && !owners[one.from] && !ids.has(one.id) && one.title !== "" && hasKnownStatus(one) && one.date,
+    );
+  }
+
+  private isOneIncident(isInFolder: boolean): boolean {
+    const { path, fields, tree } = this.source;
+    if (this.named.length > 1 || tree.top.filter(isMarked).length > 1) return false;
+    const title = typeof fields.title === "string" ? fields.title : (tree.title?.text ?? "");
+    const isCollection = namesCollection(title) || namesCollection(stemOf(path));
+    const parts = incidentPartCount(this.source);
+    const hasStoriesBelow = tree.top.some(
+      (section) => section.children.filter((child) => child.children.some(({ isPart }) => isPart)).length > 1,
+    );
+    if (parts > 1 && !hasStoriesBelow && (!isCollection || shareOf(tree.top, ({ isPart }) => isPart) > 0.5))
+      return true;
+    if (isCollection || this.named.some(({ from }) => from !== tree.title?.from)) return false;
+    const isDated = dayInField(stemOf(path)) !== undefined || "date" in fields;
+    return isInFolder || (title !== "" && (isDated || parts * 2 >= Math.max(1, tree.top.length)));
+  }
+
+  private unitByStructure(): LessonUnit | undefined {
+    const { sections, rows, outline } = this;
+    const items = this.cut("item");
+    const listed = items.length === rows.length ? "row" : "item";
+    const isLog = shareOf(items, hasIdDateOrStatus) >= MOST && this.leftOutBy(items).share <= MAX_LEFT_OUT;
+    const isHeaded = shareOf(sections, isMarked) >= 0.5;
+    // One dated line under each title opens that title's story.
+    const opensStories =
+      items.length <= sections.length && shareOf(sections, ({ heading }) => heading.title !== "") >= MOST;
+    if (isLog && opensStories && !items.some(({ id }) => id))
+      return shareOf(items, ({ from }) => /^[-*+] /.test(outline.lines[from] ?? "")) < 0.5 ? "heading" : listed;
+    if (isLog && (!isHeaded || items.some(({ id }) => id))) return listed;
+    if (sections.length === 0) return items.length > 0 ? listed : undefined;
+
+    // A dated or counted heading over titled ones may be one lesson, or a day's work with several.
+    const chosen = new Set(sections);
+    const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
+    if (above.some((one) => isMarked(one) && titledChildren(one).some((child) => !isMarked(child)))) return undefined;
+    if (isHeaded) return "heading";
+
+    const owners = ownersOf(outline, items);
+    const kinds = sections.flatMap(({ heading, to, children }) => {
+      const text = outline.lines.slice(heading.to, to).map((line, at) => ({ line, item: owners[heading.to + at] }));
+      const own = [...new Set(text.flatMap(({ item }) => item ?? []))];
+      const hasProse = text.some(({ line, item }) => !item && wordCount(line) > 0 && !line.startsWith("|"));
+      const hasFields = own.some(({ title }) => isPartName(title.split(/[:：]/)[0] ?? ""));
+      if (own.length === 0) return hasProse ? "story" : [];
+      if (hasFields || children.length > 0) return "story";
+      const isTopic = wordCount(heading.title) <= TOPIC_WORDS;
+      if (hasProse) return isTopic && heading.title === "" ? "unsure" : "story";
+      return isTopic ? "list" : "unsure";
+    });
+    if (shareOf(kinds, (kind) => kind === "list") >= MOST) return listed;
+    return shareOf(kinds, (kind) => kind === "story") >= MOST && !kinds.includes("list") ? "heading" : undefined;
+  }
+}

@@ -1,0 +1,86 @@
+import { dayIn } from "./dates/dates.ts";
+import { withLabels } from "./field-labels.ts";
+import { readHeadline } from "./headline.ts";
+import { type Lesson, storyOf } from "./lesson.ts";
+import type { Heading, LineRange, Outline } from "./outline.ts";
+import { isAboutTheFile, isIncidentPartName, isPartName, namesCollection, plainName } from "./vocabulary.ts";
+
+/** A heading, with all that stands under it. */
+export interface HeadedSection extends LineRange {
+  heading: Heading;
+  children: HeadedSection[];
+  /** It is a part of one story, such as "Impact": by its name, or since other sections have one of that name. */
+  isPart: boolean;
+}
+
+/** The sections below the file's title, or the highest ones where it has no title. */
+export interface SectionTree {
+  title: Heading | undefined;
+  top: HeadedSection[];
+  all: HeadedSection[];
+}
+
+export function sectionTree({ headings, lines }: Outline): SectionTree {
+  const [roots, open, all]: [HeadedSection[], HeadedSection[], HeadedSection[]] = [[], [], []];
+  const parents = new Map<string, Set<HeadedSection | undefined>>();
+  for (const heading of headings) {
+    while ((open.at(-1)?.heading.level ?? 0) >= heading.level) (open.pop() as HeadedSection).to = heading.from;
+    const section = { heading, from: heading.from, to: lines.length, children: [], isPart: false };
+    const name = /\d/.test(heading.text) ? "" : plainName(heading.text);
+    if (name !== "") parents.set(name, (parents.get(name) ?? new Set()).add(open.at(-1)));
+    (open.at(-1)?.children ?? roots).push(section);
+    open.push(section);
+    all.push(section);
+  }
+  for (const section of all) {
+    const { text, date } = section.heading;
+    if (date) continue;
+    const isRepeated = (parents.get(plainName(text))?.size ?? 0) > 1;
+    section.isPart = !/^\p{L}+ #?\d/u.test(text) && (isPartName(text) || isRepeated);
+  }
+  const [first, ...others] = roots;
+  const tellsIncident = ({ children }: HeadedSection): boolean =>
+    children.filter(({ heading }) => isIncidentPartName(heading.text)).length > 1;
+  const isTitle =
+    first !== undefined &&
+    ((first.heading.level === 1 &&
+      (others.length === 0 || (tellsIncident(first) && !others.some(({ children }) => children.length > 0)))) ||
+      (namesCollection(first.heading.text) && !first.heading.date));
+  return isTitle
+    ? { title: first.heading, top: [...first.children, ...others], all }
+    : { title: undefined, top: roots, all };
+}
+
+/** Its heading has a date and a title, or counts it, as "Lesson 3:" and "L3." do. */
+export function isMarked({ heading }: HeadedSection): boolean {
+  return (
+    (heading.title !== "" && (heading.date ?? dayIn(heading.text)) !== undefined) ||
+    /^\W{0,3}(?:(?:lesson|incident|bug|mistake|issue|gotcha) #?|[A-Z])\d+\b/i.test(heading.text)
+  );
+}
+
+/** The sections under this one that have titles of their own. */
+export function titledChildren({ children }: HeadedSection): HeadedSection[] {
+  return children.filter(({ isPart }) => !isPart);
+}
+
+/** The sections that tell one thing each: those with nothing under them but the parts of a story. */
+export function storySections(sections: readonly HeadedSection[]): HeadedSection[] {
+  const isMostlyFlat = sections.filter((one) => titledChildren(one).length === 0).length >= sections.length * 0.75;
+  return sections.flatMap((section) => {
+    if (isAboutTheFile(section.heading.text) && !section.children.some(isMarked)) return [];
+    const titled = titledChildren(section);
+    if (section.isPart && titled.length === 0) return /s$/.test(plainName(section.heading.text)) ? section : [];
+    const hasOwnText = (section.children[0]?.from ?? section.to) > section.heading.to + 1;
+    const hasParts =
+      titled.length * 2 <= section.children.length ||
+      section.children.some(({ heading }) => isIncidentPartName(heading.text)) ||
+      (isMostlyFlat && hasOwnText);
+    return !section.isPart && hasParts && !titled.some(isMarked) ? section : storySections(section.children);
+  });
+}
+
+export function lessonOfSection({ lines }: Outline, { heading, from, to }: HeadedSection): Lesson {
+  const { id, title, status, date } = heading.isSetOff ? heading : readHeadline(heading.text, { hasId: false });
+  return withLabels({ id, title, status, date, from, to, story: storyOf(lines.slice(heading.to, to)) });
+}

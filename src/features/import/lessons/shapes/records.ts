@@ -1,0 +1,129 @@
+import { clip, oneLine, unique } from "../../../../lib/base/text.ts";
+import { dayIn, withoutDay } from "../dates/dates.ts";
+import { dateField } from "../field-labels.ts";
+import { bare, leadingId, readHeadline, statusText } from "../headline.ts";
+import type { Lesson } from "../lesson.ts";
+import type { LineRange } from "../outline.ts";
+import { isStandardName } from "./headed.ts";
+
+/** The names of the columns or keys that hold each part of an entry, likeliest first. */
+const FIELD_NAMES = {
+  id: [/^(?:id|key|ref|no|#|(?:entry|incident|lesson) id|issue key)$/, /^(?:issue id|number)$/],
+  date: [
+    /^(?:date|day|when)\b|^(?!due|end|review|update|last|clos|resol).*\bdate$/,
+    /^(?:occurred|start(?:ed)?|created|opened|logged|reported|published|timestamp|datum|fecha)(?: at| on| time)?$/,
+  ],
+  status: [/^(?:status|state)$/],
+  title: [
+    /^title$/,
+    /^(?:summary|subject|headline|short description)$/,
+    /^(?:incident|what|summary|problem|issue|failure|mistake|symptom|bug)\b(?! (?:id|key|type|number|date)$)/,
+    /^(?:lesson|learning|rule)/,
+    /^name$/,
+    /^description$/,
+  ],
+  rule: [/^rule\b/, /^(?:lesson|learning|takeaway|prevention)/],
+  tags: [/^(?:tags|labels)$/],
+};
+
+/** The place of each part among the cells, or -1. */
+export type Columns = Record<keyof typeof FIELD_NAMES, number>;
+
+export function fieldName(header: string): string {
+  return oneLine(bare(header).replace(/(?<=[a-z])(?=[A-Z])|_/g, " ")).toLowerCase();
+}
+
+/** A name such as CVE-2026-1234 is what an incident refers to, and several may share it. */
+function isBareId(cell: string): boolean {
+  const id = leadingId(cell);
+  return id !== undefined && !isStandardName(id) && readHeadline(cell).title === "";
+}
+
+/**
+ * Finds each part by its column's name, and an ID or a date also by what most of the rows hold. An object that stands
+ * alone has no other rows to compare with, and its "ticket" or "updated" would pass for its own ID or date.
+ */
+export function columnsOf(header: readonly string[], rows: readonly (readonly string[])[], isAlone = false): Columns {
+  const names = header.map(fieldName);
+  const holding = (test: (cell: string) => unknown): number =>
+    isAlone ? -1 : names.findIndex((_, at) => rows.filter((row) => test(row[at] ?? "")).length * 2 > rows.length);
+  const named = (part: keyof Columns, ...taken: number[]): number =>
+    FIELD_NAMES[part]
+      .map((pattern) => names.findIndex((name, at) => pattern.test(name) && !taken.includes(at)))
+      .find((at) => at >= 0) ?? -1;
+  const hasIds = rows.some((row) => leadingId(row[named("id")] ?? ""));
+  const id = hasIds ? named("id") : holding(isBareId);
+  const date = named("date") >= 0 ? named("date") : holding((cell) => cell.length < 20 && dayIn(cell));
+  const title = named("title", id, date, named("id"));
+  return { id, date, status: named("status"), title, rule: named("rule", title, id, date), tags: named("tags") };
+}
+
+export function isIdHeader(header: string): boolean {
+  return FIELD_NAMES.id.some((pattern) => pattern.test(fieldName(header)));
+}
+
+/** One row, object or front matter. Each cell that no field takes whole goes into the story, under its name. */
+export function lessonOfRecord(
+  header: readonly string[],
+  cells: readonly string[],
+  columns: Columns,
+  lines: LineRange,
+): Lesson {
+  const cell = (part: keyof Columns): string => {
+    const text = cells[columns[part]]?.trim() ?? "";
+    return /^[\u2012-\u2015-]*$|^(?:n\/a|tbd|none|null|\?)$/i.test(text) ? "" : text;
+  };
+  const headline = columns.id < 0 ? readHeadline(cell("title")) : undefined;
+  const named = headline?.isSetOff ? headline : undefined;
+  const status = statusText(cell("status")) || undefined;
+  const dated = dateField(cell("date"));
+  const tags = /[:\n]/.test(cell("tags")) ? [] : unique(cell("tags").split(/[,;]/).map(oneLine).filter(Boolean));
+  const id = named?.id ?? leadingId(cell("id"));
+  const isTakenWhole: Record<keyof Columns, boolean> = {
+    id: id !== undefined && readHeadline(cell("id")).title === "" && !cell("id").includes(" "),
+    date: dated.date !== undefined && !/\p{L}{2}/u.test(withoutDay(cell("date"))),
+    status: true,
+    title: !named?.status,
+    rule: true,
+    tags: tags.length > 0,
+  };
+  const used = (Object.keys(columns) as (keyof Columns)[])
+    .filter((part) => isTakenWhole[part] || cell(part) === "")
+    .map((part) => columns[part]);
+  const story = cells.flatMap((text, at) => {
+    if (text.trim() === "" || used.includes(at)) return [];
+    const label = header[at] ? `**${bare(header[at])}:**${/^- |\n/.test(text) ? "\n\n" : " "}` : "";
+    return label + text.trim().replace(/<br ?\/?>/gi, "\n");
+  });
+  return {
+    ...lines,
+    ...dated,
+    id,
+    title: named?.title ?? oneLine(bare(cell("title"))),
+    date: dated.date ?? named?.date ?? dayIn(clip(status ?? "", 1000)),
+    rule: oneLine(cell("rule")) || undefined,
+    status,
+    tags,
+    story: story.join("\n\n"),
+  };
+}
+
+/** One text for each key of an object, or each item of a list. */
+function itemsOf(value: object): string[] {
+  if (Array.isArray(value))
+    return value.map((item) => (typeof item === "object" && item ? itemsOf(item).join("\n") : cellOf(item)));
+  return Object.entries(value).map(([key, item]) => {
+    const text = cellOf(item);
+    return `${key}:${text.startsWith("- ") ? "\n" : " "}${text}`.trimEnd();
+  });
+}
+
+/** A value of JSON or YAML as the text of a cell. */
+export function cellOf(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (typeof value !== "object") return String(value);
+  const items = itemsOf(value);
+  return items.some((item) => /[\n,:]/.test(item))
+    ? items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")
+    : items.join(", ");
+}

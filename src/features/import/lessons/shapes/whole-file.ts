@@ -1,0 +1,88 @@
+import { oneLine } from "../../../../lib/base/text.ts";
+import type { YamlMap } from "../../../../lib/formats/yaml/fast-reader.ts";
+import { dayInField, withoutDay } from "../dates/dates.ts";
+import { withLabels } from "../field-labels.ts";
+import { readHeadline } from "../headline.ts";
+import { firstSentence, type Lesson, storyOf } from "../lesson.ts";
+import type { Outline } from "../outline.ts";
+import type { SectionTree } from "../sections.ts";
+import { isIncidentPartName, isPartName, plainName } from "../vocabulary.ts";
+import { isStandardName } from "./headed.ts";
+import { cellOf, columnsOf, lessonOfRecord } from "./records.ts";
+
+/** A Markdown file, parsed. */
+export interface MarkdownSource {
+  path: string;
+  fields: YamlMap;
+  outline: Outline;
+  tree: SectionTree;
+}
+
+/** The file's name without its ending. An index.md is named by its folder. */
+export function stemOf(path: string): string {
+  return (
+    path
+      .replace(/\.\w+$/, "")
+      .replace(/[\\/](?:index|readme)$/i, "")
+      .split(/[\\/]/)
+      .at(-1) ?? ""
+  );
+}
+
+/** A decision record says what was chosen and what follows from it, and nothing of what broke. */
+export function isDecisionRecord({ path, tree }: MarkdownSource): boolean {
+  const names = tree.top.map(({ heading }) => plainName(heading.text));
+  const count = (pattern: RegExp): number => names.filter((name) => pattern.test(name)).length;
+  if (count(/^(?:impact|timeline|root cause|what happened)/) > 0) return false;
+  const signs = count(/^(?:decision(?: outcome| drivers)?|consequences|considered options)$/);
+  const isNamed = /(?:^|[\\/])(?:adrs?|decisions)[\\/][^\\/]*$/i.test(path) || /^ADR\b/.test(tree.title?.text ?? "");
+  return isNamed || (signs > 0 && signs + count(/^(?:status|context)/) > 1);
+}
+
+export function incidentPartCount({ tree }: MarkdownSource): number {
+  return tree.top.filter(({ heading }) => isIncidentPartName(heading.text)).length;
+}
+
+/** The whole file as one lesson. Front matter comes first, then the title and the labels, then the file's name. */
+export function lessonOfFile({ path, fields, outline, tree }: MarkdownSource): Lesson {
+  const [header, cells] = [Object.keys(fields), Object.values(fields).map(cellOf)];
+  const range = { from: 0, to: outline.lines.length };
+  const [first] = outline.headings;
+  const heading = tree.title ?? (first && !isPartName(first.text) && first.level < 3 ? first : undefined);
+  const columns = columnsOf(header, []);
+  const id = header.findIndex((key) => /^(?:incident[_-]?)?id$/.test(key));
+  const title = heading && !header.includes("title") ? -1 : header.findIndex((key) => /^(?:title|name)$/.test(key));
+  const rule = header.indexOf("rule");
+  const front = lessonOfRecord(
+    header,
+    cells,
+    { ...columns, id, title: header.includes("title") ? header.indexOf("title") : title, rule },
+    range,
+  );
+  const hasId = heading?.isSetOff === true && !isStandardName(heading.id ?? "");
+  const headline = heading && readHeadline(heading.text, { hasId });
+  const stem = stemOf(path);
+  const fromName = withoutDay(stem)
+    .replace(/[-_\s]+/g, " ")
+    .trim();
+  const hasWords = /\p{L}{2}/u.test(fromName) && !/^[\da-f ]+$/.test(fromName);
+  const isHeadingTaken = headline && (front.title === "" || front.title === heading.text);
+  const body = outline.lines.filter((_, at) => !(isHeadingTaken && at >= heading.from && at < heading.to));
+  const nameId = /^[A-Z]+\d*-\d+(?:-\d+)?(?!\d)/.exec(stem)?.[0];
+  const lesson = withLabels({
+    ...front,
+    id: front.id ?? headline?.id ?? (nameId && !isStandardName(nameId) ? nameId : undefined),
+    title: front.title || headline?.title || "",
+    date: front.date ?? headline?.date,
+    status: front.status ?? headline?.status,
+    story: storyOf(body),
+    isReport: true,
+  });
+  const named = dayInField(stem.replaceAll("_", "-"));
+  return {
+    ...lesson,
+    ...(named && (!lesson.date || lesson.dateSource) ? { date: named, dateSource: undefined } : {}),
+    title: lesson.title || (hasWords ? fromName : firstSentence(oneLine(lesson.story.slice(0, 2000)))) || stem,
+    story: [lesson.story, front.story].filter(Boolean).join("\n\n"),
+  };
+}

@@ -1,0 +1,206 @@
+import type { Entry, Relation } from "../../../core/model/ledger/entry.ts";
+import { isPlaceholder } from "../../../core/model/ledger/id.ts";
+import { clip, oneLine, unique } from "../../../lib/base/text.ts";
+import { predecessorsIn, successorsIn, verdictOf } from "./headline.ts";
+import type { Lesson, Remark } from "./lesson.ts";
+
+/** What an import needs to know besides the file. */
+export interface ImportContext {
+  /** The ledger as it is. Its entries are never changed. */
+  existing: ReadonlyMap<string, Pick<Entry, "title" | "date" | "body" | "rule">>;
+  /** An ID that follows from the text alone, so that a second run finds the same one. */
+  idFor: (text: string) => string;
+  /** The day on which git first saw the entry. */
+  firstSeen: (lesson: Lesson) => string | undefined;
+  today: string;
+}
+
+/** Two different entries with one ID. Without `other`, the other one is in the ledger. */
+export interface IdClash {
+  id: string;
+  lesson: Pick<Lesson, "path" | "from">;
+  other?: Pick<Lesson, "path" | "from">;
+}
+
+export interface Conversion {
+  entries: Entry[];
+  /** The IDs that the ledger has already. */
+  present: string[];
+  clashes: IdClash[];
+  remarks: Remark[];
+}
+
+type NamedLesson = Lesson & { ourId: string };
+
+/** Our IDs have one dash, so INC-2026-014 becomes INC-2026014. */
+function inOurForm(id: string): string {
+  return id.replace(/(?<=-.*)-/g, "");
+}
+
+class LessonConverter {
+  readonly result: Conversion = { entries: [], present: [], clashes: [], remarks: [] };
+  private readonly named = new Map<string, NamedLesson>();
+  private readonly repeats = new Map<string, number>();
+
+  constructor(private readonly context: ImportContext) {}
+
+  convert(lessons: readonly Lesson[]): void {
+    for (const lesson of lessons)
+      this.name(lesson.title === "" ? { ...lesson, title: clip(oneLine(lesson.story), 100) } : lesson);
+    const all = [...this.named.values()];
+    // The order of a folder's files says nothing of time, so a date passes only between the entries of one file.
+    const before = new Map<string | undefined, string>();
+    const firstDays = new Map(all.flatMap(({ path, date }) => (date ? [[path, date] as const] : [])).reverse());
+    const fresh = new Map<string, Entry>();
+    for (const lesson of all) {
+      const [date, source] = this.dayOf(lesson, before.get(lesson.path), firstDays.get(lesson.path));
+      if (source !== "today") before.set(lesson.path, date);
+      if (this.isPresent(lesson)) continue;
+      if (source) this.remark(lesson, `It gives no date of its own, so it takes ${date} from ${source}.`);
+      fresh.set(lesson.ourId, this.entryOf(lesson, date));
+    }
+    for (const lesson of all) this.setStatus(lesson, fresh);
+    this.result.entries = [...fresh.values()];
+  }
+
+  private remark({ path, from, ourId }: NamedLesson, message: string, kind: Remark["kind"] = "guessed"): void {
+    this.result.remarks.push({ kind, path, line: from + 1, id: ourId, message });
+  }
+
+  private name(lesson: Lesson): void {
+    const ourId = lesson.id === undefined ? this.makeId(lesson) : inOurForm(lesson.id);
+    const other = this.named.get(ourId);
+    const comparable = ({ title, story, status, date, rule }: Lesson): string =>
+      oneLine([title, story, status, date, rule].join("\0"));
+    if (!other) this.named.set(ourId, { ...lesson, ourId });
+    else if (comparable(other) === comparable(lesson))
+      this.remark({ ...lesson, ourId }, `It repeats line ${other.from + 1}.`, "skipped");
+    else this.result.clashes.push({ id: ourId, lesson: other, other: lesson });
+  }
+
+  /** An incident that a list tells twice happened twice, and is two entries. */
+  private makeId(lesson: Lesson): string {
+    const { title, date = "", dateSource } = lesson;
+    const earlier = this.earlierId(lesson);
+    if (earlier) return earlier;
+    const text = `${dateSource ? "" : date} ${title}`;
+    for (let attempt = this.repeats.get(text) ?? 0; ; attempt++) {
+      const id = this.context.idFor(`${attempt} ${text}`);
+      if (this.named.has(id) || isPlaceholder(id) || (this.context.existing.get(id)?.title ?? title) !== title)
+        continue;
+      this.repeats.set(text, attempt + 1);
+      return id;
+    }
+  }
+
+  /** Release 0.1.0 read fewer dates, and made such a lesson's ID from its title alone. */
+  private earlierId({ title, story, date, dateSource }: Lesson): string | undefined {
+    for (let attempt = 0; date && !dateSource; attempt++) {
+      const id = this.context.idFor(`${attempt}  ${title}`);
+      const existing = this.context.existing.get(id);
+      if (existing?.title !== title) break;
+      const isSame = existing.date === date || (story !== "" && oneLine(existing.body).startsWith(oneLine(story)));
+      if (isSame && !this.named.has(id)) return id;
+    }
+    return undefined;
+  }
+
+  private dayOf(
+    lesson: Lesson,
+    before: string | undefined,
+    firstDay: string | undefined,
+  ): [day: string, source?: string] {
+    if (lesson.date && !lesson.dateSource) return [lesson.date];
+    const { today } = this.context;
+    const { year = "" } = lesson;
+    const inYear = (day: string | undefined): string | undefined => (day?.startsWith(year) ? day : undefined);
+    const guesses: [string | undefined, string | undefined][] = [
+      [lesson.date, lesson.dateSource],
+      [inYear(this.context.firstSeen(lesson)), "git"],
+      [inYear(before), "the entry before it"],
+      [inYear(firstDay), "the first entry that has one"],
+      [inYear(today) || !year ? undefined : `${year}-01-01`, "the year that it names"],
+    ];
+    const [day = today, source = "today"] = guesses.find(([guess]) => guess !== undefined && guess <= today) ?? [];
+    return [day, source];
+  }
+
+  private isPresent(lesson: NamedLesson): boolean {
+    const existing = this.context.existing.get(lesson.ourId);
+    if (!existing) return false;
+    const sameTitle = existing.title === lesson.title;
+    const sameStory = oneLine(existing.body).startsWith(oneLine(lesson.story)) && (sameTitle || lesson.story !== "");
+    if (!sameTitle && !sameStory) this.result.clashes.push({ id: lesson.ourId, lesson });
+    else if (!sameTitle || !sameStory)
+      this.remark(lesson, `The ledger has it with another ${sameTitle ? "story" : "title"}, which stays.`, "skipped");
+    this.result.present.push(lesson.ourId);
+    return true;
+  }
+
+  private entryOf(lesson: NamedLesson, date: string): Entry {
+    const { id, ourId, title, status, section, story, tags = [] } = lesson;
+    if (id !== undefined && id !== ourId) this.remark(lesson, `It was ${id}, and an ID has one dash.`);
+    const kept = { original_id: id === ourId ? undefined : id, original_status: status, section };
+    const extra = Object.fromEntries(
+      Object.entries(kept).filter((pair): pair is [string, string] => pair[1] !== undefined),
+    );
+    return { id: ourId, date, title, rule: undefined, paths: [], tags, relations: {}, extra, body: story };
+  }
+
+  /** A status is derived from later entries, so the relation goes on the successor. False if no new entry took it. */
+  private linkSuccessors(lesson: NamedLesson, relation: Relation, fresh: ReadonlyMap<string, Entry>): boolean {
+    const named = unique(successorsIn(lesson.status ?? "").map(inOurForm)).filter((id) => id !== lesson.ourId);
+    const successors = named.flatMap((id) => fresh.get(id) ?? []);
+    for (const { relations } of successors)
+      relations[relation] = unique([...(relations[relation] ?? []), lesson.ourId]);
+    if (!fresh.has(lesson.ourId)) return successors.length > 0;
+    for (const id of named.filter((one) => !fresh.has(one))) {
+      const why = this.context.existing.has(id) ? "is in the ledger already, and can't change" : "is not in the file";
+      this.remark(
+        lesson,
+        `Its successor ${id} ${why}.${successors.length > 0 ? "" : " So it gets no rule, and is pending."}`,
+      );
+    }
+    if (named.length === 0)
+      this.remark(lesson, `"${lesson.status}" names no successor, so it gets no rule, and is pending.`);
+    return successors.length > 0;
+  }
+
+  private setStatus(lesson: NamedLesson, fresh: ReadonlyMap<string, Entry>): void {
+    const { status, rule, title } = lesson;
+    const stated = status === undefined ? (rule ? "rule" : "pending") : verdictOf(status);
+    const isUnresolved = lesson.isReport && !rule && !/promoted/i.test(status ?? "");
+    const verdict = isUnresolved && (stated === "rule" || stated === "unknown") ? "pending" : stated;
+    const relation = verdict === "superseded" ? "supersedes" : verdict === "withdrawn" ? "withdraws" : undefined;
+    const isSucceeded = relation !== undefined && this.linkSuccessors(lesson, relation, fresh);
+    const entry = fresh.get(lesson.ourId);
+    if (!entry) {
+      if (verdict === "rule" && !this.context.existing.get(lesson.ourId)?.rule)
+        this.remark(lesson, "The ledger has it with no rule. Give it one with promote.", "skipped");
+      return;
+    }
+    const replaced = predecessorsIn(status ?? "")
+      .map(inOurForm)
+      .filter((id) => id !== entry.id && (this.named.has(id) || this.context.existing.has(id)));
+    if (replaced.length > 0) entry.relations.supersedes = unique([...(entry.relations.supersedes ?? []), ...replaced]);
+    if (verdict === "rule" && !rule && /^\W{0,4}rule\W{0,2}:/im.test(lesson.story))
+      this.remark(lesson, 'Its title is its rule, and its "Rule:" line stays in the story.');
+    if (verdict === "unknown") this.remark(lesson, `The status "${status}" is not known, so it is pending.`);
+    const isFixed = rule !== undefined && /^(?:fixed|resolved|closed)\b/i.test(status ?? "");
+    if (verdict === "rule" || isFixed || (isSucceeded && !isUnresolved)) entry.rule = rule ?? title;
+    else if (rule) {
+      entry.body = `${entry.body}\n\n**Rule:** ${rule}`.trim();
+      this.remark(
+        lesson,
+        `With the status "${status}", its rule is only kept in the story. To put it in force, use promote.`,
+      );
+    }
+  }
+}
+
+/** Turns lessons into the entries that the ledger lacks. */
+export function toEntries(lessons: readonly Lesson[], context: ImportContext): Conversion {
+  const converter = new LessonConverter(context);
+  converter.convert(lessons);
+  return converter.result;
+}

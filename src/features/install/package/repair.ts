@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
+import { ownRelease } from "../../../core/store/release/own-release.ts";
+import { damageIn, MANIFEST_NAME, manifestOf } from "../../../core/store/release/release-manifest.ts";
+import { listFolderVersions } from "../../../lib/git/history/folder-versions.ts";
+import type { Repository } from "../../../lib/git/repository.ts";
+import { checksum } from "../../../lib/system/checksum.ts";
+import { readBytes, readStat, resolveInProject } from "../../../lib/system/read.ts";
+import { remove, writeFile } from "../../../lib/system/write.ts";
+import { filesInArchive, findReleaseFolder, isExecutable, loadRelease, type Release, readRelease } from "./release.ts";
+
+type Files = Map<string, Buffer>;
+
+async function readCommittedCopies(repository: Repository, path: string): Promise<Files[]> {
+  const { trees, objects } = repository;
+  const readFolder = async (folder: string | undefined): Promise<Files> => {
+    const files: Files = new Map();
+    for (const { path, objectId } of await trees.files(folder)) files.set(path, (await objects.read(objectId)).content);
+    return files;
+  };
+  // A partial clone may lack some of them, and the other copies may be enough.
+  const copies = await Promise.allSettled((await listFolderVersions(repository, path)).map(readFolder));
+  return copies.flatMap((copy) => (copy.status === "fulfilled" ? [copy.value] : []));
+}
+
+/** Wherever a release's true bytes may be. None of these is trusted: the manifest decides. */
+async function readCopies(repository: Repository, version: string): Promise<Files[]> {
+  // Ledgerline's checkout keeps each earlier release, two folders above the one that it builds. The npm package has 0.1.0.
+  const earlier = readBytes(join(ownRelease(), "../../test/samples", `release-${version}.tar.gz`));
+  return [
+    readRelease(join(repository.sharedDir, "releases", version)).stored,
+    ...(await readCommittedCopies(repository, `${RELEASES_PATH}/${version}`)),
+    readRelease(ownRelease()).stored,
+    ...(earlier ? [filesInArchive(earlier)] : []),
+  ];
+}
+
+/** The files that a manifest lists, each from any copy that has its true bytes. Undefined if one is nowhere. */
+function assemble(manifest: Buffer, copies: readonly Files[]): Files | undefined {
+  const files: Files = new Map();
+  for (const line of manifest.toString().split(/\r?\n/).filter(Boolean)) {
+    const [sum, path] = [line.slice(0, 64), line.slice(66)];
+    const bytes = copies.map((copy) => copy.get(path)).find((one) => one && checksum(one) === sum);
+    if (!bytes || /(?:^|[\\/])\.\.[\\/]/.test(path)) return undefined;
+    files.set(path, bytes);
+  }
+  return files.has("bin/ledgerline") ? files.set(MANIFEST_NAME, Buffer.from(manifestOf(files))) : undefined;
+}
+
+/**
+ * The true files of a damaged release. Its manifest may be damaged too, so the one that fits its files best counts.
+ * That keeps another build under the same version from taking its place.
+ */
+export function trueFilesOf(version: string, damaged: Files, copies: readonly Files[]): Files | undefined {
+  const all = [damaged, ...copies];
+  const ofThisVersion = copies.filter((copy) => copy.get("VERSION")?.toString().trim() === version);
+  const manifests = [damaged, ...ofThisVersion].flatMap((copy) => copy.get(MANIFEST_NAME) ?? []);
+  const misfits = manifests.map((one) => damageIn({ stored: new Map(damaged).set(MANIFEST_NAME, one) }).length);
+  return manifests
+    .filter((_, at) => misfits[at] === Math.min(...misfits))
+    .map((manifest) => assemble(manifest, all))
+    .find(Boolean);
+}
+
+/** Undefined when the true bytes of some file are nowhere. */
+export async function findTrueFiles(repository: Repository, version: string): Promise<Files | undefined> {
+  const { stored } = readRelease(join(repository.root, RELEASES_PATH, version));
+  return trueFilesOf(version, stored, await readCopies(repository, version));
+}
+
+/** Puts a staged release's true bytes back, and removes what doesn't belong. A run that is killed can be repeated. */
+export async function repairRelease(
+  repository: Repository,
+  version: string,
+): Promise<"sound" | "repaired" | "no-true-copy"> {
+  const folder = resolveInProject(repository.root, `${RELEASES_PATH}/${version}`);
+  const { stored } = readRelease(folder);
+  if (damageIn({ stored }).length === 0) return "sound";
+  const files = await findTrueFiles(repository, version);
+  if (!files) return "no-true-copy";
+  for (const path of stored.keys()) if (!files.has(path)) remove(join(folder, path));
+  for (const [path, bytes] of files) {
+    if (stored.get(path)?.equals(bytes)) continue;
+    if (readStat(join(folder, path))?.isDirectory()) remove(join(folder, path));
+    writeFile(join(folder, path), bytes, isExecutable(path) ? 0o755 : 0o644);
+  }
+  return "repaired";
+}
+
+/** What to do about a release that can't be repaired from here. */
+export function noTrueCopyAdvice(version: string): string {
+  return `No true copy is in git's folder, in this clone's history or in the release that is running. Copy ${RELEASES_PATH}/${version} from a clone that has it whole; or remove that folder, and run "./install.sh DIR" from a checkout of Ledgerline ${version}.`;
+}
+
+/** The release that an upgrade starts from. Damage stops the upgrade only while it can be repaired. */
+export async function loadBaseRelease(repository: Repository, version: string): Promise<Release> {
+  const release = readRelease(findReleaseFolder(repository, version));
+  const isLost = damageIn(release).length > 0 && !(await findTrueFiles(repository, version));
+  return isLost ? release : loadRelease(repository, version);
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { LAUNCHER_PATH, RELEASES_PATH } from "../../../core/model/config/paths.ts";
+import { CONFIG_PATH } from "../../../core/model/config/policy.ts";
+import { isDerived } from "../../../core/model/derived-table.ts";
+import { rulesDir, triggerIndexPath } from "../../../core/model/rules/locations.ts";
+import { readWorkingText } from "../../../lib/system/file-version.ts";
+import { listFilesUnder, readStat } from "../../../lib/system/read.ts";
+import { FOREIGN_FOLDERS, foreignPlaceOf } from "../../../tools/clients/files/foreign-rules.ts";
+import { wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
+import { sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
+import { findObstacles } from "../doctor/obstacles.ts";
+import { findManagerObstacles } from "../hook-managers/plan-hooks.ts";
+import { INDEX_JOB } from "../package/catalog.ts";
+import { textIn } from "../package/release.ts";
+import { agentAdvice, findAgentObstacles } from "./agent-files.ts";
+import type { Installation } from "./installation.ts";
+
+/** Points to rules that are kept for other tools, and have not been imported. */
+function findImportAdvice(root: string): string[] {
+  const table = triggerIndexPath("");
+  const waiting = FOREIGN_FOLDERS.filter((folder) =>
+    listFilesUnder(root, folder).some((path) => {
+      const place = foreignPlaceOf(path);
+      const ours = place && readWorkingText(join(root, `${rulesDir("")}/${place.name}.md`));
+      return (
+        place &&
+        (ours === undefined || !sameRuleText(ours, readWorkingText(join(root, path)) ?? ours)) &&
+        !readStat(join(root, `${rulesDir("")}/${place.name}-${place.tool}.md`))
+      );
+    }),
+  );
+  const tableText = readWorkingText(join(root, table));
+  if (tableText !== undefined && !isDerived(tableText)) waiting.unshift(table);
+  return waiting.length === 0
+    ? []
+    : [`There are rules in ${waiting.join(", ")}. See what would come in: ${LAUNCHER_PATH} import . --dry-run`];
+}
+
+/** Said once for each release. An existing config is the owner's, so it is never changed for them. */
+function indexAdvice({ survey, policy, applied, release, choices }: Installation): string[] {
+  if (!survey.forge || applied?.version === release?.version) return [];
+  if (policy.ledger.index === "always")
+    return [`Two pull requests that each add an entry will conflict, unless ${CONFIG_PATH} says "index: protected".`];
+  if (applied || choices.with?.includes(INDEX_JOB)) return [];
+  const hasJob = release && textIn(release, `templates/${survey.forge}/${INDEX_JOB}.yml`) !== undefined;
+  return [
+    `Pull requests leave the index alone, so that they can't conflict on it. Refresh it now and then with "index --stage"${hasJob ? `, or have a job do it: --with ${INDEX_JOB}` : "."}`,
+  ];
+}
+
+export async function findAdvice(installation: Installation): Promise<string[]> {
+  const { repository, survey, policy, applied, choices } = installation;
+  const agents = wiredAgents(choices);
+  const formatters = survey.formatters.filter((name) => name !== "prettier");
+  return [
+    ...[
+      ...(await findObstacles(repository, policy, agents)),
+      ...findManagerObstacles(repository.root),
+      ...findAgentObstacles(repository.root, agents),
+    ].map(({ cause, fix }) => `${cause} ${fix}`),
+    ...agentAdvice(agents, wiredAgents(applied)),
+    ...findImportAdvice(repository.root),
+    ...indexAdvice(installation),
+    ...(applied || formatters.length === 0
+      ? []
+      : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),
+    ...(!applied && policy.merges.style === "squash"
+      ? ['The config says "style: squash", so each commit on a protected branch needs a Ledger line.']
+      : []),
+  ];
+}

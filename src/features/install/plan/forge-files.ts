@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { HOME_PATH } from "../../../core/model/config/paths.ts";
+import { blockContent, withBlock } from "../../../lib/formats/marked-block.ts";
+import { readStat, readText } from "../../../lib/system/read.ts";
+import { forgeNamed } from "../../../tools/forges/registry.ts";
+import { textIn } from "../package/release.ts";
+import { jobPathOf, shippedFiles } from "../package/shipped.ts";
+import { blockEdit, type FileEdit } from "./file-edits.ts";
+import { readProjectFiles } from "./forge-inputs.ts";
+import type { Installation } from "./installation.ts";
+
+/** The CODEOWNERS block is written once, since the owner is meant to fill it in. It goes only while it is all comments. */
+function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): FileEdit {
+  const lines = [
+    "# Review by an owner is what really guards these. Name the owner, and uncomment.",
+    ...guarded.map((one) => `# ${one} @owner`),
+  ];
+  const removal = blockEdit(path, "hash", undefined);
+  const rewrite = (text: string | undefined): string | undefined => {
+    const block = blockContent(text ?? "", "hash");
+    if (wanted) return block === undefined ? withBlock(text ?? "", lines.join("\n"), "hash") : text;
+    return /^[^#\n]/m.test(block ?? "") ? text : removal.rewrite(text);
+  };
+  return { path, why: "a suggestion, commented out", isRemoval: !wanted, rewrite };
+}
+
+/** The blocks that go into the forge's own files. Its workflow or job is one of the release's files. */
+export function planForgeFiles({
+  repository: { root },
+  release,
+  choices,
+  applied,
+  asked,
+  policy,
+  wants,
+}: Installation): {
+  edits: FileEdit[];
+  advice: string[];
+} {
+  const forge = forgeNamed(choices.values.forge);
+  if (!forge) return { edits: [], advice: [] };
+  const jobPath = jobPathOf(forge, choices.values);
+  const { includedFrom, inspect, ownersPatterns = [jobPath] } = forge.job;
+  const wanted = wants("ci");
+  const isNew = wanted && (applied?.values.forge !== forge.name || applied.without.includes("ci"));
+  const findPath = (paths: string[]): string => paths.find((path) => readStat(join(root, path))) ?? paths[0] ?? "";
+  const template = findPath(forge.templatePaths);
+  const governed = [`${HOME_PATH}/`, ...policy.kernel.files, `${policy.kernel.rfcs}/`, ".agents/rules/"];
+  // A forge reads only the first CODEOWNERS that it finds, so a new one in another place would replace this one.
+  const guarded = [...governed, ...ownersPatterns, ...forge.ownersPaths].map(
+    forge.layout?.ownersPattern ?? ((path): string => `/${path}`),
+  );
+  const asksAlready = /^Ledger:/im.test(readText(join(root, template)) ?? "");
+  const edits: FileEdit[] = [];
+  // CODEOWNERS and the template are the owner's to reword or delete, so only the first install writes them.
+  if (isNew || !wanted) edits.push(ownersEdit(findPath(forge.ownersPaths), guarded, wanted));
+  if (!wanted) edits.push(blockEdit(template, "html", undefined));
+  else if (isNew && !asksAlready && release)
+    edits.push(blockEdit(template, "html", textIn(release, "templates/pull-request.md"), "asks for the line"));
+  const advice = isNew ? [forge.settingsAdvice] : [];
+  if (includedFrom && !wanted) edits.push(blockEdit(includedFrom, "hash", undefined, "a marked block"));
+  if (includedFrom && wanted && release) {
+    const shipped = [...shippedFiles(release, choices, policy)];
+    // A file that was only offered is about to be written if this call asks for it.
+    const planned = shipped.filter(([path, { offer }]) => path === jobPath || asked.includes(offer ?? ""));
+    const project = readProjectFiles(root, new Map(planned.map(([path, { text }]) => [path, text])));
+    const { text, problems, note } = inspect(project, { path: jobPath, branches: policy.branches });
+    if (text !== undefined) edits.push({ path: includedFrom, why: "a marked block", rewrite: () => text });
+    advice.push(...problems.map(({ cause, fix }) => `${cause} ${fix}`), ...(note ? [note] : []));
+  }
+  return { edits, advice };
+}

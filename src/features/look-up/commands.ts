@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { STATUSES } from "../../core/model/ledger/status.ts";
+import { SEARCH_KINDS } from "../../core/search/search-kinds.ts";
+import { define, format, lazily, many } from "../../terminal/define.ts";
+
+export function defineLookingUp(program: Command): void {
+  define(program, "list", "list the entries, oldest first", "list --status pending")
+    .addOption(many("--status <status>", `only these: ${STATUSES.join(", ")}`, STATUSES))
+    .addOption(many("--tag <tag>", "only entries with this tag"))
+    .addOption(many("--path <path>", "only entries whose paths reach this file or folder"))
+    .addOption(format())
+    .action(lazily(async () => (await import("./list-command.ts")).run));
+
+  define(program, "show <id>", "show one entry, with its status and what came after", "show INC-7K3QXM")
+    .addOption(format())
+    .action(lazily(async () => (await import("./show-command.ts")).run));
+
+  define(program, "search <text...>", "search entries, rules, knowledge and RFCs", "search cache locale")
+    .addOption(many("--kind <kind>", `only these: ${SEARCH_KINDS.join(", ")}`, SEARCH_KINDS))
+    .option("--limit <count>", "how many results to show", "10")
+    .addOption(format())
+    .action(lazily(async () => (await import("./search-command.ts")).run));
+
+  define(
+    program,
+    "why <subject>",
+    "trace a path, a rule, an entry or an invariant to what lies behind it",
+    "why db/migrations/0042.sql",
+  )
+    .addOption(format())
+    .action(lazily(async () => (await import("./why-command.ts")).run));
+
+  define(program, "stats", "say whether the loop works", "stats")
+    .addOption(format())
+    .action(lazily(async () => (await import("./stats-command.ts")).run));
+
+  define(program, "site", "write a static site that needs no server and no network", "site --out ../ledger-site")
+    .requiredOption("--out <folder>", "where to write it")
+    .action(lazily(async () => (await import("../site/site-command.ts")).run));
+}

@@ -1,0 +1,12 @@
+import { openProject } from "../../terminal/open-project.ts";
+import { type FormatOption, printEither, printStderr } from "../../terminal/print.ts";
+import { warnOfUnreadable } from "../../terminal/warn-of-unreadable.ts";
+import { loadStats } from "./stats.ts";
+import { statsText } from "./stats-text.ts";
+export async function run(options: FormatOption): Promise<void> {
+  const { json, stats, exceptions, unreadable } = await loadStats(await openProject());
+  warnOfUnreadable(unreadable);
+  printEither(options, json, () => statsText(stats, exceptions));
+  if (!json.isHistoryWhole)
+    printStderr("This clone is shallow, so older merges are not counted. To count them: git fetch --unshallow");
+}

@@ -1,0 +1,81 @@
+import { atomsOf } from "../../core/model/context/atoms.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { AFTERWARDS } from "../../core/model/lessons/lineage.ts";
+import { protectionOf, protectionText } from "../../core/model/lessons/protection.ts";
+import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import { triggerOf } from "../../core/model/rules/trigger-index.ts";
+import { oneLine, unique } from "../../lib/base/text.ts";
+import { indented } from "../../terminal/paint.ts";
+import { guardLines } from "../rules/guards-text.ts";
+import type { Explanation } from "./why.ts";
+
+function landingText({ commit, date, subject, isMerge }: LandingCommit): string {
+  return `${date} in ${isMerge ? "merge" : "commit"} ${commit.slice(0, 12)}: ${subject}`;
+}
+
+type Trail = NonNullable<Explanation["trail"]>;
+
+function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents }: Trail): string {
+  const landing = landings.get(entry.id);
+  const protection = protectionOf(lineage, entry);
+  const facts = [
+    entry.rule === undefined || entry.rule === entry.title ? "" : `rule: ${entry.rule}`,
+    // The first line already says so of a pending entry.
+    protection && protection.state !== entry.status ? protectionText(protection) : "",
+    landing
+      ? `landed ${landingText(landing)}`
+      : isShallow
+        ? "this shallow clone doesn't show it landing"
+        : "not landed yet",
+    ...lineage.laterThan(entry).map((link) => `${AFTERWARDS[link.relation]} ${link.entry.id} on ${link.entry.date}`),
+    ...lineage
+      .documentsFrom(entry)
+      .filter((one) => !documents.includes(one))
+      .map(({ kind, name, path }) => `led to the ${kind} ${name} (${path})`),
+  ];
+  return `${entry.id}  ${entry.date}  ${entry.status}  ${entry.title}\n${indented(facts.filter(Boolean).join("\n"))}`;
+}
+
+function headingOf({ kind, name, title, path }: AgentDocument): string {
+  return `${kind} ${name}: ${title} (${path})`;
+}
+
+export function whyText(trail: Trail): string {
+  const { lineage, documents, entries, exceptions } = trail;
+  const shown = new Set<ListedEntry>();
+  const show = (entry: ListedEntry): string => {
+    const text = shown.has(entry) ? `${entry.id}, as above` : entryText(entry, trail);
+    shown.add(entry);
+    return text;
+  };
+  const documentText = (document: AgentDocument): string => {
+    const chain = lineage.chainOf(lineage.behind(document));
+    const reasons = atomsOf(document)
+      .filter(({ kind }) => kind === "rationale")
+      .map(({ text }) => `why: ${oneLine(text)}`);
+    const missing = document.from.filter((id) => !lineage.get(id)).map((id) => `${id} is not in the ledger`);
+    const lines = [
+      `when: ${triggerOf(document)}`,
+      ...reasons,
+      ...guardLines(document, exceptions),
+      ...missing,
+      ...(chain.length + missing.length === 0 ? ["it names no incident"] : chain.map(show)),
+    ];
+    return `${headingOf(document)}\n${indented(lines.join("\n"))}`;
+  };
+  const guarding = unique(entries.flatMap((entry) => protectionOf(lineage, entry)?.rules ?? []))
+    .filter((rule) => !documents.includes(rule))
+    .map((rule) => `${headingOf(rule)}\n${indented(guardLines(rule, exceptions).join("\n"))}`);
+  return [...documents.map(documentText), ...entries.filter((entry) => !shown.has(entry)).map(show), ...guarding].join(
+    "\n\n",
+  );
+}
+
+export function invariantText({ subject: { path, text = "" }, rfcs }: WhyResult): string {
+  const lines = rfcs.map(
+    ({ number, status, title, path: file, landed }) =>
+      `RFC-${number}  ${status ?? "no status"}  ${title} (${file})${landed ? `\n  landed ${landingText(landed)}` : ""}`,
+  );
+  return [`${text.trim().replace(/^#+ /, "")}\n(${path})`, lines.join("\n") || "No RFC names it."].join("\n\n");
+}

@@ -1,0 +1,48 @@
+import { dirname } from "node:path";
+import { exitCodeOf } from "../../core/checks/finding.ts";
+import { wordFindings } from "../../core/checks/wording/word-findings.ts";
+import { judgeCiEvent } from "../../core/gates/ci.ts";
+import { fixContext } from "../../core/gates/fix-context.ts";
+import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
+import { RepoReader } from "../../core/store/repo-reader.ts";
+import { type ExitCode, usageError } from "../../lib/base/errors.ts";
+import { Repository } from "../../lib/git/repository.ts";
+import { appendToFile, sweepScratch, writeFile } from "../../lib/system/write.ts";
+import { findingsText } from "../../terminal/findings-text.ts";
+import { painterFor } from "../../terminal/paint.ts";
+import { type FormatOption, print } from "../../terminal/print.ts";
+import { printFindings } from "../../terminal/print-findings.ts";
+import { GATE_FILES } from "../../tools/forges/gate-files.ts";
+import { FORGES } from "../../tools/forges/registry.ts";
+import { reportText } from "./report-text.ts";
+import { loadReview } from "./review.ts";
+
+export async function run({ format }: FormatOption): Promise<ExitCode> {
+  const forge = FORGES.find(({ isJob }) => isJob(process.env));
+  if (!forge) {
+    const names = FORGES.map(({ ciName }) => ciName).sort();
+    throw usageError(`This is neither ${names.join(" nor ")}. Elsewhere, run "check A..B --message FILE".`);
+  }
+  const event = forge.readEvent(process.env);
+  const reader = new RepoReader(await Repository.open(process.cwd()));
+  const { policy = DEFAULT_POLICY, findings = [], verdict } = (await judgeCiEvent(reader, event)) ?? {};
+  const context = fixContext(reader.repository, policy, { kind: "range" });
+  const worded = wordFindings(findings, context);
+  const report = verdict && reportText(worded, await loadReview(verdict, GATE_FILES), event.kind === "request");
+  for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
+    if (!path || text === undefined) continue;
+    sweepScratch(dirname(path));
+    (appends ? appendToFile : writeFile)(path, text);
+  }
+  if (format !== undefined) return printFindings(findings, context, { format });
+
+  const buttonDroppedLine =
+    event.kind === "push" && findings.some(({ code, severity }) => code === "line-missing" && severity === "error");
+  const outcome =
+    findingsText(undefined, worded, context, painterFor(process.stdout)) || "Ledgerline: this change passes.";
+  // What would have answered a finding, such as an RFC line, may be in the part of the description that was cut off.
+  const cutOff = event.kind === "request" && findings.length > 0 ? event.cutOff : undefined;
+  const text = [buttonDroppedLine && forge.settingsAdvice, cutOff, outcome].filter(Boolean).join("\n\n");
+  print(forge.log?.(text, worded) ?? text);
+  return exitCodeOf(findings);
+}

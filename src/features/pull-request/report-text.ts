@@ -1,0 +1,197 @@
+import { isError } from "../../core/checks/finding.ts";
+import { traitsOf } from "../../core/checks/registry.ts";
+import type { Worded } from "../../core/checks/wording/word-findings.ts";
+import { short } from "../../core/checks/wording/wording.ts";
+import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guard-text.ts";
+import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
+import { rfcLabel } from "../../core/model/kernel/rfc.ts";
+import { PROTECTION_WORDS } from "../../core/model/lessons/protection.ts";
+import { addTo, clip, counted } from "../../lib/base/text.ts";
+import { diffText } from "../../lib/formats/diff.ts";
+import { bodyText } from "../../lib/formats/markdown/front-matter.ts";
+import { codeSpan, fenced, inlineText, quotedText } from "../../lib/formats/markdown/markdown-text.ts";
+import { findingLocation } from "../../terminal/findings-text.ts";
+import { addCommand, type Suggestion } from "../suggest/suggestion.ts";
+import type { Review, StandingRule } from "./review.ts";
+
+/** Under GitHub's 65,536 characters for a comment, and far under its 1 MiB for a job summary. */
+const PAGE_BYTES = 60_000;
+const TEXT_LENGTH = 6000;
+
+interface ReportSection {
+  title: string;
+  items: string[];
+  /** What comes between items: a list is tight, and blocks are not. */
+  gap: string;
+}
+
+function line(text: string): string {
+  return inlineText(clip(text, 500));
+}
+
+function findingItem({ finding, message, detail, advice, fix, command, repair }: Worded): string {
+  const place = findingLocation(finding);
+  const head = `**${isError(finding) ? "Error" : "Warning"}** \`${finding.code}\`${place ? ` ${line(place)}` : ""}: ${line(message)}`;
+  const remedy = command || repair || (advice === undefined && isError(finding)) ? fenced(clip(fix, 2000), "sh") : "";
+  const words = traitsOf(finding).about === "line" || !advice ? "" : line(advice);
+  return [head, detail && fenced(detail, "diff"), words, remedy].filter(Boolean).join("\n\n");
+}
+
+function protectionWords(id: string, { lessons }: Review): string[] {
+  const { protection, guardedBy = [] } = lessons.find((lesson) => lesson.id === id) ?? {};
+  if (!protection || protection === "pending") return [];
+  return [protection === "guarded" ? `guarded by ${line(guardedBy.join(", "))}` : PROTECTION_WORDS[protection]];
+}
+
+function requirementText({ text, guard }: StandingRule): string {
+  if (!guard) return line(text);
+  const notes = guardNotes(guard);
+  return `${guard.kind}: ${codeSpan(clip(guardSummary(guard), 500))}${notes.length > 0 ? ` (${line(notes.join("; "))})` : ""}`;
+}
+
+/** One item for each rule, with what it says under it. */
+function ruleItems<Item extends StandingRule>(requirements: readonly Item[], textOf: (item: Item) => string): string[] {
+  const bySource = new Map<string, string[]>();
+  for (const item of requirements) addTo(bySource, item.source, textOf(item));
+  return [...bySource].map(([source, texts]) => [line(source), ...texts].join("\n  - "));
+}
+
+/** A lesson whose words are already there, in a rule that came from it, is not listed again. */
+function standingItems(review: Review): string[] {
+  const lessons = new Map(review.lessons.map((lesson) => [lesson.id, lesson]));
+  const requirements = review.standingRules.filter(({ source }) => !lessons.has(source));
+  const isListed = ({ source, text }: StandingRule): boolean =>
+    requirements.some((one) => lessons.get(source)?.writtenIn.includes(one.source) && one.text.includes(text));
+  const entries = review.standingRules
+    .filter((one) => lessons.has(one.source) && !isListed(one))
+    .map(({ source, text }) => [`${line(text)} (${source})`, ...protectionWords(source, review)].join(" · "));
+  return [...ruleItems(requirements, requirementText), ...entries];
+}
+
+function entryItem(
+  { id, date, title, rule, paths, tags, relations, body }: Review["entries"][number],
+  review: Review,
+): string {
+  const lists = Object.entries({ paths, tags, ...relations }).filter(([, items]) => items.length > 0);
+  const facts = [
+    date,
+    ...protectionWords(id, review),
+    ...lists.map(([key, items]) => `${key}: ${line(items.join(", "))}`),
+  ].join(" · ");
+  const noRule = protectionWords(id, review).length > 0 ? "**Rule:** none of its own." : "**Pending:** no rule yet.";
+  const ruleText = rule === undefined ? noRule : `**Rule:** ${inlineText(clip(rule, TEXT_LENGTH))}`;
+  return [`#### ${id}: ${line(title)}`, `${ruleText}  \n${facts}`, body && quotedText(clip(body, TEXT_LENGTH))]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function rfcItem({ number, status = "no status", title, text }: Review["rfcs"][number]): string {
+  const body = bodyText(text)
+    .replace(/^\s*# .*\n/, "")
+    .replace(/^#+ (.*)/gm, "$1:");
+  return `**RFC ${rfcLabel(number)}** (${status}): ${line(title)}\n\n${quotedText(clip(body, TEXT_LENGTH))}`;
+}
+
+function suggestionItem(suggestion: Suggestion): string {
+  const { commit, title, reason } = suggestion;
+  return `**${line(title)}** (${short(commit)}). ${line(reason)}\n\n${fenced(addCommand(suggestion, LAUNCHER_PATH), "sh")}`;
+}
+
+/** Releases come last, since a change may bring any number of them. */
+function judgeChangeItems({ judgeChanges }: Review): string[] {
+  const acts = { add: "Adds", edit: "Changes", delete: "Deletes" };
+  const parts = { release: "the release", launcher: "the launcher", job: "the job's file", owners: "the owners file" };
+  return judgeChanges
+    .toSorted((a, b) => Number(a.part === "release") - Number(b.part === "release"))
+    .map(({ part, path, act }) => `${acts[act]} ${parts[part]} ${codeSpan(clip(path, 200))}`);
+}
+
+function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] {
+  const blocks = (title: string, items: string[]): ReportSection => ({ title, items, gap: "\n\n" });
+  const list = (title: string, items: string[]): ReportSection => ({
+    title,
+    items: items.map((item) => `- ${item}`),
+    gap: "\n",
+  });
+  const diffs = review.kernel.map(
+    ({ path, before, after }) =>
+      `${line(path)}\n\n${fenced(clip(diffText(before, after, 120, 2), TEXT_LENGTH), "diff")}`,
+  );
+  return [
+    list("This change replaces what judges changes, so an owner should review it", judgeChangeItems(review)),
+    blocks("Findings", worded.map(findingItem)),
+    list(
+      "New exceptions",
+      review.exceptions.map((one) => `**${line(one.rule)}** ${line(exceptionPlace(one))}: ${line(one.reason)}`),
+    ),
+    blocks(
+      "New entries",
+      review.entries.map((entry) => entryItem(entry, review)),
+    ),
+    blocks("Commits that look like incidents", review.suggestions.map(suggestionItem)),
+    list(
+      "Earlier incidents on the same paths",
+      review.earlierIncidents.map(({ id, date, title }) => `**${id}** of ${date}: ${line(title)}`),
+    ),
+    list(
+      "Status changes",
+      review.statusChanges.map(({ id, title, from, to }) => `**${id}** (${line(title)}): ${from} → ${to}`),
+    ),
+    blocks("Kernel", [...diffs, ...review.rfcs.map(rfcItem)]),
+    list(
+      "Changed requirements",
+      ruleItems(review.requirementChanges, (one) => `**${one.change}** ${requirementText(one)}`),
+    ),
+    list(
+      "Policy",
+      review.policyChanges.map(({ key, from, to }) => `\`${key}\`: ${line(from)} → ${line(to)}`),
+    ),
+    list("Standing rules for the paths that this touches", standingItems(review)),
+  ].filter(({ items }) => items.length > 0);
+}
+
+/** Whole items only. */
+function sectionText({ title, items, gap }: ReportSection, bytes: number): string {
+  let left = bytes - 200;
+  const fitting = items.filter((item) => {
+    left -= Buffer.byteLength(item) + gap.length;
+    return left >= 0;
+  });
+  const rest = items.length - fitting.length;
+  return [`### ${title}`, fitting.join(gap), rest > 0 ? `… and ${rest} more, left out for size.` : ""]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function verdictOf(worded: readonly Worded[]): string {
+  const errors = worded.filter(({ finding }) => isError(finding)).length;
+  if (errors > 0) return `refused, with ${counted(errors, "error")}`;
+  return worded.length > 0 ? `passes, with ${counted(worded.length, "warning")}` : "passes";
+}
+
+/** The reviewer's page. `offersLine` is false for what has already landed. */
+export function reportText(worded: readonly Worded[], review: Review, offersLine: boolean): string {
+  const sections = sectionsOf(worded, review);
+  const paste =
+    Buffer.byteLength(review.line) > PAGE_BYTES / 3
+      ? "It cites too many entries to show here. `report --format json` has it."
+      : fenced(review.line);
+  const choice =
+    review.suggestions.length > 0
+      ? ["To record a commit above, run its command, commit the entry, and cite its ID in the line. Otherwise:"]
+      : [];
+  const texts = new Map<ReportSection, string>();
+  let left = PAGE_BYTES - Buffer.byteLength(paste) - 300;
+  // The small sections go first and leave the rest of their share to the large ones.
+  const bySize = sections.toSorted((a, b) => a.items.join("").length - b.items.join("").length);
+  for (const [at, section] of bySize.entries()) {
+    const text = sectionText(section, left / (bySize.length - at));
+    left -= Buffer.byteLength(text);
+    texts.set(section, text);
+  }
+  const body =
+    sections.length > 0
+      ? sections.map((section) => texts.get(section))
+      : ["Nothing here changes the ledger, the kernel or the rules."];
+  return `${[`## Ledgerline: ${verdictOf(worded)}`, ...body, ...(offersLine ? ["### The line for the description", ...choice, paste] : [])].join("\n\n")}\n`;
+}

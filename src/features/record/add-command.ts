@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import { runOperation } from "../../core/apply/run-operation.ts";
+import {
+  type AddedEntry,
+  addEntry,
+  draftOf,
+  type EntryInput,
+  findRecurrences,
+  isRedaction,
+  prepareEntries,
+} from "../../core/apply/write-entries.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import type { Project } from "../../core/store/project.ts";
+import { pathForUser, toolFor } from "../../core/store/user-paths.ts";
+import { usageError } from "../../lib/base/errors.ts";
+import { printable } from "../../lib/base/text.ts";
+import { openEditor } from "../../lib/git/editor.ts";
+import { readText } from "../../lib/system/read.ts";
+import { isReadOnly } from "../../lib/system/read-only.ts";
+import { remove, writeFile } from "../../lib/system/write.ts";
+import { readBodyOption } from "../../terminal/input.ts";
+import { openProject } from "../../terminal/open-project.ts";
+import { type FormatOption, isInteractive, printEither, printStderr } from "../../terminal/print.ts";
+import { askChoice, askLesson } from "../../terminal/prompts.ts";
+import { planAmend } from "./amend.ts";
+
+export interface AddOptions extends EntryInput, FormatOption {
+  amend?: string;
+}
+
+const STORY_PROMPT = "<!-- The story: what happened, the evidence, what fixed it. This line is dropped. -->\n";
+
+function similarRow({ id, date, title }: ListedEntry): string {
+  return printable(`${id}  ${date}  ${title}`);
+}
+
+async function askWhichRecurs(similar: readonly ListedEntry[]): Promise<string[]> {
+  if (similar.length === 0) return [];
+  const choices = { none: "No, it is new", ...Object.fromEntries(similar.map((one) => [one.id, similarRow(one)])) };
+  const choice = await askChoice("Did one of these happen again?", choices);
+  return choice === "none" ? [] : [choice];
+}
+
+/** The story is written in git's folder, where it outlives a failure and is offered again. */
+async function askForEntry(project: Project, given: EntryInput, storyFile: string): Promise<EntryInput> {
+  await prepareEntries(project, [{ ...draftOf(given), title: "A check of the flags, before anything is typed" }]);
+  const asked = { ...given, ...(await askLesson(given.rule)) };
+  if (asked.body === undefined) {
+    writeFile(storyFile, readText(storyFile) ?? `\n${STORY_PROMPT}`);
+    await openEditor(project.repository, storyFile);
+    asked.body = (readText(storyFile) ?? "").replace(STORY_PROMPT.trim(), "");
+  }
+  const recurs = await askWhichRecurs(await findRecurrences(project, { ...draftOf(asked), title: asked.title }));
+  return recurs.length > 0 ? { ...asked, recurs } : asked;
+}
+
+function redactionText({ repository }: Project, { rewritten, left }: NonNullable<AddedEntry["redacted"]>): string {
+  const listed = (heading: string, paths: readonly string[]): string[] =>
+    paths.length === 0 ? [] : [heading, ...paths.map((path) => `  ${printable(pathForUser(repository, path))}`)];
+  return [
+    ...listed("Rewritten and staged. Commit these together with the new entry:", rewritten),
+    ...listed("These still hold the text, and are yours to edit:", left),
+    "Git's history keeps the old text, and so does a site that was built before. Revoke a leaked secret.",
+  ].join("\n");
+}
+
+export async function run(options: AddOptions): Promise<void> {
+  const project = await openProject();
+  const { repository } = project;
+  const given = { ...options, body: options.body && readBodyOption(options.body) };
+  const printId = ({ id, path }: AddedEntry): void => {
+    printEither(options, { ok: true, id, path }, () => id);
+    if (isReadOnly(repository.gitDir))
+      printStderr(
+        `Recorded, but not staged: git's folder is read-only here. Before the commit, run: git add ${pathForUser(repository, project.policy.ledger.dir)}`,
+      );
+  };
+  if (options.amend !== undefined)
+    return printId(
+      await runOperation(project, planAmend, { ...given, amend: options.amend }, { mayLeaveUnstaged: true }),
+    );
+  const asks = options.title === undefined && !isRedaction(options);
+  if (asks && !isInteractive())
+    throw usageError('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
+  const storyFile = join(repository.stateDir, "STORY.md");
+  const added = await addEntry(project, asks ? await askForEntry(project, given, storyFile) : given);
+  const { id, path, similar = [] } = added;
+  printId(added);
+  if (added.redacted) printStderr(redactionText(project, added.redacted));
+  if (added.isRepeat) printStderr("An uncommitted entry says exactly this already, so no second one was written.");
+  if (isInteractive()) printStderr(`Staged ${pathForUser(repository, path)}`);
+  if (similar[0] && !asks)
+    printStderr(
+      `This is like:\n${similar.map((one) => `  ${similarRow(one)}`).join("\n")}\nIf one of them happened again, say so with its ID:\n\n    ${toolFor(repository)} add --amend ${id} --recurs ${similar[0].id}\n`,
+    );
+  if (added.promotesWithoutRule)
+    printStderr("It promotes an entry but gives no rule, so it is pending itself. Edit the draft to add one.");
+  if (asks) remove(storyFile);
+}

@@ -1,0 +1,52 @@
+import { planEdits } from "../../core/apply/derived-files.ts";
+import type { Planned } from "../../core/apply/run-operation.ts";
+import { type AddedEntry, draftOf, type EntryInput, requireValidDraft } from "../../core/apply/write-entries.ts";
+import { knownLanded } from "../../core/gates/landing.ts";
+import { readEntryAsWritten, writeEntry } from "../../core/model/ledger/entry.ts";
+import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
+import type { Project } from "../../core/store/project.ts";
+import { toolFor } from "../../core/store/user-paths.ts";
+import { usageError } from "../../lib/base/errors.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { unique } from "../../lib/base/text.ts";
+import { withFields } from "../../lib/formats/markdown/front-matter.ts";
+import { readProjectText } from "../../lib/system/read.ts";
+
+/** Rewrites a draft: what is given replaces its text, and adds to its lists. */
+export async function planAmend(project: Project, input: EntryInput & { amend: string }): Promise<Planned<AddedEntry>> {
+  const { repository, reader, policy } = project;
+  if (input.remove)
+    throw usageError(
+      "--remove goes with --redacts, and not with --amend.",
+      `${toolFor(repository)} add --redacts ${input.amend} --remove TEXT`,
+    );
+  const given = draftOf(input);
+  const entries = await listEntries(project);
+  const { id, path } = entryNamed(project, entries, input.amend);
+  if ((await knownLanded(reader, policy, [id])).has(id))
+    throw usageError(
+      `${id} has landed, and a landed entry never changes. Later knowledge is a new entry.`,
+      `${toolFor(repository)} add --supersedes ${id} --title "…"`,
+    );
+  for (const named of Object.values(given.relations ?? {}).flat()) entryNamed(project, entries, named);
+
+  const file = `${policy.ledger.dir}/${path}`;
+  const before = readProjectText(repository.root, file) ?? "";
+  const draft = valueOr(readEntryAsWritten(path, before));
+  const lists = { paths: given.paths, tags: given.tags, ...given.relations };
+  const current: Record<string, string[] | undefined> = { paths: draft?.paths, tags: draft?.tags, ...draft?.relations };
+  const fields = [
+    ...Object.entries({ title: given.title, rule: given.rule, date: given.date }).filter(
+      ([, value]) => value !== undefined,
+    ),
+    ...Object.entries(lists).flatMap(([key, items = []]) =>
+      items.length > 0 ? [[key, unique([...(current[key] ?? []), ...items])]] : [],
+    ),
+  ];
+  const text = withFields(before, Object.fromEntries(fields));
+  const edited = valueOr(readEntryAsWritten(path, text));
+  const after = edited && given.body !== undefined ? writeEntry({ ...edited, body: given.body }) : text;
+  requireValidDraft(path, after);
+  const plan = await planEdits(project, new Map([[file, after]]), { only: "ledger" });
+  return { ...plan, result: { id, path: file } };
+}

@@ -1,0 +1,99 @@
+import type { Draft } from "../../core/apply/write-entries.ts";
+import { evidenceText } from "../../core/checks/wording/evidence.ts";
+import type { Project } from "../../core/store/project.ts";
+import { toolFor } from "../../core/store/user-paths.ts";
+import { EXIT, type ExitCode, Failure, usageError } from "../../lib/base/errors.ts";
+import { printable } from "../../lib/base/text.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import { openProject } from "../../terminal/open-project.ts";
+import { isInteractive, print, printStderr } from "../../terminal/print.ts";
+import { askChoice, askLesson } from "../../terminal/prompts.ts";
+import { draftOfSuggestion, entryFlags, type LandingEvidence, type Suggestion } from "../suggest/suggestion.ts";
+import { commitAndPrint } from "./commit-text.ts";
+import { forgetUnfinishedMerge, isMerged, mergeBranch } from "./merge.ts";
+export interface MergeOptions {
+  none?: boolean;
+  title?: string;
+  rule?: string;
+  body?: string;
+  path?: string[];
+  message?: string;
+}
+
+async function loadEvidence(project: Project, branch: string): Promise<LandingEvidence> {
+  return (await import("../suggest/suggest.ts")).findBranchEvidence(project, branch);
+}
+
+/** Without a terminal, the question is an error that offers the same answers as commands. */
+function unanswered(evidence: LandingEvidence, command: string, { message, path }: MergeOptions): Failure {
+  const question = 'Say what was learned: --none, or --title "What broke" [--rule "What prevents it"].';
+  const [best] = evidence.suggestions;
+  if (!best) return usageError(question);
+  const start = message === undefined ? command : `${command} -m ${shellWord(message)}`;
+  return usageError(
+    `${evidenceText(evidence)}\n${question} To record ${evidence.suggestions.length > 1 ? "the first" : "it"}:`,
+    `${start} ${entryFlags({ ...best, paths: path ?? best.paths })}`,
+  );
+}
+
+async function askAboutSuggestion(chosen: Suggestion, { earlierIncidents }: LandingEvidence): Promise<Draft> {
+  const draft = { ...draftOfSuggestion(chosen), ...(await askLesson(undefined, chosen.title)) };
+  const before = earlierIncidents.filter(({ date }) => date <= chosen.date);
+  if (before.length === 0) return draft;
+  const earlier = Object.fromEntries(before.map(({ id, title }) => [id, printable(`${id}: ${title}`)]));
+  const answer = await askChoice<string>("Did an earlier incident happen again?", {
+    no: "No, this is new",
+    ...earlier,
+  });
+  return answer === "no" ? draft : { ...draft, relations: { recurs: [answer] } };
+}
+
+async function askForDrafts(project: Project, branch: string, options: MergeOptions): Promise<Draft[]> {
+  const { none, title, rule, body, path: paths } = options;
+  if (title !== undefined) return [{ title, rule, body, paths }];
+  if (rule !== undefined || body !== undefined)
+    throw usageError('A rule or a story needs an entry. Add: --title "What broke"');
+  if (none) return [];
+  const evidence = await loadEvidence(project, branch);
+  if (!isInteractive())
+    throw unanswered(evidence, `${toolFor(project.repository)} merge ${shellWord(branch)}`, options);
+  const { suggestions } = evidence;
+  if (suggestions.length > 0) printStderr(evidenceText(evidence));
+  const offers = Object.fromEntries(suggestions.map((one) => [one.commit, printable(`Record: ${one.title}`)]));
+  const choices: Record<string, string> =
+    suggestions.length > 0
+      ? { ...offers, lesson: "Something else broke: record it", none: "Nothing new" }
+      : { none: "Nothing new", lesson: "Something broke: record it" };
+  const answer = await askChoice("What did this branch teach?", choices);
+  if (answer === "none") return [];
+  const chosen = suggestions.find(({ commit }) => commit === answer);
+  const draft: Draft = chosen ? await askAboutSuggestion(chosen, evidence) : await askLesson();
+  return [{ ...draft, paths: paths ?? draft.paths }];
+}
+
+export async function run(branch: string, options: MergeOptions): Promise<ExitCode> {
+  const project = await openProject();
+  if (await isMerged(project, branch, options.message)) {
+    if (options.title !== undefined)
+      throw usageError(`${branch} is already merged, so nothing was recorded. Use "add" for the entry.`);
+    print("Already up to date.");
+    return EXIT.clean;
+  }
+  const drafts = await askForDrafts(project, branch, options);
+  const { line, output, commit } = await mergeBranch(project, { branch, message: options.message, drafts });
+  if (commit) {
+    const exitCode = await commitAndPrint(project, commit, line);
+    if (exitCode === EXIT.clean) forgetUnfinishedMerge(project);
+    return exitCode;
+  }
+  printStderr(output.trim());
+  if (drafts.length > 0)
+    printStderr(
+      `Giving up the merge deletes the new entry. "${toolFor(project.repository)} restore ID" brings it back.`,
+    );
+  throw new Failure(
+    EXIT.findings,
+    `The message has its line (${line}). Resolve the conflicts, stage them, and finish:`,
+    "git commit --no-edit",
+  );
+}

@@ -1,0 +1,18 @@
+import { exceptionPlace, guardText } from "../../core/guards/guard-text.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import type { ExceptionsByGuard } from "./standing-exceptions.ts";
+
+const MOST_EXCEPTIONS = 10;
+
+/** A rule's guards by number, each with the exceptions that it has been given. */
+export function guardLines({ guards }: AgentDocument, exceptions: ExceptionsByGuard, isExact = false): string[] {
+  return guards.flatMap((guard, at) => {
+    const excused = exceptions.get(guard) ?? [];
+    const more = excused.length - MOST_EXCEPTIONS;
+    return [
+      `guard ${at + 1}  ${guardText(guard, isExact)}`,
+      ...excused.slice(0, MOST_EXCEPTIONS).map((one) => `  except ${exceptionPlace(one)}: ${one.reason}`),
+      ...(more > 0 ? [`  and ${more} more, which --format json lists`] : []),
+    ];
+  });
+}

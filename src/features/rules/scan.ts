@@ -1,0 +1,127 @@
+import { join } from "node:path";
+import type { Finding } from "../../core/checks/finding.ts";
+import { stoppedSearchFinding } from "../../core/checks/rules/file-unchecked.ts";
+import { outcomesOf } from "../../core/checks/rules/guard-outcomes.ts";
+import { violationFinding } from "../../core/checks/rules/rules-enforced.ts";
+import type { GuardException } from "../../core/guards/exceptions.ts";
+import type { FileChange } from "../../core/guards/guard-kind.ts";
+import { keptCodeOf } from "../../core/guards/guard-text.ts";
+import { guardedTextOf } from "../../core/guards/lines.ts";
+import { pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
+import { type Guard, kindOfGuard } from "../../core/guards/registry.ts";
+import { ownFoldersOf } from "../../core/model/config/policy.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import { reachAmong } from "../../core/model/rules/reached-files.ts";
+import { type RuleGuard, type StoppedSearch, violationsOf } from "../../core/model/rules/violations.ts";
+import type { Project } from "../../core/store/project.ts";
+import { readFile, type Snapshot } from "../../core/store/snapshot.ts";
+import { ALLOW_MARK } from "../../lib/base/allow-mark.ts";
+import { listWorkingPaths } from "../../lib/git/listing.ts";
+import { readStartOfHugeFile } from "../../lib/system/read.ts";
+
+export type ScannedProject = Pick<Project, "repository" | "reader" | "policy">;
+
+/** The rules with only these of their guards. */
+function withGuardsWhere(rules: readonly AgentDocument[], isWanted: (guard: Guard) => boolean): AgentDocument[] {
+  return rules.map((rule) => ({ ...rule, guards: rule.guards.filter(isWanted) })).filter(({ guards }) => guards[0]);
+}
+
+/** Each text file that the guards reach, as if it were new. */
+async function readReachedFiles(
+  { repository, policy }: ScannedProject,
+  rules: readonly AgentDocument[],
+  snapshot: Snapshot,
+): Promise<FileChange[]> {
+  if (rules.length === 0) return [];
+  const all = (await listWorkingPaths(repository, [])).sort().map((path) => ({ path }));
+  const reachedBy = reachAmong(all, ownFoldersOf(policy));
+  const reached = new Set(rules.flatMap((rule) => rule.guards.flatMap((guard) => reachedBy(rule, guard))));
+  const files = [...reached].map(async ({ path }): Promise<FileChange[]> => {
+    const start = snapshot.source === "working" ? readStartOfHugeFile(join(repository.root, path)) : undefined;
+    const text = guardedTextOf(start ?? (await readFile(snapshot, path)));
+    const cutOff = start === undefined ? undefined : { text: true, earlier: false };
+    return text === undefined ? [] : [{ path, act: "add", text, earlier: [], cutOff }];
+  });
+  return (await Promise.all(files)).flat();
+}
+
+function judgeAsNew(
+  { policy }: ScannedProject,
+  rules: AgentDocument[],
+  files: FileChange[],
+): ReturnType<typeof outcomesOf> {
+  return outcomesOf({ policy, enforcement: { rules, files, allowances: [], restored: [], restoreFrom: undefined } });
+}
+
+/** A `require-text` guard that would let every file be deleted keeps nothing. */
+function idleGuardsAmong(
+  { policy }: ScannedProject,
+  rules: readonly AgentDocument[],
+  files: readonly FileChange[],
+): { idle: RuleGuard[]; stopped: StoppedSearch[] } {
+  const requiring = withGuardsWhere(rules, ({ kind }) => kind === "require-text");
+  const deleted = files.map(({ path, text = "" }): FileChange => ({ path, act: "delete", earlier: [text] }));
+  const { violations, stopped } = violationsOf(requiring, deleted, ownFoldersOf(policy));
+  const live = new Set([...violations, ...stopped].map(({ guard }) => guard));
+  const idle = requiring.flatMap((rule) => rule.guards.flatMap((guard) => (live.has(guard) ? [] : [{ rule, guard }])));
+  return { idle, stopped };
+}
+
+/** The `require-text` guards that match nothing. */
+export async function findIdleGuards(
+  project: ScannedProject,
+  rules: readonly AgentDocument[],
+  snapshot: Snapshot = project.reader.workingTree,
+): Promise<Set<Guard>> {
+  const requiring = withGuardsWhere(rules, ({ kind }) => kind === "require-text");
+  const files = await readReachedFiles(project, requiring, snapshot);
+  return new Set(idleGuardsAmong(project, requiring, files).idle.map(({ guard }) => guard));
+}
+
+/** Advice for each of a rule's patterns that looks like code pasted from the files that it reaches. */
+export async function findPastedCode(project: ScannedProject, rule: AgentDocument): Promise<string[]> {
+  const textRules = withGuardsWhere([rule], (guard) => kindOfGuard(guard).reads !== undefined);
+  const files = await readReachedFiles(project, textRules, project.reader.workingTree);
+  const reachedBy = reachAmong(files, ownFoldersOf(project.policy));
+  return rule.guards.flatMap((guard) => pastedCodeAdvice(guard, reachedBy(rule, guard)) ?? []);
+}
+
+/**
+ * Today's violations in the working tree. `forbid` and `verify` are about a change, so they have none. A `require-text`
+ * guard that matches nothing is one finding, on its rule's file.
+ */
+export async function scanRules(project: ScannedProject, rules: readonly AgentDocument[]): Promise<Finding[]> {
+  const textRules = withGuardsWhere(rules, (guard) => kindOfGuard(guard).reads !== undefined);
+  const files = await readReachedFiles(project, textRules, project.reader.workingTree);
+  const { outcomes, stopped } = judgeAsNew(project, textRules, files);
+  const { idle, stopped: slow } = idleGuardsAmong(project, textRules, files);
+  const unmatched = idle.map(({ rule, guard }) => ({
+    violation: {
+      rule,
+      guard,
+      how: "no-match",
+      path: rule.path,
+      quoted: keptCodeOf(guard) ?? `${guard.value}`,
+    } as const,
+  }));
+  return [
+    ...[...outcomes.filter(({ exception }) => !exception), ...unmatched].map((outcome) => violationFinding(outcome)),
+    ...[...stopped, ...slow].map(stoppedSearchFinding),
+  ];
+}
+
+/** Each `ledgerline-allow` that excuses something today, in the files that git's checkout has. */
+export async function listStandingExceptions(
+  project: ScannedProject,
+  rules: readonly AgentDocument[],
+  snapshot: Snapshot = project.reader.workingTree,
+): Promise<GuardException[]> {
+  const excusing = withGuardsWhere(
+    rules,
+    ({ kind, exceptions }) => exceptions === true && (kind === "forbid-text" || kind === "forbid-match"),
+  );
+  const marked = (await readReachedFiles(project, excusing, snapshot)).filter(({ text }) => text?.includes(ALLOW_MARK));
+  return judgeAsNew(project, excusing, marked).outcomes.flatMap(({ exception }) =>
+    exception ? [{ ...exception, rule: rules.find(({ path }) => path === exception.rule.path) ?? exception.rule }] : [],
+  );
+}

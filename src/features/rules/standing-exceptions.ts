@@ -1,0 +1,30 @@
+import type { GuardException } from "../../core/guards/exceptions.ts";
+import type { Guard } from "../../core/guards/registry.ts";
+import type { ExceptionJson } from "../../core/model/public-types.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import type { Project } from "../../core/store/project.ts";
+
+export type ExceptionsByGuard = ReadonlyMap<Guard, ExceptionJson[]>;
+
+export function exceptionJson({ path, line, commit, reason }: GuardException): ExceptionJson {
+  return { path, line, commit, reason };
+}
+
+/** The exceptions that stand in the working tree. Only a guard that takes them costs a look at its files. */
+export async function loadGuardExceptions(
+  project: Project,
+  rules: readonly AgentDocument[],
+): Promise<ExceptionsByGuard> {
+  const byGuard = new Map<Guard, ExceptionJson[]>();
+  if (!rules.some(({ guards }) => guards.some(({ exceptions }) => exceptions))) return byGuard;
+  const { listStandingExceptions } = await import("./scan.ts");
+  for (const exception of await listStandingExceptions(project, rules))
+    byGuard.set(exception.guard, [...(byGuard.get(exception.guard) ?? []), exceptionJson(exception)]);
+  return byGuard;
+}
+
+/** The guards that keep nothing in the working tree. Only a `require-text` costs a look at its files. */
+export async function loadIdleGuards(project: Project, rules: readonly AgentDocument[]): Promise<Set<Guard>> {
+  if (!rules.some(({ guards }) => guards.some(({ kind }) => kind === "require-text"))) return new Set();
+  return (await import("./scan.ts")).findIdleGuards(project, rules);
+}

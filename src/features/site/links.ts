@@ -1,0 +1,16 @@
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { slugOf } from "../../lib/base/text.ts";
+
+export function entryHref({ id }: { id: string }): string {
+  return `entries/${id}.html`;
+}
+
+/** A name may hold anything, and two may differ only in case, so a checksum tells them apart. */
+export function documentHref({ path, name }: { path: string; name: string }): string {
+  return `rules/${slugOf(name) || "rule"}-${createHash("sha1").update(path).digest("hex").slice(0, 6)}.html`;
+}
+
+export function rfcHref({ path }: { path: string }): string {
+  return `rfcs/${slugOf(basename(path, ".md"))}.html`;
+}

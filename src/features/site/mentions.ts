@@ -1,0 +1,35 @@
+import { basename } from "node:path";
+import { idOfPath } from "../../core/model/ledger/id.ts";
+import { documentHref, entryHref, rfcHref } from "./links.ts";
+import type { SiteModel } from "./site-model.ts";
+
+/** What a text may name that has a page: an entry's ID, an RFC's number, or a Markdown file. */
+export const MENTION = /((?<![\w./-])[\w./-]{1,200}\.md\b|\bRFC[ -]\d+\b|\b[A-Z][A-Z\d]*-[A-Z\d]+\b)/;
+
+const filePages = new WeakMap<SiteModel, Map<string, string | undefined>>();
+
+/** By path, and by file name where only one file has it, since a relative link shows no more. */
+function pagesByFile(model: SiteModel): Map<string, string | undefined> {
+  const known = filePages.get(model);
+  if (known) return known;
+  const pages = new Map<string, string | undefined>();
+  const files = [
+    ...model.book.documents.map((one) => [one.path, documentHref(one)] as const),
+    ...model.rfcs.map((one) => [one.path, rfcHref(one)] as const),
+    ...model.kernels.map(({ path }) => [path, "kernel.html"] as const),
+  ];
+  for (const [path, href] of files) pages.set(basename(path), pages.has(basename(path)) ? undefined : href);
+  for (const [path, href] of files) pages.set(path, href);
+  filePages.set(model, pages);
+  return pages;
+}
+
+/** The page of what a mention or a link names, from the top of the site. */
+export function pageNamed(model: SiteModel, mention: string): string | undefined {
+  const entry = model.lineage.get(mention) ?? model.lineage.get(idOfPath(`/${mention}`) ?? "");
+  if (entry) return entryHref(entry);
+  const number = /^RFC[ -](\d+)$/.exec(mention)?.[1];
+  if (number === undefined) return pagesByFile(model).get(mention.replace(/^(?:\.{0,2}\/)+|#.*/g, ""));
+  const rfc = model.rfcs.find((one) => one.number === Number(number));
+  return rfc && rfcHref(rfc);
+}

@@ -1,0 +1,43 @@
+import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection.ts";
+import type { Stems } from "../../core/search/search-items.ts";
+import { type Html, html, type Part } from "./html.ts";
+
+/** One line of the first page's list. The pages and the browser's script both draw it from this. */
+export type ListRow = [
+  href: string,
+  id: string,
+  kind: string,
+  date: string,
+  title: string,
+  note: string,
+  tags: string[],
+  protection?: ProtectionState | null,
+  hasFailed?: boolean,
+];
+
+/** For each row, in the same order. It is loaded at the first search. */
+export interface SearchData {
+  items: [head: Stems, body: Stems, weight: number, text: string][];
+  vocabulary: string;
+}
+
+export const PAGE_SIZE = 50;
+
+export function badge(status: string, label = status): Html {
+  return html`<span class="badge is-${status}">${label}</span>`;
+}
+
+/** A pending entry's own badge already says that it is pending. */
+export function protectionBadge(status: string, state: ProtectionState | null | undefined): Html | false {
+  return !!state && state !== status && badge(state, PROTECTION_WORDS[state]);
+}
+
+export function failureBadge(hasFailed = false): Html | false {
+  return hasFailed && badge("failed", "did not hold");
+}
+
+/** `mark` shows where a text matches the search. */
+export function rowHtml(row: ListRow, snippet = row[5], mark = (text: string): Part => text): Html {
+  const [href, id, kind, date, title, , tags, protection, hasFailed] = row;
+  return html`<li><a class="title" href="${href}">${mark(title)}</a>${snippet !== "" && html`<p>${mark(snippet)}</p>`}<p class="meta">${badge(kind)} ${protectionBadge(kind, protection)} ${failureBadge(hasFailed)} <code>${id}</code> ${date !== "" && html`<time>${date}</time>`} ${tags.map((tag) => html`<span class="tag">${tag}</span> `)}</p></li>`;
+}

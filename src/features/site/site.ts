@@ -1,0 +1,94 @@
+import { isCorrection } from "../../core/model/ledger/status.ts";
+import { protectionOf } from "../../core/model/lessons/protection.ts";
+import { stemsOf } from "../../core/search/search-items.ts";
+import {
+  bodyOfEntry,
+  documentItems,
+  headOfEntry,
+  type SearchDocument,
+  weightOf,
+} from "../../core/store/search-index.ts";
+import { clip } from "../../lib/base/text.ts";
+import { plainText } from "../../lib/formats/markdown/markdown.ts";
+import { entryPage, everyEntryPage, firstPage } from "./entry-pages.ts";
+import { pageText } from "./frame.ts";
+import { kernelPage, rfcPage } from "./kernel-pages.ts";
+import { documentHref, entryHref, rfcHref } from "./links.ts";
+import type { ListRow, SearchData } from "./rows.ts";
+import { documentPage, rulesPage } from "./rule-pages.ts";
+import type { SiteModel } from "./site-model.ts";
+import { statsPage } from "./stats-page.ts";
+
+/** A snippet comes from this much of a text. All of it is searched. */
+const SNIPPET_SOURCE = 1500;
+
+/** A page on file:// may not fetch, so data comes as a script. */
+function dataScript(name: string, data: unknown): string {
+  return `globalThis.${name} = JSON.parse(${JSON.stringify(JSON.stringify(data))});\n`;
+}
+
+function snippetSource(markdown: string): string {
+  return plainText(clip(markdown, SNIPPET_SOURCE));
+}
+
+function hrefOf({ kind, id, path }: SearchDocument): string {
+  if (kind === "invariant") return `kernel.html#${id}`;
+  return kind === "rfc" ? rfcHref({ path }) : documentHref({ path, name: id });
+}
+
+async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: SearchData }> {
+  const { lineage, stories, book, rfcs, kernels, stats } = model;
+  const failed = new Set(stats.failedRules.map(({ entry }) => entry));
+  const vocabulary = new Set<string>();
+  const rows: ListRow[] = [];
+  const items: SearchData["items"] = [];
+  for (const entry of lineage.entries.toSorted(lineage.order).reverse()) {
+    const { id, status, date, title, rule = title, tags } = entry;
+    const story = stories.get(entry.path);
+    const note = rule === title ? "" : rule;
+    const kind = isCorrection(entry) ? "correction" : status;
+    rows.push([
+      entryHref(entry),
+      id,
+      kind,
+      date,
+      title,
+      note,
+      tags,
+      protectionOf(lineage, entry)?.state,
+      failed.has(entry),
+    ]);
+    items.push([
+      stemsOf(headOfEntry(entry), vocabulary),
+      stemsOf(story ? bodyOfEntry(story) : "", vocabulary),
+      weightOf(entry),
+      snippetSource(story?.body ?? ""),
+    ]);
+  }
+  for (const document of documentItems(book.documents, rfcs, kernels, vocabulary)) {
+    const { kind, id, title, head, body, weight, readText } = document;
+    rows.push([hrefOf(document), id, kind, "", title, "", []]);
+    items.push([head, body, weight, snippetSource(await readText())]);
+  }
+  return { rows, search: { items, vocabulary: [...vocabulary].join(" ") } };
+}
+
+/** Every file of the site but its script and its style, by path. */
+export async function siteFiles(model: SiteModel): Promise<Map<string, string>> {
+  const { rows, search } = await listData(model);
+  const pages = [
+    firstPage(model, rows),
+    everyEntryPage(model),
+    rulesPage(model),
+    kernelPage(model),
+    statsPage(model),
+    ...model.lineage.entries.map((entry) => entryPage(model, entry)),
+    ...model.book.documents.map((document) => documentPage(model, document)),
+    ...model.rfcs.map((rfc) => rfcPage(model, rfc)),
+  ];
+  return new Map([
+    ...pages.map((page): [string, string] => [page.href, pageText(model.name, page)]),
+    ["rows.js", dataScript("ledgerRows", rows)],
+    ["search.js", dataScript("ledgerSearch", search)],
+  ]);
+}

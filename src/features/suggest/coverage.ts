@@ -1,0 +1,47 @@
+import { citedIds, ledgerLineOf } from "../../core/model/ledger/line.ts";
+import { fieldsOf } from "../../lib/formats/commit-message.ts";
+
+export interface CommitWithMessage {
+  id: string;
+  parents: string[];
+  subject: string;
+  body: string;
+}
+
+/** The entries that a commit's `Ledger:` line cites. */
+export function entriesCitedBy({ subject, body }: CommitWithMessage): string[] {
+  return /^ledger:/im.test(body) ? citedIds(ledgerLineOf(fieldsOf(`${subject}\n\n${body}`))) : [];
+}
+
+/** Tells whether one of the texts names a commit, by its id or by seven or more of its first characters. */
+export function namedCommitTest(texts: readonly string[]): (commit: string) => boolean {
+  const named = new Set(texts.flatMap((text) => text.match(/\b[\da-f]{7,64}\b/g) ?? []));
+  const lengths = [...new Set([...named].map(({ length }) => length))];
+  return (commit) => lengths.some((length) => named.has(commit.slice(0, length)));
+}
+
+/**
+ * The suspects that a merge answered for: it cites at least as many entries as it brought suspects. So one entry covers
+ * a branch's one fix, and not the forty of a release. `commits` has each before its parents.
+ */
+export function answeredByMerges(commits: readonly CommitWithMessage[], suspects: ReadonlySet<string>): Set<string> {
+  const unvisited = new Map(commits.map((commit) => [commit.id, commit]));
+  const line: CommitWithMessage[] = [];
+  for (let step = commits[0]; step; step = unvisited.get(step.parents[0] ?? "")) line.push(step);
+  for (const { id } of line) unvisited.delete(id);
+  const answered = new Set<string>();
+  for (const step of line.reverse()) {
+    const reached = step.parents.slice(1);
+    const brought: string[] = [];
+    // The list grows while it is walked.
+    for (const id of reached) {
+      const commit = unvisited.get(id);
+      if (!commit) continue;
+      unvisited.delete(id);
+      reached.push(...commit.parents);
+      if (suspects.has(id)) brought.push(id);
+    }
+    if (brought.length > 0 && entriesCitedBy(step).length >= brought.length) for (const id of brought) answered.add(id);
+  }
+  return answered;
+}

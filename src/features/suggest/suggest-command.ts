@@ -1,0 +1,32 @@
+import { short } from "../../core/checks/wording/wording.ts";
+import { toolFor } from "../../core/store/user-paths.ts";
+import { counted } from "../../lib/base/text.ts";
+import { Repository } from "../../lib/git/repository.ts";
+import { type FormatOption, printEither, printStderr, showProgress } from "../../terminal/print.ts";
+import { type FoundSuggestions, suggest } from "./suggest.ts";
+import { addCommand, type Suggestion, suggestionJson } from "./suggestion.ts";
+
+const SHOWN_AS_TEXT = 20;
+
+function suggestionText(suggestion: Suggestion, tool: string): string {
+  const { commit, date, title, reason } = suggestion;
+  return `${short(commit)}  ${date}  ${title}\n  ${reason}\n    ${addCommand(suggestion, tool)}`;
+}
+
+function listText({ suggestions, commitCount }: FoundSuggestions, limit: number, tool: string): string {
+  const read = counted(commitCount, "commit");
+  if (suggestions.length === 0) return `Nothing in ${read} looks like an incident that the ledger lacks.`;
+  const more = suggestions.length > limit ? ` These are the best ${limit}; --limit shows more.` : "";
+  return [
+    ...suggestions.slice(0, limit).map((one) => suggestionText(one, tool)),
+    `${counted(suggestions.length, "suggestion")} from ${read}.${more} Read a commit before you record it.`,
+  ].join("\n\n");
+}
+
+export async function run(range: string | undefined, options: FormatOption & { limit?: number }): Promise<void> {
+  const repository = await Repository.open(process.cwd());
+  const found = await suggest(repository, range, showProgress).finally(() => showProgress(""));
+  const json = { suggestions: found.suggestions.slice(0, options.limit).map(suggestionJson) };
+  printEither(options, json, () => listText(found, options.limit ?? SHOWN_AS_TEXT, toolFor(repository)));
+  for (const note of found.unseen) printStderr(note);
+}

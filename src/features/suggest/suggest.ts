@@ -1,0 +1,119 @@
+import { resolveRange } from "../../core/gates/range.ts";
+import { checkoutScope, type StagedScope } from "../../core/gates/staged.ts";
+import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
+import type { Policy } from "../../core/model/config/schema.ts";
+import { idOfPath } from "../../core/model/ledger/id.ts";
+import { type PlacedEntry, withStatus } from "../../core/model/ledger/status.ts";
+import { listEntryFiles, loadEntries } from "../../core/store/ledger/load-entries.ts";
+import { invalidConfig, loadConfig } from "../../core/store/load-config.ts";
+import type { Project } from "../../core/store/project.ts";
+import { RepoReader } from "../../core/store/repo-reader.ts";
+import type { Snapshot } from "../../core/store/snapshot.ts";
+import { Failure } from "../../lib/base/errors.ts";
+import { findCommit, resolveRevision } from "../../lib/git/history/commits.ts";
+import type { Repository } from "../../lib/git/repository.ts";
+import { answeredByMerges, entriesCitedBy, namedCommitTest } from "./coverage.ts";
+import { incidentsBefore } from "./earlier-incidents.ts";
+import { findSignalledCommits, type SuggestRange } from "./signalled-commits.ts";
+import { type LandingEvidence, rankSuggestions, type Suggestion, withoutEvidence } from "./suggestion.ts";
+
+export interface FoundSuggestions {
+  suggestions: Suggestion[];
+  commitCount: number;
+  /** Sentences on what the clone, or a bound, kept it from seeing. */
+  unseen: string[];
+}
+
+/** The most suggestions, and the most earlier incidents, that a merge or a report shows. */
+const MOST_SHOWN = 3;
+
+async function loadLedger(snapshot: Snapshot, dir: string): Promise<{ entries: PlacedEntry[]; texts: string[] }> {
+  const listing = await snapshot.listFolder(dir);
+  const texts = await Promise.all((await listEntryFiles(listing)).map(async ({ read }) => (await read()) ?? ""));
+  return { entries: (await loadEntries(snapshot, listing)).entries, texts };
+}
+
+/** `snapshots` hold the entries that may cover a commit. They are read only if there is something to suggest. */
+async function findSuggestions(
+  repository: Repository,
+  range: SuggestRange,
+  snapshots: readonly Snapshot[],
+  { ledger: { dir } }: Policy,
+  onProgress: (step: string) => void = () => {},
+): Promise<FoundSuggestions & { entries: PlacedEntry[] }> {
+  const { commits, suspects, unseen } = await findSignalledCommits(repository, range, onProgress);
+  const touchesEntry = (path: string): boolean => path.startsWith(`${dir}/`) && idOfPath(path) !== undefined;
+  const ranked = rankSuggestions(suspects.filter(({ paths }) => !paths.some(touchesEntry)));
+  if (ranked.length === 0) return { suggestions: [], commitCount: commits.length, unseen, entries: [] };
+
+  const ledgers = await Promise.all(snapshots.map((snapshot) => loadLedger(snapshot, dir)));
+  const entries = [...new Map(ledgers.flatMap((one) => one.entries).map((entry) => [entry.id, entry])).values()];
+  const isNamed = namedCommitTest(ledgers.flatMap(({ texts }) => texts.map(withoutEvidence)));
+  // A rebase or a cherry-pick changes a commit's id, and keeps its subject and its day.
+  const recorded = new Set(entries.map(({ date, title }) => `${date} ${title}`));
+  const citing = new Set(commits.filter((commit) => entriesCitedBy(commit).length > 0).map(({ id }) => id));
+  const answered = answeredByMerges(commits, new Set(ranked.map(({ commit }) => commit)));
+  for (const { commit, date, title } of ranked)
+    if (citing.has(commit) || answered.has(commit) || isNamed(commit)) recorded.add(`${date} ${title}`);
+  // Adding each to the set as it is taken shows a fix once, however often it was cherry-picked.
+  const suggestions = ranked.filter(
+    ({ date, title }) => !recorded.has(`${date} ${title}`) && recorded.add(`${date} ${title}`),
+  );
+  return { suggestions, commitCount: commits.length, unseen, entries };
+}
+
+/** For a range, or for all of HEAD's history. It takes no project, so that a team can look before it installs. */
+export async function suggest(
+  repository: Repository,
+  typedRange: string | undefined,
+  onProgress?: (step: string) => void,
+): Promise<FoundSuggestions> {
+  const reader = new RepoReader(repository);
+  const range = typedRange === undefined ? undefined : await resolveRange(repository, typedRange);
+  const head = await findCommit(repository, "HEAD");
+  const tip = range?.to ?? head?.id;
+  const own = repository.hasWorkingTree ? reader.workingTree : reader.snapshotOf(head?.tree);
+  const snapshots = tip === head?.id ? [own] : [own, reader.snapshotOf(await reader.treeOf(tip))];
+  const config = await loadConfig(own);
+  if (config?.ok === false) throw invalidConfig(config.problem);
+  const policy = config?.value ?? DEFAULT_POLICY;
+  const revisions = { tips: tip === undefined ? [] : [tip], excluded: range ? [range.from] : [] };
+  return findSuggestions(repository, revisions, snapshots, policy, onProgress);
+}
+
+/** The best suggestions for what is landing, and the earlier incidents on their paths. */
+export async function findLandingEvidence(
+  { repository, policy }: Pick<Project, "repository" | "policy">,
+  range: SuggestRange,
+  snapshots: readonly Snapshot[],
+): Promise<LandingEvidence> {
+  try {
+    const found = await findSuggestions(repository, range, snapshots, policy);
+    const suggestions = found.suggestions.slice(0, MOST_SHOWN);
+    const earlier = incidentsBefore(suggestions, withStatus(found.entries));
+    const earlierIncidents = earlier.slice(0, MOST_SHOWN).map(({ id, date, title }) => ({ id, date, title }));
+    return { suggestions, earlierIncidents };
+  } catch (error) {
+    // Evidence is advice: a history that git can't read must not hide a verdict, or stop a merge.
+    if (error instanceof Failure) return { suggestions: [], earlierIncidents: [] };
+    throw error;
+  }
+}
+
+/** For the merge or the squash that is being committed. */
+export function findPendingEvidence(
+  project: Project,
+  { merge, landed, result }: StagedScope,
+): Promise<LandingEvidence> {
+  const tips = merge.kind === "squash" ? merge.squashed : result.parents.slice(1);
+  const excluded = [...landed, ...result.parents.slice(0, 1)];
+  return findLandingEvidence(project, { tips, excluded }, [project.reader.snapshotOf(result.tree)]);
+}
+
+/** For a branch that is about to be merged. */
+export async function findBranchEvidence(project: Project, branch: string): Promise<LandingEvidence> {
+  const { repository, reader } = project;
+  const [tip, { landed, parents }] = await Promise.all([resolveRevision(repository, branch), checkoutScope(reader)]);
+  const snapshots = [reader.workingTree, reader.snapshotOf(await reader.treeOf(tip))];
+  return findLandingEvidence(project, { tips: [tip], excluded: [...landed, ...parents] }, snapshots);
+}

@@ -1,0 +1,122 @@
+import type { Entry } from "../../core/model/ledger/entry.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { byText, clip, counted } from "../../lib/base/text.ts";
+import { matchesPath } from "../../lib/formats/globs/glob.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import { type MessageSignals, roleOfPath, titleOfSubject } from "./signals.ts";
+
+/** A commit whose message gives a sign of an incident. */
+export interface SignalledCommit {
+  id: string;
+  subject: string;
+  day: string;
+  signals: MessageSignals;
+  /** Empty where the clone can't tell. */
+  paths: readonly string[];
+  /** The recent fix whose lines it took out. */
+  rewrites?: { id: string; subject: string; day: string; path: string; lines: number };
+}
+
+export interface Suggestion {
+  commit: string;
+  title: string;
+  /** The evidence, in sentences. */
+  reason: string;
+  paths: string[];
+  date: string;
+  /** The start of an entry's story. It names the commit, so that the entry covers it. */
+  story: string;
+}
+
+/** What a change gives to think about, before its line is written. */
+export interface LandingEvidence {
+  suggestions: Suggestion[];
+  earlierIncidents: { id: string; date: string; title: string }[];
+}
+
+const MOST_PATHS = 5;
+
+/** The signals are ordered by how often they were real incidents in samples. The fractions break ties. */
+function scoreOf({ signals, rewrites, paths }: SignalledCommit): number {
+  const roles = new Set(paths.map(roleOfPath));
+  const strongest = signals.culprit ? 4 : rewrites ? 3 : signals.isRevert ? 2 : 1;
+  const fixesCode = roles.has("code") || paths.length === 0;
+  return (
+    (fixesCode ? strongest : strongest / 4) +
+    (signals.namesHarm ? 0.5 : 0) +
+    (roles.has("code") && roles.has("test") ? 0.3 : 0) +
+    (signals.culprit && rewrites ? 0.1 : 0)
+  );
+}
+
+function reasonOf({ signals, rewrites, paths }: SignalledCommit): string {
+  const roles = new Set(paths.map(roleOfPath));
+  const sentences = [
+    signals.culprit && `Its message names what broke it: "${signals.culprit}".`,
+    rewrites &&
+      `It rewrites ${counted(rewrites.lines, "line")} of ${rewrites.path} from the fix ${rewrites.id.slice(0, 10)} of ${rewrites.day} ("${clip(rewrites.subject, 72)}").`,
+    signals.isRevert && "It reverts an earlier change.",
+  ].filter(Boolean);
+  if (sentences.length > 0) return sentences.join(" ");
+  return `Its subject calls it a fix${roles.has("code") && roles.has("test") ? ", and it changes a test too" : ""}.`;
+}
+
+/** The code that it changed, or else its setup or tests. A name that starts with "!" would be read as an exclusion. */
+function fixedPaths(paths: readonly string[]): string[] {
+  const byRole = ["code", "setup", "test"].map((role) =>
+    paths.filter((path) => roleOfPath(path) === role && !path.startsWith("!")),
+  );
+  return byRole.find((some) => some.length > 0)?.slice(0, MOST_PATHS) ?? [];
+}
+
+/** A story without the other commits that `reasonOf` names, which may be incidents of their own. */
+export function withoutEvidence(story: string): string {
+  return story.replace(/names what broke it: "[^"]*"|from the fix [\da-f]{10}/g, "");
+}
+
+/** Best first; equals keep their order. A commit that changed only prose is left out. */
+export function rankSuggestions(commits: readonly SignalledCommit[]): Suggestion[] {
+  return commits
+    .filter(({ paths }) => paths.length === 0 || paths.some((path) => roleOfPath(path) !== "other"))
+    .map((commit) => ({ commit, score: scoreOf(commit) }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ commit }) => {
+      const { id, subject, day, paths } = commit;
+      const reason = reasonOf(commit);
+      const story = `Fixed in ${id.slice(0, 10)} ("${clip(subject, 120)}"). ${reason}`;
+      return { commit: id, title: titleOfSubject(subject), reason, paths: fixedPaths(paths), date: day, story };
+    });
+}
+
+/** The incidents whose paths reach these files, newest first. An entry that only changes another's standing is no incident. */
+export function incidentsOn(paths: readonly string[], entries: readonly ListedEntry[]): ListedEntry[] {
+  return entries
+    .filter(({ status, relations }) => status !== "withdrawn" && !relations.withdraws && !relations.redacts)
+    .filter((entry) => !entry.relations.promotes && paths.some((path) => matchesPath(entry.paths, path)))
+    .sort((a, b) => byText(b.date, a.date));
+}
+
+/** The flags that `add` and `merge` share, as they are typed. */
+export function entryFlags({ title, paths, story }: Suggestion): string {
+  return ["--title", title, ...paths.flatMap((path) => ["--path", path]), "--body", story].map(shellWord).join(" ");
+}
+
+export function addCommand(suggestion: Suggestion, tool: string): string {
+  return `${tool} add --date ${suggestion.date} ${entryFlags(suggestion)}`;
+}
+
+export type SuggestionJson = Pick<Suggestion, "commit" | "title" | "reason" | "paths">;
+
+export function suggestionJson({ commit, title, reason, paths }: Suggestion): SuggestionJson {
+  return { commit, title, reason, paths };
+}
+
+/** The entry that records a suggestion. It has no rule: few messages state a cause. */
+export function draftOfSuggestion({
+  title,
+  date,
+  paths,
+  story,
+}: Suggestion): Pick<Entry, "title" | "date" | "paths" | "body"> {
+  return { title, date, paths, body: story };
+}

@@ -1,0 +1,102 @@
+import { unique } from "../../base/text.ts";
+import { literalSource } from "../escape-pattern.ts";
+import { POSIX_CLASSES } from "./posix-classes.ts";
+
+const CHOICE = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
+/** Braces multiply, so past this many globs a star stands in for a choice. */
+const MOST_CHOICES = 1024;
+const MOST_BRACES = 32;
+/** No file system takes a longer path, so a longer glob matches nothing. */
+const LONGEST_PATH = 4096;
+/** Each wildcard multiplies the ways to match, so past this many they are not tried again. */
+const MOST_FREE_WILDCARDS = 3;
+const TOKEN = /\\.|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
+
+function withStars(glob: string, levels = MOST_BRACES): string {
+  return levels > 0 && CHOICE.test(glob) ? withStars(glob.replace(new RegExp(CHOICE, "g"), "*"), levels - 1) : glob;
+}
+
+function withoutChoices(glob: string, room = MOST_CHOICES): string[] {
+  const [whole, inside = ""] = CHOICE.exec(glob) ?? [];
+  if (whole === undefined) return [glob];
+  if (room < 2 || glob.split("{").length > MOST_BRACES) return [withStars(glob)];
+  if (inside.split(",").length > room) return withoutChoices(glob.replace(CHOICE, "*"), room / 2);
+  const choices = inside.split(/,\s*/);
+  return choices.flatMap((choice) =>
+    withoutChoices(
+      glob.replace(CHOICE, () => choice),
+      room / choices.length,
+    ),
+  );
+}
+
+/** One glob as globs from the top folder that have no choices in braces. Each covers what is in a folder that it names. */
+export function plainGlobs(glob: string): string[] {
+  const fitting = unique(withoutChoices(glob.normalize("NFC")).filter((one) => one.length <= LONGEST_PATH));
+  const plain = fitting.map((one) => {
+    const names = one.split("/").filter((name) => name !== "" && name !== ".");
+    const last = names.at(-1) ?? "**";
+    const hasWildcard = /(?<!\\)[*?]/.test(last);
+    // As in .gitignore, "*.sql" and "test_*.py" mean at any depth.
+    if (names.length === 1 && hasWildcard && !/^\.?\//.test(one)) names.unshift("**");
+    if (names.length === 0 || (hasWildcard && one.endsWith("/"))) names.push("**");
+    return names
+      .join("/")
+      .replace(/(?<=^|\/)\*\*(?=\.)/g, "**/*")
+      .replace(/(?<=^|\/)\*\*(?:\/\*\*)+(?=\/|$)/g, "**");
+  });
+  return unique(plain);
+}
+
+/** A range that runs backwards, as in the folder `[user-id]`, holds only its first character, as it does for git. */
+function classSource(token: string): string {
+  const [, not = "", inside = ""] = /^\[([!^]?)(.*)\]$/s.exec(token) ?? [];
+  const point = (character: string): number => character.codePointAt(0) ?? 0;
+  const escaped = (character: string): string => `\\u{${point(character).toString(16)}}`;
+  const members = inside.replace(/\[:(\w+):\]|\\?(.)(?:-\\?(.))?/gsu, (_, name = "", from = "", to = "") => {
+    if (name) return POSIX_CLASSES.get(name) ?? "";
+    return to && point(to) > point(from) ? `${escaped(from)}-${escaped(to)}` : escaped(from);
+  });
+  return `(?!/)[${not && "^"}${members}]`;
+}
+
+function tokenSource(token: string): string {
+  if (token === "?") return "[^/]";
+  // Brackets also stand for themselves, as in the route app/[id]/page.tsx.
+  if (token.startsWith("[") && token.length > 2) return `(?:${literalSource(token)}|${classSource(token)})`;
+  return literalSource(token.replace(/^\\(?=.)/s, ""));
+}
+
+/** Joins fixed pieces by a wildcard. A piece that is taken at its first place leaves the most room for the rest. */
+function joinedBy(wildcard: string, pieces: readonly string[], newGroup: () => string): string {
+  if (pieces.length - 1 <= MOST_FREE_WILDCARDS) return pieces.join(wildcard);
+  const inner = pieces.slice(1, -1).map((piece) => {
+    const group = newGroup();
+    return `(?=(?<${group}>${wildcard}?${piece}))\\k<${group}>`;
+  });
+  return `${pieces[0]}${inner.join("")}${wildcard}${pieces.at(-1)}`;
+}
+
+function nameSource(name: string, newGroup: () => string): string {
+  const pieces = [""];
+  for (const token of name.match(TOKEN) ?? [])
+    pieces.push(token.startsWith("*") ? "" : pieces.pop() + tokenSource(token));
+  const source = joinedBy("[^/]*", pieces, newGroup);
+  return name.includes("\\") ? `(?:${literalSource(name)}|${source})` : source;
+}
+
+/** Matches the paths that a plain glob covers. */
+export function expressionOf(plain: string): RegExp {
+  // "src/**" covers the path "src" too, which may be a submodule, or a folder that someone asks about.
+  const names = plain.replace(/^([^*?[]+)\/\*\*$/, "$1").split("/");
+  const start = names.length > 1 && names[0] === "**" ? names.shift() && "(?:^|/)" : "^";
+  let groups = 0;
+  const newGroup = (): string => `g${groups++}`;
+  const pieces = [""];
+  for (const [at, name] of names.entries()) {
+    const isLast = at === names.length - 1;
+    if (name !== "**") pieces.push(`${pieces.pop()}${nameSource(name, newGroup)}${isLast ? "(?:/|$)" : "/"}`);
+    else if (!isLast) pieces.push("");
+  }
+  return new RegExp(`${start}${joinedBy("(?:[^/]+/)*", pieces, newGroup)}`, "u");
+}

@@ -1,0 +1,41 @@
+import { oneLine, printable } from "../../base/text.ts";
+
+const CODE_SPAN_OR_MARKUP = /(?<!`)`[^`\\]{1,200}`(?!`)|[\\`*_[\]<>&~|$]/g;
+
+/** One line of Markdown that shows the text as typed. Simple `code spans` stay code. */
+export function inlineText(text: string): string {
+  return printable(oneLine(text)).replace(CODE_SPAN_OR_MARKUP, (found) =>
+    found.length > 1 ? found.replaceAll("|", "\\|") : `\\${found}`,
+  );
+}
+
+/** A link target that no file name can break out of. */
+export function linkTarget(path: string): string {
+  return path.replace(/[^\w./-]/gu, (character) =>
+    [...Buffer.from(character)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
+  );
+}
+
+/** A code block that its own text can't close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
+}
+
+/** A block quote that shows a story as typed: its code stays code, and nothing else in it is markup. */
+export function quotedText(text: string): string {
+  const blocks = text.split(/^ {0,3}```.*$/m).map((part, at) => {
+    if (at % 2 === 1) return fenced(part.replace(/^\n/, ""));
+    const lines = part.trim().split("\n").map(inlineText);
+    return lines.map((line) => line.replace(/^(?:[#=+]|-(?! ))/, "\\$&")).join("\n");
+  });
+  return blocks.filter(Boolean).join("\n\n").replace(/^/gm, "> ").replace(/^> $/gm, ">");
+}
+
+/** A code span that shows one line exactly as typed, whatever backticks it holds. */
+export function codeSpan(text: string): string {
+  const mark = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const gap = /^[` ]|[` ]$/.test(text) ? " " : "";
+  return `${mark}${gap}${printable(text).replaceAll("\n", " ")}${gap}${mark}`;
+}

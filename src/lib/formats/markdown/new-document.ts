@@ -1,0 +1,42 @@
+import { LIMITS } from "../../base/limits.ts";
+import type { Problem } from "../../base/result.ts";
+import { clip } from "../../base/text.ts";
+import { countAliases, frontMatterComments } from "../yaml/comments.ts";
+import { readDocument } from "./front-matter.ts";
+import { linesOutsideFences } from "./markdown.ts";
+
+/** Keys that take only an ID, a day or a fixed word. A comment after one was never meant as part of the value. */
+const TAKES_NO_TEXT = /^(?:id|date|from|always|by|promotes|supersedes|withdraws|recurs|redacts)$/i;
+const CONFLICT_MARKER = /^(?:<{7}|>{7}|\|{7})(?: \S|$)/;
+
+/** Counts from 1. A line of "=======" alone is a heading's underline, so only the other markers count. */
+export function conflictLine(body = ""): number | undefined {
+  if (!/^[<>|]{7}/m.test(body)) return undefined;
+  const at = linesOutsideFences(body).findIndex((line) => CONFLICT_MARKER.test(line));
+  return at < 0 ? undefined : at + 1;
+}
+
+/**
+ * Problems that only a document which a change adds or rewrites is checked for. The readers let them pass, because
+ * 0.1.0 did and what it stored must still open.
+ */
+export function newDocumentProblem(source: string): Problem | undefined {
+  const document = readDocument(source);
+  if (!document.ok) return undefined;
+  const { yaml = "", yamlLine, body, bodyLine } = document.value;
+  if (Buffer.byteLength(source) > LIMITS.documentBytes)
+    return { cause: "the file is over 1 MiB. Link to long logs instead.", line: 1 };
+  if (Buffer.byteLength(yaml) > LIMITS.yamlBytes)
+    return { cause: `the YAML is over ${LIMITS.yamlBytes / 1024} KiB.`, line: yamlLine };
+  if (countAliases(yaml) > LIMITS.yamlAliases)
+    return { cause: `the YAML has more than ${LIMITS.yamlAliases} aliases.`, line: yamlLine };
+  const cut = frontMatterComments(yaml).find(({ key = "", mayBeText }) => mayBeText && !TAKES_NO_TEXT.test(key));
+  if (cut) {
+    const cause = `YAML takes \`${clip(cut.text, 40)}\` for a comment, and drops it from "${cut.key}". Put the value in quotes, or the comment on a line of its own.`;
+    return { cause, line: yamlLine + cut.line };
+  }
+  const conflict = conflictLine(body);
+  if (conflict === undefined) return undefined;
+  const cause = "it holds a conflict marker. Resolve the conflict, or put the marker in a code fence to quote it.";
+  return { cause, line: bodyLine + conflict - 1 };
+}

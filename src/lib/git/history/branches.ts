@@ -1,0 +1,127 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "../repository.ts";
+
+export interface Branch {
+  ref: string;
+  /** Without `refs/heads/` or `refs/remotes/<remote>/`. */
+  name: string;
+  remote: string | undefined;
+  commit: string;
+}
+
+export interface Branches {
+  /** This project's branches: the local ones, those of the remotes that they track, of `origin` and of `upstream`. */
+  all: Branch[];
+  /** The branches of any other remote, such as a contributor's fork. Nothing lands there, whatever their names. */
+  foreign: Branch[];
+  /** The branch that HEAD names, which may have no commit yet. */
+  current: string | undefined;
+  /** The branches that may be the default one, likeliest first. */
+  defaults: Branch[];
+}
+
+export const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
+
+export function branchOfRef(ref: string): string | undefined {
+  return ref.startsWith("refs/heads/") ? ref.slice("refs/heads/".length) : undefined;
+}
+
+export async function currentBranch(repository: Repository): Promise<string | undefined> {
+  const head = readFileSync(join(repository.gitDir, "HEAD"), "utf8").trim();
+  // The reftable format keeps only a dummy in that file.
+  const ref = head.endsWith("/.invalid") ? (await repository.lines(["symbolic-ref", "-q", "HEAD"]))[0] : head.slice(5);
+  return branchOfRef(ref ?? "");
+}
+
+function branchFrom(ref: string, commit: string): Branch {
+  const [, kind, ...rest] = ref.split("/");
+  const remote = kind === "remotes" ? rest.shift() : undefined;
+  return { ref, name: rest.join("/"), remote, commit };
+}
+
+/** What the refs say, before it is known which remotes are the project's. */
+interface BranchRefs {
+  branches: Branch[];
+  /** The branch that each remote's HEAD names. */
+  remoteHeads: Branch[];
+  /** The remote that each local branch tracks, by the branch's name. */
+  tracked: Map<string, string | undefined>;
+}
+
+async function listBranchRefs(repository: Repository): Promise<BranchRefs> {
+  const format = "--format=%(objectname) %(refname) %(symref) %(upstream)";
+  const refs: BranchRefs = { branches: [], remoteHeads: [], tracked: new Map() };
+  for (const line of await repository.lines(["for-each-ref", format, "refs/heads", "refs/remotes"])) {
+    const [commit = "", ref = "", pointsAt, upstream] = line.split(" ");
+    const branch = branchFrom(pointsAt || ref, commit);
+    if (!pointsAt) refs.branches.push(branch);
+    else if (ref.endsWith("/HEAD")) refs.remoteHeads.push(branch);
+    if (upstream && !pointsAt) refs.tracked.set(branch.name, branchFrom(upstream, "").remote);
+  }
+  return refs;
+}
+
+function isLocalOrUsual({ remote }: Branch): boolean {
+  return remote === undefined || remote === "origin" || remote === "upstream";
+}
+
+/** The remote that the default branch tracks, as after `git clone --origin company`. */
+function findHomeRemote({ branches, remoteHeads, tracked }: BranchRefs): string | undefined {
+  const known = new Set(branches.filter(isLocalOrUsual).map(({ name }) => name));
+  const namesOf = (heads: readonly Branch[]): string[] => heads.map(({ name }) => name);
+  const names = [...namesOf(remoteHeads.filter(isLocalOrUsual)), ...USUAL_DEFAULTS, ...namesOf(remoteHeads)];
+  const name = names.find((one) => known.has(one));
+  if (name !== undefined) return tracked.get(name);
+  // The clone has no default branch of its own, so only the remote that it was made from has one.
+  return remoteHeads.length === 1 ? remoteHeads[0]?.remote : undefined;
+}
+
+/** The one place that says which branches are this project's. What a protected one of them holds has landed. */
+export async function listBranches(repository: Repository): Promise<Branches> {
+  const [refs, current] = await Promise.all([listBranchRefs(repository), currentBranch(repository)]);
+  const home = findHomeRemote(refs);
+  const isOfProject = (branch: Branch): boolean =>
+    isLocalOrUsual(branch) || branch.remote === home || branch.remote === refs.tracked.get(branch.name);
+  const all = refs.branches.filter(isOfProject);
+  const remoteHead = ["origin", home, "upstream"].flatMap((name) =>
+    refs.remoteHeads.filter(({ remote }) => remote === name),
+  )[0];
+  const named = repository.hasWorkingTree ? remoteHead?.name : current;
+  const names = new Set([named, ...USUAL_DEFAULTS]);
+  const defaults = [...names].flatMap((name) => all.filter((branch) => branch.name === name));
+  return { all, foreign: refs.branches.filter((branch) => !isOfProject(branch)), current, defaults };
+}
+
+/** What has been published, on the project's remotes or on any other. */
+export function remoteBranches({ all, foreign }: Branches): Branch[] {
+  return [...all, ...foreign].filter(({ remote }) => remote !== undefined);
+}
+
+export function branchesOfRemote(branches: Branches, remote: string): Branch[] {
+  return remoteBranches(branches).filter((branch) => branch.remote === remote);
+}
+
+/** Git walks back to where each branch forked from the commit, so it is asked about no other branch. */
+export async function listBranchesContaining(
+  repository: Repository,
+  branches: readonly Branch[],
+  commit: string,
+): Promise<Branch[]> {
+  const holders = new Set<string>();
+  // A command line holds only so many names.
+  for (let at = 0; at < branches.length; at += 200) {
+    const refs = branches.slice(at, at + 200).map(({ ref }) => ref);
+    for (const ref of await repository.lines(["for-each-ref", "--format=%(refname)", "--contains", commit, ...refs]))
+      holders.add(ref);
+  }
+  return branches.filter(({ ref }) => holders.has(ref));
+}
+
+/** What `git branch -m` did in this clone, newest first, as far as the reflogs go back. */
+export async function listBranchRenames(repository: Repository): Promise<{ from: string; to: string }[]> {
+  const args = ["log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed", "--format=%gs"];
+  const { stdout } = await repository.tryGit([...args, "--no-show-signature"]);
+  const renames = stdout.toString().matchAll(/^Branch: renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)$/gm);
+  return [...renames].map(([, from = "", to = ""]) => ({ from, to }));
+}

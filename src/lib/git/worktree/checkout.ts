@@ -1,0 +1,21 @@
+import type { Repository } from "../repository.ts";
+import { waitForIndex } from "./staging.ts";
+
+/** Stages blobs by path and writes them out, as `git checkout COMMIT -- PATH` does, and removes the `gone` files. */
+export async function checkOutFiles(
+  repository: Repository,
+  blobs: ReadonlyMap<string, string>,
+  gone: readonly string[],
+): Promise<void> {
+  const listOf = (items: Iterable<string>): { input: string } => ({
+    input: [...items].map((item) => `${item}\0`).join(""),
+  });
+  await waitForIndex(repository);
+  if (gone.length > 0)
+    await repository.git(["rm", "-qf", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"], listOf(gone));
+  await repository.git(
+    ["update-index", "-z", "--index-info"],
+    listOf([...blobs].map(([path, objectId]) => `100644 ${objectId}\t${path}`)),
+  );
+  await repository.git(["checkout-index", "-f", "-u", "-z", "--stdin"], listOf(blobs.keys()));
+}

@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { readText } from "../../system/read.ts";
+import { writeFile } from "../../system/write.ts";
+import { gitFailure, runGit } from "../process.ts";
+import type { Repository } from "../repository.ts";
+import type { TreeFile } from "../trees.ts";
+
+const ELSEWHERE = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_INDEX_FILE: undefined,
+};
+const PLAIN_INDEX = ["core.sparseCheckout", "core.splitIndex", "core.fsmonitor", "index.sparse"].flatMap((name) => [
+  "-c",
+  `${name}=false`,
+]);
+
+/**
+ * Checks a commit out into an empty folder, with some files replaced; undefined removes one. The folder becomes a
+ * repository that borrows this one's objects. Unlike a worktree, it leaves no record here, even after a crash.
+ */
+export async function checkOutElsewhere(
+  repository: Repository,
+  folder: string,
+  commit: string,
+  replaced: ReadonlyMap<string, TreeFile | undefined>,
+): Promise<void> {
+  const init = ["init", "-q", "--template=", `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`];
+  const runThere = async (args: string[]): Promise<void> => {
+    const { status, stderr } = await runGit(folder, args, { env: ELSEWHERE });
+    if (status !== 0) throw gitFailure(args, stderr);
+  };
+  await runThere(init);
+  writeFile(join(folder, ".git/objects/info/alternates"), `${join(repository.commonDir, "objects")}\n`);
+  if (repository.isShallow)
+    writeFile(join(folder, ".git/shallow"), readText(join(repository.commonDir, "shallow")) ?? "");
+  await runThere(["update-ref", "--no-deref", "HEAD", commit]);
+  // This repository writes the files, so that its filters apply and a partial clone can fetch what it lacks.
+  const env = { GIT_INDEX_FILE: join(folder, ".git/index") };
+  const input = [...replaced]
+    .map(([path, file]) => `${file?.mode ?? 0} ${file?.objectId ?? "0".repeat(commit.length)}\t${path}\0`)
+    .join("");
+  await repository.git([...PLAIN_INDEX, "read-tree", commit], { env });
+  if (input !== "") await repository.git([...PLAIN_INDEX, "update-index", "-z", "--index-info"], { env, input });
+  await repository.git([...PLAIN_INDEX, "checkout-index", "-a", "-f", `--prefix=${folder}/`], { env });
+}
+
+/** What the working tree holds and git doesn't, ignored or not, and the submodules. A whole folder is one path. */
+export async function listUntracked(repository: Repository): Promise<{ untracked: string[]; submodules: string[] }> {
+  const [others, staged] = await Promise.all([
+    repository.git(["ls-files", "-z", "--others", "--directory"]),
+    repository.git(["ls-files", "-z", "--stage"]),
+  ]);
+  return {
+    untracked: others.split("\0").flatMap((path) => path.replace(/\/$/, "") || []),
+    submodules: staged.split("\0").flatMap((row) => (row.startsWith("160000") ? row.slice(row.indexOf("\t") + 1) : [])),
+  };
+}
+
+/** What git ignores in the working tree. A folder that a pattern matches is one path. */
+export async function listIgnored(repository: Repository): Promise<string[]> {
+  const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"];
+  const records = (await repository.git([...args, "--untracked-files=normal", "--ignored=matching"])).split("\0");
+  return records.flatMap((record) => (record.startsWith("!! ") ? record.slice(3).replace(/\/$/, "") : []));
+}

@@ -1,0 +1,60 @@
+import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { WITH_WILDCARDS } from "../listing.ts";
+import { runGit } from "../process.ts";
+import type { Repository } from "../repository.ts";
+
+/** One `git add`, in the folder that its paths start from. */
+export interface TrialAdd {
+  folder: string;
+  flags: string[];
+  paths: string[];
+}
+
+/** The tree that would be staged after these, found in a copy of the index. Undefined where git would fail. */
+export async function treeAfterAdding(
+  repository: Repository,
+  adds: readonly TrialAdd[],
+  startsFromHead: boolean,
+): Promise<string | undefined> {
+  const [index, copy] = [join(repository.gitDir, "index"), join(repository.gitDir, `ledgerline-trial-${process.pid}`)];
+  const options = { env: { ...WITH_WILDCARDS.env, GIT_INDEX_FILE: copy } };
+  try {
+    if (existsSync(index)) copyFileSync(index, copy);
+    if (startsFromHead) await repository.tryGit(["read-tree", "--reset", "HEAD"], options);
+    for (const { folder, flags, paths } of adds)
+      if ((await runGit(folder, ["add", ...flags, "--", ...paths], options)).status !== 0) return undefined;
+    const { status, stdout } = await repository.tryGit(["write-tree"], options);
+    return status === 0 ? stdout.toString().trim() : undefined;
+  } finally {
+    rmSync(copy, { force: true });
+  }
+}
+
+/** The tree that merging a commit into HEAD would give. Undefined where they conflict. */
+export async function treeAfterMerging(repository: Repository, commit: string): Promise<string | undefined> {
+  const { status, stdout } = await repository.tryGit(["merge-tree", "--write-tree", "HEAD", commit]);
+  return status === 0 ? stdout.toString().split("\n")[0] : undefined;
+}
+
+/** The remote that a bare `git push` of this branch goes to. */
+export async function findPushRemote(repository: Repository, branch: string | undefined): Promise<string> {
+  const [remote] = await repository.lines(["for-each-ref", "--format=%(push:remotename)", `refs/heads/${branch}`]);
+  return remote ?? "origin";
+}
+
+/** The recent commits that were made in this checkout, by whatever command. Those that it only moved to are left out. */
+export async function listCommitsBornHere(repository: Repository): Promise<Set<string>> {
+  const { stdout } = await repository.tryGit([
+    "log",
+    "-g",
+    "-500",
+    "--no-show-signature",
+    "--format=%H %gs",
+    "HEAD",
+    "--",
+  ]);
+  const onlyMoves = /^\w+ (?:checkout:|reset:|clone:|[^:]*\((?:start|finish|abort)\):|.*: fast-forward$)/i;
+  const rows = stdout.toString().split("\n");
+  return new Set(rows.filter((row) => row !== "" && !onlyMoves.test(row)).map((row) => row.slice(0, row.indexOf(" "))));
+}

@@ -1,0 +1,42 @@
+import { type Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import type { Format } from "./print.ts";
+
+/** Adds a command whose help ends with an example. */
+export function define(parent: Command, usage: string, summary: string, example: string): Command {
+  return parent.command(usage).description(summary).addHelpText("after", `\nExample:\n  ledgerline ${example}`);
+}
+
+/** The choices of the options that `many` made. Commander's own list would print them in the help a second time. */
+export const CHOICES_OF_MANY = new WeakMap<Option, readonly string[] | undefined>();
+
+/** An option that may be given several times. */
+export function many(flags: string, description: string, choices?: readonly string[]): Option {
+  const option = new Option(flags, description).argParser((value: string, earlier: string[] = []) => {
+    if (!choices) return [...earlier, value];
+    const items = value
+      .toLowerCase()
+      .split(",")
+      .map((item) => item.trim());
+    if (items.some((item) => !choices.includes(item)))
+      throw new InvalidArgumentError(`The choices are ${choices.join(", ")}.`);
+    return [...earlier, ...items];
+  });
+  CHOICES_OF_MANY.set(option, choices);
+  return option;
+}
+
+export function format(...more: Format[]): Option {
+  return new Option("--format <format>", "how to print").choices(["text", "json", ...more]).default("text");
+}
+
+export const COMMAND_EXIT = "ledgerline.exit";
+
+/** Loads a command's file only when it runs. Commander drops an action's result, so an exit code is thrown as its own are. */
+export function lazily<A extends unknown[]>(
+  load: () => Promise<(...args: A) => Promise<unknown>>,
+): (...args: A) => Promise<void> {
+  return async (...args) => {
+    const exitCode = await (await load())(...args);
+    if (typeof exitCode === "number") throw new CommanderError(exitCode, COMMAND_EXIT, "");
+  };
+}

@@ -1,0 +1,146 @@
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { readStat } from "../../../lib/system/read.ts";
+import type { Agent, HookProtocol } from "../agent.ts";
+import {
+  type Answer,
+  asPayload,
+  asText,
+  fileToolCall,
+  type HookEvent,
+  type Payload,
+  shellToolCall,
+  type ToolCall,
+} from "../event.ts";
+import { inJsonSettings, type SettingsEvent } from "../hook-settings.ts";
+import { mcpInJson } from "../mcp-settings.ts";
+import { patchEdits } from "../patch.ts";
+
+export const CLAUDE_SETTINGS = ".claude/settings.json";
+
+/** Cursor, Copilot CLI and VS Code run these hooks too, with tools of their own. VS Code ignores the matcher. */
+const SHELL_TOOLS = /^(?:Bash|PowerShell|Shell|run_in_terminal)$/;
+const EDIT_TOOLS =
+  /^(?:Edit|Write|MultiEdit|NotebookEdit|apply_patch|create_file|(?:multi_)?replace_string_in_file|insert_edit_into_file|edit_notebook_file)$/;
+
+/** Cursor starts an event's name in lower case, and Copilot CLI leaves it out when a subagent starts. */
+function eventName({ hook_event_name: name, agent_type: type, tool_name: tool }: Payload): string {
+  if (name === undefined && type !== undefined && tool === undefined) return "SubagentStart";
+  return (asText(name) ?? "").replace(/^./, (first) => first.toUpperCase());
+}
+
+export function toolCallOf(tool: unknown, given: unknown): ToolCall | undefined {
+  const [name, input] = [asText(tool) ?? "", asPayload(given)];
+  // Codex may send its patch through the shell.
+  const command = asText(input.command) ?? "";
+  if (/^\s*apply_patch\b.*\n?\*\*\* Begin Patch/.test(command))
+    return { kind: "edit", edits: patchEdits(command.replace(/\n\*\*\* End Patch[\s\S]*/, "")) };
+  if (SHELL_TOOLS.test(name)) return shellToolCall(input);
+  const path = asText(input.file_path, input.path);
+  if (name === "Delete" && path) return { kind: "edit", edits: [{ path, deletes: true }] };
+  if (!EDIT_TOOLS.test(name)) return undefined;
+  if (Array.isArray(input.replacements)) {
+    const calls = input.replacements.map((one) => fileToolCall(asPayload(one)));
+    return { kind: "edit", edits: calls.flatMap((call) => (call?.kind === "edit" ? call.edits : [])) };
+  }
+  return fileToolCall(input) ?? { kind: "edit", edits: patchEdits(asText(given, input.command, input.input) ?? "") };
+}
+
+/** Only Copilot CLI and VS Code send a timestamp. */
+function isFromCopilot({ timestamp }: Payload): boolean {
+  return timestamp !== undefined;
+}
+
+function startOf(payload: Payload, isSubagent: boolean): HookEvent {
+  const agentType = asText(payload.agent_type);
+  // Of Copilot's subagents, only this one was seen to get AGENTS.md.
+  if (isFromCopilot(payload))
+    return { kind: "start", agentType, readsAgentsFile: !isSubagent || agentType === "general-purpose" };
+  // These two of Claude Code's subagents get no instructions file.
+  return { kind: "start", agentType, readsAgentsFile: /^(?:Explore|Plan)$/.test(agentType ?? "") ? false : undefined };
+}
+
+/** Since 2.1.277, Claude Code reads AGENTS.md where it finds no instructions file of its own. */
+function findsAgentsFile(_: string, folder: string): boolean {
+  const version =
+    /^claude-code\D(\d+)\D(\d+)\D(\d+)/
+      .exec(process.env.AI_AGENT ?? "")
+      ?.slice(1)
+      .join(".") ?? "0";
+  if (version.localeCompare("2.1.277", "en", { numeric: true }) < 0) return false;
+  for (let place = folder; place !== dirname(place); place = dirname(place)) {
+    const own = ["CLAUDE.md", "CLAUDE.local.md", ...(place === homedir() ? [] : [".claude/CLAUDE.md"])];
+    if (own.some((name) => readStat(join(place, name)))) return false;
+  }
+  return true;
+}
+
+export const CLAUDE_PROTOCOL: HookProtocol = {
+  limitBytes: 9500,
+
+  read(payload: Payload): HookEvent | undefined {
+    const name = eventName(payload);
+    if (name === "SessionStart" || name === "SubagentStart") return startOf(payload, name === "SubagentStart");
+    if (name === "PreCompact") return { kind: "forget" };
+    if (name === "Stop" && (payload.status ?? "completed") === "completed")
+      return { kind: "finish", wasBlocked: Boolean(payload.stop_hook_active || payload.loop_count) };
+    const call = name === "PreToolUse" ? toolCallOf(payload.tool_name, payload.tool_input) : undefined;
+    return call && { ...call, can: "refuse or tell" };
+  },
+
+  write(payload: Payload, { refusal, context }: Answer): object {
+    const hookEventName = eventName(payload);
+    if (["Stop", "PreCompact", ""].includes(hookEventName)) {
+      if (refusal === undefined) return { systemMessage: context };
+      const block = { decision: "block", reason: refusal };
+      // VS Code reads the decision one level down.
+      return isFromCopilot(payload) ? { ...block, hookSpecificOutput: { hookEventName, ...block } } : block;
+    }
+    const fields =
+      refusal === undefined
+        ? { additionalContext: context }
+        : { permissionDecision: "deny", permissionDecisionReason: refusal };
+    // Copilot CLI reads the answer at the top level.
+    return { hookSpecificOutput: { hookEventName, ...fields }, ...(isFromCopilot(payload) && fields) };
+  },
+};
+
+/** Copilot CLI starts no session after a compaction, so this is its only sign that rules were lost. */
+export const COMPACTION: SettingsEvent = { event: "PreCompact" };
+
+export function claudeEvents(toolMatcher?: string): SettingsEvent[] {
+  return [
+    { event: "SessionStart" },
+    { event: "SubagentStart" },
+    { event: "PreToolUse", matcher: toolMatcher },
+    { event: "Stop", timeout: 600 },
+  ];
+}
+
+export const claude: Agent = {
+  name: "claude",
+  projectPaths: [".claude", "CLAUDE.md"],
+  // Other agents set AI_AGENT too. CLAUDECODE is left out: a person's terminal in an editor has it.
+  shellVariables: ["CLAUDE_CODE_CHILD_SESSION", "AI_AGENT"],
+  importingFile: "CLAUDE.md",
+  // Started in a subfolder, it does not expand the import.
+  importNote: "If that file is not in your context, read it first, at the repository's top.",
+  needsNoImportingFile: true,
+  findsAgentsFile,
+  skillsFolder: ".claude/skills",
+  hooks: inJsonSettings({
+    ...CLAUDE_PROTOCOL,
+    settingsPath: CLAUDE_SETTINGS,
+    rootVariable: "CLAUDE_PROJECT_DIR",
+    events: [...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell"), COMPACTION],
+    isSwitchedOff: (settings) => settings.disableAllHooks === true,
+  }),
+  hookSwitchPaths: [".claude/settings.local.json"],
+  mcp: mcpInJson(".mcp.json", "mcpServers"),
+  launcher: {
+    program: "claude",
+    interactiveTask: (task) => [task],
+    headlessTask: (task) => ["--print", task],
+    effort: { levels: ["low", "medium", "high", "xhigh", "max"], args: (level) => ["--effort", level] },
+  },
+};

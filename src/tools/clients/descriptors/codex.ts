@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { readStat } from "../../../lib/system/read.ts";
+import type { Agent } from "../agent.ts";
+import { inJsonSettings } from "../hook-settings.ts";
+import { mcpInToml } from "../mcp-settings.ts";
+import { CLAUDE_PROTOCOL, claudeEvents } from "./claude.ts";
+
+const CONFIG = ".codex/config.toml";
+
+/** A user's trust goes by each command's text and place, so a change here switches the hooks off for everyone. */
+const HOOKS = inJsonSettings({
+  ...CLAUDE_PROTOCOL,
+  limitBytes: 8000,
+  settingsPath: ".codex/hooks.json",
+  events: claudeEvents("Edit|Write|apply_patch|Bash"),
+});
+
+/** Finds `features.hooks = false` in TOML, whether as a table, a dotted key or an inline table. */
+function switchesHooksOff(toml: string): boolean {
+  let table = "";
+  return toml.split("\n").some((source) => {
+    const line = source.replace(/#.*|[\s"']/g, "");
+    table = /^\[+(.*?)\]+$/.exec(line)?.[1] ?? table;
+    return /(?:^|[.{,])features(?:\.|=\{(?:.*,)?)(?:codex_)?hooks=false/.test(`${table}.${line}`);
+  });
+}
+
+/** Codex speaks Claude Code's format. Its edits arrive as a patch, and it passes on about 2,500 tokens. */
+export const codex: Agent = {
+  name: "codex",
+  projectPaths: [".codex"],
+  shellVariables: ["CODEX_THREAD_ID", "CODEX_SANDBOX"],
+  agentsFileLimit: {
+    bytes: 32 * 1024,
+    cause: "AGENTS.md fills the 32 KiB that Codex reads, so Codex misses our block.",
+  },
+  findsAgentsFile: (root) => !readStat(join(root, "AGENTS.override.md")),
+  hooks: {
+    ...HOOKS,
+    problemIn(text, path) {
+      if (path !== CONFIG) return HOOKS.problemIn(text);
+      return switchesHooksOff(text) ? "switched off" : undefined;
+    },
+  },
+  hookSwitchPaths: [CONFIG],
+  advice: () => "Codex skips new hooks until each user trusts them, under /hooks.",
+  mcp: mcpInToml(".codex/config.toml", "mcp_servers"),
+  launcher: {
+    program: "codex",
+    headlessCommand: ["exec"],
+    interactiveTask: (task) => [task],
+    headlessTask: (task) => [task],
+    effort: {
+      levels: ["none", "minimal", "low", "medium", "high", "xhigh", "max"],
+      args: (level) => ["--config", `model_reasoning_effort=${level}`],
+    },
+  },
+};

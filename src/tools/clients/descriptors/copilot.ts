@@ -1,0 +1,40 @@
+import type { Agent } from "../agent.ts";
+import { inJsonSettings } from "../hook-settings.ts";
+import { mcpInJson } from "../mcp-settings.ts";
+import { CLAUDE_PROTOCOL, CLAUDE_SETTINGS, COMPACTION, claudeEvents } from "./claude.ts";
+
+/** Set only in the sandbox of the cloud agent, which reads no hooks but those in .github/hooks/. */
+const CLOUD_VARIABLE = "COPILOT_AGENT_PROMPT";
+
+/** Copilot CLI, the agent in VS Code, and the cloud agent. With Claude Code's event names, they send its payloads. */
+export const copilot: Agent = {
+  name: "copilot",
+  projectPaths: [".github/copilot-instructions.md", ".github/instructions", ".github/copilot", ".github/hooks"],
+  shellVariables: ["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_AGENT", CLOUD_VARIABLE],
+  hooks: inJsonSettings({
+    ...CLAUDE_PROTOCOL,
+    settingsPath: ".github/hooks/ledgerline.json",
+    events: [...claudeEvents(), COMPACTION],
+    flat: { commandKey: "bash", timeoutKey: "timeoutSec" },
+    // The CLI and VS Code run Claude Code's hooks too.
+    skipIf: (root) =>
+      `[ -z "$${CLOUD_VARIABLE}" ] && grep -qs 'ledgerline.. agent claude' "${root}/${CLAUDE_SETTINGS}"`,
+    isSwitchedOff: (settings) => settings.disableAllHooks === true,
+  }),
+  hookSwitchPaths: [".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+  ruleFiles: {
+    folder: ".github/instructions/ledgerline",
+    ending: ".instructions.md",
+    frontMatter: (_, globs) => `applyTo: ${JSON.stringify(globs)}\n`,
+  },
+  mcp: mcpInJson(".mcp.json", "mcpServers"),
+  launcher: {
+    program: "copilot",
+    interactiveTask: (task) => ["--interactive", task],
+    headlessTask: (task) => ["--prompt", task],
+    effort: {
+      levels: ["none", "minimal", "low", "medium", "high", "xhigh", "max"],
+      args: (level) => ["--reasoning-effort", level],
+    },
+  },
+};

@@ -1,0 +1,74 @@
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import type { Agent } from "./agent.ts";
+
+export interface Replacement {
+  old: string;
+  new: string;
+  everywhere?: boolean;
+}
+
+/** What a tool call would do to one file. With no `content` and no replacements, the new text is not known. */
+export interface ToolEdit {
+  path: string;
+  deletes?: boolean;
+  content?: string;
+  replacements?: Replacement[];
+}
+
+export type ToolCall = { kind: "edit"; edits: ToolEdit[] } | { kind: "shell"; command: string };
+
+/**
+ * `can` is what an answer is able to do about a tool call. With only "tell", the call has already run.
+ * `readsAgentsFile` is set where the payload settles that, whatever the agent usually does.
+ */
+export type HookEvent =
+  | { kind: "start"; agentType?: string; readsAgentsFile?: boolean }
+  | { kind: "forget" }
+  | { kind: "finish"; wasBlocked: boolean }
+  | (ToolCall & { can: "refuse or tell" | "refuse" | "tell" });
+
+/** `contextId` names one agent's context window. A subagent has its own. */
+export type AgentEvent = HookEvent & { contextId: string; folder: string; agent: Agent };
+
+export type EventOf<K extends AgentEvent["kind"]> = AgentEvent & { kind: K };
+
+/** There is no "allow": that would skip the user's own permission prompt. */
+export interface Answer {
+  refusal?: string;
+  context?: string;
+}
+
+export type Payload = Record<string, unknown>;
+
+export function asText(...values: unknown[]): string | undefined {
+  return values.find((value) => typeof value === "string");
+}
+
+export function asPayload(value: unknown): Payload {
+  return typeof value === "object" && value !== null ? (value as Payload) : {};
+}
+
+/** Each agent has its own names for the same few fields of an edit. */
+export function fileToolCall(input: Payload): ToolCall | undefined {
+  const path = asText(input.file_path, input.filePath, input.notebook_path, input.path);
+  const edits = Array.isArray(input.edits) ? input.edits.map(asPayload) : [input];
+  const replacements = edits.flatMap((edit): Replacement[] => {
+    const [old = "", text] = [
+      asText(edit.old_string, edit.old_str, edit.oldString),
+      asText(edit.new_string, edit.new_str, edit.newString, edit.new_source),
+    ];
+    return text === undefined
+      ? []
+      : [{ old, new: text, everywhere: Boolean(edit.replace_all ?? edit.replaceAll ?? edit.allow_multiple) }];
+  });
+  return path
+    ? { kind: "edit", edits: [{ path, content: asText(input.content, input.contents, input.file_text), replacements }] }
+    : undefined;
+}
+
+export function shellToolCall({ command }: Payload): ToolCall | undefined {
+  const text = Array.isArray(command)
+    ? command.map((word) => shellWord(typeof word === "object" ? "" : String(word))).join(" ")
+    : asText(command);
+  return text === undefined ? undefined : { kind: "shell", command: text };
+}

@@ -1,0 +1,28 @@
+import { join } from "node:path";
+import type { Rulebook } from "../../../core/model/rules/rulebook.ts";
+import { type Applied, readApplied } from "../../../core/store/release/applied.ts";
+import { listFolders, readFile, readFiles, type Snapshot } from "../../../core/store/snapshot.ts";
+import { pathWithin, realPath } from "../../../lib/system/read.ts";
+import type { Edits } from "../../../lib/system/write.ts";
+import { AGENTS_FILE, agentsBlock, hasAgentsBlock, withAgentsBlock } from "./agents-block.ts";
+import { TOOL_RULE_FOLDERS, toolRuleEdits } from "./rule-files.ts";
+
+/** The coding agents that a project has wired. */
+export function wiredAgents(choices: Pick<Applied, "agents" | "without"> | undefined): string[] {
+  return choices && !choices.without.includes("agents") ? choices.agents : [];
+}
+
+/** AGENTS.md is often a link to CLAUDE.md, and git knows the text only under the real name. */
+export function agentsFilePath(root: string): string {
+  return pathWithin(realPath(root), realPath(join(root, AGENTS_FILE))) ?? AGENTS_FILE;
+}
+
+/** What must change in a snapshot for the files that agents read to follow these rules. The team's own words stay. */
+export async function planAgentFiles(snapshot: Snapshot, book: Rulebook): Promise<Edits> {
+  const { root } = snapshot.repository;
+  const present = await readFiles(await listFolders(snapshot, TOOL_RULE_FOLDERS));
+  const edits = toolRuleEdits(book, wiredAgents(readApplied(root)), present);
+  const text = (await readFile(snapshot, agentsFilePath(root))) ?? "";
+  const fresh = hasAgentsBlock(text) ? withAgentsBlock(text, agentsBlock(book, text)) : text;
+  return fresh === text ? edits : edits.set(agentsFilePath(root), fresh);
+}

@@ -1,0 +1,122 @@
+import { posix } from "node:path";
+import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { someOf, unixText } from "../../lib/base/text.ts";
+import { isKeyMap, type KeyMap } from "../../lib/formats/key-map.ts";
+import { readYaml } from "../../lib/formats/yaml/yaml.ts";
+import type { JobProblem, JobSite, JobWiring, ProjectFiles } from "./forge.ts";
+import { runsCi } from "./job-script.ts";
+
+function listOf(value: unknown): unknown[] {
+  return [value || []].flat();
+}
+
+function mapOf(value: unknown): KeyMap {
+  return isKeyMap(value) ? value : {};
+}
+
+/** The job and the step that run "ledgerline ci". */
+function findGateStep(workflow: KeyMap): KeyMap[] | undefined {
+  return Object.values(mapOf(workflow.jobs))
+    .map(mapOf)
+    .flatMap((job) => listOf(job.steps).map((step) => [job, mapOf(step)]))
+    .find(([, step]) => typeof step?.run === "string" && runsCi(step.run));
+}
+
+function readWorkflow(path: string, project: ProjectFiles): KeyMap {
+  return mapOf(valueOr(readYaml(unixText(project.read(path) ?? ""))));
+}
+
+/** Whether a pattern has a sign that our globs and a workflow's filters don't read alike, or that one of them lacks. */
+function hasOwnDialect(pattern: string): boolean {
+  return /[?+{!\\]/.test(pattern);
+}
+
+/** A filter is compared by its spelling. What another pattern matches is the forge's to say. */
+function findBranchProblems(event: string, filter: KeyMap, { path, branches }: JobSite): JobProblem[] {
+  const listed = listOf(filter.branches).map(String);
+  if (listed.length === 0) return [];
+  const isPlain = !listed.some((pattern) => pattern.startsWith("!"));
+  const lacking = branches.filter(
+    (branch) => !(isPlain && (listed.includes("**") || (listed.includes(branch) && !hasOwnDialect(branch)))),
+  );
+  if (lacking.length === 0) return [];
+  const isDoubt = listed.some((one) => (hasOwnDialect(one) || /[*[]/.test(one)) && !branches.includes(one));
+  return [
+    isDoubt || lacking.every((branch) => listed.includes(branch))
+      ? {
+          cause: `Can't tell whether the "branches" of "${event}" in ${path} match ${someOf(lacking)}.`,
+          fix: `Spell each protected branch there as ${CONFIG_PATH} does, with no sign but "*".`,
+          isDoubt: true,
+        }
+      : {
+          cause: `${path} doesn't list ${someOf(lacking)} under "${event}", so no job runs for that.`,
+          fix: `Add ${someOf(lacking)} to the "branches" of "${event}" in ${path}.`,
+        },
+  ];
+}
+
+function findEventProblems(event: string, workflow: KeyMap, site: JobSite): JobProblem[] {
+  const { path } = site;
+  const events = isKeyMap(workflow.on) ? Object.keys(workflow.on) : listOf(workflow.on);
+  const name = [event, `${event}_target`].find((one) => events.includes(one));
+  const filter = mapOf(mapOf(workflow.on)[name ?? ""]);
+  const isForTags = (filter.tags || filter["tags-ignore"]) && !filter.branches && !filter["branches-ignore"];
+  if (name === undefined || isForTags)
+    return [{ cause: `${path} doesn't run on a branch's "${event}".`, fix: `Put "${event}" back under "on".` }];
+  const types = listOf(filter.types);
+  const lostTypes = types.length === 0 ? [] : ["opened", "synchronize"].filter((type) => !types.includes(type));
+  return [
+    ...findBranchProblems(name, filter, site),
+    ...lostTypes.map((type) => ({
+      cause: `${path} doesn't run on a pull request's "${type}".`,
+      fix: `Add "${type}" to its "types".`,
+    })),
+    ...["paths", "paths-ignore", "branches-ignore"]
+      .filter((key) => filter[key])
+      .map((key) => ({
+        cause: `Can't tell which changes ${path} judges, since its "${name}" has "${key}".`,
+        fix: `Take "${key}" out of ${path}.`,
+        isDoubt: true,
+      })),
+  ];
+}
+
+function findBypasses(parts: readonly KeyMap[], path: string): JobProblem[] {
+  const problems: JobProblem[] = [];
+  if (parts.some((part) => (part["continue-on-error"] ?? "false") !== "false"))
+    problems.push({
+      cause: `The job in ${path} has "continue-on-error", so a change that it refuses can merge.`,
+      fix: `Take "continue-on-error" out. For a trial, write "mode: warn" in ${CONFIG_PATH}.`,
+    });
+  for (const key of ["if", "needs"].filter((one) => parts.some((part) => part[one])))
+    problems.push({
+      cause: `Can't tell when the job in ${path} runs, since it has "${key}". A skipped job counts as passed.`,
+      fix: `Take "${key}" out of ${path}.`,
+      isDoubt: true,
+    });
+  return problems;
+}
+
+/** Says whether a workflow judges every pull request and every push to a protected branch. Its owner may rename it. */
+export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring {
+  const folder = posix.dirname(site.path);
+  const others = project.filesUnder(folder).filter((path) => posix.dirname(path) === folder && /\.ya?ml$/.test(path));
+  for (const path of [site.path, ...others]) {
+    const workflow = readWorkflow(path, project);
+    const parts = findGateStep(workflow);
+    if (!parts) continue;
+    const events = ["pull_request", "push"].flatMap((event) => findEventProblems(event, workflow, { ...site, path }));
+    return { problems: [...events, ...findBypasses(parts, path)], foundIn: path };
+  }
+  const state =
+    project.read(site.path) === undefined ? "is missing" : 'is invalid, or has no step that "ledgerline ci" can fail';
+  return {
+    problems: [
+      {
+        cause: `${site.path} ${state}, so no pull request is judged.`,
+        fix: `Run "adapt --apply --take ${site.path}". To do without the job, run "adapt --apply --without ci".`,
+      },
+    ],
+  };
+}

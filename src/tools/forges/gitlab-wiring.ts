@@ -1,0 +1,275 @@
+import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { someOf, unique } from "../../lib/base/text.ts";
+import { isKeyMap } from "../../lib/formats/key-map.ts";
+import { blockContent, withListItems, withoutBlock } from "../../lib/formats/marked-block.ts";
+import type { JobProblem, JobWiring, ProjectFiles } from "./forge.ts";
+import {
+  asList,
+  type PipelineConfig,
+  type PipelineJob,
+  parsePipelineFile,
+  readPipeline,
+  repeatsKey,
+  scalarText,
+} from "./gitlab-config.ts";
+import { IN_REQUEST, pathsUnderChanges, plainlyAllowsPushes, plainlyAllowsRequests } from "./gitlab-plain-rules.ts";
+import { runsCi } from "./job-script.ts";
+
+export const PIPELINE_PATH = ".gitlab-ci.yml";
+export const JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
+
+const INDEX_JOB_PATH = ".gitlab/ledgerline-index.gitlab-ci.yml";
+const JOB_NAME = "ledgerline";
+const DEFAULT_STAGES = ["build", "test", "deploy"];
+/** An include that install adds is one that uninstall takes out, so each fix ends with this. */
+const ADAPT_AGAIN = `Then run "adapt --apply" again. If it still can't add the job, and you know that to be safe, add these lines to ${PIPELINE_PATH}:\n\ninclude:\n  - local: ${JOB_PATH}\n`;
+const MAKE_A_LIST = `"include" in ${PIPELINE_PATH} must be a list, with one item to a line and no anchor.`;
+const REQUEST_RULE = `    - if: ${IN_REQUEST}`;
+/** Which jobs test and which deploy is the owner's to say, so the advice names none. */
+const RUN_TESTS_IN_REQUESTS = `Put this first in the "rules" of each job that must pass before a merge, and of no job that deploys:
+
+${REQUEST_RULE}
+
+A job that had no "rules" also needs "- when: on_success" after it. In a job with "only", add merge_requests to that list instead.`;
+const ONLY_THAT_PIPELINE = `"Pipelines must succeed" looks only at that one, so a change could merge while its tests fail.`;
+
+/** A pipeline that holds only jobs of these stages never runs. */
+function isEdgeStage(stage: unknown): boolean {
+  return stage === ".pre" || stage === ".post";
+}
+
+function ownJobs({ jobs }: PipelineConfig): PipelineJob[] {
+  return jobs.filter(({ name }) => name !== JOB_NAME && name !== `${JOB_NAME}-index`);
+}
+
+/** The stages that surely exist, and whether there may be more. A job's own stage must exist, wherever it is listed. */
+function stagesOf(config: PipelineConfig): { stages: string[]; isComplete: boolean } {
+  const { merged, unread } = config;
+  const used = ownJobs(config).map(({ keys, isPartial }) => keys.stage ?? (isPartial ? undefined : "test"));
+  const isListed = merged.stages !== undefined && merged.stages !== null;
+  const named = isListed ? asList(merged.stages) : unread.length > 0 ? used : DEFAULT_STAGES;
+  const plain = named.filter((stage): stage is string => typeof stage === "string" && !stage.includes("$"));
+  return {
+    stages: plain.filter((stage) => !isEdgeStage(stage)),
+    isComplete: plain.length === named.length && (isListed || unread.length === 0),
+  };
+}
+
+/** As YAML. A job in a stage that the pipeline doesn't list makes the whole pipeline invalid. */
+export function chooseStage(project: ProjectFiles): string {
+  const config = readPipeline(PIPELINE_PATH, project);
+  const stages = config ? stagesOf(config).stages : [];
+  const stage = stages.includes("test") ? "test" : (stages[0] ?? "test");
+  return /^(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*$/i.test(stage) ? stage : JSON.stringify(stage);
+}
+
+function workflowRulesOf({ merged: { workflow } }: PipelineConfig): unknown {
+  return (isKeyMap(workflow) && workflow.rules) || undefined;
+}
+
+function unreadIncludes({ unread }: PipelineConfig): string[] {
+  return unread.filter((path) => path !== JOB_PATH && path !== INDEX_JOB_PATH);
+}
+
+/** Whether a job has no condition, here or in a file that can't be read. */
+function isUnconditional({ keys, isPartial }: PipelineJob, config: PipelineConfig): boolean {
+  return !keys.rules && !keys.only && !keys.except && !isPartial && unreadIncludes(config).length === 0;
+}
+
+function isPlainlyInRequests(job: PipelineJob, config: PipelineConfig): boolean {
+  const { rules, only, except, stage } = job.keys;
+  if (isEdgeStage(stage)) return false;
+  if (rules) return plainlyAllowsRequests(rules);
+  if (only) return !except && !job.isPartial && asList(only).includes("merge_requests");
+  // GitLab gives a job "only: [branches, tags]" unless the workflow has rules.
+  return isUnconditional(job, config) && workflowRulesOf(config) !== undefined;
+}
+
+/** Our job is plainly harmless where it makes no merge request pipeline that would not exist without it, or hides no job. */
+function isPlainlyHarmless(config: PipelineConfig): boolean {
+  const jobs = ownJobs(config);
+  if (jobs.length === 0) return unreadIncludes(config).length === 0;
+  return jobs.some((job) => isPlainlyInRequests(job, config));
+}
+
+/** What a job that is included already may do to the project's own. */
+function findHarm(config: PipelineConfig): JobProblem[] {
+  if (isPlainlyHarmless(config)) return [];
+  const jobs = ownJobs(config);
+  const isSure = jobs.length > 0 && jobs.every((job) => isUnconditional(job, config));
+  const cause = isSure
+    ? "Ledgerline's job gives each merge request a pipeline that has none of your jobs."
+    : "Can't tell whether your tests are in the pipeline that Ledgerline's job gives each merge request.";
+  return [{ cause: `${cause} ${ONLY_THAT_PIPELINE}`, fix: RUN_TESTS_IN_REQUESTS, isDoubt: !isSure }];
+}
+
+/** Doubts about the rules of the workflow or of our job. `owner` names whose they are. */
+function findRuleDoubts(rules: unknown, owner: string, branches: readonly string[]): JobProblem[] {
+  const open = [
+    !plainlyAllowsRequests(rules) && { what: "merge request", rule: REQUEST_RULE },
+    !plainlyAllowsPushes(rules, branches) && {
+      what: "push to a protected branch",
+      rule: '    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_REF_PROTECTED == "true"',
+    },
+  ].filter((one) => one !== false);
+  if (open.length === 0) return [];
+  const paths = unique(pathsUnderChanges(rules).map(scalarText));
+  const changes =
+    paths.length > 0 ? ` They have "changes", so a change outside ${someOf(paths)} may start no job of ours.` : "";
+  return [
+    {
+      cause: `Can't tell whether the rules of ${owner} let Ledgerline judge every ${open.map(({ what }) => what).join(" and every ")}.${changes}`,
+      fix: `See in GitLab that they do. Or put this first in those rules, once you know that it starts no job that must not run there:\n\n${open.map(({ rule }) => rule).join("\n")}\n`,
+      isDoubt: true,
+    },
+  ];
+}
+
+function findWorkflowDoubts(config: PipelineConfig, branches: readonly string[]): JobProblem[] {
+  const [rules, unread] = [workflowRulesOf(config), unreadIncludes(config)];
+  if (rules !== undefined) return findRuleDoubts(rules, 'the "workflow"', branches);
+  if (unread.length === 0) return [];
+  return [
+    {
+      cause: `Can't tell whether a "workflow" in ${someOf(unread)} keeps Ledgerline's job from running, since that can't be read here.`,
+      fix: `See in GitLab that a merge request's pipeline has the job "${JOB_NAME}".`,
+      isDoubt: true,
+    },
+  ];
+}
+
+function findRepeatedKeys(text: string): JobProblem[] {
+  return ["workflow", "include"]
+    .filter((key) => repeatsKey(text, key))
+    .map((key) => ({
+      cause: `${PIPELINE_PATH} has the key "${key}" twice, and only the last one counts.`,
+      fix: `Join them into one "${key}".`,
+    }));
+}
+
+/** What lets a merge request through though the job has not passed it. */
+function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[] {
+  const when = ["manual", "on_failure"].find((value) => value === keys.when);
+  const inFile = parsePipelineFile(project.read(JOB_PATH) ?? "")?.[JOB_NAME];
+  const script = asList(keys.script).map(scalarText).join("\n");
+  const isReplaced =
+    isKeyMap(inFile) &&
+    asList(inFile.script).filter(isKeyMap).length === 0 &&
+    script !== asList(inFile.script).map(scalarText).join("\n");
+  const problems: JobProblem[] = [];
+  if (keys.allow_failure)
+    problems.push({
+      cause: `The job "${JOB_NAME}" has "allow_failure", so a change that it refuses can merge.`,
+      fix: `Take "allow_failure" out. For a trial, write "mode: warn" in ${CONFIG_PATH}.`,
+    });
+  if (when)
+    problems.push({
+      cause: `The job "${JOB_NAME}" has "when: ${when}", so it doesn't run by itself for each merge request.`,
+      fix: `Take "when: ${when}" out.`,
+    });
+  if (isReplaced || !runsCi(script))
+    problems.push({
+      cause: `The "script" of the job "${JOB_NAME}" is replaced, or ignores what "ledgerline ci" finds.`,
+      fix: `Keep the script that install wrote in ${JOB_PATH}, and put your own set-up in "before_script".`,
+    });
+  return problems;
+}
+
+/** What the owner should know of a pipeline with our job in it, though Ledgerline is not the cause. */
+function notesOn(config: PipelineConfig, text: string): string | undefined {
+  const isOursAlone = blockContent(text, "hash") !== undefined && withoutBlock(text, "hash").trim() === "";
+  const unread = unreadIncludes(config);
+  const notes = [
+    isOursAlone &&
+      `${PIPELINE_PATH} holds only Ledgerline's job, and turns Auto DevOps off. If you used that, include "template: Auto-DevOps.gitlab-ci.yml" there.`,
+    unread.length > 0 && `The jobs of ${someOf(unread)} can't be read here.`,
+  ];
+  return notes.filter(Boolean).join(" ") || undefined;
+}
+
+/** What is wrong with a job that the pipeline includes. Its owner may have edited it, or overridden its keys. */
+function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: readonly string[]): JobProblem[] {
+  const lost = [JOB_PATH, INDEX_JOB_PATH].find(
+    (path) => config.included.includes(path) && !parsePipelineFile(project.read(path) ?? "["),
+  );
+  if (lost) {
+    const cause = `${lost} is included, but is missing or invalid, so GitLab runs no pipeline at all.`;
+    return [{ cause, fix: 'Restore it from git, or take it out of "include".' }];
+  }
+  const job = config.jobs.find(({ name }) => name === JOB_NAME);
+  if (!job)
+    return [
+      {
+        cause: `Can't tell whether the pipeline has the job "${JOB_NAME}": its include has "rules", or the job has another name.`,
+        fix: `Include ${JOB_PATH} with no "rules", and keep the job's name.`,
+        isDoubt: true,
+      },
+    ];
+  const { stages, isComplete } = stagesOf(config);
+  const stage = scalarText(job.keys.stage ?? "test");
+  const fix = stages[0] ? `Write "stage: ${chooseStage(project)}" in ${JOB_PATH}.` : 'Add "test" to "stages".';
+  const faults: JobProblem[] = [];
+  if (isEdgeStage(stage))
+    faults.push({ cause: `Ledgerline's job is in the stage ${stage}, which GitLab never runs alone.`, fix });
+  else if (isComplete && !stages.includes(stage))
+    faults.push({ cause: `The pipeline has no stage "${stage}" for Ledgerline's job, so all of it is invalid.`, fix });
+  const doubts = findRuleDoubts(job.keys.rules, `the job "${JOB_NAME}"`, branches);
+  return [...faults, ...findBypasses(job, project), ...doubts];
+}
+
+/** The main file with our block, if that changes nothing but the list of includes. */
+function withIncluded(source: string, paths: readonly string[]): string | undefined {
+  const text = withoutBlock(source, "hash");
+  const edited = withListItems(source, "include", paths.map((path) => `- local: ${path}`).join("\n"));
+  const [before, after] = [parsePipelineFile(text), edited === undefined ? undefined : parsePipelineFile(edited)];
+  const expected = { ...before, include: [...paths.map((local) => ({ local })), ...asList(before?.include)] };
+  return after && JSON.stringify(after) === JSON.stringify({ ...after, ...expected }) ? edited : undefined;
+}
+
+function notWired(...obstacles: JobProblem[]): JobWiring {
+  const cause = `Ledgerline's job is not in the pipeline. ${obstacles.map((one) => one.cause).join(" ")}`;
+  return { problems: [{ cause, fix: [...obstacles.map(({ fix }) => fix), ADAPT_AGAIN].join("\n") }] };
+}
+
+/** Decides whether the job can be added without harm, or says what is wrong with the one that is there. */
+export function inspectWiring(project: ProjectFiles, branches: readonly string[]): JobWiring {
+  const text = project.read(PIPELINE_PATH);
+  if (text === undefined)
+    return notWired({
+      cause: `A new ${PIPELINE_PATH} would turn Auto DevOps off, so none is written.`,
+      fix: `If you use neither Auto DevOps nor a pipeline file elsewhere, create ${PIPELINE_PATH}. It may be empty.`,
+    });
+  const config = readPipeline(PIPELINE_PATH, project);
+  if (!config) return notWired({ cause: `${PIPELINE_PATH} is not valid YAML.`, fix: "Fix it." });
+  const repeated = findRepeatedKeys(text);
+  const doubts = findWorkflowDoubts(config, branches);
+  const lacksIndexJob = project.read(INDEX_JOB_PATH) !== undefined && !config.included.includes(INDEX_JOB_PATH);
+  const indexJob = lacksIndexJob ? [INDEX_JOB_PATH] : [];
+  if (config.included.includes(JOB_PATH)) {
+    const inBlock = blockContent(text, "hash")?.includes(JOB_PATH) ? [JOB_PATH] : [];
+    const edited = lacksIndexJob ? withIncluded(text, [...inBlock, ...indexJob]) : undefined;
+    const unwired = edited ? [] : indexJob.map((path) => ({ cause: `${path} is not included.`, fix: MAKE_A_LIST }));
+    return {
+      text: edited,
+      problems: [...repeated, ...findJobFaults(config, project, branches), ...findHarm(config), ...doubts, ...unwired],
+      note: notesOn(config, text),
+    };
+  }
+  const edited = withIncluded(text, [JOB_PATH, ...indexJob]);
+  const obstacles = [...repeated];
+  if (config.jobs.some(({ name }) => name === JOB_NAME))
+    obstacles.push({ cause: `It has its own job "${JOB_NAME}".`, fix: "Rename or remove that." });
+  if (!isPlainlyHarmless(config))
+    obstacles.push({
+      cause: `It would give each merge request a pipeline, and Ledgerline can't tell that your tests would be in it. ${ONLY_THAT_PIPELINE}`,
+      fix: RUN_TESTS_IN_REQUESTS,
+    });
+  if (stagesOf(config).stages.length === 0)
+    obstacles.push({
+      cause: "The project's own files show no stage that it could be in.",
+      fix: `List your "stages" in ${PIPELINE_PATH}, with one that is not .pre or .post.`,
+    });
+  if (edited === undefined) obstacles.push({ cause: "Adding it would rewrite your lines.", fix: MAKE_A_LIST });
+  if (obstacles.length > 0) return notWired(...obstacles);
+  return { text: edited, problems: doubts, note: notesOn(config, text) };
+}

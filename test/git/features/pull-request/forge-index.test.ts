@@ -1,0 +1,70 @@
+import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { pullRequest, pushed } from "../../../support/forge-events.ts";
+import { CONFIG, entryPath, entryText } from "../../../support/repo.ts";
+
+const ON_GITHUB = { ".github/workflows/test.yml": "on: push\n" };
+const INDEX_JOB = ".github/workflows/ledgerline-index.yml";
+
+test.runIf(THOROUGH)(
+  "on a forge, two pull requests merge with no driver, and a third refreshes what is derived",
+  ({ fresh: repo }) => {
+    repo.write(ON_GITHUB).install();
+    const adopted = repo.commit("Adopt");
+    for (const id of ["INC-A", "INC-B"]) {
+      repo.switch("-c", id, "main").cli("rule", "add", id.toLowerCase(), "--path", "README.md", "--body", "Be brief.");
+      repo.commit("Record", { [entryPath(id)]: entryText(id) });
+    }
+    expect(pullRequest(repo, "Ledger: INC-A", { branch: "INC-A" })).toExit(0, "index --stage");
+    const button = (branch, line) =>
+      repo.unhooked.git("-c", "merge.ledgerline.driver=false", "merge", "--no-ff", "-m", `Merge\n\n${line}`, branch);
+    repo.switch("main");
+    for (const id of ["INC-A", "INC-B"]) button(id, `Ledger: ${id}`);
+    expect(pushed(repo, adopted)).toExit(0, "index-stale");
+    expect(repo.tryCli("doctor")).toExit(0);
+    const audit = repo.tryCli("audit");
+    expect(audit).toExit(0, "make that commit on a new branch");
+
+    repo.switch("-c", "topic").sh(audit.fix);
+    expect(pullRequest(repo, "Ledger: none")).toPass();
+    repo.switch("main");
+    button("topic", "Ledger: none");
+    expect(repo.tryCli("index", "--check")).toPass();
+    expect(repo.status).toBe("");
+  },
+);
+
+test.runIf(THOROUGH)("the index job comes only by its name, and a config that exists keeps its setting", ({ repo }) => {
+  expect(repo.tryCli("init", "--with", "index-job")).toExit(2, "adds a job for a forge");
+  repo.write(ON_GITHUB).install("--with", "all");
+  expect([repo.has(INDEX_JOB), repo.read(CONFIG).includes("index: always")]).toEqual([false, true]);
+  expect(repo.tryCli("init", "--with", "index-job", "--without", "ci")).toExit(2, "--without none");
+  repo.install("--with", "index-job", "--without", "rules");
+  repo.install();
+  expect(repo.read(INDEX_JOB)).toContain("branches: [main]");
+  repo.cli("uninstall");
+  expect(repo.has(INDEX_JOB)).toBe(false);
+});
+
+test.runIf(THOROUGH)(
+  "the commit after a second apply takes the whole adoption, and none of the user's files",
+  ({ fresh: repo }) => {
+    const unit = "unit:\n  script: [make]\n";
+    repo.commit("Add the pipeline", {
+      ".gitlab-ci.yml": unit,
+      "AGENTS.md": "Be kind.\n",
+      ".gitattributes": "*.png binary\n",
+    });
+    const [rule] = /^ +- if: .*/m.exec(repo.install());
+    repo.write({ ".gitlab-ci.yml": `${unit}  rules:\n${rule}\n`, "notes.txt": "Mine.\n" });
+    repo.sh(/git add .*/.exec(repo.cli("adapt", "--apply"))[0]);
+    expect(repo.status.trim()).toBe("?? notes.txt");
+    repo.write({ "AGENTS.md": (text) => `Be brief.\n${text}` });
+    expect(/git add .*/.exec(repo.cli("adapt", "--apply", "--with", "index-job"))[0]).not.toContain("AGENTS.md");
+  },
+);
+
+test("install offers no index job on Gitea, which has none", ({ fresh: repo }) => {
+  const said = repo.write({ ".gitea/workflows/test.yml": "on: push\n" }).install();
+  expect(said).toContain('with "index --stage".');
+  expect(said).not.toContain("index-job");
+});

@@ -1,0 +1,30 @@
+import { configValid } from "../../../../src/core/checks/config-valid.ts";
+import { readConfig } from "../../../../src/core/model/config/read-config.ts";
+import { configChange } from "../../../support/change.ts";
+import { checkTable } from "../../../support/check-table.ts";
+
+const edit = (before, after) => ({
+  config: configChange(after),
+  files: [{ path: ".ledgerline/config.yml", act: "edit", before, after }],
+});
+const TWO_DOCUMENTS = "mode: warn\n---\nbranches: [trunk]\n";
+
+checkTable(configValid, {
+  valid: {
+    "no change to the config": {},
+    "a readable config": { config: configChange("mode: warn") },
+    "a deleted config, which is the kernel check's to refuse": { config: configChange(null) },
+    "one document between markers": edit("", "---\nmode: warn\n---\n# The end.\n"),
+    "a readable config at the tip": { tip: { config: readConfig("mode: warn") } },
+  },
+  invalid: {
+    "a misspelt key": [
+      { config: configChange("mode: warn\nbrnches: [main]") },
+      { code: "config-invalid", line: 2, message: 'Did you mean "branches"', fix: "Fix the file" },
+    ],
+    "a second document": [edit("", TWO_DOCUMENTS), { code: "config-invalid", line: 2, message: "a second YAML" }],
+    "one after an end marker": [edit("", "mode: warn\n...\nbranches: [trunk]\n"), { line: 3 }],
+    "a second document that had landed": [edit(TWO_DOCUMENTS, `# Ours.\n${TWO_DOCUMENTS}`), { severity: "warning" }],
+    "an unreadable config at the tip": [{ tip: { config: readConfig("mood: warn") } }, { code: "config-invalid" }],
+  },
+});
