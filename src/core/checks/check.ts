@@ -39,8 +39,6 @@ export interface CodeTraits<Fault> {
   words(finding: Found<Fault>, context: FixContext): Words;
   /** Without it, the finding stays an error in every audit until it is waived. */
   undoneWhen?(finding: Found<Fault>): UndoneWhen;
-  /** Such a finding is only a warning for a commit that was made under 0.1.0. */
-  wasAllowedIn010?(finding: Found<Fault>, change: Change): boolean;
   /** A coding agent's edit that would cause it is refused before it is made. */
   stopsAgentEdit?: true;
   /** The files whose edit a faulty citation leaves without an RFC. It stops an agent, unless another RFC would do. */

@@ -15,7 +15,7 @@ function checkConfig(config: ParseResult<Policy> | undefined): Found<ConfigFault
 
 const LATER_DOCUMENT = "a second YAML document starts here, and its keys would be ignored. Join it to the first.";
 
-/** 0.1.0 accepted such a config, so one that has landed still opens, and only warns. */
+/** A config that 0.1.0 stored may hold a second YAML document. Such a config still opens, with a warning. */
 function checkOneDocument({ path, before = "", after = "" }: WatchedFile): Found<ConfigFault>[] {
   const line = path === CONFIG_PATH ? lineOfLaterDocument(after) : undefined;
   if (line === undefined) return [];
@@ -32,7 +32,6 @@ export const configValid: Check<ConfigFault> = {
     "config-invalid": {
       about: "file",
       undoneWhen: () => ({ kind: "tip-is-clean" }),
-      wasAllowedIn010: ({ cause }) => cause === LATER_DOCUMENT,
       words: ({ cause }) => ({
         message: `The config can't be read: ${cause}`,
         advice: "Fix the file, and stage it again.",

@@ -1,13 +1,11 @@
 import { unique } from "../../lib/base/text.ts";
-import { wasSameDocument, wasSameProse } from "../../lib/formats/equivalence/release-0.1.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
 import { CONFIG_PATH, VERSION_IN_FRONT_MATTER } from "../model/config/policy.ts";
-import { majorOf, readKernel } from "../model/kernel/kernel.ts";
+import { majorOf } from "../model/kernel/kernel.ts";
 import { isAccepted, rfcLabel } from "../model/kernel/rfc.ts";
 import { type Amendment, amendmentsOf } from "./amendments.ts";
 import type { Change, Citation } from "./change.ts";
 import type { Check, CodeTraits, Found } from "./check.ts";
-import { sameText } from "./sides.ts";
 import { type FixContext, restoreCommand, short, type Words } from "./wording/wording.ts";
 
 /** A change to the kernel, or a loosening of the config, which an RFC must cover. */
@@ -138,19 +136,9 @@ function newRfc(finding: AmendmentFacts, context: FixContext, draft?: number): O
   };
 }
 
-function sectionOf(kernel: string | undefined, invariant: string): string | undefined {
-  return readKernel(kernel ?? "").sections.get(invariant)?.text;
-}
-
 const amendmentTraits: Omit<CodeTraits<AmendmentFacts>, "words"> = {
   about: "kernel",
   undoneWhen: ({ undo }) => ({ kind: "later-step-restores", sources: undo }),
-  wasAllowedIn010: ({ undo }, { kernel }) =>
-    kernel.length > 0 &&
-    !undo.some(({ paths }) => paths.includes(CONFIG_PATH)) &&
-    kernel.every(
-      ({ path, resultPath, text }) => path === resultPath && sameText(text.result, text.target, wasSameDocument),
-    ),
 };
 
 const citationTraits: typeof amendmentTraits = {
@@ -213,12 +201,6 @@ export const kernelAmended: Check<KernelFault> = {
     "kernel-rfc-scope": {
       ...amendmentTraits,
       stopsAgentEdit: true,
-      wasAllowedIn010: ({ unnamed }, { kernel }) =>
-        unnamed.every((name) =>
-          kernel.every(({ text }) =>
-            sameText(sectionOf(text.result, name), sectionOf(text.target, name), wasSameProse),
-          ),
-        ),
       words: ({ rfcs, unnamed }) => ({
         message: `This change touches ${unnamed.join(", ")}, which no cited RFC names.`,
         advice: `Undo that part, or have it agreed and named in ${rfcs.join(" or ")}.`,

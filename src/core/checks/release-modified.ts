@@ -132,7 +132,6 @@ export const releaseModified: Check<ReleaseFault> = {
     "release-modified": {
       about: "file",
       words,
-      wasAllowedIn010: () => true,
       undoneWhen: ({ problem, version, source }) =>
         problem === "replaced" ? { kind: "file-is-as-in", commit: source } : { kind: "release-is-true", version },
     },

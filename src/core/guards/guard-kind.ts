@@ -24,8 +24,6 @@ export interface FileChange {
   renamedTo?: FileChange;
   /** It was renamed, and its bytes differ from what they were. */
   isEditedInMove?: boolean;
-  /** What its bytes hold that hid it, or its first line, from 0.1.0. */
-  oddBytes?: "nul" | "bom";
 }
 
 /** How a file loses what a guard requires. "no-match" is from a scan, where no file has it; "last-match" follows an exception. */

@@ -1,11 +1,10 @@
 import { valueOr } from "../../../lib/base/result.ts";
 import { matchSecrets, withoutSecrets } from "../../../lib/base/secrets.ts";
 import { diffText } from "../../../lib/formats/diff.ts";
-import { wasSameDocument } from "../../../lib/formats/equivalence/release-0.1.ts";
 import { CONFIG_PATH } from "../../model/config/policy.ts";
 import type { Change, EntryChange, EntryFile, Landed } from "../change.ts";
 import type { Check, Found } from "../check.ts";
-import { isChanged, sameText } from "../sides.ts";
+import { isChanged } from "../sides.ts";
 import { type FileRepair, type FixContext, short, type Words } from "../wording/wording.ts";
 import { addsDuplicate, landedVersions, readEntryFile, sameFiles, takesTakenId } from "./entry-files.ts";
 import { rightValueOf } from "./ledger-line.ts";
@@ -165,8 +164,6 @@ export const appendOnly: Check<AppendOnlyFault> = {
       needsEntryHistory: true,
       spoilsEntryVersion: true,
       undoneWhen: () => ({ kind: "entry-is-valid-again" }),
-      wasAllowedIn010: ({ now, landed }) =>
-        now.every((file) => landed.some(({ text }) => sameText(file.text, text, wasSameDocument))),
       words: editWords,
     },
     "entry-removed": {

@@ -18,7 +18,7 @@ function relatedIds({ relations }: Pick<Entry, "relations">): string[] {
   return Object.values(relations).flat();
 }
 
-/** What is wrong with a readable entry that a change adds. 0.1.0 asked none of this. */
+/** What is wrong with a readable entry that a change adds. */
 function newEntryProblem({ text = "", invalidLine }: EntryFile & Partial<DecodedText>): Problem | undefined {
   return invalidLine === undefined
     ? newDocumentProblem(text)
@@ -102,10 +102,6 @@ export const entryValid: Check<EntryFault> = {
     "entry-invalid": {
       about: "entry",
       undoneWhen: () => ({ kind: "tip-is-clean" }),
-      wasAllowedIn010({ path, cause }, { entries }) {
-        const file = entries.flatMap(({ files }) => files.result).find((one) => one.path === path);
-        return file !== undefined && readEntryFile(file).ok && newEntryProblem(file)?.cause === cause;
-      },
       words: ({ cause, isDangling, idleRedaction }, { tool }) => ({
         message: `This is not a valid entry: ${cause}`,
         advice: isDangling

@@ -11,8 +11,6 @@ export interface EnforcedChange {
   unreadable?: Unreadable[];
   /** The result's rules. Read only where the change touches a rule. */
   rulesAfter?: AgentDocument[];
-  /** The texts of the rules that were broken, by path. Read only where the target ran 0.1.0. */
-  ruleTexts?: ReadonlyMap<string, string | undefined>;
   files: FileChange[];
   /** What a coding agent's own commit changes. Read only where a file holds a `ledgerline-allow`. */
   agentFiles?: FileChange[];

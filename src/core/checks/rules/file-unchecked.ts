@@ -48,6 +48,5 @@ export function uncheckedFailure(finding: Found<UncheckedFault>): Failure {
 export const fileUnchecked: CodeTraits<UncheckedFault> = {
   about: "file",
   undoneWhen: () => ({ kind: "file-is-as-in", commit: undefined }),
-  wasAllowedIn010: () => true,
   words: (finding) => ({ ...wordsOf(finding), needsHands: true }),
 };

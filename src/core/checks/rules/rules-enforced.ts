@@ -10,7 +10,6 @@ import { type Check, EVERY_PATH, type Found, withoutExclusions } from "../check.
 import { violationWords } from "../wording/violation.ts";
 import { fileUnchecked, stoppedSearchFinding, type UncheckedFault } from "./file-unchecked.ts";
 import { type ExceptionFault, type GuardOutcome, outcomesOf } from "./guard-outcomes.ts";
-import { wasRefusedBy010 } from "./guards-0.1.ts";
 import type { InvalidRuleFault } from "./rulebook-valid.ts";
 
 export interface ViolationFault {
@@ -165,7 +164,6 @@ export const rulesEnforced: Check<ViolationFault | UncheckedFault, InvalidRuleFa
       about: "file",
       stopsAgentEdit: true,
       undoneWhen: () => ({ kind: "guard-is-kept" }),
-      wasAllowedIn010: (finding, { enforcement }) => !wasRefusedBy010(finding, enforcement),
       words: violationWords,
     },
     "file-unchecked": fileUnchecked,

@@ -11,7 +11,7 @@ import { reachAmong } from "../../model/rules/reached-files.ts";
 import { findExactRenames, findRenames, type RenameEnd } from "../../model/rules/renames.ts";
 import { actOf, type ChangedFile } from "./files.ts";
 
-type BlobText = Pick<FileChange, "text" | "oddBytes"> & { isCut?: boolean };
+type BlobText = Pick<FileChange, "text"> & { isCut?: boolean };
 type BlobReader = (file: TreeFile | undefined) => Promise<BlobText> | BlobText;
 
 /** Reads each blob once: a moved file has the same one on both sides. */
@@ -19,10 +19,8 @@ function blobReader({ objects }: Repository): BlobReader {
   const known = new Map<string, Promise<BlobText>>();
   const read = async (id: string): Promise<BlobText> => {
     const blob = await objects.read(id);
-    const { content } = blob;
-    const oddBytes = content.subarray(0, 24_000).includes(0) ? "nul" : content[0] === 0xef ? "bom" : undefined;
-    const text = guardedTextOf(decodeText(content));
-    return { text, oddBytes, isCut: text !== undefined && isCutOff(blob) };
+    const text = guardedTextOf(decodeText(blob.content));
+    return { text, isCut: text !== undefined && isCutOff(blob) };
   };
   return (file) => {
     if (!file || !isRegularFile(file)) return {};
@@ -98,7 +96,6 @@ export async function readGuardedFiles(
     return {
       ...change,
       text: now?.text,
-      oddBytes: now?.oddBytes,
       cutOff,
       earlier: unique(before.flatMap(({ text }) => text ?? []).reverse()).reverse(),
     };

@@ -92,17 +92,20 @@ test("a later release may come in a format that we don't know, and may go while 
   expect(checkLast(repo)).toPass();
 });
 
-test.runIf(THOROUGH)("what was done under 0.1.0 only warns, and an uninstall passes", ({ fresh, folder }) => {
-  fresh.must(process.execPath, [unpackOldRelease(folder), "init"]);
-  fresh.commit("Adopt");
-  fresh.commit("Format", { [`${RELEASES}/0.1.0/ADAPT.md`]: longer, [LAUNCHER]: longer });
-  expect(fresh.tryCli("audit")).toPass(CODE, CODE);
-  fresh.install();
-  expect(fresh.tryCommit("Upgrade")).toPass();
-  fresh.cli("uninstall");
-  fresh.commit("Uninstall");
-  expect(checkLast(fresh)).toPass();
-});
+test.runIf(THOROUGH)(
+  "damage from under 0.1.0 fails an audit but not the upgrade, and an uninstall passes",
+  ({ fresh, folder }) => {
+    fresh.must(process.execPath, [unpackOldRelease(folder), "init"]);
+    fresh.commit("Adopt");
+    fresh.commit("Format", { [`${RELEASES}/0.1.0/ADAPT.md`]: longer, [LAUNCHER]: longer });
+    expect(fresh.tryCli("audit")).toFailWith(CODE, CODE);
+    fresh.install();
+    expect(fresh.tryCommit("Upgrade")).toPass();
+    fresh.cli("uninstall");
+    fresh.commit("Uninstall");
+    expect(checkLast(fresh)).toPass();
+  },
+);
 
 test("a deleted entry and a disabled launcher are repaired by one commit, which the hooks take", ({ repo }) => {
   repo.commit("Record", { [entryPath("INC-A")]: entryText("INC-A") });

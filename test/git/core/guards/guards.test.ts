@@ -1,5 +1,4 @@
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
-import { unpackOldRelease } from "../../../support/old-release.ts";
 
 const RULE = ".agents/rules/data.md";
 const ruleText = (guard, paths = "[db]") => `---\npaths: ${paths}\nenforce:\n  - ${guard}\n---\nKeep the rows.\n`;
@@ -78,24 +77,6 @@ test("rule test names the commits inside a merged branch that did it", ({ repo }
   repo.write({ [RULE]: ruleText("forbid-text: DROP\n  - require-text: '^test'") });
   const { refused } = repo.tryCli("rule", "test", "data", "--format", "json").json;
   expect(refused.map(({ commit }) => commit)).toEqual([skip, drop, passing]);
-});
-
-test("a guard that was dead under 0.1.0 fails no audit, and one that was alive still does", ({ fresh, folder }) => {
-  fresh.must(process.execPath, [unpackOldRelease(folder), "init"]);
-  fresh.commit("Adopt", { [RULE]: ruleText("forbid-text: '^DROP'", "[db, services/*/sql]") });
-  fresh.commit("Unseen", {
-    "services/a/sql/1.sql": "DROP a\n",
-    "db/bom.sql": "\uFEFFDROP b\n",
-    "db/nul.sql": "\0\nDROP c\n",
-  });
-  fresh.unhooked.commit("Seen", { "db/1.sql": "DROP d\n" });
-  const violations = findingsOf(fresh, "audit").filter(({ code }) => code === "rule-violated");
-  expect(Object.fromEntries(violations.map(({ path, severity }) => [path, severity]))).toEqual({
-    "db/1.sql": "error",
-    "db/bom.sql": "warning",
-    "db/nul.sql": "warning",
-    "services/a/sql/1.sql": "warning",
-  });
 });
 
 test("a branch that is behind edits, and does not add, a file that main has since renamed", ({ repo }) => {
