@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import english from "zod/v4/locales/en.js";
-import { addEntry, isRedaction } from "../core/apply/write-entries.ts";
 import { findingsResult } from "../core/checks/wording/findings-result.ts";
 import { wordFindings } from "../core/checks/wording/word-findings.ts";
 import { auditBranch, checkChange, type Judgement } from "../core/gates/check-and-audit.ts";
@@ -17,6 +16,7 @@ import { workingSnapshot } from "../core/store/working-snapshot.ts";
 import { loadContextPage } from "../features/context/context-page.ts";
 import { searchProject } from "../features/look-up/search-project.ts";
 import { explain } from "../features/look-up/why.ts";
+import { addEntry, isRedaction } from "../features/record/add.ts";
 import { EXIT, Failure, usageError } from "../lib/base/errors.ts";
 import { dataWithoutSecrets } from "../lib/base/secrets.ts";
 import type { Repository } from "../lib/git/repository.ts";

@@ -6,6 +6,12 @@ export function define(parent: Command, usage: string, summary: string, example:
   return parent.command(usage).description(summary).addHelpText("after", `\nExample:\n  ledgerline ${example}`);
 }
 
+export function commandNamed(parent: Command, name: string): Command {
+  const command = parent.commands.find((one) => one.name() === name);
+  if (!command) throw new Error(`No feature defines the command ${name}.`);
+  return command;
+}
+
 /** The choices of the options that `many` made. Commander's own list would print them in the help a second time. */
 export const CHOICES_OF_MANY = new WeakMap<Option, readonly string[] | undefined>();
 

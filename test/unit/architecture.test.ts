@@ -1,29 +1,31 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKOUT } from "../support/repo.ts";
 
 const LAYERS = [
-  ["start.ts", "main.ts", "api.ts"],
-  ["cli"],
-  ["mcp", "site"],
-  ["install"],
-  ["agents", "forges"],
-  ["operations"],
-  ["queries"],
-  ["gates"],
-  ["judge"],
-  ["store"],
-  ["git", "system"],
-  ["checks"],
-  ["model"],
-  ["import", "search"],
-  ["formats", "base"],
+  ["faces"],
+  ["features"],
+  ["terminal"],
+  ["tools"],
+  ["core/apply"],
+  ["core/verify"],
+  ["core/gates"],
+  ["core/judge"],
+  ["core/store"],
+  ["core/checks"],
+  ["core/model"],
+  ["core/guards"],
+  ["core/search"],
+  ["lib/git", "lib/system"],
+  ["lib/formats", "lib/base"],
 ];
+const PURE = ["core/checks", "core/model", "core/guards", "core/search", "lib/formats", "lib/base"];
 const SOURCE = join(CHECKOUT, "src");
 
-const folderOf = (path) => path.split("/")[0];
-const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));
+const isIn = (path, ...folders) => folders.some((folder) => path.startsWith(`${folder}/`));
+const layerOf = (path) => LAYERS.findIndex((folders) => isIn(path, ...folders));
+const featureOf = (path) => /^features\/([^/]+)\//.exec(path)?.[1];
 
 const files = readdirSync(SOURCE, { recursive: true })
   .filter((path) => path.endsWith(".ts"))
@@ -36,40 +38,57 @@ const files = readdirSync(SOURCE, { recursive: true })
 
 const pathsOf = (matches) => files.filter(matches).map(({ path }) => path);
 
+const edges = files.flatMap(({ path, imports }) =>
+  imports.filter((name) => name.startsWith(".")).map((name) => [path, join(dirname(path), name)]),
+);
+
 test("imports point down the layers only", () => {
   expect(pathsOf(({ path }) => layerOf(path) < 0)).toEqual([]);
-  const upward = files.flatMap(({ path, imports }) =>
-    imports
-      .filter(
-        (name) => name.startsWith(".") && layerOf(relative(SOURCE, join(SOURCE, dirname(path), name))) < layerOf(path),
-      )
-      .map((name) => `${path} → ${name}`),
-  );
-  expect(upward).toEqual([]);
+  expect(edges.filter(([from, to]) => layerOf(to) < layerOf(from))).toEqual([]);
 });
 
-test("the checks and all below them do no I/O", () => {
+test("the features form no cycle", () => {
+  let uses = edges.map((edge) => edge.map(featureOf)).filter(([from, to]) => from && to && from !== to);
+  expect(uses).toContainEqual(["prove", "rules"]);
+  // Taking away each use of a feature that uses no other leaves just the cycles, and what leads to them.
+  for (let count = 0; count !== uses.length; ) {
+    count = uses.length;
+    uses = uses.filter(([, to]) => uses.some(([from]) => from === to));
+  }
+  expect([...new Set(uses.map((pair) => pair.join(" → ")))]).toEqual([]);
+});
+
+test("each feature defines its commands, and the architecture page lists it", () => {
+  const page = readFileSync(join(CHECKOUT, "docs/architecture.md"), "utf8");
+  for (const feature of readdirSync(join(SOURCE, "features"))) {
+    expect(edges).toContainEqual(["faces/cli/program.ts", `features/${feature}/commands.ts`]);
+    expect(page).toContain(`| \`${feature}\` |`);
+  }
+});
+
+test("the checks, and all that they rest on, do no I/O", () => {
   const impure = ({ imports, text }) =>
-    imports.some((name) => /^node:(?!vm$)/.test(name)) || /\bprocess\.(?!cpuUsage)\w/.test(text);
-  expect(pathsOf((file) => layerOf(file.path) >= layerOf("checks") && impure(file))).toEqual([]);
+    imports.some((name) => /^node:(?!vm$)/.test(name)) || /\bprocess\.(?!cpuUsage\b)\w/.test(text);
+  expect(pathsOf((file) => isIn(file.path, ...PURE) && impure(file))).toEqual([]);
+  expect(edges.filter(([from, to]) => isIn(from, ...PURE) && !isIn(to, ...PURE))).toEqual([]);
 });
 
 test("only git/ and system/ start processes or write", () => {
   const starts = ({ imports }) => imports.includes("node:child_process") || imports.includes("simple-git");
   const writes = ({ text }) => /\b(?:writeFile|appendFile|rename|rm|mkdir|symlink|chmod)Sync\b/.test(text);
-  expect(pathsOf((file) => (starts(file) || writes(file)) && !["git", "system"].includes(folderOf(file.path)))).toEqual(
-    [],
-  );
+  expect(pathsOf((file) => (starts(file) || writes(file)) && !isIn(file.path, "lib/git", "lib/system"))).toEqual([]);
 });
 
 test("no git command line stands outside git/", () => {
   const runsGit = ({ text }) => /(?:repository\.(?:git|lines)|\b(?:tryGit|runGit|startGit|porcelain))\(/.test(text);
-  expect(pathsOf((file) => runsGit(file) && folderOf(file.path) !== "git")).toEqual([]);
+  expect(pathsOf((file) => runsGit(file) && !isIn(file.path, "lib/git"))).toEqual([]);
 });
 
-test("nothing below the faces prints, exits or reads the process's folder", () => {
+test("only the faces, the terminal and a feature's commands and hooks print, exit or read the process's folder", () => {
+  const mayUse = ({ path }) =>
+    isIn(path, "faces/cli", "terminal") || /^features\/.*-(?:command|hooks?)\.ts$/.test(path);
   const usesProcess = ({ text }) => /\bprocess\.(?:stdout|stderr|exit|cwd)|\bconsole\./.test(text);
-  expect(pathsOf((file) => layerOf(file.path) > layerOf("cli") && usesProcess(file))).toEqual([]);
+  expect(pathsOf((file) => !mayUse(file) && usesProcess(file))).toEqual([]);
 });
 
 test("a type's name means one thing in the whole tree", () => {

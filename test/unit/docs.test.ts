@@ -25,14 +25,26 @@ test("the reference has every command with its options, and each command's help 
     rowsUnder("Commands").map(([usage, , options = ""]) => [/^[a-z]+(?: [a-z]+)?/.exec(usage)[0], options]),
   );
   const commands = commandsOf(buildProgram());
-  expect([...listed].map(([name, options]) => [name, listed.get(options.replace(/^as /, "")) ?? options])).toEqual(
-    commands.map(([name, { options }]) => [name, options.map(({ long }) => long).join(" ")]),
-  );
+  expect(
+    [...listed].map(([name, options]) => [name, listed.get(options.replace(/^as /, "")) ?? options]).sort(),
+  ).toEqual(commands.map(([name, { options }]) => [name, options.map(({ long }) => long).join(" ")]).sort());
   for (const [name, command] of commands) {
     let help = "";
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     expect(help).toContain(`Example:\n  ledgerline ${name}`);
   }
+});
+
+test("the main help leads with ten commands, and leaves out only those that programs call", () => {
+  const program = buildProgram();
+  let help = "";
+  program.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  const [, leading, more] = /Commands:\n(.*)\nMore commands.*?\n(.*)\nExample/s.exec(help);
+  const described = [...leading.matchAll(/^ {2}([a-z]+)/gm)].map(([, name]) => name);
+  expect(described).toHaveLength(10);
+  const shown = [...described, ...more.match(/[a-z]+/g)];
+  const names = program.commands.map((command) => command.name());
+  expect(names.filter((name) => !shown.includes(name)).sort()).toEqual(["agent", "ci", "hook", "mcp"]);
 });
 
 test("the reference has every key with its default, and every finding code", () => {

@@ -1,6 +1,5 @@
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { noteMergeDrafts } from "../../features/record/merge-drafts.ts";
 import { EXIT, Failure } from "../../lib/base/errors.ts";
 import { fingerprint, unique } from "../../lib/base/text.ts";
 import { checkOutFiles } from "../../lib/git/worktree/checkout.ts";
@@ -15,6 +14,7 @@ import type { Edits } from "../../lib/system/write.ts";
 import type { Project } from "../store/project.ts";
 import { RepoReader } from "../store/repo-reader.ts";
 import type { Snapshot } from "../store/snapshot.ts";
+import { noteMergeDrafts } from "./merge-drafts.ts";
 import { refuseSecrets } from "./refuse-secrets.ts";
 
 /** What to write in the working tree, and what to stage. They differ, since unstaged work stays unstaged. */

@@ -1,19 +1,4 @@
 import type { MessageField } from "../../lib/formats/commit-message.ts";
-import type { AgentDocument } from "../model/rules/document.ts";
-import type { Guard } from "./registry.ts";
-
-/** A finding that its author excused. */
-export interface GuardException {
-  rule: AgentDocument;
-  guard: Guard;
-  /** In the file, by `ledgerline-allow`, or in a message, by `Ledger-Allow:`. */
-  source: "line" | "message";
-  path: string;
-  line?: number;
-  reason: string;
-  /** The commit whose message gives it. */
-  commit?: string;
-}
 
 /** The value of one `Ledger-Allow:` line. */
 export interface Allowance {

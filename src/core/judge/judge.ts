@@ -5,7 +5,7 @@ import { excused, type Finding, isError } from "../checks/finding.ts";
 import { type AnyCheck, traitsOf } from "../checks/registry.ts";
 import { newExceptionsOf } from "../checks/rules/guard-outcomes.ts";
 import { runCheck, runChecks } from "../checks/run-checks.ts";
-import type { GuardException } from "../guards/exceptions.ts";
+import type { GuardException } from "../model/rules/violations.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { blame } from "./blame.ts";
 import { buildChange } from "./change/build-change.ts";

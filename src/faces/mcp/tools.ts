@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
 import { runOperation } from "../../core/apply/run-operation.ts";
-import { addEntry } from "../../core/apply/write-entries.ts";
 import { SEARCH_KINDS } from "../../core/search/search-kinds.ts";
 import { type EntryList, invalidEntryText } from "../../core/store/ledger/named-entries.ts";
 import { inTurn } from "../../core/store/long-running.ts";
@@ -8,6 +7,7 @@ import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { loadContextPage, nothingFitsText } from "../../features/context/context-page.ts";
 import { searchProject } from "../../features/look-up/search-project.ts";
+import { addEntry } from "../../features/record/add.ts";
 import { draftRule, planProposal } from "../../features/rules/write-rule.ts";
 
 /** Every word of a tool's description and schema is sent to the model at each turn, so they are short. */

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { define, format, lazily, many } from "../../terminal/define.ts";
-import { HOOKED_AGENT_NAMES } from "../../tools/clients/registry.ts";
 
-export function defineServing(program: Command): void {
+export function defineContextCommand(program: Command): void {
   define(
     program,
     "context",
@@ -17,13 +16,4 @@ export function defineServing(program: Command): void {
     .option("--budget <bytes>", "trim from the bottom to fit; requirements always stay")
     .addOption(format())
     .action(lazily(async () => (await import("./context-command.ts")).run));
-  define(program, "mcp", "serve context, search, record and propose over MCP; the client starts this", "mcp").action(
-    lazily(async () => (await import("../../faces/cli/mcp-command.ts")).run),
-  );
-  define(
-    program,
-    "agent <tool>",
-    `answer one hook of ${HOOKED_AGENT_NAMES.join(", ").replace(/, (?!.*,)/, " or ")}; the tool calls this`,
-    "agent claude <event.json",
-  ).action(lazily(async () => (await import("../agent-hooks/agent-command.ts")).run));
 }

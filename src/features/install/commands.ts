@@ -27,7 +27,7 @@ function withChoices(command: Command): Command {
     .addOption(format());
 }
 
-export function defineSettingUp(program: Command): void {
+export function defineInstallCommands(program: Command): void {
   withChoices(define(program, "init [folder]", "stage this release in a repository, and apply it", "init --without ci"))
     .option("--stage-only", "stage it, and touch nothing else")
     .action(lazily(async () => (await import("./init-command.ts")).run));

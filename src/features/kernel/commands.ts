@@ -1,9 +1,7 @@
 import type { Command } from "commander";
 import { define, format, lazily, many } from "../../terminal/define.ts";
-import { defineRules } from "../rules/commands.ts";
 
-export function defineGoverning(program: Command): void {
-  defineRules(program);
+export function defineRfcCommands(program: Command): void {
   const rfc = define(program, "rfc", "change the kernel by RFC", 'rfc new "Allow squash merges" --changes I3');
   define(rfc, "new <title>", "write and stage a draft RFC", 'rfc new "Allow squash merges" --changes I3')
     .addOption(many("--changes <invariants>", "the invariants that it changes, as I3 or I3,I4"))

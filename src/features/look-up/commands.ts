@@ -3,7 +3,7 @@ import { STATUSES } from "../../core/model/ledger/status.ts";
 import { SEARCH_KINDS } from "../../core/search/search-kinds.ts";
 import { define, format, lazily, many } from "../../terminal/define.ts";
 
-export function defineLookingUp(program: Command): void {
+export function defineLookUpCommands(program: Command): void {
   define(program, "list", "list the entries, oldest first", "list --status pending")
     .addOption(many("--status <status>", `only these: ${STATUSES.join(", ")}`, STATUSES))
     .addOption(many("--tag <tag>", "only entries with this tag"))
@@ -33,8 +33,4 @@ export function defineLookingUp(program: Command): void {
   define(program, "stats", "say whether the loop works", "stats")
     .addOption(format())
     .action(lazily(async () => (await import("./stats-command.ts")).run));
-
-  define(program, "site", "write a static site that needs no server and no network", "site --out ../ledger-site")
-    .requiredOption("--out <folder>", "where to write it")
-    .action(lazily(async () => (await import("../site/site-command.ts")).run));
 }

@@ -2,12 +2,7 @@ import { LAUNCHER_PATHS } from "../../core/checks/release-modified.ts";
 import type { FileAct } from "../../core/guards/guard-kind.ts";
 import type { ChangeContext } from "../../core/judge/change-context.ts";
 import { RELEASES_PATH } from "../../core/model/config/paths.ts";
-
-/** Recognises the forges' files that decide whether a change is judged, and who must approve it. */
-export interface GateFiles {
-  isJob: (path: string) => boolean;
-  isOwners: (path: string) => boolean;
-}
+import type { GateFiles } from "../../tools/forges/gate-files.ts";
 
 /** A change to what judges later changes. A release is one item, with its folder's path. */
 export interface JudgeChange {

@@ -1,5 +1,6 @@
 import { isError } from "../../core/checks/finding.ts";
 import { traitsOf } from "../../core/checks/registry.ts";
+import type { Suggestion } from "../../core/checks/wording/evidence.ts";
 import type { Worded } from "../../core/checks/wording/word-findings.ts";
 import { short } from "../../core/checks/wording/wording.ts";
 import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guard-text.ts";
@@ -11,7 +12,7 @@ import { diffText } from "../../lib/formats/diff.ts";
 import { bodyText } from "../../lib/formats/markdown/front-matter.ts";
 import { codeSpan, fenced, inlineText, quotedText } from "../../lib/formats/markdown/markdown-text.ts";
 import { findingLocation } from "../../terminal/findings-text.ts";
-import { addCommand, type Suggestion } from "../suggest/suggestion.ts";
+import { addCommand } from "../suggest/suggestion.ts";
 import type { Review, StandingRule } from "./review.ts";
 
 /** Under GitHub's 65,536 characters for a comment, and far under its 1 MiB for a job summary. */

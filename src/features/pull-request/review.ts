@@ -1,6 +1,7 @@
 import { amendmentsOf } from "../../core/checks/amendments.ts";
 import { landedVersions, readEntryFile } from "../../core/checks/ledger/entry-files.ts";
 import { rightValueOf } from "../../core/checks/ledger/ledger-line.ts";
+import type { LandingEvidence } from "../../core/checks/wording/evidence.ts";
 import { changedFiles } from "../../core/judge/change/files.ts";
 import type { Verdict } from "../../core/judge/judge.ts";
 import { settingsOf } from "../../core/model/config/read-config.ts";
@@ -20,12 +21,12 @@ import { reaches, rulesIn } from "../../core/model/rules/rulebook.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
+import type { GateFiles } from "../../tools/forges/gate-files.ts";
 import { guardsJson, protectionJson } from "../rules/read-rules.ts";
 import { findIdleGuards } from "../rules/scan.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
-import type { LandingEvidence } from "../suggest/suggestion.ts";
-import { type GateFiles, type JudgeChange, listJudgeChanges } from "./gate-changes.ts";
+import { type JudgeChange, listJudgeChanges } from "./gate-changes.ts";
 
 export interface TextChange {
   path: string;

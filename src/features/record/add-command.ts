@@ -1,14 +1,6 @@
 import { join } from "node:path";
 import { runOperation } from "../../core/apply/run-operation.ts";
-import {
-  type AddedEntry,
-  addEntry,
-  draftOf,
-  type EntryInput,
-  findRecurrences,
-  isRedaction,
-  prepareEntries,
-} from "../../core/apply/write-entries.ts";
+import { prepareEntries } from "../../core/apply/write-entries.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import type { Project } from "../../core/store/project.ts";
 import { pathForUser, toolFor } from "../../core/store/user-paths.ts";
@@ -22,6 +14,7 @@ import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, isInteractive, printEither, printStderr } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
+import { type AddedEntry, addEntry, draftOf, type EntryInput, findRecurrences, isRedaction } from "./add.ts";
 import { planAmend } from "./amend.ts";
 
 export interface AddOptions extends EntryInput, FormatOption {

@@ -1,6 +1,6 @@
 import { planEdits } from "../../core/apply/derived-files.ts";
 import type { Planned } from "../../core/apply/run-operation.ts";
-import { type AddedEntry, draftOf, type EntryInput, requireValidDraft } from "../../core/apply/write-entries.ts";
+import { requireValidDraft } from "../../core/apply/write-entries.ts";
 import { knownLanded } from "../../core/gates/landing.ts";
 import { readEntryAsWritten, writeEntry } from "../../core/model/ledger/entry.ts";
 import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
@@ -11,6 +11,7 @@ import { valueOr } from "../../lib/base/result.ts";
 import { unique } from "../../lib/base/text.ts";
 import { withFields } from "../../lib/formats/markdown/front-matter.ts";
 import { readProjectText } from "../../lib/system/read.ts";
+import { type AddedEntry, draftOf, type EntryInput } from "./add.ts";
 
 /** Rewrites a draft: what is given replaces its text, and adds to its lists. */
 export async function planAmend(project: Project, input: EntryInput & { amend: string }): Promise<Planned<AddedEntry>> {

@@ -1,14 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { define, format, lazily, many } from "../../terminal/define.ts";
-import { DATE_ORDERS, LESSON_UNITS } from "../import/lessons/choices.ts";
-import { withGuardOptions, withProofOptions } from "../rules/guard-flags.ts";
 
-function parseCount(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Give a whole number, such as 50.");
-  return Number(value);
-}
-
-export function defineRecording(program: Command): void {
+export function defineRecordCommands(program: Command): void {
   define(
     program,
     "add",
@@ -31,25 +24,6 @@ export function defineRecording(program: Command): void {
     .addOption(format())
     .action(lazily(async () => (await import("./add-command.ts")).run));
 
-  const promote = define(
-    program,
-    "promote <id>",
-    "give a pending incident its rule, in a new entry; with --fix, also a proved guard",
-    'promote INC-7K3QXM --rule "Every cache key includes the locale." --fix 1a2b3c4 --verify "npm test"',
-  )
-    .option("--rule <text>", "what prevents it")
-    .option("--into <name>", "also write it into this rule, role or skill; a new name makes a rule")
-    .option("--project <folder>", "the project of that rule")
-    .option("--title <text>", "the new entry's title (default: the incident's)")
-    .addOption(
-      many("--path <glob>", "where it applies, from the top of the repository (default: the incident's paths)"),
-    )
-    .option("--body <text>", "how the rule was found; - reads standard input")
-    .option("--fix <commit>", "the commit or A..B that fixed it: keep its tests in a rule, and prove that rule");
-  withProofOptions(withGuardOptions(promote))
-    .option("--allow-unproved", "write the rule even if its proof fails, and say so in the entry")
-    .action(lazily(async () => (await import("../prove/promote-command.ts")).run));
-
   define(
     program,
     "merge <branch>",
@@ -63,16 +37,6 @@ export function defineRecording(program: Command): void {
     .option("--body <text>", "the story")
     .option("-m, --message <text>", "the merge's message")
     .action(lazily(async () => (await import("./merge-command.ts")).run));
-
-  define(
-    program,
-    "suggest [range]",
-    "list the commits of A..B, or of this branch's history, that look like incidents",
-    "suggest main..fix-cache",
-  )
-    .option("--limit <count>", "how many to show (default: 20, and all as JSON)", parseCount)
-    .addOption(format())
-    .action(lazily(async () => (await import("../suggest/suggest-command.ts")).run));
 
   define(
     program,
@@ -93,18 +57,6 @@ export function defineRecording(program: Command): void {
   )
     .option("--commit", "also commit them, and nothing else")
     .action(lazily(async () => (await import("./restore-command.ts")).run));
-
-  define(
-    program,
-    "import <path>",
-    "bring in lessons from a file, a folder or an export, or other tools' rules",
-    "import LESSONS.md --dry-run",
-  )
-    .option("--dry-run", "show the plan, and write nothing")
-    .addOption(new Option("--each <unit>", "what one lesson is, where that is in doubt").choices(LESSON_UNITS))
-    .addOption(new Option("--dates <order>", "how to read 03/04/2025").choices(DATE_ORDERS))
-    .addOption(format())
-    .action(lazily(async () => (await import("../import/import-command.ts")).run));
 
   define(program, "index", "rebuild the derived files from the working tree", "index --check")
     .option("--check", "write nothing, and exit 1 if one is stale")

@@ -1,5 +1,5 @@
 import type { Draft } from "../../core/apply/write-entries.ts";
-import { evidenceText } from "../../core/checks/wording/evidence.ts";
+import { evidenceText, type LandingEvidence, type Suggestion } from "../../core/checks/wording/evidence.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { EXIT, type ExitCode, Failure, usageError } from "../../lib/base/errors.ts";
@@ -8,7 +8,7 @@ import { shellWord } from "../../lib/formats/shell-word.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, print, printStderr } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
-import { draftOfSuggestion, entryFlags, type LandingEvidence, type Suggestion } from "../suggest/suggestion.ts";
+import { draftOfSuggestion, entryFlags } from "../suggest/suggestion.ts";
 import { commitAndPrint } from "./commit-text.ts";
 import { forgetUnfinishedMerge, isMerged, mergeBranch } from "./merge.ts";
 export interface MergeOptions {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { planEdits } from "../../core/apply/derived-files.ts";
 import { type Planned, requireDecider, runOperation, writtenAndStaged } from "../../core/apply/run-operation.ts";
-import { type AddedEntry, type Draft, prepareEntries } from "../../core/apply/write-entries.ts";
+import { type Draft, prepareEntries } from "../../core/apply/write-entries.ts";
 import { sameFiles } from "../../core/checks/ledger/entry-files.ts";
 import { readEntry } from "../../core/model/ledger/entry.ts";
 import { idOfPath, isEntryPlace } from "../../core/model/ledger/id.ts";
@@ -27,6 +27,7 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { readWorkingText } from "../../lib/system/file-version.ts";
 import { listFiles, readStat } from "../../lib/system/read.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
+import type { AddedEntry } from "./add.ts";
 
 export type RedactionInput = Partial<Draft> & { remove: string[] };
 

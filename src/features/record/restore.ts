@@ -1,4 +1,5 @@
 import { planEdits } from "../../core/apply/derived-files.ts";
+import { findDiscardedDrafts } from "../../core/apply/merge-drafts.ts";
 import type { OwnCommit } from "../../core/apply/own-commit.ts";
 import { type Planned, writtenAndStaged } from "../../core/apply/run-operation.ts";
 import type { EntryFile } from "../../core/checks/change.ts";
@@ -16,7 +17,6 @@ import { printable, someOf } from "../../lib/base/text.ts";
 import { resolveRevision } from "../../lib/git/history/commits.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { stagedFiles } from "../../lib/git/worktree/staging.ts";
-import { findDiscardedDrafts } from "./merge-drafts.ts";
 
 /** The files of `ID@COMMIT`; for a bare ID, its last valid text on a protected branch, or what an aborted merge discarded. */
 async function findVersion(project: Project, typed: string): Promise<{ id: string; files: EntryFile[] }> {

@@ -1,8 +1,6 @@
 import type { Command } from "commander";
 import { define, format, lazily, many } from "../../terminal/define.ts";
-import { withGuardOptions, withProofOptions } from "./guard-flags.ts";
-
-const PROJECT: [string, string] = ["--project <folder>", "a project's folder, for a rule of its own"];
+import { PROJECT, withGuardOptions } from "./guard-flags.ts";
 
 function withRuleFields(command: Command): Command {
   command
@@ -18,7 +16,7 @@ function withRuleFields(command: Command): Command {
   return withGuardOptions(command);
 }
 
-export function defineRules(program: Command): void {
+export function defineRuleCommands(program: Command): void {
   const write = (): Promise<typeof import("./write-command.ts")> => import("./write-command.ts");
   const read = (): Promise<typeof import("./read-command.ts")> => import("./read-command.ts");
   const example =
@@ -67,16 +65,6 @@ export function defineRules(program: Command): void {
     .option(...PROJECT)
     .addOption(format())
     .action(lazily(async () => (await import("./test-command.ts")).run));
-  const prove = define(
-    rule,
-    "prove <name>",
-    "show that a rule or a proposal accepts a fix and refuses its undoing",
-    "rule prove cache-locale --fix 1a2b3c4",
-  ).requiredOption("--fix <commit>", "the commit that fixed the bug, or a range A..B");
-  withProofOptions(prove)
-    .option(...PROJECT)
-    .addOption(format())
-    .action(lazily(async () => (await import("../prove/prove-command.ts")).run));
 
   withRuleFields(
     define(program, "propose [name]", "write a rule for a person to approve", `propose ${example}`),
@@ -84,29 +72,4 @@ export function defineRules(program: Command): void {
   define(program, "approve <name>", "make a proposal a rule", "approve migrations").action(
     lazily(async () => (await write()).approve),
   );
-
-  define(
-    program,
-    "remember <text>",
-    "keep a fact, a fix or an agent's finding",
-    'remember "Staging has no replica." --path "db/**"',
-  )
-    .option("--fix", "it is a condition and what solved it")
-    .option("--finding", "an agent found it, so it is to be verified; automatic under an agent")
-    .option("--topic <name>", "findings on one topic must agree")
-    .option("--claim <text>", "what is compared with other findings (default: the text)")
-    .addOption(many("--path <glob>", "where it applies"))
-    .action(lazily(async () => (await import("../knowledge/remember-command.ts")).remember));
-
-  define(
-    program,
-    "prefer <choice>",
-    "keep a preference, which forbids nothing",
-    "prefer pnpm --over npm --topic package-manager",
-  )
-    .option("--over <other>", "what it is preferred to")
-    .option("--topic <name>", "it retires the earlier preference on this topic")
-    .option("--personal", "keep it for yourself, outside the repository")
-    .addOption(many("--path <glob>", "where it applies"))
-    .action(lazily(async () => (await import("../knowledge/remember-command.ts")).prefer));
 }

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { GUARD_KINDS } from "../../core/guards/registry.ts";
 import { many } from "../../terminal/define.ts";
 
@@ -14,14 +14,4 @@ export function withGuardOptions(command: Command): Command {
     .addOption(many("--spares <text>", "a sample that the pattern must accept"));
 }
 
-function parseSeconds(typed: string): number {
-  if (!(Number(typed) > 0)) throw new InvalidArgumentError("Give a number of seconds above 0.");
-  return Number(typed);
-}
-
-/** The options that `rule prove` and `promote --fix` share. */
-export function withProofOptions(command: Command): Command {
-  return command
-    .addOption(many("--keep <glob>", "files that stay while the fix is undone, or ignored ones that a command needs"))
-    .option("--timeout <seconds>", "how long each run of a command may take (default: 300)", parseSeconds);
-}
+export const PROJECT: [string, string] = ["--project <folder>", "a project's folder, for a rule of its own"];

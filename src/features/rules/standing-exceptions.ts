@@ -1,7 +1,7 @@
-import type { GuardException } from "../../core/guards/exceptions.ts";
 import type { Guard } from "../../core/guards/registry.ts";
 import type { ExceptionJson } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
+import type { GuardException } from "../../core/model/rules/violations.ts";
 import type { Project } from "../../core/store/project.ts";
 
 export type ExceptionsByGuard = ReadonlyMap<Guard, ExceptionJson[]>;

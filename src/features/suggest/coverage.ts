@@ -1,12 +1,6 @@
 import { citedIds, ledgerLineOf } from "../../core/model/ledger/line.ts";
 import { fieldsOf } from "../../lib/formats/commit-message.ts";
-
-export interface CommitWithMessage {
-  id: string;
-  parents: string[];
-  subject: string;
-  body: string;
-}
+import type { CommitWithMessage } from "../../lib/git/history/commit-changes.ts";
 
 /** The entries that a commit's `Ledger:` line cites. */
 export function entriesCitedBy({ subject, body }: CommitWithMessage): string[] {

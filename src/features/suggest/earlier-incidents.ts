@@ -1,5 +1,6 @@
+import type { Suggestion } from "../../core/checks/wording/evidence.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
-import { incidentsOn, type Suggestion } from "./suggestion.ts";
+import { incidentsOn } from "./suggestion.ts";
 
 /** The incidents on a suggestion's paths that are not dated after its commit, newest first. */
 export function incidentsBefore(suggestions: readonly Suggestion[], entries: readonly ListedEntry[]): ListedEntry[] {

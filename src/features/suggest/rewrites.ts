@@ -1,4 +1,5 @@
 import { addTo } from "../../lib/base/text.ts";
+import type { ChangedLines } from "../../lib/git/history/commit-changes.ts";
 import { roleOfPath } from "./signals.ts";
 
 /** A fix, as far as comparing it with another needs. */
@@ -6,11 +7,6 @@ export interface ComparedFix {
   /** The author's time, in seconds. */
   time: number;
   paths: readonly string[];
-}
-
-export interface ChangedLines {
-  added: string[];
-  removed: string[];
 }
 
 /** Two fixes, close in time, that changed the same file. */

@@ -1,10 +1,11 @@
+import type { Suggestion } from "../../core/checks/wording/evidence.ts";
 import { short } from "../../core/checks/wording/wording.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { counted } from "../../lib/base/text.ts";
 import { Repository } from "../../lib/git/repository.ts";
 import { type FormatOption, printEither, printStderr, showProgress } from "../../terminal/print.ts";
 import { type FoundSuggestions, suggest } from "./suggest.ts";
-import { addCommand, type Suggestion, suggestionJson } from "./suggestion.ts";
+import { addCommand, suggestionJson } from "./suggestion.ts";
 
 const SHOWN_AS_TEXT = 20;
 

@@ -1,3 +1,4 @@
+import type { LandingEvidence, Suggestion } from "../../core/checks/wording/evidence.ts";
 import { resolveRange } from "../../core/gates/range.ts";
 import { checkoutScope, type StagedScope } from "../../core/gates/staged.ts";
 import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
@@ -15,7 +16,7 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { answeredByMerges, entriesCitedBy, namedCommitTest } from "./coverage.ts";
 import { incidentsBefore } from "./earlier-incidents.ts";
 import { findSignalledCommits, type SuggestRange } from "./signalled-commits.ts";
-import { type LandingEvidence, rankSuggestions, type Suggestion, withoutEvidence } from "./suggestion.ts";
+import { rankSuggestions, withoutEvidence } from "./suggestion.ts";
 
 export interface FoundSuggestions {
   suggestions: Suggestion[];

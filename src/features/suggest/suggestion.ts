@@ -1,3 +1,4 @@
+import type { Suggestion } from "../../core/checks/wording/evidence.ts";
 import type { Entry } from "../../core/model/ledger/entry.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { byText, clip, counted } from "../../lib/base/text.ts";
@@ -15,23 +16,6 @@ export interface SignalledCommit {
   paths: readonly string[];
   /** The recent fix whose lines it took out. */
   rewrites?: { id: string; subject: string; day: string; path: string; lines: number };
-}
-
-export interface Suggestion {
-  commit: string;
-  title: string;
-  /** The evidence, in sentences. */
-  reason: string;
-  paths: string[];
-  date: string;
-  /** The start of an entry's story. It names the commit, so that the entry covers it. */
-  story: string;
-}
-
-/** What a change gives to think about, before its line is written. */
-export interface LandingEvidence {
-  suggestions: Suggestion[];
-  earlierIncidents: { id: string; date: string; title: string }[];
 }
 
 const MOST_PATHS = 5;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { define, lazily } from "../../terminal/define.ts";
 
-export function defineTeam(program: Command): void {
+export function defineDispatchCommand(program: Command): void {
   define(
     program,
     "dispatch <role> [task]",
@@ -10,12 +10,4 @@ export function defineTeam(program: Command): void {
   )
     .option("--print", "print the command, and start nothing")
     .action(lazily(async () => (await import("./dispatch-command.ts")).run));
-  define(
-    program,
-    "tie <findings...>",
-    "put agents' findings on one topic; while their claims differ, all are withheld",
-    "tie staging-has-a-replica staging-has-no-replica --topic staging-replica",
-  )
-    .requiredOption("--topic <name>", "the topic that they share")
-    .action(lazily(async () => (await import("../knowledge/remember-command.ts")).tie));
 }

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import type { GateFiles } from "../../features/pull-request/gate-changes.ts";
 import { FORGES } from "./registry.ts";
 
 /** The index job sits beside the job that judges: ledgerline.yml has ledgerline-index.yml. */
@@ -18,3 +17,9 @@ export const GATE_FILES: GateFiles = {
     ),
   isOwners: (path) => FORGES.some(({ ownersPaths }) => ownersPaths.includes(path)),
 };
+
+/** Recognises the forges' files that decide whether a change is judged, and who must approve it. */
+export interface GateFiles {
+  isJob: (path: string) => boolean;
+  isOwners: (path: string) => boolean;
+}

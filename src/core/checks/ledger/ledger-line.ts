@@ -1,9 +1,9 @@
-import type { LandingEvidence } from "../../../features/suggest/suggestion.ts";
 import { unique } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { citedIds, ledgerLineOf, lineValue, SYNC_LINE } from "../../model/ledger/line.ts";
 import type { Change, JudgedMessage, StepSummary } from "../change.ts";
 import type { Check, Found } from "../check.ts";
+import type { LandingEvidence } from "../wording/evidence.ts";
 import { evidenceWords } from "../wording/evidence.ts";
 import { type FixContext, short, type Words } from "../wording/wording.ts";
 

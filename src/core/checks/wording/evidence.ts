@@ -1,4 +1,3 @@
-import type { LandingEvidence } from "../../../features/suggest/suggestion.ts";
 import { oneLine } from "../../../lib/base/text.ts";
 import { short, type Words } from "./wording.ts";
 
@@ -21,4 +20,21 @@ export function evidenceWords(evidence: LandingEvidence): Omit<Words, "message">
     trailer: { key: "Ledger", value: `new ${best.title}` },
     otherwise: { when: "If nothing was learned:", trailer: { key: "Ledger", value: "none" } },
   };
+}
+
+export interface Suggestion {
+  commit: string;
+  title: string;
+  /** The evidence, in sentences. */
+  reason: string;
+  paths: string[];
+  date: string;
+  /** The start of an entry's story. It names the commit, so that the entry covers it. */
+  story: string;
+}
+
+/** What a change gives to think about, before its line is written. */
+export interface LandingEvidence {
+  suggestions: Suggestion[];
+  earlierIncidents: { id: string; date: string; title: string }[];
 }

@@ -150,3 +150,16 @@ export function violationsOf(
     how !== "text" && stopped.some((one) => one.guard === guard && one.path === path);
   return { violations: found.flat().filter((violation) => !isUncounted(violation)), stopped };
 }
+
+/** A finding that its author excused. */
+export interface GuardException {
+  rule: AgentDocument;
+  guard: Guard;
+  /** In the file, by `ledgerline-allow`, or in a message, by `Ledger-Allow:`. */
+  source: "line" | "message";
+  path: string;
+  line?: number;
+  reason: string;
+  /** The commit whose message gives it. */
+  commit?: string;
+}

@@ -1,5 +1,3 @@
-import type { CommitWithMessage } from "../../../features/suggest/coverage.ts";
-import type { ChangedLines } from "../../../features/suggest/rewrites.ts";
 import { gitFailure, OFFLINE } from "../process.ts";
 import type { Repository } from "../repository.ts";
 import { revisionInput } from "./commits.ts";
@@ -103,4 +101,16 @@ export async function readChangedLines(
     changes.set(blobs, { added: marked("+"), removed: marked("-") });
   }
   return changes;
+}
+
+export interface CommitWithMessage {
+  id: string;
+  parents: string[];
+  subject: string;
+  body: string;
+}
+
+export interface ChangedLines {
+  added: string[];
+  removed: string[];
 }

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import type { EntryFile } from "../../core/checks/change.ts";
-import { entryPath, readEntry } from "../../core/model/ledger/entry.ts";
-import { idOfPath } from "../../core/model/ledger/id.ts";
-import type { Project } from "../../core/store/project.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { stagedFiles } from "../../lib/git/worktree/staging.ts";
 import { readText } from "../../lib/system/read.ts";
 import { writeFile } from "../../lib/system/write.ts";
+import type { EntryFile } from "../checks/change.ts";
+import { entryPath, readEntry } from "../model/ledger/entry.ts";
+import { idOfPath } from "../model/ledger/id.ts";
+import type { Project } from "../store/project.ts";
 
 /*
  * Giving up a merge deletes what was staged for it, and git runs no hook then. The blobs stay until git prunes them, so

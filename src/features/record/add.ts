@@ -1,0 +1,109 @@
+import { planEdits } from "../../core/apply/derived-files.ts";
+import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
+import { type Draft, entryOf, planEntries } from "../../core/apply/write-entries.ts";
+import { RELATIONS, type Relation, readEntry, writeEntry } from "../../core/model/ledger/entry.ts";
+import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
+import type { Project } from "../../core/store/project.ts";
+import { readFile } from "../../core/store/snapshot.ts";
+import { usageError } from "../../lib/base/errors.ts";
+import { valueOr } from "../../lib/base/result.ts";
+import { withoutSecrets } from "../../lib/base/secrets.ts";
+import { oneLine, slugOf, unique } from "../../lib/base/text.ts";
+import { splitList } from "../../lib/formats/values.ts";
+import { findCommit } from "../../lib/git/history/commits.ts";
+import { listFiles, resolveInProject } from "../../lib/system/read.ts";
+import { findSimilarEntries } from "./similar-entries.ts";
+
+/** The options of `add`, by their flags' names. */
+export interface EntryInput extends Partial<Record<Relation, string[]>> {
+  title?: string;
+  rule?: string;
+  path?: string[];
+  tag?: string[];
+  body?: string;
+  date?: string;
+  remove?: string[];
+}
+
+export interface AddedEntry {
+  id: string;
+  /** From the top of the repository. */
+  path: string;
+  /** Earlier entries that may be the same incident, best first. */
+  similar?: ListedEntry[];
+  /** It promotes an entry but gives no rule, so it is pending itself. */
+  promotesWithoutRule?: boolean;
+  /** An uncommitted entry said exactly this already, so no second one was written. */
+  isRepeat?: boolean;
+  redacted?: {
+    /** The entries and documents that were rewritten, under the names that they have now. */
+    rewritten: string[];
+    /** Files that we did not write, and that still hold the text. */
+    left: string[];
+  };
+}
+
+export function draftOf(input: EntryInput): Partial<Draft> {
+  const { title, rule, date, body, path: paths, tag = [] } = input;
+  const idsOf = (relation: Relation): string[] =>
+    unique((input[relation] ?? []).flatMap(splitList).map((id) => id.toUpperCase()));
+  const relations = RELATIONS.map((name) => [name, idsOf(name)] as const).filter(([, ids]) => ids.length > 0);
+  return { title, rule, date, body, paths, tags: tag.flatMap(splitList), relations: Object.fromEntries(relations) };
+}
+
+/** A draft that already names another entry needs no hint. */
+export async function findRecurrences(project: Project, draft: Draft): Promise<ListedEntry[]> {
+  return Object.keys(draft.relations ?? {}).length > 0 ? [] : findSimilarEntries(project, draft);
+}
+
+/** The uncommitted entry that is exactly this draft. A run that was killed after it had staged leaves one. */
+async function findRepeat(
+  { repository, reader, policy }: Project,
+  draft: Draft,
+): Promise<{ id: string; path: string; text: string } | undefined> {
+  const { dir } = policy.ledger;
+  const ending = `${slugOf(withoutSecrets(oneLine(draft.title)))}.md`;
+  const names = listFiles(resolveInProject(repository.root, dir)).filter((name) => name.endsWith(ending));
+  const head = names.length > 0 ? await findCommit(repository, "HEAD") : undefined;
+  for (const name of names) {
+    const path = `${dir}/${name}`;
+    if (await repository.trees.file(head?.tree, path)) continue;
+    const text = (await readFile(reader.workingTree, path)) ?? "";
+    const saved = valueOr(readEntry(name, text));
+    if (saved && text === writeEntry(entryOf(draft, saved.id, saved.date))) return { id: saved.id, path, text };
+  }
+  return undefined;
+}
+
+async function planAddition(project: Project, draft: Draft): Promise<Planned<AddedEntry>> {
+  const repeat = await findRepeat(project, draft);
+  if (repeat) {
+    const { id, path, text } = repeat;
+    const plan = await planEdits(project, new Map([[path, text]]), { only: "ledger" });
+    return { ...plan, result: { id, path, isRepeat: true } };
+  }
+  const plan = await planEntries(project, [draft]);
+  const [{ id, path }] = plan.result as [PlacedEntry];
+  return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}` } };
+}
+
+export function isRedaction({ redacts = [], remove = [] }: EntryInput): boolean {
+  return redacts.length + remove.length > 0;
+}
+
+/** Writes a new entry, and stages it with the index. */
+export async function addEntry(opened: Project, input: EntryInput): Promise<AddedEntry> {
+  if (isRedaction(input))
+    return (await import("./redact.ts")).redact(opened, {
+      ...draftOf(input),
+      remove: input.remove ?? [],
+    });
+  if (input.title === undefined) throw usageError("An entry needs a title.");
+  const draft = { ...draftOf(input), title: input.title };
+  // The entry of a killed run would be offered as a recurrence of itself.
+  const project = await undoKilledRun(opened, draft);
+  const similar = await findRecurrences(project, draft);
+  const added = await runOperation(project, planAddition, draft, { mayLeaveUnstaged: true, request: draft });
+  const promotesWithoutRule = Boolean(input.promotes && !input.rule);
+  return { ...added, similar: similar.filter(({ id }) => id !== added.id), promotesWithoutRule };
+}
