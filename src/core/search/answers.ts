@@ -6,7 +6,7 @@ import { isStopWord, stemOf, termsOf, wordsOf } from "./words.ts";
 
 export interface AnswerCandidate {
   source: string;
-  /** Its name, its title and its trigger. */
+  /** The document's name, title and trigger. */
   heading: string;
   text: string;
 }
@@ -26,16 +26,16 @@ const TUNING = {
   /** A document is served if it scores this share of the best one's score. */
   falloff: 0.25,
   most: 8,
-  /** Something fits if it has this much evidence, or holds this share of the question. */
+  /** A document fits if it reaches this evidence score, or covers `leastCoverage` of the question. */
   leastEvidence: 1.28,
   leastCoverage: 0.7,
-  /** An unknown subject silences a question of up to this many telling words. In a longer one it is often a detail. */
+  /** A question with an unknown subject gets no answer if it has at most this many significant words. */
   mostWordsSilenced: { "qualifying name": 4, name: 5, position: 4 },
-  /** A longer question in which an unknown name qualifies a word needs a document that holds this many of its telling words. */
+  /** If an unknown name qualifies a noun ("Kafka credentials"), a document must match this many significant words. */
   leastWordsBesideName: 3,
 };
 
-/** They occur in questions on any subject, so they say little even where few documents have them. */
+/** Words that occur in questions on any subject. They get little weight, even if few documents have them. */
 const EVERYDAY = `able actually add ago allow allowed already always another anybody anywhere around ask away back bad become begin
   best better big bring call came come correct day different done during early easy end enough every everyone
   everything exactly far fast find fine first found full gave give given good great half happen hard help high idea
@@ -91,7 +91,7 @@ export function answerQuestion(question: string, candidates: readonly AnswerCand
   return { sources, unknownSubjects: sources.length > 0 ? [] : unique(subjects.map(({ word }) => word)) };
 }
 
-/** The sources that match a text, best first. There are none unless one fits, and holds `leastWords` of its words. */
+/** The sources that match a text, best first. Empty unless one fits and has at least `leastWords` of its words. */
 export function answersTo(question: string, candidates: readonly AnswerCandidate[], leastWords = 0): string[] {
   const terms = termsOf(question);
   const [asked, phrases, everyday] = [unique(terms), new Set(pairsOf(terms)), new Set(termsOf(EVERYDAY))];
@@ -105,7 +105,7 @@ export function answersTo(question: string, candidates: readonly AnswerCandidate
     term: boostTerm,
   });
 
-  // A search always has a best result. Whether that fits is judged on a scale that the corpus's size doesn't move.
+  // A search always has a best result, so judge whether it fits on a scale independent of the corpus's size.
   const weightOf = (term: string): number => {
     const holders = results.filter(({ held }) => held.includes(term)).length || 1;
     return boostTerm(term) * Math.sqrt(Math.log(1 + candidates.length / holders) / Math.log(1 + candidates.length));

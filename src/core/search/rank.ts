@@ -7,7 +7,7 @@ export interface Weights {
   /** The fields that are searched, each with how much it counts. */
   fields: Record<string, number>;
   term?: (term: string) => number;
-  /** How much one term counts in the text at this place. */
+  /** The weight of a term in the text at index `at`. */
   text?: (at: number, term: string) => number;
   /** Set where a text holds only the terms that matched, so that its length says nothing. */
   isExcerpt?: boolean;
@@ -16,18 +16,18 @@ export interface Weights {
 export interface Ranked {
   at: number;
   score: number;
-  /** The asked terms that it holds. */
+  /** The query terms that the text contains. */
   held: string[];
 }
 
-/** The one ranker: the places of the texts that hold any of the terms, best first by BM25. */
+/** Ranks the texts that contain any of the terms by BM25, best first. `at` is the index into `texts`. */
 export function rank(texts: readonly TermsByField[], terms: readonly string[], weights: Weights): Ranked[] {
   const asked = new Set(terms);
   const index = new MiniSearch<number>({
     fields: Object.keys(weights.fields),
     extractField: (at, field) => (field === "id" ? at : texts[at]?.[field]?.join(" ")),
     tokenize: (text) => text.split(" "),
-    // The index serves one search, so a term that was not asked only adds to its text's length.
+    // The index serves a single search, so terms outside the query only count towards a text's length.
     processTerm: (term) => asked.has(term) && term,
   });
   for (let at = 0; at < texts.length; at++) index.add(at);

@@ -3,18 +3,18 @@ import { clip, oneLine, unique } from "../../lib/base/text.ts";
 import { rank } from "./rank.ts";
 import { isStopWord, stemOf, wordsOf } from "./words.ts";
 
-/** A text as the stems of its words, with a space on both sides of each. These are what the cache keeps. */
+/** A text's word stems, with a space on both sides of each. The search cache stores this form. */
 export type Stems = string;
 
 export interface Searchable {
   /** The name, the title and the rule, which count for more. */
   head: Stems;
   body: Stems;
-  /** Below 1 for what no longer holds. */
+  /** Below 1 for a withdrawn or superseded entry. */
   weight: number;
 }
 
-/** For the stem of each word of a query: the stems that stand for it, and how sure each is. */
+/** Maps each query word's stem to the stems that match it (exactly, by prefix or as a typo), with their weights. */
 export type SearchQuery = Map<string, Map<string, number>>;
 
 const WEIGHT = { exact: 1, start: 0.5, typo: 0.6, head: 3 };
@@ -23,7 +23,7 @@ const MOST_STAND_INS = 24;
 const MOST_REPEATS = 4;
 const SAMPLE_SIZE = 300;
 
-/** It notes each word in `vocabulary`, in which a typo is later looked up. */
+/** Stems a text. Also adds its words to `vocabulary`, which is later used to correct typos. */
 export function stemsOf(text: string, vocabulary?: Set<string>): Stems {
   const words = wordsOf(text);
   for (const word of words) if (word.length <= 40) vocabulary?.add(word);
@@ -39,7 +39,7 @@ function isTypoOf(typed: string, word: string): boolean {
 
 function standInsFor(word: string, vocabulary: readonly string[]): Map<string, number> {
   const stem = stemOf(word);
-  // Scripts without spaces are indexed in pairs, and one character is found in either half.
+  // Scripts without spaces are indexed as pairs of characters, so a single character may be either half of a pair.
   const isHalf = word.length === 1 && word > "\u0e00";
   const longer = vocabulary.filter((known) =>
     isHalf ? known.includes(word) : word.length >= 3 && known.startsWith(word),
@@ -56,16 +56,16 @@ function standInsFor(word: string, vocabulary: readonly string[]): Map<string, n
 
 export function readQuery(text: string, vocabulary: readonly string[]): SearchQuery {
   const words = unique(wordsOf(text));
-  // Without its accents, many a Vietnamese word looks like an English one that means nothing.
+  // Drop stop words only from an ASCII query: without accents, many Vietnamese words look like English stop words.
   const meaningful = /^[\s!-~]*$/.test(text) ? words.filter((word) => !isStopWord(word)) : words;
   const asked = (meaningful.length > 0 ? meaningful : words).slice(0, MOST_WORDS);
   return new Map(asked.map((word) => [stemOf(word), standInsFor(word, vocabulary)]));
 }
 
-/** How an item holds one word of the query: by its surest stand-in, in the head or not, and how often in the body. */
+/** How an item matches one query word: the weight of its best matching stem, and its counts in head and body. */
 type WordMatch = [sureness: number, inHead: number, inBody: number];
 
-/** The needle has no space in front, since a search that starts with the commonest character is slow. */
+/** Counts a stem, up to `most`. The needle has no leading space, since searching for so common a character is slow. */
 function countIn(stems: Stems, needle: string, most: number): number {
   let count = 0;
   for (let at = stems.indexOf(needle); at >= 0; at = stems.indexOf(needle, at + 1))
@@ -73,7 +73,7 @@ function countIn(stems: Stems, needle: string, most: number): number {
   return count;
 }
 
-/** For each word of the query, how the item holds it. It is text, so that equal excerpts are one key of a map. */
+/** An item's `WordMatch` for each query word, joined into a string so that equal excerpts share a map key. */
 function excerptOf({ head, body }: Searchable, words: readonly { needle: string; sureness: number }[][]): string {
   let excerpt = "";
   for (const standIns of words) {
@@ -91,8 +91,9 @@ function excerptOf({ head, body }: Searchable, words: readonly { needle: string;
 }
 
 /**
- * The places of the items that match, best first. Indexing a large ledger for each search would take seconds, so the
- * ranker gets excerpts that hold only the query's words: each distinct one, and an even sample that shows how rare a word is.
+ * The indexes of the matching items, best first. Indexing a large ledger for each search would take seconds, so the
+ * ranker gets only excerpts that hold the query's words: each distinct excerpt, plus an even sample that shows how rare
+ * each word is.
  */
 export function searchItems(items: readonly Searchable[], query: SearchQuery): { at: number; score: number }[] {
   const terms = [...query.keys()];
@@ -130,7 +131,7 @@ export function searchItems(items: readonly Searchable[], query: SearchQuery): {
   return found.sort((a, b) => b.score - a.score || a.length - b.length);
 }
 
-/** A whole ID finds what names it. Its prefix alone is in every entry, and would bring them all. */
+/** Like `searchItems`, but a query that is an ID finds only items that mention it. Its prefix is in every entry. */
 export function searchTyped(
   items: readonly Searchable[],
   query: SearchQuery,

@@ -4,7 +4,7 @@ import { termsOf } from "./words.ts";
 
 const MOST_OFFERED = 5;
 
-/** The cosine from which two texts may tell of the same thing. A search score has no such fixed scale. */
+/** The cosine similarity above which two texts may be about the same thing. Search scores have no fixed scale. */
 const NEAR = 0.35;
 
 export type Titled = { title: string; rule?: string };

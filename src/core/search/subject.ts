@@ -1,6 +1,6 @@
 import { isStopWord, wordsOf } from "./words.ts";
 
-/** How a word shows that it is a subject, surest first: "the Kafka credentials", "in Kafka", "the kafka credentials". */
+/** Why a word looks like a subject, surest first: "the Kafka credentials", "in Kafka", "the kafka credentials". */
 export type SubjectSign = "qualifying name" | "name" | "position";
 
 /** A word of a question that says what it is about. */
@@ -20,7 +20,7 @@ const PREPOSITIONS = new Set([...PLACING, ...setOf("to after before during witho
 const ASKING = setOf("which what is are do does should must can may");
 const PRONOUNS = setOf("i we you");
 
-/** Times, asides, and the adjectives that no ending gives away. */
+/** Words for times, asides, and adjectives that `DESCRIBING` doesn't match. */
 const NEVER_SUBJECTS = setOf(`monday tuesday wednesday thursday friday saturday sunday january february march april june
   july august september october november december morning afternoon evening night tonight weekend hour minute moment
   future meantime general practice fact case example advance total short hurry mistake accident purpose hand
@@ -33,7 +33,7 @@ const NEVER_SUBJECTS = setOf(`monday tuesday wednesday thursday friday saturday 
 /** The endings of adjectives, adverbs and participles. Names with one, such as Sentry, are known by their capital. */
 const DESCRIBING = /(?:ly|^.{2,4}[^aeiorx]y|ous|ful|less|ish|[ai]ble|ive|est|..[^e]ed|...ing)$/;
 
-/** In words. A longer question has several clauses, and its lower-case nouns are mostly the story behind it. */
+/** In words. In a longer question, lower-case nouns are mostly background, and are not taken as subjects. */
 const LONGEST_PLAIN_QUESTION = 12;
 
 function endsPhrase(word: string | undefined): boolean {
@@ -49,7 +49,7 @@ export function subjectsAmong(question: string, isUnknown: (word: string) => boo
   const isKeywords = all.length <= 4 && !all.some(isStopWord);
   const isEnglish = !/(?![a-z])\p{L}/iu.test(question) && (isKeywords || all.filter(isStopWord).length >= 2);
   if (!isEnglish) return [];
-  // A question in capitals or in title case has no telling ones.
+  // Capitals mark names only if the question is not all in capitals or title case.
   const hasTellingCapitals = /(?<!\S)[a-z]/.test(question);
   return question.split(/[,;:()!?]|\.(?!\w)/).flatMap((clause) => {
     const typed = clause.match(/[a-z\d]+/gi) ?? [];
@@ -67,12 +67,12 @@ export function subjectsAmong(question: string, isUnknown: (word: string) => boo
   });
 }
 
-/** Not where the word is a verb, or tells only of circumstances, as in "for a hotfix". */
+/** Whether the word stands where a subject would: not as a verb, or as a circumstance such as "for a hotfix". */
 function isInNounPosition(words: readonly string[], at: number): boolean {
   const start = words.findLastIndex((word, place) => place < at && endsPhrase(word));
   const [opener = "", before = ""] = [words[start], words[start - 1]];
   const [isFirst, isLast] = [start === at - 1, endsPhrase(words[at + 1])];
-  // The verb comes first after these, and then its object.
+  // After a pronoun or "to", the first word is the verb and the rest is its object.
   if (PRONOUNS.has(opener) || opener === "to") return !isFirst;
   if (PLACING.has(opener)) return true;
   // The first word of "are kafka credentials rotated" and of a bare "kafka credentials:" qualifies the next.

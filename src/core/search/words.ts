@@ -36,7 +36,7 @@ const stems = new Map<string, string>();
 export function stemOf(word: string): string {
   let stem = stems.get(word);
   if (stem === undefined) {
-    // British spellings meet the American ones.
+    // Convert British spellings to American ones, so that both get the same stem.
     stem =
       word.length > 40
         ? word

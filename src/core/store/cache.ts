@@ -21,7 +21,7 @@ function cacheFile({ stateDir, sharedDir }: Repository, name: string): string {
   return join(name.startsWith("working-") ? stateDir : sharedDir, "cache", name);
 }
 
-/** Another release may read files differently, and a commit's history ends wherever a shallow clone does. */
+/** What invalidates a cache: another release, which may parse differently, or a change in a shallow clone's depth. */
 function stampOf({ commonDir, isShallow }: Repository, name: string): string {
   const boundary = isShallow ? ` ${fingerprint(readText(join(commonDir, "shallow")) ?? "")}` : "";
   return `${VERSION} ${name}${boundary}`;

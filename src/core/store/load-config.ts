@@ -18,7 +18,7 @@ export function invalidConfig({ cause, line }: Problem): Failure {
   return new Failure(EXIT.usageError, `config-invalid: ${CONFIG_PATH}:${line}: ${cause}`, undefined, finding);
 }
 
-/** Undefined where there is none. One version is parsed once, so equal configs in git are the same object. */
+/** A snapshot's config, or undefined if it has none. Parsing is memoized, so equal configs in git are one object. */
 export async function loadConfig(snapshot: Snapshot): Promise<ParseResult<Policy> | undefined> {
   const file = await snapshot.findFile(CONFIG_PATH);
   if (!file) return undefined;

@@ -4,7 +4,7 @@ import type { Policy } from "../model/config/schema.ts";
 import { type Kernel, readKernel } from "../model/kernel/kernel.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** The kernel's files as readers show them, with any secret hidden. One that is missing is empty. */
+/** The kernel's files, with secrets hidden. A missing file reads as empty. */
 export function loadKernels(snapshot: Snapshot, { kernel }: Policy): Promise<{ path: string; kernel: Kernel }[]> {
   return Promise.all(
     kernel.files.map(async (path) => {

@@ -7,7 +7,7 @@ import type { Snapshot } from "./snapshot.ts";
 
 export type LoadedRfc = Rfc & { text: string };
 
-/** The one loader of RFCs. The snapshot's own config says where they are, since a change may move them. */
+/** Loads the RFCs from the folder that the snapshot's own config names, since a change may move them. */
 export async function loadRfcs(snapshot: Snapshot, fallback: Policy): Promise<LoadedRfc[]> {
   const folder = (valueOr(await loadConfig(snapshot)) ?? fallback).kernel.rfcs;
   const files = (await (await snapshot.listFolder(folder)).files()).sort((a, b) => byText(a.path, b.path));

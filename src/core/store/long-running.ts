@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { Repository } from "../../lib/git/repository.ts";
 
-/** Each call opens the repository anew, so it sees what has changed since the last and leaves no process behind. */
+/** Opens the repository for one call of a long-running host, so each call sees fresh state and leaves no process. */
 export async function withRepository<T>(folder: string, work: (repository: Repository) => Promise<T>): Promise<T> {
   const repository = await Repository.open(folder);
-  // Started here, git can't be started after the end by a read that a failure has overtaken.
+  // Start git now. Otherwise a read still pending after a failure could start it once we have closed.
   const ended = once(repository.objects.start(), "close").catch(() => {});
   try {
     return await work(repository);
@@ -14,7 +14,7 @@ export async function withRepository<T>(folder: string, work: (repository: Repos
   }
 }
 
-/** The lock on disk tells its holders apart by process, so the writes of one process take turns here. */
+/** Queues this process's writes. The lock on disk only keeps different processes apart. */
 let lastWrite: Promise<unknown> = Promise.resolve();
 
 export function inTurn<T>(write: () => Promise<T>): Promise<T> {

@@ -15,37 +15,38 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import { readCache, writeCache } from "./cache.ts";
 
-/** The part of a first-parent line that is governed. */
+/** The part of a first-parent history since Ledgerline was adopted. */
 export interface GovernedLine {
   /** Newest first. */
   steps: StepLinks[];
-  /** The last step before the adoption. Undefined where the line was governed from its root. */
+  /** The last commit before the adoption. Undefined if the root commit already had a config. */
   start: string | undefined;
 }
 
-/** Git walks fewer commits than this about as quickly as it starts. */
+/** Below this many commits, git's walk takes no longer than its start-up, so a cache gains nothing. */
 const LONG_WALK = 256;
 
 /**
- * A commit is governed if it or any ancestor has a config, and otherwise old. Only a walk to the roots shows that one
- * is old, so the old commits and their parents are cached. A commit's id fixes both facts: no rewrite makes them wrong.
+ * Tells governed commits from old ones. A commit is governed if it or any ancestor has a config, and otherwise old.
+ * Showing that a commit is old takes a walk to the root, so old commits and their parents are cached. Both facts follow
+ * from the commit's id, so rewriting history can't make the cache wrong.
  */
 export class OldHistory {
   private loaded: CommitGraph | undefined;
-  /** Those commits of the graph that are not old. */
+  /** The commits of the graph that are governed. */
   private readonly governed = new Set<string>();
   private learning: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly repository: Repository) {}
 
-  /** Settles whether these commits and their ancestors are governed. */
+  /** Adds these commits and their ancestors to the graph, and works out which are governed. */
   learn(tips: readonly string[]): Promise<void> {
     const learned = this.learning.then(() => this.readUnknown(tips));
     this.learning = learned.catch(() => {});
     return learned;
   }
 
-  /** `tips` reach the commit. Learning them answers for all their commits at once. */
+  /** Whether `commit` is governed. Pass `tips` that reach it to classify all their commits in the same walk. */
   async isGoverned(commit: string, tips: readonly string[] = [commit]): Promise<boolean> {
     if (!this.graph.has(commit)) await this.learn([...tips, commit]);
     return this.governed.has(commit);
@@ -60,7 +61,7 @@ export class OldHistory {
     return { steps, start: steps.length > 0 ? steps.at(-1)?.parents[0] : tip };
   }
 
-  /** Those of the items whose commits may hold this one: an old commit holds no governed one. */
+  /** Drops the items whose commit can't contain `commit`: an old commit never has a governed ancestor. */
   async mayHold<T extends { commit: string }>(items: readonly T[], commit: string): Promise<T[]> {
     const hasConfig = await Promise.all(items.map((item) => this.haveConfig([item.commit])));
     const lacking = items.filter((_, at) => !hasConfig[at]).map((item) => item.commit);
@@ -69,7 +70,10 @@ export class OldHistory {
     return items.filter((item, at) => hasConfig[at] || this.governed.has(item.commit));
   }
 
-  /** `listCommits`, and the newest commits below those. Git would walk each side back to where they forked. */
+  /**
+   * Like `listCommits`, but uses the cached graph to avoid a long walk through old history. `findBases` returns the
+   * newest ancestors that lie outside the range.
+   */
   async listRange(
     tips: readonly string[],
     excluded: readonly string[],
@@ -89,14 +93,14 @@ export class OldHistory {
     return { commits, findBases };
   }
 
-  /** How many commits `tips` reach and `excluded` don't. */
+  /** How many commits are reachable from `tips` but not from `excluded`. */
   async count(tips: readonly string[], excluded: readonly string[]): Promise<number> {
     const all = [...tips, ...excluded];
     const graph = await this.loadIfOld(all, all);
     return graph ? graph.countBetween(tips, excluded) : countMissing(this.repository, tips, excluded);
   }
 
-  /** The graph of `all`, if one of the `suspects` may lie in a long old history. Otherwise git is as quick. */
+  /** A graph that covers `all`, if one of `suspects` may lie in a long old history. Otherwise git is as fast. */
   private async loadIfOld(suspects: readonly string[], all: readonly string[]): Promise<CommitGraph | undefined> {
     if (!this.isWhole || (await this.haveConfig(suspects))) return undefined;
     await this.learn(suspects);
@@ -135,7 +139,7 @@ export class OldHistory {
       if (parents.some((parent) => governed.has(parent))) governed.add(id);
       return governed.has(id);
     };
-    // A governed commit's descendants need no look, and growing batches find an early adoption early.
+    // Descendants of a governed commit need no diff. Batches grow, so an early adoption is found cheaply.
     for (let at = 0; at < oldestFirst.length; at = at * 16 + LONG_WALK) {
       const batch = oldestFirst.slice(at, at * 16 + LONG_WALK).filter((commit) => !inherits(commit));
       for (const { commit } of await listTouches(repository, batch, [CONFIG_PATH])) governed.add(commit);
@@ -155,7 +159,7 @@ export function oldHistoryOf(repository: Repository): OldHistory {
   return history;
 }
 
-/** Fills the cache at install, so that no hook has to. A clone that would fetch each tree is left until it must. */
+/** Fills the cache at install, so that no hook has to. Skipped in a treeless clone, which would fetch every tree. */
 export async function learnOldHistory(repository: Repository): Promise<void> {
   try {
     const [{ all }, lacksTrees] = await Promise.all([listBranches(repository), isTreelessClone(repository)]);

@@ -10,10 +10,10 @@ interface ProjectFilesCache {
   paths: string[];
 }
 
-/** Git lists a tree with fewer files about as quickly as it compares two. */
+/** Below this many files, listing a tree is about as fast as diffing two, so nothing is cached. */
 const MANY_FILES = 500;
 
-/** The files that make a folder a project. In a large tree they follow from those of the last tree that was asked about. */
+/** The files that make a folder a project. For a large tree, updates the cached list from a diff with the last tree. */
 export async function listProjectFiles(repository: Repository, tree: TreeId): Promise<string[]> {
   const isStored = tree !== undefined && !repository.objects.unwritten.has(tree);
   const last = isStored ? readCache<ProjectFilesCache>(repository, "project-files")?.head : undefined;

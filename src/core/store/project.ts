@@ -9,11 +9,11 @@ import { findGoverningConfig, invalidConfig, loadConfig } from "./load-config.ts
 import { RepoReader } from "./repo-reader.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** What the lower layers need of coding agents, whose descriptors lie above them. */
+/** What core needs to know about coding agents. Passed in, because core may not import their descriptors. */
 export interface AgentSupport {
-  /** The variable that says a coding agent is running this command. */
+  /** The environment variable that shows that a coding agent is running this command, if any. */
   findSign: () => string | undefined;
-  /** What must change in a snapshot for the files that agents read to follow these rules. */
+  /** The edits that bring the files that agents read up to date with these rules. */
   planFiles: (snapshot: Snapshot, book: Rulebook) => Promise<Edits>;
 }
 
@@ -30,7 +30,7 @@ export function notGoverned(): Failure {
   );
 }
 
-/** The working tree's policy; on a branch from before the adoption, the default branch's. */
+/** The working tree's policy. On a branch from before Ledgerline was adopted, the default branch's. */
 export async function checkoutPolicy(reader: RepoReader): Promise<Policy | undefined> {
   const own = await loadConfig(reader.workingTree);
   if (own?.ok === false) throw invalidConfig(own.problem);

@@ -12,8 +12,8 @@ import { oldHistoryOf } from "./old-history.ts";
 import type { RepoReader } from "./repo-reader.ts";
 
 /**
- * The `branches` setting, from the default branch so that no topic can choose its own judge. Until that branch has
- * a config, the given trees are asked in turn, and then the working tree.
+ * The `branches` setting, read from the default branch so that a topic branch can't change what is protected. If that
+ * branch has no config yet, tries each tree in `fallbacks`, and then the working tree.
  */
 async function configuredPatterns(
   reader: RepoReader,
@@ -29,7 +29,7 @@ async function configuredPatterns(
   for (const tree of fallbacks) {
     const policy = valueOr(await reader.configIn(tree));
     if (!policy) continue;
-    // The default branch has an unusual name: the first one that this config protects speaks for it.
+    // The default branch may have an unusual name, so use the first branch that this config protects.
     const [named] = protectedAmong(all, policy.branches);
     return ((await findGoverningConfig(reader, named?.commit)).policy ?? policy).branches;
   }
@@ -40,14 +40,14 @@ async function configuredPatterns(
 }
 
 export interface Protection {
-  /** The names and globs of the branches that are guarded. */
+  /** The names and globs of the protected branches. */
   patterns: string[];
   missingBranch: MissingBranch | undefined;
 }
 
 /**
- * Adds the default branch where none of `branches` has a name that the config protects. A renamed default branch is
- * added too while the remote still has its old name.
+ * Also protects the default branch if the branch that the config names doesn't exist. A renamed default branch is
+ * protected too, while the remote still has its old name.
  */
 export async function withDefaultBranch(
   reader: RepoReader,
@@ -56,7 +56,7 @@ export async function withDefaultBranch(
   defaults: readonly Branch[],
 ): Promise<Protection> {
   const asConfigured = { patterns: configured, missingBranch: undefined };
-  // A release branch that still matches its glob says nothing of main, and the config names the main branch first.
+  // Look for the first plain name, which is the main branch. A release branch that matches a glob doesn't count.
   const name = configured.find((pattern) => !/[*?[{]/.test(pattern));
   const wanted = name === undefined ? configured : [name];
   const exists = protectedAmong(branches, wanted).length > 0;
@@ -67,7 +67,7 @@ export async function withDefaultBranch(
   const renamed = (await reader.once("renames", () => listBranchRenames(reader.repository)))
     .filter(({ from, to }) => isProtected(wanted, from) && branches.some((branch) => branch.name === to))
     .map(({ to }) => to);
-  // People also rename main to start a topic, so while the old name exists the new one must look like a default's.
+  // People also rename main to start a topic. So while the old name exists, the new one must be a likely default.
   const guarded = exists
     ? standIns.find((branch) => renamed.includes(branch.name))?.name
     : (standIns[0]?.name ?? renamed[0]);
@@ -77,7 +77,7 @@ export async function withDefaultBranch(
   return { patterns: configured, missingBranch: hasNone ? { configured: wanted, guarded } : undefined };
 }
 
-/** Which branches are guarded: among this clone's, or among those of the receiver of a push. */
+/** Which branches are protected: in this clone or, with `among`, in the repository that receives a push. */
 export async function readProtection(
   reader: RepoReader,
   fallbacks: readonly TreeId[],
@@ -90,7 +90,7 @@ export async function readProtection(
     all,
     defaults,
   );
-  // A clone or a fork may hold nothing but topic branches. Only a server knows that it has them all.
+  // A clone or a fork may have only topic branches. Only a server can tell that a protected branch is missing.
   const isUnknown = protection.missingBranch?.guarded === undefined && reader.repository.hasWorkingTree;
   return isUnknown ? { ...protection, missingBranch: undefined } : protection;
 }
@@ -99,7 +99,7 @@ function rankIn(patterns: readonly string[], { name }: Branch): number {
   return patterns.findIndex((pattern) => matchesGlob(pattern, name));
 }
 
-/** In config order. */
+/** The branches that match `patterns`, in the order of the patterns. */
 export function protectedAmong(branches: readonly Branch[], patterns: readonly string[]): Branch[] {
   return branches
     .filter(({ name }) => isProtected(patterns, name))
@@ -114,7 +114,7 @@ async function lackingFewest(
 ): Promise<Branch[]> {
   const commits = unique(candidates.map(({ commit }) => commit));
   if (commits.length > 4 && bases.length === 1) {
-    // With one base, the branches that hold it tie, and one git process finds them however many there are.
+    // With one base, all branches that contain it tie, and one git process finds them all.
     const holders = new Set(
       (await reader.findHolders(bases[0] ?? "", ({ commit }) => commits.includes(commit))).map(({ commit }) => commit),
     );

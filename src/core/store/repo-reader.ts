@@ -25,7 +25,7 @@ interface DeletedIdsCache {
   ids: string[];
 }
 
-/** Reads one repository for one command. It remembers the branches, so a command that moves one makes a new reader. */
+/** Reads one repository for one command. Branches are memoized, so make a new reader after moving one. */
 export class RepoReader {
   readonly workingTree: Snapshot;
   readonly ledgers: Ledgers;
@@ -73,7 +73,7 @@ export class RepoReader {
     return this.once(`line ${tip}`, () => oldHistoryOf(this.repository).readGovernedLine(tip));
   }
 
-  /** Whether the commit or any ancestor has a config. `tips` reach it, and others that may be asked about. */
+  /** Whether the commit or any ancestor has a config. Pass `tips` to classify a whole range in the same walk. */
   async isGoverned(commit: string, tips?: readonly string[]): Promise<boolean> {
     return (
       (await this.configIn(await this.treeOf(commit))) !== undefined ||
@@ -81,7 +81,7 @@ export class RepoReader {
     );
   }
 
-  /** Those of this project's branches that hold the commit, and that `isWanted`. */
+  /** This project's branches that pass `isWanted` and contain the commit. */
   async findHolders(commit: string, isWanted: (branch: Branch) => boolean): Promise<Branch[]> {
     return this.findHoldersAmong((await this.branches()).all.filter(isWanted), commit);
   }
@@ -91,7 +91,7 @@ export class RepoReader {
     return listBranchesContaining(repository, await oldHistoryOf(repository).mayHold(branches, commit), commit);
   }
 
-  /** Saves asking git for the trees of commits that it has already listed. */
+  /** Remembers these commits' trees, so that `treeOf` need not ask git. */
   note(commits: readonly Commit[]): void {
     for (const { id, tree } of commits) this.treeOfCommit.set(id, tree);
   }
@@ -115,14 +115,14 @@ export class RepoReader {
     return loadEntries(this.snapshotOf(root), dir);
   }
 
-  /** Saves looking for what an audit has already seen. */
+  /** Supplies the result of `findDeletedIds` from an audit, which has already walked the history. */
   noteDeletedIds(tip: string, dir: string, ids: Set<string>): void {
     this.memory.set(`deleted ${tip} ${dir}`, Promise.resolve(ids));
   }
 
   /**
-   * At least every ID that a governed step of this first-parent line ever deleted. Nearly always there is none, and then a new
-   * entry needs no look into the past. The cache makes each step be read only once.
+   * A superset of the IDs ever deleted in `tip`'s governed first-parent history. It is nearly always empty, and then a
+   * new entry needs no search of the past. Cached, so that each commit is read only once.
    */
   findDeletedIds(tip: string, dir: string): Promise<Set<string>> {
     return this.once(`deleted ${tip} ${dir}`, async () => {

@@ -29,13 +29,13 @@ export interface SearchDocument {
 }
 
 export interface SearchIndex extends Pick<EntryList, "entries" | "unreadable"> {
-  /** The entries come first, in their order. */
+  /** The entries first, in the order of `entries`, then the other documents. */
   items: Searchable[];
   describe: (at: number) => SearchDocument;
   vocabulary: string[];
 }
 
-/** Three lines an entry, in the order of the listing: its version, its head and its body. */
+/** `lines` has three lines per entry, in listing order: its cache key, its head's stems and its body's stems. */
 interface EntryStems {
   vocabulary: string;
   lines: string[];
@@ -93,13 +93,13 @@ export function documentItems(
   ];
 }
 
-/** Each entry's stems are kept by its file's version, so after a new entry only that one is read. */
+/** Loads the entries' stems. They are cached by file version, so only new or changed entries are read. */
 async function loadEntryStems(
   repository: Repository,
   entries: readonly ListedEntry[],
   ledger: FolderListing,
 ): Promise<EntryStems> {
-  // Lines and not JSON, which would copy every story once more.
+  // The cache is plain lines, since parsing JSON would copy every body once more.
   const { head, bytes } = readCache<{ stamp?: string; words: string }>(repository, "working-search") ?? {};
   const [words, cached] = [head?.words ?? "", bytes?.toString().split("\n") ?? []];
   if (ledger.stamp !== undefined && head?.stamp === ledger.stamp) return { vocabulary: words, lines: cached };
@@ -125,7 +125,7 @@ async function loadEntryStems(
   return fresh;
 }
 
-/** Where the ledger `isAboutToChange`, the caches are not rewritten for the few entries that they lack. */
+/** Builds the search index. With `isAboutToChange`, the caches are not rewritten for a few missing entries. */
 export async function loadSearchIndex(project: Project, { isAboutToChange = false } = {}): Promise<SearchIndex> {
   const { repository, reader, policy } = project;
   const [{ documents }, rfcs, kernels, listing] = await Promise.all([

@@ -26,11 +26,11 @@ export interface Snapshot {
   repository: Repository;
   /** Where the files are, which also names their caches. */
   source: "git" | "working";
-  /** It has edits, so its folders have no stamps to remember anything by. */
+  /** Set by `withEdits`. An edited folder has no stamp, so results must not be memoized by stamp. */
   isEdited?: boolean;
   findFile: (path: string) => Promise<SnapshotFile | undefined>;
   listFolder: (folder: string) => Promise<FolderListing>;
-  /** The folders that have a `project.md` or rules of their own. It lists every file, so hooks avoid it. */
+  /** The folders that have a `project.md` or rules of their own. Lists every file, so hooks avoid calling it. */
   findProjects: () => Promise<string[]>;
 }
 

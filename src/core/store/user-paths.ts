@@ -5,14 +5,14 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { pathWithin, readStat, realPath } from "../../lib/system/read.ts";
 import { LAUNCHER_PATH } from "../model/config/paths.ts";
 
-/** A path as the user would type it where they are. */
+/** A path relative to the user's current folder, quoted for the shell. */
 export function pathForUser(repository: Repository, path: string): string {
   if (!repository.hasWorkingTree) return shellWord(path);
   const from = relative(repository.userFolder, resolve(repository.root, path)).split(sep).join("/");
   return shellWord(from.startsWith("-") ? `./${from}` : from || ".");
 }
 
-/** The command that runs Ledgerline for this user: it is rarely on the PATH. */
+/** The command that this user can type to run Ledgerline, which is rarely on the PATH. */
 export function toolFor(repository: Repository): string {
   if (!repository.hasWorkingTree) return LAUNCHER_PATH;
   const running = realPath(process.argv[1] ?? "");
@@ -22,7 +22,7 @@ export function toolFor(repository: Repository): string {
   return typed.includes("/") ? typed : `./${typed}`;
 }
 
-/** A path that the user typed, from the top of the project. It need not exist. */
+/** Converts a path that the user typed to one relative to the repository root. The file need not exist. */
 export function projectPath({ root, userFolder }: Repository, typed: string): string {
   const full = resolve(userFolder, typed);
   const path = pathWithin(root, full) ?? pathWithin(realPath(root), realPath(full));

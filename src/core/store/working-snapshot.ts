@@ -17,7 +17,7 @@ function savedFile(place: string, path: string, version: number | undefined): Sn
   return { path, version: version ? String(version) : undefined, read: () => readWorkingText(place) };
 }
 
-/** One `lstat` for each name tells a folder from a file, and gives the file's version. It is most of a warm command's time. */
+/** Lists a folder with one `lstat` per name, for its type and version. This is most of a cached command's time. */
 export function listSavedFolder(folder: string): FolderListing {
   const [paths, versions, now] = [[] as string[], [] as number[], Date.now()];
   const walk = (prefix: string): void => {
@@ -47,10 +47,10 @@ export function listSavedFolder(folder: string): FolderListing {
   };
 }
 
-/** The files as they are saved. What a sparse checkout leaves out is still the project's, and is read from the index. */
+/** A snapshot of the working tree. Files that a sparse checkout leaves out are read from the index. */
 export function workingSnapshot(repository: Repository): Snapshot {
   const { root } = repository;
-  // A folder that is a link out of the project holds nothing of the project's.
+  // A folder that is a symlink out of the project is treated as empty.
   const isInside = (folder: string): boolean => pathWithin(realPath(root), realPath(join(root, folder))) !== undefined;
   const listSkipped = async (path: string): Promise<SnapshotFile[]> =>
     (repository.isSparse ? await stagedFiles(repository, [path]) : [])

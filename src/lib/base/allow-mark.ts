@@ -1,6 +1,6 @@
 export const ALLOW_MARK = "ledgerline-allow";
 
-/** Reads "RULE: reason" or "RULE reason". Undefined where it names another rule, and "" where it gives no reason. */
+/** The reason in "RULE: reason" or "RULE reason". Undefined if another rule is named; "" if no reason is given. */
 export function reasonFor({ name }: { name: string }, value: string): string | undefined {
   const text = value.trim();
   if (!text.startsWith(name) || !/^(?:$|[\s:]|\*\/|-->)/.test(text.slice(name.length))) return undefined;

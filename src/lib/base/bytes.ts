@@ -5,12 +5,12 @@ const LINES = /[^\r\n]+/g;
 const WORDS = /[\w\x80-\xff]+/g;
 
 export interface DecodedText {
-  /** Undefined for what is not a regular file. */
+  /** Undefined for a symlink or a submodule. */
   text: string | undefined;
   invalidLine?: number;
 }
 
-/** The first line whose bytes are not text. A U+FFFD that the file really holds is text. */
+/** The number of the first line with undecodable bytes. A U+FFFD that is really in the file doesn't count. */
 export function firstInvalidLine(bytes: Buffer): number | undefined {
   const text = decodeText(bytes);
   if (!text.includes("\uFFFD")) return undefined;
@@ -24,12 +24,12 @@ export function firstInvalidLine(bytes: Buffer): number | undefined {
   return undefined;
 }
 
-/** One character a byte, so that a pattern can search bytes. */
+/** The bytes as a latin1 string, so that a regular expression can search them. */
 function byteString(content: Buffer | string): string {
   return Buffer.from(content).toString("latin1");
 }
 
-/** Each piece of a file as it would be written after decoding, with the bytes that it had, in order. */
+/** Maps each match of `pattern`, decoded and re-encoded, to the original bytes of its occurrences, in order. */
 function originalPieces(original: Buffer, pattern: RegExp): Map<string, string[]> {
   const had = byteString(original).match(pattern) ?? [];
   const pieces = new Map<string, string[]>();

@@ -11,7 +11,7 @@ export class Failure extends Error {
     readonly exitCode: ExitCode,
     message: string,
     fix?: string,
-    /** The fault in a file that it stands for, which JSON lists among the findings. */
+    /** Set if the error is a fault in a file. JSON output lists it among the findings. */
     readonly finding?: { code: string; message: string; fix: string; path: string; line: number },
   ) {
     super(withoutSecrets(message));

@@ -1,4 +1,4 @@
-/** Each is far above real use, and keeps a hostile or mistaken file from stalling a commit. */
+/** Size limits. Each is far above real use, and keeps a hostile or mistaken file from stalling a commit. */
 export const LIMITS = {
   documentBytes: 1024 * 1024,
   yamlBytes: 64 * 1024,

@@ -2,8 +2,9 @@ import { Script } from "node:vm";
 import { errorCode } from "./errors.ts";
 
 /**
- * Runs work that may never end, such as a backtracking match. False if it had to be stopped. A busy or suspended machine
- * must not change a verdict, so work that got under half of its time on a processor is started again, with a longer timer.
+ * Runs work that may never end, such as a backtracking match, and returns false if it timed out. A busy or suspended
+ * machine must not change a verdict, so work that got under half of that time on the CPU is retried with a longer
+ * timeout.
  */
 export function finishesWithin(milliseconds: number, work: () => void): boolean {
   for (let timeout = milliseconds; ; timeout *= 2) {
@@ -19,7 +20,7 @@ export function finishesWithin(milliseconds: number, work: () => void): boolean 
   }
 }
 
-/** Runs a parser that calls itself. Undefined where its input nests deeper than the stack. */
+/** Runs a recursive parser. Undefined if the input nests deeply enough to overflow the stack. */
 export function unlessTooDeep<T>(parse: () => T): T | undefined {
   try {
     return parse();

@@ -1,13 +1,13 @@
 import { ALLOW_MARK, reasonOnLine } from "./allow-mark.ts";
 
 const KEY_START = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\\[nr]|[\s>]|[\w-]{1,20}: .{1,80}$){0,80}/;
-/** Up to the key's last line or, where that was cut off, as long as its lines go on. */
+/** Matches up to a private key's END line or, if that was cut off, to its last base64 line. */
 const KEY_REST =
   /(?:[\w+/=\s>\\]{0,20000}-----END [A-Z ]{0,40}-----|(?:(?:\\[nr]|[\s>]){1,20}[A-Za-z0-9+/=]{40,}){0,400})/;
 
 /**
- * Each kind has a prefix that its issuer chose so that a leak can be found. Guessing by entropy would cry wolf at hashes.
- * A Markdown formatter may put a backslash before an underscore.
+ * Secrets are recognised by the prefixes that their issuers give them. Guessing by entropy would flag hashes. A
+ * Markdown formatter may put a backslash before an underscore.
  */
 const SHAPES: [kind: string, shape: RegExp][] = [
   ["a private key", new RegExp(`${KEY_START.source}[A-Za-z0-9+/]{40,}${KEY_REST.source}`)],
@@ -23,11 +23,11 @@ const SHAPES: [kind: string, shape: RegExp][] = [
   ["a model provider's API key", /sk-(?:(?:ant|proj|svcacct)-[\w-]{60,}|[A-Za-z0-9]{48}(?![A-Za-z0-9]))/],
 ];
 
-/** A token starts a word. In a log, the word before it may be an escape, such as \n, %3A or a colour. */
+/** A token must start a word. In a log it may also follow an escape, such as \n, %3A or a colour code. */
 const WORD_START = /(?<=^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2}|\[[\d;]{0,12}m)/;
 const ANY_SHAPE = SHAPES.map(([, { source }]) => `(${source})`).join("|");
 const SECRET = new RegExp(`${WORD_START.source}(?:${ANY_SHAPE})`, "gm");
-/** Nearly every text has no secret, and this is far quicker than `SECRET` at saying so. */
+/** A fast pre-check: nearly every text has no secret, and `SECRET` is much slower to say so. */
 const HINT =
   /PRIVATE KEY|gh[pousr]\\?_|_pat\\?_|gl(?:pat|dt|rt|ptt|cbt)-|A[KS]IA|AIza|xox.-|hooks\.slack|_live\\?_|npm\\?_|pypi-|sk-/;
 
@@ -41,11 +41,10 @@ export interface SecretMatch {
   kind: string;
   value: string;
   line: number;
-  /** The text calls this value a false alarm, here or at another place where it stands. */
+  /** Whether a `ledgerline-allow secret` mark excuses this value, here or at another occurrence in the text. */
   isExcused: boolean;
 }
 
-/** Every secret of a text, in order. */
 export function matchSecrets(text: string): SecretMatch[] {
   if (!HINT.test(text)) return [];
   let [line, lineEnd] = [1, text.indexOf("\n")];
@@ -58,7 +57,7 @@ export function matchSecrets(text: string): SecretMatch[] {
     });
   const lines = text.includes(ALLOW_MARK) ? text.split("\n") : [];
   const holding = new Set(found.map((one) => one.line));
-  // A mark beside one secret does not reach the next line's.
+  // A mark on a line that has its own secret does not also excuse the next line.
   const markedLines = new Set(
     [...holding].filter((at) =>
       reasonOnLine({ name: "secret" }, { text: lines[at - 1] ?? "", above: holding.has(at - 1) ? "" : lines[at - 2] }),
@@ -68,7 +67,7 @@ export function matchSecrets(text: string): SecretMatch[] {
   return found.map((one) => ({ ...one, isExcused: excused.has(one.value) }));
 }
 
-/** Hides the secrets in any part of a text, but for the false alarms that the whole text excuses. */
+/** Returns a function that hides secrets in any part of `whole`, except those that `whole` marks as false alarms. */
 export function secretHider(whole: string): (part: string) => string {
   const excused = new Set(matchSecrets(whole).flatMap(({ value, isExcused }) => (isExcused ? value : [])));
   return (part) =>

@@ -28,7 +28,7 @@ export function didYouMean(typed: string, known: Iterable<string>): string {
   return meant === undefined ? "" : ` Did you mean "${meant}"?`;
 }
 
-/** One letter more, less or wrong, or two swapped. */
+/** Whether the words differ by one added, missing or wrong letter, or by two swapped letters. */
 export function isOneTypoFrom(typed: string, word: string): boolean {
   if (typed === word || Math.abs(typed.length - word.length) > 1) return false;
   const distance = editDistance(typed, word);

@@ -7,7 +7,7 @@ export function unixText(text: string): string {
   return bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare;
 }
 
-/** UTF-8, or what a byte-order mark says. To write an edit of it back, use `spliceText`. */
+/** Decodes as UTF-8, or as a byte-order mark says. To write an edited text back, use `spliceText`. */
 export function decodeText(bytes: Buffer): string {
   return legacyHookDecode(bytes);
 }
@@ -19,13 +19,13 @@ export function oneLine(text: string): string {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Replaces what could steer a terminal or reorder text on a screen. */
+/** Replaces control characters and bidirectional overrides, which could make terminal output misleading. */
 export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(CONTROLS, "\uFFFD");
 }
 
 export function clip(whole: string, length: number): string {
-  // Nothing could recognise a secret once it is cut in two.
+  // Hide secrets first: a truncated one would no longer be recognised.
   const text = whole.length > length ? withoutSecrets(whole) : whole;
   if (text.length <= length) return text;
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
@@ -90,7 +90,7 @@ export function fingerprint(content: string | Buffer): string {
   return (hash >>> 0).toString(36);
 }
 
-/** Writes the characters as JSON and JavaScript escape them. */
+/** Replaces the matching characters with \uXXXX escapes. */
 export function withEscapes(text: string, characters: RegExp): string {
   return text.replace(characters, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -3,8 +3,8 @@ import { WITH_WILDCARDS } from "./listing.ts";
 import type { Repository } from "./repository.ts";
 
 /**
- * Has git run the script in its hooks folder, and gives all that it printed, whether or not it failed. From 2.54, git
- * would also run each `hook.NAME.command` of its config, so those are switched off.
+ * Runs a hook through `git hook run` and returns its output, even if it fails. From 2.54, git would also run each
+ * `hook.NAME.command` in its config, so those are switched off.
  */
 export async function captureHook(
   repository: Repository,
@@ -13,7 +13,7 @@ export async function captureHook(
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
   const configured = await listSettingNames(repository, "^hook\\..*\\.event$");
-  // Unlike "-c", this flag takes a name that holds "=".
+  // Unlike "-c", "--config-env" accepts a key that contains "=".
   const switches = configured.map((key) => `--config-env=${key.replace(/event$/, "enabled")}=LEDGERLINE_FALSE`);
   const { stdout, stderr } = await repository.tryGit([...switches, "hook", "run", name, "--", ...args], {
     env: { ...WITH_WILDCARDS.env, ...env, LEDGERLINE_FALSE: "false" },
@@ -27,7 +27,7 @@ export async function readLfsVersion(repository: Repository): Promise<string | u
   return status === 0 ? stdout.toString().split(/\s/)[0] : undefined;
 }
 
-/** It may fail, so the caller looks at the hooks afterwards. */
+/** Runs `git lfs update`. A failure is ignored, so the caller must check the hooks afterwards. */
 export async function installLfsHooks(repository: Repository): Promise<void> {
   await repository.tryGit(["lfs", "update"]);
 }

@@ -4,7 +4,7 @@ import type { TreeFile, TreeId } from "./trees.ts";
 
 export const WITH_WILDCARDS = { env: { GIT_LITERAL_PATHSPECS: "0" } };
 
-/** The files of a whole tree whose paths pass the test. Git lists a large tree much faster than we can walk it. */
+/** Lists a tree's files recursively, filtered by `wanted`. `ls-tree` is much faster on a large tree than our walk. */
 export async function listFilesInTree(
   repository: Repository,
   tree: TreeId,
@@ -22,7 +22,7 @@ export async function listFilesInTree(
   });
 }
 
-/** The paths that only one of two trees has. Undefined where the clone lacks either, and nothing is fetched. */
+/** The paths that only one of two trees has. Undefined if the clone lacks either tree; nothing is fetched. */
 export async function listAddedOrDeleted(
   repository: Repository,
   before: string,
@@ -42,7 +42,7 @@ export async function listWorkingPaths(repository: Repository, patterns: readonl
   return listing.split("\0").filter(Boolean);
 }
 
-/** What is staged, unstaged or untracked. */
+/** The paths that have staged or unstaged changes, or are untracked. */
 export async function listUncommittedPaths(repository: Repository): Promise<string[]> {
   const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
   const records = (await repository.git(args)).split("\0").filter(Boolean);

@@ -17,7 +17,7 @@ export async function mergeTexts(base: string, ours: string, theirs: string): Pr
   }
 }
 
-/** Merges into the file `ours`, leaving markers where the sides conflict. It gives whether the merge was clean. */
+/** Merges into the file `ours`, leaving conflict markers. Returns whether the merge was clean. */
 export async function mergeFiles(folder: string, base: string, ours: string, theirs: string): Promise<boolean> {
   const labels = ["-L", "ours", "-L", "base", "-L", "theirs"];
   const args = ["merge-file", ...labels, ours, base, theirs];

@@ -7,7 +7,7 @@ import { gitFailure, startFailure, startGit } from "./process.ts";
 export interface GitObject {
   id: string;
   type: string;
-  /** A blob past the limit is cut off. */
+  /** Truncated for a blob larger than `LIMITS.blobBytes`. */
   content: Buffer;
 }
 
@@ -40,7 +40,7 @@ export class ObjectReader {
   private current: { id: string; type: string; left: number; kept: number; parts: Buffer[] } | undefined;
   private failure: Error | undefined;
   private isClosed = false;
-  /** Objects that only this process knows, so that an edit can be judged without writing anything. */
+  /** Objects that exist only in memory, so that an edit can be judged without writing to the repository. */
   readonly unwritten = new Map<string, GitObject>();
 
   constructor(private readonly cwd: string) {}
@@ -78,7 +78,7 @@ export class ObjectReader {
     child.on("error", (error) => this.fail(startFailure(error)));
     child.on("close", () => this.fail(gitFailure(args, stderr)));
     this.child = child;
-    // Work that outlives a failure may get here after the close, and a git that waits for input would hang the command.
+    // After a failure, pending work may get here after close(). A git left waiting for input would hang the command.
     if (this.isClosed) this.close();
     return child;
   }

@@ -11,13 +11,14 @@ export interface Finished {
 export interface RunOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
-  /** Takes the output as it comes, in place of `stdout`. */
+  /** Receives the output as it arrives; `stdout` then stays empty. */
   onOutput?: (chunk: Buffer, stop: () => void) => void;
 }
 
-// Replacement refs and grafts could show us another history than the one that lands, and the caches would keep it.
-// Before git 2.42, core.useReplaceRefs overrides the first variable, so the second names a place that holds no ref.
-// A flag such as "git --icase-pathspecs" reaches a hook as a variable, and must not change what our paths mean.
+// Replacement refs and grafts could show us a different history from the one that lands, and the caches would keep it.
+// Before git 2.42, core.useReplaceRefs overrides GIT_NO_REPLACE_OBJECTS, so GIT_REPLACE_REF_BASE points at an empty
+// namespace too. A flag such as "git --icase-pathspecs" reaches a hook as a variable, and must not change what our
+// paths mean.
 const OWN_ENVIRONMENT = {
   GIT_NO_REPLACE_OBJECTS: "1",
   GIT_REPLACE_REF_BASE: "refs/ledgerline-none/",
@@ -29,13 +30,13 @@ const OWN_ENVIRONMENT = {
   LC_ALL: "C",
 };
 
-/** Git otherwise makes one write to a pipe for each commit that it lists. */
+/** Makes git buffer its output. By default it flushes a pipe after every commit that it lists. */
 export const BUFFERED = { GIT_FLUSH: "0" };
 
-/** A partial clone would fetch each missing object, one request at a time. The first name is for git before 2.39.4. */
+/** Stops a partial clone from fetching missing objects one by one. GIT_ALLOW_PROTOCOL is for git before 2.39.4. */
 export const OFFLINE = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" };
 
-/** The caller's environment passes through whole: hooks depend on GIT_INDEX_FILE, servers on the quarantine. */
+/** Spawns git with our whole environment: hooks need GIT_INDEX_FILE, and servers the quarantine variables. */
 export function startGit(
   cwd: string,
   args: readonly string[],
@@ -50,8 +51,8 @@ export function startGit(
 }
 
 /**
- * For the rest of this process, once the user has named a bare repository, as `safe.bareRepository=explicit` asks.
- * GIT_DIR would do too, but it also turns off git's check of who owns the repository.
+ * Overrides `safe.bareRepository=explicit` for this process. Call it only once the user has named a bare repository.
+ * Setting GIT_DIR would work too, but it also turns off git's check of who owns the repository.
  */
 export function allowBareRepositories(): void {
   const count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
@@ -70,7 +71,7 @@ export function couldNotWrite(said: string): boolean {
   );
 }
 
-/** What git said. Some of its failed writes name no cause, and none names a fix. */
+/** Adds advice about a full disk to git's error text if a write failed. Git's own messages name no fix. */
 export function withDiskAdvice(said: string, shown = said): string {
   const advice = "Git could not write. If the disk is full, free some space and run the command again.";
   return couldNotWrite(said) ? `${shown.trimEnd()}\n${advice}` : shown;
@@ -89,7 +90,7 @@ export function runGit(
   return new Promise((resolve, reject) => {
     const child = startGit(cwd, args, env);
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    // Git ends at its next write once nothing reads it.
+    // Closing the pipe makes git exit at its next write.
     const stop = (): void => void child.stdout.destroy();
     child.stdout.on("data", (chunk: Buffer) => (onOutput ? onOutput(chunk, stop) : stdout.push(chunk)));
     child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));

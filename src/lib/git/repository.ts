@@ -12,7 +12,7 @@ const opened = new Set<Repository>();
 export class Repository {
   readonly objects: ObjectReader;
   readonly trees: Trees;
-  /** Where the user stands: typed paths start there, and so do the paths in a printed fix. */
+  /** The user's current folder. Typed paths, and the paths in a printed fix, are relative to it. */
   readonly userFolder: string;
   private readonly memory = new Map<string, Promise<unknown>>();
 
@@ -33,7 +33,7 @@ export class Repository {
     opened.add(this);
   }
 
-  /** A relative folder starts at the process's own, so the library passes an absolute one. */
+  /** Opens the repository that contains `folder`. A relative path is resolved against the process's current folder. */
   static async open(folder: string): Promise<Repository> {
     const plain = Repository.openWithoutGit(resolve(folder));
     if (plain) return plain;
@@ -58,7 +58,7 @@ export class Repository {
     return new Repository(root, gitDir, commonDir, inside === "true", shallow === "true", folder);
   }
 
-  /** The checkout that holds a folder, which need not exist, found without starting git. */
+  /** Finds the checkout that contains `folder`, without starting git. The folder need not exist. */
   static locate(folder: string, userFolder = folder): Repository | undefined {
     const found = findGitFolder(folder);
     if (!found) return undefined;
@@ -71,7 +71,7 @@ export class Repository {
     return (await Repository.open(folder)).withWorkingTree();
   }
 
-  /** At the top of a checkout, where hooks run, git need not be asked unless something redirects it. */
+  /** Saves a `git rev-parse` at the top of an ordinary checkout, where hooks run. Undefined in any other case. */
   private static openWithoutGit(folder: string): Repository | undefined {
     const { GIT_DIR, GIT_WORK_TREE, GIT_COMMON_DIR, GIT_SHALLOW_FILE } = process.env;
     const gitDir = join(folder, ".git");
@@ -92,7 +92,7 @@ export class Repository {
     this.objects.close();
   }
 
-  /** Itself, or an error if it is bare. */
+  /** Returns this repository, or throws if it has no working tree. */
   withWorkingTree(): Repository {
     if (!this.hasWorkingTree) throw usageError(`This needs a working tree, and ${this.root} is git's own folder.`);
     return this;
@@ -102,17 +102,17 @@ export class Repository {
     return existsSync(join(this.gitDir, "info", "sparse-checkout"));
   }
 
-  /** Our folder in git's: this worktree's own state. */
+  /** Our folder inside the git directory, for state that belongs to this worktree. */
   get stateDir(): string {
     return join(this.gitDir, "ledgerline");
   }
 
-  /** Our folder in git's that all worktrees share. */
+  /** Our folder inside the common git directory, for state that all worktrees share. */
   get sharedDir(): string {
     return join(this.commonDir, "ledgerline");
   }
 
-  /** Works something out once. The key must name all that the answer follows from, such as object ids. */
+  /** Memoizes `read` by `key`. The key must include everything that the result depends on, such as object ids. */
   once<T>(key: string, read: () => Promise<T>): Promise<T> {
     if (!this.memory.has(key)) this.memory.set(key, read());
     return this.memory.get(key) as Promise<T>;
@@ -122,14 +122,14 @@ export class Repository {
     return runGit(this.root, args, options);
   }
 
-  /** A failure of git is never mistaken for an empty answer. */
+  /** Runs git and returns its output. Throws on a non-zero exit, so a failure never looks like an empty answer. */
   async git(args: readonly string[], options?: RunOptions): Promise<string> {
     const { status, stdout, stderr } = await this.tryGit(args, options);
     if (status !== 0) throw gitFailure(args, stderr);
     return stdout.toString();
   }
 
-  /** For the commands that say "no" with exit code 1. */
+  /** Runs git and returns its non-empty lines. Exit code 1, which many commands use for "no match", is not an error. */
   async lines(args: readonly string[], options?: RunOptions): Promise<string[]> {
     const { status, stdout, stderr } = await this.tryGit(args, options);
     if (status > 1) throw gitFailure(args, stderr);

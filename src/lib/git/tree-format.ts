@@ -1,11 +1,11 @@
-/** One name in a git tree. */
+/** One entry of a git tree object. */
 export interface TreeItem {
   name: string;
   mode: string;
   objectId: string;
 }
 
-/** A tree object's bytes, one character a byte: strings are much cheaper to search and compare than buffers. */
+/** A tree object's bytes as a latin1 string, which is much cheaper to search and compare than a buffer. */
 export interface RawTree {
   bytes: string;
   idLength: number;
@@ -79,7 +79,7 @@ export function differingItems(before: RawTree, after: RawTree): [TreeItem | und
   return pairs;
 }
 
-/** The items whose record holds the text. A tree that lacks it is not parsed at all. */
+/** The items whose raw record contains `text`. A tree without a match is not parsed at all. */
 export function itemsHolding(tree: RawTree, text: string): TreeItem[] {
   const items: TreeItem[] = [];
   for (let at = 0, next = tree.bytes.indexOf(text); next >= 0; ) {

@@ -30,7 +30,7 @@ export interface FileDifference {
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 
-/** A text that is cut off ends in its blob's id, so that two which differ only past the cut never compare as equal. */
+/** A blob's text. A truncated one ends with the blob's id, so blobs that differ only past the cut still differ. */
 function textOfBlob(blob: GitObject): string {
   return isCutOff(blob) ? `${decodeText(blob.content)}\n${blob.id}\n` : decodeText(blob.content);
 }
@@ -62,12 +62,12 @@ export class Trees {
     return item && !isFolder(item) ? { path, mode: item.mode, objectId: item.objectId } : undefined;
   }
 
-  /** Undefined for what is not a regular file: links are never followed. */
+  /** A file's text. Undefined for a symlink or a submodule. */
   async textOf(file: Omit<TreeFile, "path"> | undefined): Promise<string | undefined> {
     return file && isRegularFile(file) ? textOfBlob(await this.objects.read(file.objectId)) : undefined;
   }
 
-  /** The text, with the first line whose bytes were not text. */
+  /** A file's text, and the number of its first line with invalid bytes, if any. */
   async readDecoded(file: TreeFile): Promise<DecodedText> {
     if (!isRegularFile(file)) return { text: undefined };
     const blob = await this.objects.read(file.objectId);
@@ -98,7 +98,7 @@ export class Trees {
     return deeper.length === 0 ? found : found.concat((await Promise.all(deeper)).flat());
   }
 
-  /** Reads a tree and all below it, and gives a search for the files whose names hold an ASCII text. */
+  /** Reads a tree recursively, and returns a function that finds the files whose names contain an ASCII string. */
   async searchable(tree: string): Promise<(text: string) => TreeFile[]> {
     const folders: [prefix: string, raw: RawTree][] = [];
     const enter = async (id: string, prefix: string): Promise<void> => {
@@ -125,7 +125,7 @@ export class Trees {
     return new Set(differingItems(left, right).map(([old, now]) => (now ?? old)?.name ?? ""));
   }
 
-  /** A tree with some files replaced, kept in memory alone. Undefined removes a file, and a folder that it empties. */
+  /** Builds an in-memory tree with some files replaced. Undefined removes a file, and any folder left empty. */
   async withFiles(tree: TreeId, files: ReadonlyMap<string, Omit<TreeFile, "path"> | undefined>): Promise<TreeId> {
     if (files.size === 0) return tree;
     const items = new Map(itemsHolding(await this.readRaw(tree), " ").map((item) => [item.name, item]));

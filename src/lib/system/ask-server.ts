@@ -4,8 +4,8 @@ import { createInterface } from "node:readline";
 const PATIENCE_MS = 15_000;
 
 /**
- * Starts a program that speaks JSON-RPC by lines, sends it these messages, and gives the result of the last one.
- * Undefined where the program is not installed, or does not answer.
+ * Starts a server that speaks line-delimited JSON-RPC, sends it the messages, and returns the result of the last one.
+ * Undefined if the program is not installed or does not answer.
  */
 export function askServer(
   [program = "", ...args]: readonly string[],

@@ -1,10 +1,10 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
-// A damaged cache must never be believed, so a file holds its bytes twice, after its stamp. Comparing the halves finds
-// damage, and is several times quicker than loading a hash function and running it.
+// To detect damage, a cache file holds a header and then its content twice. Comparing the two copies is several times
+// faster than loading a hash function and running it.
 
-/** The second half is compared a piece at a time, since fresh memory costs more than reading does. */
+/** A reused buffer for comparing the second copy in pieces, since allocating costs more than reading. */
 const PIECE = Buffer.allocUnsafe(64 * 1024);
 
 /** A leading NUL marks a file as binary for codespell, which looks inside git's folder too. */
@@ -49,6 +49,6 @@ export function writeCacheFile(file: string, stamp: string, ...parts: Buffer[]):
       rmSync(scratch, { force: true });
     }
   } catch {
-    // A cache only saves time, so a read-only or full disk costs no verdict.
+    // A cache only saves time, so a read-only or full disk must not fail the command.
   }
 }

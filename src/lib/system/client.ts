@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { constants } from "node:os";
 
-/** One start of a coding agent's client. */
+/** How to start a coding agent's CLI. */
 export interface ClientLaunch {
   program: string;
   args: string[];
@@ -16,7 +16,7 @@ export function isOnPath(program: string): boolean {
   return spawnSync("sh", ["-c", 'command -v "$1"', "sh", program]).status === 0;
 }
 
-/** Runs a client until it ends, and gives its exit code as a shell would. */
+/** Runs a client until it exits, and returns its exit code as a shell would report it. */
 export function runClient({ program, args, variables, folder, isHeadless }: ClientLaunch): Promise<number> {
   // On Windows, npm installs a client as a script, which only a shell can start.
   const child = spawn("sh", ["-c", 'exec "$@"', "sh", program, ...args], {
@@ -26,7 +26,7 @@ export function runClient({ program, args, variables, folder, isHeadless }: Clie
     stdio: [isHeadless ? "ignore" : "inherit", "inherit", "inherit"],
   });
   const passOn = (signal: NodeJS.Signals): void => {
-    // A terminal sends Ctrl-C to the client itself, and a second one would end its session.
+    // The terminal already sends Ctrl-C to an interactive client, and a second one would end its session.
     if (isHeadless || signal !== "SIGINT") child.kill(signal);
   };
   for (const signal of SIGNALS) process.on(signal, passOn);

@@ -19,7 +19,7 @@ import { escapePattern } from "../formats/escape-pattern.ts";
 import { pathWithin, realPath } from "./read.ts";
 import { writeFile } from "./write.ts";
 
-/** A working tree, and the scratch checkout that stands in for it. Both are real paths. */
+/** The real paths of a working tree (`from`) and of the scratch checkout (`to`). */
 export interface Relocation {
   from: string;
   to: string;
@@ -29,7 +29,7 @@ export interface Relocation {
 const HOLDS_PATHS = /[\\/](?:(?:\.?bin|Scripts)[\\/][^\\/]+|_+editable[^\\/]*\.py|[^\\/]+\.(?:pth|egg-link))$/;
 const CACHES = new Set(["__pycache__", ".cache", ".vite", ".git"]);
 
-/** The text with each path into the working tree leading into the scratch checkout. */
+/** Rewrites absolute paths into the working tree so that they point into the scratch checkout. */
 export function relocated(text: string, { from, to }: Relocation): string {
   return text.replace(new RegExp(`(?<![\\w./-])${escapePattern(from)}(?![\\w.-])`, "g"), () => to);
 }
@@ -39,12 +39,12 @@ function copyFile(source: string, copy: string, relocation: Relocation): void {
   if (bytes?.includes(relocation.from) && !bytes.includes(0))
     writeFile(copy, relocated(bytes.toString(), relocation), statSync(source).mode & 0o777);
   else copyFileSync(source, copy, constants.COPYFILE_FICLONE);
-  // Build output must stay older than the checkout's sources, or make would take it for theirs.
+  // Keep the times: build output must stay older than the checkout's sources, or make would skip the rebuild.
   const { atime, mtime } = statSync(source);
   utimesSync(copy, atime, mtime);
 }
 
-/** Whether a file or folder is readable throughout, and within both limits. The walk stops at the first that it passes. */
+/** Whether a file or folder is fully readable and within both limits. The walk stops once a limit is exceeded. */
 export function canCopy(path: string, limits: { bytes: number; files: number }): boolean {
   const left = { ...limits };
   const fits = (item: string): boolean => {
@@ -62,8 +62,9 @@ export function canCopy(path: string, limits: { bytes: number; files: number }):
 }
 
 /**
- * Copies an installed folder or file into a scratch checkout. A link to it would be quicker, but a command would write
- * through that, and a workspace link or an editable install inside it would load the user's code in place of the checkout's.
+ * Copies installed dependencies, such as node_modules, into a scratch checkout. A symlink would be faster, but commands
+ * would write through it, and a workspace link or an editable install inside it would load the user's code instead of
+ * the checkout's.
  */
 export async function copyInstalled(path: string, relocation: Relocation, interruption: AbortSignal): Promise<void> {
   const [top, topCopy] = [realPath(join(relocation.from, path)), join(relocation.to, path)];

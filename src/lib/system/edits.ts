@@ -14,10 +14,10 @@ interface EditedFile {
   after?: string;
 }
 
-/** Where a run notes what it changes, in case it is killed. The caller holds that folder's lock. */
+/** Where a run records its changes, so they can be undone if it is killed. The caller holds the folder's lock. */
 export interface UndoNote {
   stateDir: string;
-  /** What was asked for. Only the same request undoes a killed run, since it writes all of that again. */
+  /** Identifies the command. A killed run is undone only by the same request, which then writes everything again. */
   request: unknown;
 }
 
@@ -53,7 +53,7 @@ function backUpFile(place: string, number: number, folder = dirname(place)): str
   }
 }
 
-/** It only removes and renames, so it works on a full disk. */
+/** Restores files from their backups. Uses only removes and renames, so it works on a full disk. */
 function putBack(root: string, files: readonly EditedFile[]): void {
   for (const { path, backup } of files) if (backup === undefined) remove(join(root, path));
   for (const { path, backup } of files.toReversed()) {
@@ -79,7 +79,7 @@ export async function applyEdits(
   { note, next, replacedByNext = [] }: EditOptions = {},
 ): Promise<void> {
   const root = realPath(project);
-  // What a killed process leaves half written must not lie where "git add -A" would take it.
+  // Keep temporary files out of the working tree, where "git add -A" would pick up a killed run's leftovers.
   const scratchFolder = note && undoFolder(note);
   const planned = [...edits].map(([path, text]) => {
     const place = resolveInProject(root, path);
@@ -121,8 +121,8 @@ function readNote(note: UndoNote): { key?: string; files?: EditedFile[] } {
 }
 
 /**
- * Clears up after a killed run. Its files go back if the request is the same, nobody has edited them, and `isTaken`
- * denies that they are in use. Otherwise they stay, each of them whole.
+ * Cleans up after a killed run. Its files are restored if the request is the same, nobody has edited them since, and
+ * `isTaken` says that they are not in use. Otherwise they stay as they are; none is half written.
  */
 export async function undoKilledEdits(
   project: string,

@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { LIMITS } from "../base/limits.ts";
 import { readStat, readText } from "./read.ts";
 
-/** A file saved this recently could change again without its time changing. Some file systems count whole seconds. */
+/** Whether a further edit is sure to change the file's timestamp. Some file systems count whole seconds. */
 function isOldEnough({ ctimeMs }: Stats, now: number): boolean {
   return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 50);
 }
@@ -16,7 +16,7 @@ export function savedVersion(stat: Stats | undefined, now: number): number {
   );
 }
 
-/** A regular file's text; undefined for a link. A huge file is not read, and gives blanks that exceed the document limit. */
+/** A regular file's text; undefined for a link. A huge file is not read: it yields spaces, over the document limit. */
 export function readWorkingText(place: string): string | undefined {
   const stat = readStat(place);
   if (!stat?.isFile()) return undefined;

@@ -5,7 +5,7 @@ function readPointerFile(file: string): string | undefined {
   return existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8").trim() : undefined;
 }
 
-/** The checkout that holds a folder, which need not exist, found without starting git. */
+/** Finds the checkout that contains `folder`, without starting git. The folder need not exist. */
 export function findGitFolder(folder: string): { root: string; gitDir: string } | undefined {
   const dotGit = join(folder, ".git");
   const pointer = existsSync(join(dotGit, "HEAD")) ? ".git" : /^gitdir: (.*)/.exec(readPointerFile(dotGit) ?? "")?.[1];

@@ -3,8 +3,8 @@ import { EXIT, Failure } from "../base/errors.ts";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
- * Holds Ctrl-C and its like back until `work`, which is told of it, has cleaned up. Then it throws. `finished` says what
- * stands if the work got to its end all the same.
+ * Defers SIGINT, SIGTERM and SIGHUP until `work` has cleaned up, then throws. `work` learns of the signal through its
+ * AbortSignal. `finished` ends the error message if the work completed anyway.
  */
 export async function withInterruption<T>(
   work: (interruption: AbortSignal) => Promise<T>,

@@ -21,7 +21,7 @@ function tryLock(candidate: string, lock: string): boolean {
   }
 }
 
-/** Removing the holder's own file can never free a lock that someone else has taken meanwhile. */
+/** Deletes only the holder's own file, so it can never free a lock that another process has taken meanwhile. */
 function release(lock: string, shouldRelease: (holder: number) => boolean): void {
   try {
     for (const holder of readdirSync(lock)) if (shouldRelease(Number(holder))) remove(join(lock, holder));

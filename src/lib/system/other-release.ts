@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import type { CommandResult } from "./shell.ts";
 
-/** Runs another release's CLI in a project, and gives what it printed. */
+/** Runs another release's CLI in a project, and returns its output. */
 export function captureRelease(
   folder: string,
   args: readonly string[],

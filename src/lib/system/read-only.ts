@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { errorCode, type Failure, usageError } from "../base/errors.ts";
 import { readStat } from "./read.ts";
 
-/** Whether nothing can be made in a folder, or where it would be. It tries, since a sandbox need not show in the modes. */
+/** Whether `folder`, or its nearest existing parent, is unwritable. Tries a write, as modes don't show a sandbox. */
 export function isReadOnly(folder: string): boolean {
   if (!readStat(folder)) return dirname(folder) !== folder && isReadOnly(dirname(folder));
   try {

@@ -67,13 +67,13 @@ export function realPath(path: string): string {
   }
 }
 
-/** The path from `root` with forward slashes, or undefined when it lies outside. */
+/** `path` relative to `root`, with forward slashes. Undefined if it lies outside. */
 export function pathWithin(root: string, path: string): string | undefined {
   const from = relative(root, path);
   return from === ".." || from.startsWith(`..${sep}`) || isAbsolute(from) ? undefined : from.split(sep).join("/");
 }
 
-/** The real place of a project's file. A link may lead anywhere inside the project, and nowhere else. */
+/** The real path of a project file. Throws if a symlink leads out of the project or into .git. */
 export function resolveInProject(root: string, path: string): string {
   const place = realPath(join(root, path));
   const within = pathWithin(realPath(root), place);
@@ -89,7 +89,7 @@ export function readProjectText(root: string, path: string): string | undefined 
   return readText(place);
 }
 
-/** Everything but folders under a folder, relative to it and sorted. Links are listed and not followed. */
+/** Lists the files under a folder recursively, sorted and relative to it. Symlinks are listed, not followed. */
 export function listFiles(folder: string, enters: (name: string) => boolean = () => true): string[] {
   const found: string[] = [];
   const walk = (prefix: string): void => {
@@ -102,7 +102,7 @@ export function listFiles(folder: string, enters: (name: string) => boolean = ()
   return found.sort();
 }
 
-/** The files under a project's folder, from its top. A folder that is a link out of the project holds none. */
+/** The files under `folder`, relative to `root`. Empty if the folder is a symlink out of the project. */
 export function listFilesUnder(root: string, folder: string): string[] {
   const place = join(root, folder);
   if (!readStat(place) || pathWithin(realPath(root), realPath(place)) === undefined) return [];

@@ -16,7 +16,7 @@ export function makeScratchFolder(name: string): string {
   }
 }
 
-/** Removes the folders that a crash of the machine left. It goes by age, since a sandbox that shares them can't see their processes. */
+/** Removes day-old scratch folders left by a crash. Age decides, since a sandbox can't see other processes. */
 function sweepScratchFolders(name: string): void {
   try {
     for (const found of readdirSync(tmpdir()).filter((one) => one.slice(0, -6) === `${name}-`)) {
@@ -25,15 +25,15 @@ function sweepScratchFolders(name: string): void {
       if (isOwn && Date.now() - stat.mtimeMs > DAY_MS) remove(join(tmpdir(), found));
     }
   } catch {
-    // What stays is in nobody's way.
+    // A leftover folder does no harm.
   }
 }
 
-/** A script that waits for its standard input to close, which happens when we end, whatever ended us. */
+/** A script that deletes a folder when its stdin closes, which happens however our process ends. */
 const REMOVER = `process.stdin.resume().on("close", () =>
   require("fs").rmSync(process.argv[1], { recursive: true, force: true, maxRetries: 20 }));`;
 
-/** Lends a folder that may hold secrets. A process in a session of its own removes it if we are killed. */
+/** Runs `work` with a temporary folder that may hold secrets. A detached process removes it if we are killed. */
 export async function withScratchFolder<T>(name: string, work: (folder: string) => Promise<T>): Promise<T> {
   sweepScratchFolders(name);
   const folder = makeScratchFolder(name);

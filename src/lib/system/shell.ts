@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { EXIT, type ExitCode, errorCode } from "../base/errors.ts";
 import { withInterruption } from "./interruption.ts";
 
-/** A shell in which git knows nothing of the user: no config, no hooks of theirs, and no sign of an agent or of CI. */
+/** A shell with a clean environment: none of the user's git config or hooks, and no agent or CI variables. */
 export function scratchShell(folder: string): (command: string) => { status: number; output: string } {
   const kept = ["SYSTEMROOT", "TMPDIR", "TEMP", "TZ", "GIT_EXEC_PATH"].map((name) => [name, process.env[name]]);
   const env = {
@@ -12,7 +12,7 @@ export function scratchShell(folder: string): (command: string) => { status: num
     PATH: `${process.env.PATH}${delimiter}${dirname(process.execPath)}`,
     HOME: folder,
     LC_ALL: "C",
-    // Git for Windows takes this name too, and rejects the one that Node has for it there.
+    // Git for Windows accepts "/dev/null", but rejects Node's `os.devNull`.
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
   };
@@ -30,16 +30,16 @@ export function runRelease(folder: string, args: readonly string[]): ExitCode {
 
 export interface CommandResult {
   ok: boolean;
-  /** Undefined where a signal ended it. */
+  /** Undefined if a signal ended the command. */
   status: number | undefined;
   timedOut: boolean;
   /** Why the shell itself could not be started. */
   spawnError?: string;
-  /** Both streams. Of a very long output, the end. */
+  /** Stdout and stderr together. Only the last 4 MiB are kept. */
   output: string;
 }
 
-/** Why a command did not start. POSIX gives exit 126 and 127 these meanings, and npm and its like pass them on. */
+/** Why a command did not start, if it didn't. Exit codes 126 and 127 are POSIX's, and npm passes them on. */
 export function startFailureOf({ status, spawnError }: CommandResult): string | undefined {
   if (spawnError) return `it could not start: ${spawnError}`;
   if (status === 126) return "it could not start: a program that it needs can't be run (exit 126)";
@@ -47,7 +47,7 @@ export function startFailureOf({ status, spawnError }: CommandResult): string | 
 }
 
 export interface CommandOptions {
-  /** In milliseconds. With one, the command gets a process group of its own, and none of that outlives it. */
+  /** In milliseconds. If set, the command runs in its own process group, which is killed when the command ends. */
   timeout?: number;
   env?: NodeJS.ProcessEnv;
   onOutput?: (chunk: Buffer) => void;
@@ -55,10 +55,10 @@ export interface CommandOptions {
 
 const MOST_OUTPUT_BYTES = 4 << 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** A server that the command left running may hold its output open for ever. */
+/** How long to read output after the command exits. A server that it left running may keep the pipe open. */
 const DRAIN_MS = 300;
 
-/** Without these, a test's own git would act on this repository. */
+/** Drops GIT_DIR and the like, which would make a test's own git commands act on this repository. */
 function withoutGitLocation(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(
     Object.entries(env).filter(([name]) => !/^GIT_(?:DIR|INDEX_FILE|WORK_TREE|PREFIX|COMMON_DIR)$/.test(name)),
@@ -123,7 +123,7 @@ function runShell(
   );
 }
 
-/** Runs a project's own command. Ctrl-C does not reach another process group, so it is passed on. */
+/** Runs a project's own command. With a timeout it has its own process group, so Ctrl-C must be forwarded. */
 export function runProjectCommand(
   command: string,
   folder: string,

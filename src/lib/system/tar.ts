@@ -27,7 +27,7 @@ export function packTar(files: Iterable<readonly [string, Buffer]>): Buffer {
   return Buffer.concat([...parts, Buffer.alloc(2 * BLOCK)]);
 }
 
-/** The plain files of a tar file that we made. Its callers check the bytes against a checksum. */
+/** The regular files of an archive made by `packTar`. Nothing is validated here; callers verify a checksum. */
 export function unpackTar(tar: Buffer): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
   for (let at = 0; tar[at]; ) {

@@ -27,7 +27,7 @@ const CAUSE_BY_CODE: Record<string, string> = {
 };
 
 export function writeFailure(path: string, error: unknown): unknown {
-  // Where it may make folders, Node gives ENOENT for a read-only file system.
+  // A recursive mkdir on a read-only file system fails with ENOENT in Node.
   const code = errorCode(error) === "ENOENT" && isReadOnly(dirname(path)) ? "EROFS" : errorCode(error);
   const cause = CAUSE_BY_CODE[code ?? ""];
   return cause ? usageError(`Can't write ${path}: ${cause}. Fix that and run the command again.`) : error;
@@ -37,7 +37,7 @@ const SCRATCH_SUFFIX = ".ledgerline-tmp";
 const SCRATCH_NAME = scratchName();
 const RENAME_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800];
 
-/** The name holds the process's id, by which `sweepScratch` tells what a killed one left. */
+/** A temporary file's name. It includes our process id, so `sweepScratch` can recognise a dead process's files. */
 export function scratchName(label?: string | number): string {
   return `.${process.pid}${label === undefined ? "" : `-${label}`}${SCRATCH_SUFFIX}`;
 }

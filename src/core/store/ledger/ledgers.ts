@@ -11,13 +11,13 @@ export interface Ledger {
   tree: TreeId;
 }
 
-/** A commit asks little, and searching the trees' bytes is quicker than listing them. A long range asks more. */
+/** Up to these limits, as in one commit, searching the raw trees is faster. Beyond them, we index the file names. */
 const FEW_QUESTIONS = 300;
 const FEW_VERSIONS = 6;
 
 /** Finds an ID's files in any version of the ledger, without listing each version. */
 export class Ledgers {
-  /** Every name under which an ID has been seen, in any version. */
+  /** Every file name seen for each ID, in any version of the ledger. */
   private readonly names = new Map<string, string[]>();
   private readonly learned = new Map<string, Promise<unknown>>();
   private lastLearned: TreeId;
@@ -26,7 +26,7 @@ export class Ledgers {
 
   constructor(private readonly trees: Trees) {}
 
-  /** Paths are relative to the ledger folder. */
+  /** The files that have this ID, with paths relative to the ledger folder. */
   async locate({ tree }: Ledger, id: string): Promise<TreeFile[]> {
     if (tree === undefined) return [];
     if (++this.questions <= FEW_QUESTIONS && (this.searches.has(tree) || this.searches.size < FEW_VERSIONS)) {
@@ -66,7 +66,7 @@ export class Ledgers {
     return [...ids].filter((_, at) => !held[at]).sort();
   }
 
-  /** Each version is learned as its difference from the one before. */
+  /** Adds a version's file names to `names`, reading only its difference from the last version added. */
   private learn(tree: string): Promise<unknown> {
     let learning = this.learned.get(tree);
     if (learning) return learning;
@@ -76,7 +76,7 @@ export class Ledgers {
         const id = before ? undefined : idOfPath(path);
         if (id === undefined) continue;
         const names = this.names.get(id) ?? [];
-        // The copy lets go of the whole tree that the name was cut from.
+        // Copy the string: a slice would keep the whole raw tree in memory.
         if (!names.includes(path)) this.names.set(id, [...names, Buffer.from(path).toString()].sort());
       }
     });

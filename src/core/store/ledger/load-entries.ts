@@ -6,18 +6,18 @@ import type { PlacedEntry } from "../../model/ledger/status.ts";
 import { readCache, writeCache } from "../cache.ts";
 import type { FolderListing, Snapshot, SnapshotFile } from "../snapshot.ts";
 
-/** A ledger's entries without their stories. Paths are relative to the ledger folder. */
+/** A ledger's entries without their bodies. Paths are relative to the ledger folder. */
 export interface LoadedEntries {
   entries: PlacedEntry[];
   unreadable: (Problem & { path: string })[];
 }
 
-/** Reading this many entries is quicker than reading or rewriting the cache. */
+/** Up to this many entries, parsing them is faster than reading or rewriting the cache. */
 const WORTH_CACHING = 100;
 
 const AT_ONCE = 500;
 
-/** Lists are far quicker to parse than objects, and most entries end after the rule. */
+/** A cached entry. Arrays parse much faster than objects, and most entries need no field after `rule`. */
 type Packed = [
   key: string,
   path: string,
@@ -48,7 +48,7 @@ function pack(key: string, path: string, entry: EntrySummary): Packed {
 
 const [NO_ITEMS, NO_RELATIONS] = [Object.freeze([]) as never as string[], Object.freeze({})];
 
-/** By place and not by destructuring, which is several times slower before V8 has warmed to it. */
+/** Indexes the array, since destructuring is several times slower until V8 has optimized it. */
 function unpack(packed: Packed): PlacedEntry {
   return {
     id: packed[2],
@@ -72,7 +72,7 @@ export async function listEntryFiles(listing: FolderListing): Promise<SnapshotFi
   return (await listing.files()).filter(({ path }) => isEntryPlace(path));
 }
 
-/** Reads a batch at a time, so that the stories are never all in memory. The next batch is with git meanwhile. */
+/** Parses in batches, so that the bodies are never all in memory. Git reads the next batch meanwhile. */
 async function parseEntries(
   files: readonly SnapshotFile[],
 ): Promise<{ packed: Packed[] } & Pick<LoadedEntries, "unreadable">> {
@@ -80,7 +80,7 @@ async function parseEntries(
   const parse = async (file: SnapshotFile): Promise<void> => {
     const { path, version = "" } = file;
     const entry = await loadEntry(file);
-    // The copy lets go of the file that the fields were cut from.
+    // Copy the fields: as slices they would keep the file's whole text in memory.
     if (entry.ok) packed.push(JSON.parse(JSON.stringify(pack(version, path, entry.value))));
     else unreadable.push({ path, ...entry.problem });
   };
@@ -95,14 +95,14 @@ async function parseEntries(
   return { packed, unreadable: unreadable.sort((a, b) => byText(a.path, b.path)) };
 }
 
-/** The entries among a few files, past the cache. */
+/** Parses the entries among a few files, without using the cache. */
 export async function loadSomeEntries(files: readonly SnapshotFile[]): Promise<PlacedEntry[]> {
   return (await parseEntries(files.filter(({ path }) => isEntryPlace(path)))).packed.map(unpack);
 }
 
 async function loadThroughCache({ repository, source }: Snapshot, listing: FolderListing): Promise<LoadedEntries> {
   const name = `${source}-entries`;
-  // Git's stamp changes with each commit, and rewriting the cache for that would cost more than it saves.
+  // In git, the stamp changes with each commit, and rewriting the cache for that would cost more than it saves.
   const stamp = source === "working" ? listing.stamp : undefined;
   const stamped = stamp === undefined ? undefined : readCache<EntriesCache>(repository, name)?.head;
   if (stamped && stamped.stamp === stamp) return { entries: stamped.entries.map(unpack), unreadable: [] };
@@ -116,14 +116,14 @@ async function loadThroughCache({ repository, source }: Snapshot, listing: Folde
     return !packed || packed[0] !== version || !hits.push(packed);
   });
   const { packed, unreadable } = await parseEntries(misses);
-  // In the order of their IDs, sorting them again costs next to nothing.
+  // Cache them sorted by ID, which makes later sorts nearly free.
   const all = hits.concat(packed).sort((a, b) => byText(a[2], b[2]));
   const whole = unreadable.length === 0 ? stamp : undefined;
   if (whole || packed.length > WORTH_CACHING) writeCache(repository, name, { stamp: whole, entries: all });
   return { entries: all.map(unpack), unreadable };
 }
 
-/** The one loader of entries. A caller that has listed the folder already passes that on. */
+/** Loads a ledger's entries. Pass the folder's listing instead of its path if you already have it. */
 export async function loadEntries(snapshot: Snapshot, folder: string | FolderListing): Promise<LoadedEntries> {
   const listing = typeof folder === "string" ? await snapshot.listFolder(folder) : folder;
   return snapshot.source === "git" && listing.stamp !== undefined

@@ -6,11 +6,11 @@ import { readCache, writeCache } from "../cache.ts";
 import { type Snapshot, storedFile } from "../snapshot.ts";
 import { type LoadedEntries, loadEntries, loadSomeEntries } from "./load-entries.ts";
 
-/** The index that follows from one version of the ledger folder. */
+/** The ledger's index, as computed for one version of the ledger folder. */
 interface CachedIndex extends KnownIndex {
-  /** The folder's. In git it is a tree's id. */
+  /** The ledger folder's stamp. In git, its tree id. */
   stamp: string;
-  /** The id that git gives the text, where that is large. Comparing ids is quicker than having git unpack it. */
+  /** The blob id of `text`, if it is large. Comparing ids is faster than reading the blob from git. */
   blob?: string;
 }
 
@@ -28,7 +28,7 @@ function cacheIndex({ repository, source }: Snapshot, stamp: string, { text, awa
   return { text, awaited, stamp, blob };
 }
 
-/** The cached index, if it is of this folder or, in git, can be patched by the entries that differ. */
+/** Brings the cached index up to date with `stamp`, using the entries that differ. Undefined if it must be rebuilt. */
 async function patchCachedIndex(
   snapshot: Snapshot,
   cached: CachedIndex,
@@ -59,7 +59,7 @@ export interface IndexState {
   unreadable: LoadedEntries["unreadable"];
 }
 
-/** A ledger's index, beside the one that it should have once `added` are there too. */
+/** A ledger's actual index, and the one that it should have once the entries in `added` are included. */
 export async function loadIndex(
   snapshot: Snapshot,
   dir: string,

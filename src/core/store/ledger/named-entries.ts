@@ -27,7 +27,7 @@ export interface EntryList {
   unreadable: (Problem & { path: string })[];
 }
 
-/** The working tree's entries, by ID. A caller that has listed the ledger's folder passes that on. */
+/** The working tree's entries, sorted by ID. Pass the ledger folder's listing if you already have it. */
 export async function listEntries({ reader, policy }: Project, ledger?: FolderListing): Promise<EntryList> {
   const { dir } = policy.ledger;
   const { entries, unreadable } = await loadEntries(reader.workingTree, ledger ?? dir);
@@ -41,7 +41,7 @@ export function invalidEntryText({ path, line, cause }: EntryList["unreadable"][
   return `entry-invalid ${path}:${line}: ${cause}`;
 }
 
-/** Finds an ID in any case, with or without the project's prefix. It throws if that entry's file can't be read. */
+/** Finds an entry by ID, ignoring case, with or without the prefix. Throws if that entry's file can't be read. */
 export function findEntry(
   { policy }: Project,
   { entries, unreadable }: EntryList,
@@ -76,7 +76,7 @@ export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
 /** A query's result as `--format json` prints it, beside the entries that it could not read. */
 export type QueryAnswer<Json> = { json: Json } & Pick<EntryList, "unreadable">;
 
-/** A program sees no warning, so the JSON says that it is not whole. */
+/** Lists unreadable entries in the JSON, since a program that reads it won't see our warning. */
 export function unreadableJson(unreadable: EntryList["unreadable"]): UnreadableJson {
   return unreadable.length > 0
     ? { unreadable: unreadable.map(({ path, line, cause }) => ({ path, line, cause })) }
@@ -88,7 +88,7 @@ export function listOf<T extends string>(given: OneOrMany<T> | undefined): reado
   return typeof given === "string" ? [given] : given;
 }
 
-/** The entries that pass every filter, oldest first. `total` counts them all. */
+/** The entries that pass every filter, oldest first. `total` is the count before filtering. */
 export async function filterEntries(
   project: Project,
   input: ListInput,
@@ -107,7 +107,7 @@ export async function filterEntries(
   return { json, unreadable, total: entries.length };
 }
 
-/** What a listing leaves out of an entry. */
+/** Reads an entry's body and extra fields, which a listing leaves out. */
 export async function loadStory(
   { reader, policy }: Project,
   { path }: ListedEntry,

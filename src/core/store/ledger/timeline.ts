@@ -5,14 +5,14 @@ import type { Repository } from "../../../lib/git/repository.ts";
 import { Settlements } from "../../model/ledger/settlement.ts";
 import { oldHistoryOf } from "../old-history.ts";
 
-/** One commit of the first-parent line, and all that it brought in. */
+/** One commit of the first-parent history, with all the commits that it merged. */
 export interface HistoryStep {
   commit: Commit;
-  /** Each before its parents. */
+  /** In topological order, children first. */
   commits: Commit[];
 }
 
-/** A branch's history since its adoption, read once. Only an audit, a kernel change or a refusal needs it. */
+/** A branch's history since it adopted Ledgerline. Only an audit, a kernel change or a refusal needs to read it. */
 export class Timeline {
   /** Oldest first. */
   readonly steps: HistoryStep[];
@@ -23,7 +23,7 @@ export class Timeline {
   private constructor(
     private readonly repository: Repository,
     readonly tip: string,
-    /** The last step before the adoption, which stands for all that came before it. */
+    /** The last first-parent commit before the adoption. Everything older is treated as part of it. */
     readonly start: string | undefined,
     readonly commits: Commit[],
   ) {
@@ -50,7 +50,7 @@ export class Timeline {
     return new Timeline(repository, tip, start, commits);
   }
 
-  /** The step in which a commit landed; -1 if it has not, or did before the adoption. */
+  /** The index of the step in which a commit landed; -1 if it hasn't landed, or landed before the adoption. */
   stepNumber(commit: string): number {
     return this.stepNumbers.get(commit) ?? -1;
   }
@@ -59,7 +59,7 @@ export class Timeline {
     return this.steps[this.stepNumber(commit)];
   }
 
-  /** The steps up to and with `until` that changed these files or folders, newest first. `start` adds all that it has. */
+  /** The steps up to and including `until` that changed `paths`, newest first. `start` counts as adding its files. */
   async touches(paths: readonly string[], until: string): Promise<Touch[]> {
     const key = paths.join("\0");
     const touches = this.touched.get(key) ?? this.readTouches(paths);

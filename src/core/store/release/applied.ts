@@ -12,23 +12,23 @@ const names = z._default(z.array(z.string()), []);
 const schema = z.looseObject({
   format: z.number(),
   version: z.string().check(z.regex(/^\d[\w.+-]*$/)),
-  /** The parts that are left out. */
+  /** The parts that were left out with --without. */
   without: names,
   /** The names that were given to --with. */
   with: z.optional(z.array(z.string())),
-  /** The coding agents that are wired. */
+  /** The coding agents that are set up. */
   agents: names,
-  /** They were named with --agents, so no others are looked for. */
+  /** True if the agents were named with --agents, so that no others are detected. */
   agentsAreChosen: z.optional(z.boolean()),
-  /** What the templates were filled in with, so that the next upgrade has the same base. */
+  /** The values that the templates were filled in with, so that the next upgrade can rebuild its merge base. */
   values: z._default(z.record(z.string(), z.string()), {}),
-  /** The files that are the release's. */
+  /** Files that Ledgerline maintains and upgrades. */
   releaseFiles: names,
-  /** The files that are the owner's, and are never written again. */
+  /** Files that belong to the repository's owner once created, and are never written again. */
   ownerFiles: names,
 });
 
-/** What `adapt` did last. It is committed, so that the whole team upgrades from the same base. */
+/** The record of the last `adapt`. It is committed, so that the whole team upgrades from the same base. */
 export type Applied = z.infer<typeof schema>;
 
 /** Undefined where the text is damaged. */
@@ -54,7 +54,7 @@ export function readApplied(root: string): Applied | undefined {
   return applied;
 }
 
-/** The schema puts the keys in its own order, whichever way the record was made. */
+/** Serializes the record. Parsing it first puts the keys in the schema's order, so the text is stable. */
 export function appliedText(applied: Applied): string {
   return tidyJson(schema.parse(applied));
 }

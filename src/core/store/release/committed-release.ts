@@ -9,7 +9,7 @@ import { damageIn, isDesktopLitter, MANIFEST_NAME } from "./release-manifest.ts"
 /** A release's folder as a commit holds it. Its paths are relative to that folder. */
 export interface CommittedRelease {
   files: Map<string, Buffer>;
-  /** Undefined where it has none in the format of `sha256sum`. */
+  /** The text of SHA256SUMS. Undefined if it is missing or malformed. */
   manifest: string | undefined;
   /** The files that differ from the manifest, are missing, or don't belong. */
   damage: string[];
@@ -36,7 +36,7 @@ export async function loadCommittedRelease(
   return folder === undefined ? undefined : reader.once(`release ${folder}`, () => readFolder(reader, folder));
 }
 
-/** A template, from the files that match the manifest. 0.1.0 keeps it loose, and later releases in an archive. */
+/** Reads a template from a release's undamaged files. 0.1.0 stores it as a plain file, later releases in an archive. */
 export function templateIn({ files, manifest, damage }: CommittedRelease, name: string): string | undefined {
   const wanted = `templates/${name}`;
   for (const [path, bytes] of manifest === undefined ? [] : files) {

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { LAUNCHER_PATH } from "../../model/config/paths.ts";
 
-/** The loader, src/faces/cli/start.ts, hands this to the program. */
+/** Provided at run time by the loader, src/faces/cli/start.ts. */
 declare const readPackedFile: (path: string) => Buffer | undefined;
 
-/** A release keeps all but a few files in archives, whose paths are this and a number. */
+/** A release keeps most of its files in archives, each named with this prefix and a number. */
 export const ARCHIVE_PREFIX = "lib/archive-";
 
 export const HOOK_NAMES = [
@@ -18,10 +18,10 @@ export const HOOK_NAMES = [
   "pre-push",
 ] as const;
 
-/** Sets $launcher to the checkout's, or where it has none (an old branch, a deleted folder) to the copy in git's folder. */
+/** Shell code that sets $launcher to the checkout's launcher or, if that is missing, to the copy in git's folder. */
 export const FIND_LAUNCHER = `launcher=${LAUNCHER_PATH}; [ -f "$launcher" ] || launcher=$(git rev-parse --git-common-dir)/ledgerline/bin/ledgerline`;
 
-/** The release that is running: the loader is its bin/ledgerline. */
+/** The folder of the running release. `__dirname` is its bin/, where the loader is. */
 export function ownRelease(): string {
   return dirname(__dirname);
 }

@@ -3,12 +3,12 @@ import { checksum } from "../../../lib/system/checksum.ts";
 
 export const MANIFEST_NAME = "SHA256SUMS";
 
-/** The files that Finder and Explorer leave in a folder are no damage. */
+/** Whether Finder or Explorer left this file. Such files don't count as damage to a release. */
 export function isDesktopLitter(path: string): boolean {
   return /(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/.test(path);
 }
 
-/** In the format of `sha256sum`, so that anyone can check a release without running it. */
+/** A release's manifest, in the format of `sha256sum`, so that anyone can check it without running the release. */
 export function manifestOf(files: ReadonlyMap<string, Buffer>): string {
   const paths = [...files.keys()].filter((path) => path !== MANIFEST_NAME).sort(byText);
   return paths.map((path) => `${checksum(files.get(path) ?? "")}  ${path}\n`).join("");

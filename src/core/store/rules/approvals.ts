@@ -23,7 +23,7 @@ export function saveApproval(repository: Repository, approval: Approval): void {
   writeFile(join(folderFor(repository, approval.path), `${fingerprint(text)}.json`), text);
 }
 
-/** A damaged record approves nothing. */
+/** The approvals recorded for a path. Damaged records are skipped. */
 export function loadApprovals(repository: Repository, path: string): Approval[] {
   const folder = folderFor(repository, path);
   return listFiles(folder).flatMap((name) => {

@@ -9,7 +9,7 @@ function globsOf({ paths, guards }: AgentDocument): string[] {
   return [...paths, ...guards.flatMap((guard) => guard.in ?? [])];
 }
 
-/** The names before the first that has a star, a question mark or a brace. */
+/** The leading path segments of a glob, up to the first that has `*`, `?` or `{`. */
 function namesBeforeWildcard(glob: string): string {
   return /^!?(?:\.?\/)?((?:[^*?{/]+(?:\/|$))*)/.exec(glob)?.[1]?.replace(/\/$/, "") ?? "";
 }
@@ -47,7 +47,7 @@ async function readAsMeant(snapshot: Snapshot, rule: AgentDocument): Promise<Age
   };
 }
 
-/** Settles what only the files can tell: whether `app/[id]` is a folder, and whether `src lib` is one path or two. */
+/** Resolves ambiguous globs against the files: is `app/[id]` a folder, and is `src lib` one path or two? */
 export async function withExistingNames(snapshot: Snapshot, rules: AgentDocument[]): Promise<AgentDocument[]> {
   const isAmbiguous = (rule: AgentDocument): boolean => globsOf(rule).some((glob) => AMBIGUOUS.test(glob));
   if (!rules.some(isAmbiguous)) return rules;

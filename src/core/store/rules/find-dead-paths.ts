@@ -8,14 +8,14 @@ import { readFile, type Snapshot, treeSnapshot } from "../snapshot.ts";
 import { workingSnapshot } from "../working-snapshot.ts";
 import { withExistingNames } from "./existing-names.ts";
 
-/** A rule that a release ships speaks of folders that a project may not have yet, so it is exempt. */
+/** The globs that match no file. Rules that a release ships are exempt: they may name folders that don't exist yet. */
 async function findDeadAmong(
   snapshot: Snapshot,
   paths: readonly RulePath[],
   listFiles: () => Promise<string[]>,
 ): Promise<DeadPath[]> {
   if (paths.length === 0) return [];
-  // The record is searched as text, since a damaged one is for `doctor` to report, and must not stop a commit.
+  // Search the install record as text. If it is damaged, `doctor` reports that, and it must not stop a commit.
   const applied = (await readFile(snapshot, APPLIED_PATH)) ?? "";
   const own = paths.filter(({ rule }) => !applied.includes(JSON.stringify(rule.path)));
   return own.length === 0 ? [] : deadPathsAmong(own, await listFiles());

@@ -3,7 +3,7 @@ import { ORCHESTRATOR_PATH } from "../../model/team/orchestrator.ts";
 import { type TeamFiles, TRACKERS_DIR } from "../../model/team/tracker.ts";
 import { readFile, readFiles, type Snapshot } from "../snapshot.ts";
 
-/** Undefined where there is no orchestrator file. */
+/** The orchestrator and tracker files, with secrets hidden. Undefined if there is no orchestrator file. */
 export async function loadTeamFiles(snapshot: Snapshot): Promise<TeamFiles | undefined> {
   const orchestrator = await readFile(snapshot, ORCHESTRATOR_PATH);
   if (orchestrator === undefined) return undefined;

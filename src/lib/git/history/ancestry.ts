@@ -5,7 +5,7 @@ export function listMergeBases(repository: Repository, one: string, other: strin
   return repository.lines(["merge-base", "--all", one, other]);
 }
 
-/** Answers questions of ancestry inside a list in which each commit comes before its parents. */
+/** Answers ancestry questions in memory, for a list of commits in topological order, children first. */
 export class Ancestry {
   private readonly position: Map<string, number>;
 
@@ -17,7 +17,7 @@ export class Ancestry {
     return this.commits[this.position.get(id ?? "") ?? -1];
   }
 
-  /** The commits that `tips` reach and `excluded` don't. The walk ends as soon as nothing wanted is left. */
+  /** The commits reachable from `tips` but not from `excluded`. The walk stops once only excluded commits remain. */
   between(tips: readonly string[], excluded: readonly string[]): Commit[] {
     const isWanted = new Map<number, boolean>();
     let wantedLeft = 0;
@@ -42,7 +42,7 @@ export class Ancestry {
     return found;
   }
 
-  /** Those of the commits that are no parent of another of them. */
+  /** The commits in `ids` that are not a parent of another commit in `ids`. */
   tipsOf(ids: ReadonlySet<string>): string[] {
     const parents = new Set([...ids].flatMap((id) => this.get(id)?.parents ?? []));
     return [...ids].filter((id) => !parents.has(id));

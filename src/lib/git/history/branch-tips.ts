@@ -3,8 +3,8 @@ import type { Repository } from "../repository.ts";
 
 export interface BranchTip {
   /**
-   * As hooks/launch.sh lists it: "REF:SYMREF:UPSTREAM:COMMIT", with a star in front for the current branch. The upstream
-   * decides whether a remote is the project's.
+   * The branch as hooks/launch.sh lists it: "REF:SYMREF:UPSTREAM:COMMIT", with a star in front for the current branch.
+   * UPSTREAM is included because it decides whether a remote belongs to the project.
    */
   line: string;
   ref: string;
@@ -19,7 +19,7 @@ function refPatternsOfBranch(glob: string): string[] {
   return [`${sure}*`, `${sure}*/**`];
 }
 
-/** Patterns for `for-each-ref` that find at least these branches, here and in every remote, and each remote's HEAD. */
+/** `for-each-ref` patterns that match at least these branches, local and remote, plus each remote's HEAD. */
 export function refPatternsOf(branchGlobs: readonly string[]): string[] {
   const names = unique(branchGlobs.flatMap(refPatternsOfBranch));
   return ["refs/remotes/**/HEAD", ...names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`])];

@@ -11,9 +11,9 @@ export interface Branch {
 }
 
 export interface Branches {
-  /** This project's branches: the local ones, those of the remotes that they track, of `origin` and of `upstream`. */
+  /** This project's branches: the local ones, and those on `origin`, `upstream` or a remote that a local one tracks. */
   all: Branch[];
-  /** The branches of any other remote, such as a contributor's fork. Nothing lands there, whatever their names. */
+  /** Branches on any other remote, such as a contributor's fork. Their commits never count as landed. */
   foreign: Branch[];
   /** The branch that HEAD names, which may have no commit yet. */
   current: string | undefined;
@@ -29,7 +29,7 @@ export function branchOfRef(ref: string): string | undefined {
 
 export async function currentBranch(repository: Repository): Promise<string | undefined> {
   const head = readFileSync(join(repository.gitDir, "HEAD"), "utf8").trim();
-  // The reftable format keeps only a dummy in that file.
+  // With the reftable format, .git/HEAD holds only a placeholder.
   const ref = head.endsWith("/.invalid") ? (await repository.lines(["symbolic-ref", "-q", "HEAD"]))[0] : head.slice(5);
   return branchOfRef(ref ?? "");
 }
@@ -40,7 +40,7 @@ function branchFrom(ref: string, commit: string): Branch {
   return { ref, name: rest.join("/"), remote, commit };
 }
 
-/** What the refs say, before it is known which remotes are the project's. */
+/** All branch refs, before they are split into the project's and foreign ones. */
 interface BranchRefs {
   branches: Branch[];
   /** The branch that each remote's HEAD names. */
@@ -73,11 +73,11 @@ function findHomeRemote({ branches, remoteHeads, tracked }: BranchRefs): string 
   const names = [...namesOf(remoteHeads.filter(isLocalOrUsual)), ...USUAL_DEFAULTS, ...namesOf(remoteHeads)];
   const name = names.find((one) => known.has(one));
   if (name !== undefined) return tracked.get(name);
-  // The clone has no default branch of its own, so only the remote that it was made from has one.
+  // No local or `origin`/`upstream` branch looks like the default, so use the remote that the clone was made from.
   return remoteHeads.length === 1 ? remoteHeads[0]?.remote : undefined;
 }
 
-/** The one place that says which branches are this project's. What a protected one of them holds has landed. */
+/** Lists the branches, and decides which belong to this project. Only those can make a commit count as landed. */
 export async function listBranches(repository: Repository): Promise<Branches> {
   const [refs, current] = await Promise.all([listBranchRefs(repository), currentBranch(repository)]);
   const home = findHomeRemote(refs);
@@ -93,7 +93,7 @@ export async function listBranches(repository: Repository): Promise<Branches> {
   return { all, foreign: refs.branches.filter((branch) => !isOfProject(branch)), current, defaults };
 }
 
-/** What has been published, on the project's remotes or on any other. */
+/** All remote-tracking branches, foreign ones included. */
 export function remoteBranches({ all, foreign }: Branches): Branch[] {
   return [...all, ...foreign].filter(({ remote }) => remote !== undefined);
 }
@@ -102,14 +102,14 @@ export function branchesOfRemote(branches: Branches, remote: string): Branch[] {
   return remoteBranches(branches).filter((branch) => branch.remote === remote);
 }
 
-/** Git walks back to where each branch forked from the commit, so it is asked about no other branch. */
+/** The given branches that contain `commit`. Git walks the history of each, so pass only those that matter. */
 export async function listBranchesContaining(
   repository: Repository,
   branches: readonly Branch[],
   commit: string,
 ): Promise<Branch[]> {
   const holders = new Set<string>();
-  // A command line holds only so many names.
+  // Batches keep the command line under the system's length limit.
   for (let at = 0; at < branches.length; at += 200) {
     const refs = branches.slice(at, at + 200).map(({ ref }) => ref);
     for (const ref of await repository.lines(["for-each-ref", "--format=%(refname)", "--contains", commit, ...refs]))
@@ -118,7 +118,7 @@ export async function listBranchesContaining(
   return branches.filter(({ ref }) => holders.has(ref));
 }
 
-/** What `git branch -m` did in this clone, newest first, as far as the reflogs go back. */
+/** The `git branch -m` renames in this clone's reflogs, newest first. */
 export async function listBranchRenames(repository: Repository): Promise<{ from: string; to: string }[]> {
   const args = ["log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed", "--format=%gs"];
   const { stdout } = await repository.tryGit([...args, "--no-show-signature"]);

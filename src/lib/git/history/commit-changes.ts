@@ -4,18 +4,18 @@ import { revisionInput } from "./commits.ts";
 
 export interface LoggedCommit extends CommitWithMessage {
   tree: string;
-  /** The author's time in seconds, and that day where the author was. A rebase keeps both. */
+  /** The author date in seconds; `day` is that date in the author's time zone. A rebase preserves both. */
   time: number;
   day: string;
 }
 
 export interface ChangedBlob {
   path: string;
-  /** The blobs before and after. A side that lacks the file is all zeros. */
+  /** The blob ids before and after. The id is all zeros on a side that lacks the file. */
   blobs: [string, string];
 }
 
-/** Whole messages, each commit before its parents. `recent` bounds the walk by time and by count. */
+/** Lists commits with their full messages, newest first. `recent` limits the walk by age and by count. */
 export async function listMessages(
   repository: Repository,
   tips: readonly string[],
@@ -51,14 +51,14 @@ export async function isTreelessClone(repository: Repository): Promise<boolean> 
   return (await repository.lines(["config", "--get-regexp", key, "tree:|object:type"])).length > 0;
 }
 
-/** Those of the trees and blobs that are in the clone. Nothing is fetched. */
+/** The given tree and blob ids that exist in this clone. A partial clone fetches nothing. */
 export async function listPresentObjects(repository: Repository, ids: readonly string[]): Promise<Set<string>> {
   const args = ["rev-list", "--objects", "--no-object-names", "--filter=tree:0", "--missing=allow-any"];
   const input = revisionInput(ids, []);
   return new Set(await repository.lines([...args, "--ignore-missing", "--stdin"], { input, env: OFFLINE }));
 }
 
-/** The files that each commit changed. In a partial clone git may stop at a missing tree, and the rest are left out. */
+/** The files that each commit changed. In a partial clone, git may stop at a missing tree and omit later commits. */
 export async function listChangedBlobs(
   repository: Repository,
   commits: readonly string[],
@@ -83,7 +83,7 @@ export async function listChangedBlobs(
   return files;
 }
 
-/** The lines that the commits changed, by "BEFORE..AFTER" of each file's blobs. A large file counts as binary, and has none. */
+/** The changed lines of each file, keyed by "BEFORE..AFTER" blob ids. Files over 512 KiB are skipped as binary. */
 export async function readChangedLines(
   repository: Repository,
   commits: readonly string[],

@@ -6,7 +6,7 @@ export interface CommitLinks {
   time: number;
 }
 
-/** As `git rev-list --date-order` lists them: each before its parents, and otherwise the newest first. */
+/** Sorts like `git rev-list --date-order`: children before their parents, and otherwise newest first. */
 export function inDateOrder<T extends CommitLinks>(commits: readonly T[], tips: readonly string[]): T[] {
   const waiting = new Map(commits.map((commit) => [commit.id, { commit, children: 0 }]));
   for (const { parents } of commits) {
@@ -15,7 +15,7 @@ export function inDateOrder<T extends CommitLinks>(commits: readonly T[], tips: 
       if (one) one.children++;
     }
   }
-  // The next is last. Of two with one time, the one that was ready first goes first.
+  // Commits whose children are all listed, oldest first. On equal times, the one that was ready first is popped first.
   const ready: T[] = [];
   const offer = (id: string, listedChildren: number): void => {
     const one = waiting.get(id);
@@ -33,8 +33,9 @@ export function inDateOrder<T extends CommitLinks>(commits: readonly T[], tips: 
 }
 
 /**
- * Commits and their parents, with every ancestor of each. Packed, it is a line of sorted ids, which answers `has` without
- * being parsed, and then numbers in base64: where each commit's parents start, and those parents.
+ * A commit graph that includes every ancestor of its commits. The packed form has two lines. The first is the sorted
+ * ids, so `has` can search it without parsing. The second is 32-bit numbers in base64: the offset of each commit's
+ * parent list, then the lists.
  */
 export class CommitGraph {
   private readonly idLength: number;
@@ -56,13 +57,13 @@ export class CommitGraph {
     return this.numberOf(id) >= 0;
   }
 
-  /** Its parents must be here already. */
+  /** Adds a commit. Its parents must have been added first. */
   add({ id, parents }: Pick<CommitLinks, "id" | "parents">): void {
     this.addedNumbers.set(id, this.size);
     this.added.push({ id, parents: parents.map((parent) => this.numberOf(parent)) });
   }
 
-  /** The commits that `tips` reach and `excluded` don't, in no particular order. */
+  /** The commits reachable from `tips` but not from `excluded`, in no particular order. */
   between(tips: readonly string[], excluded: readonly string[]): string[] {
     return this.numbersBetween(tips, excluded).map((number) => this.idOf(number));
   }
@@ -82,7 +83,7 @@ export class CommitGraph {
     return distinct.filter((id) => !isReached[this.numberOf(id)]);
   }
 
-  /** `leftOut` must hold every descendant of each of its commits. */
+  /** Serializes the graph without the commits in `leftOut`, which must include all of their descendants. */
   pack(leftOut: ReadonlySet<string>): string {
     const ids = Array.from({ length: this.size }, (_, number) => this.idOf(number));
     const kept = [...ids.keys()]
@@ -110,7 +111,7 @@ export class CommitGraph {
     return reachFrom(tips);
   }
 
-  /** Marks these commits and their ancestors, and gives those that were not yet marked. */
+  /** Marks the commits in `next` and their ancestors, and returns the newly marked ones. */
   private reach(next: number[], isReached: Uint8Array): number[] {
     const found: number[] = [];
     for (let number = next.pop(); number !== undefined; number = next.pop()) {
@@ -128,7 +129,7 @@ export class CommitGraph {
     return this.packed.slice(at, at + this.idLength);
   }
 
-  /** It makes no array, since a walk calls it for every commit. */
+  /** Appends a commit's parents to `onto`. A walk calls this for every commit, so it avoids allocating an array. */
   private pushParents(number: number, onto: number[]): number[] {
     if (number >= this.packedCount) {
       onto.push(...(this.added[number - this.packedCount]?.parents ?? []));

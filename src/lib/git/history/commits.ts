@@ -31,7 +31,7 @@ export function revisionInput(tips: readonly string[], excluded: readonly string
   return [...unique(tips), ...unique(excluded).map((id) => `^${id}`), ""].join("\n");
 }
 
-/** The commits that `tips` reach and `excluded` don't, each before its parents. */
+/** The commits reachable from `tips` but not from `excluded`, in topological order, children first. */
 export async function listCommits(
   repository: Repository,
   tips: readonly string[],
@@ -52,7 +52,7 @@ async function readListing(repository: Repository, walk: string, input: string):
   const args = ["rev-list", walk, "--no-commit-header", "--encoding=UTF-8", format, "--stdin"];
   const authors = new Map<string, Author>();
   const commits: Commit[] = [];
-  // Whole records are read while git walks on, so a long history is never in memory as text.
+  // Records are parsed as they arrive, so a long history is never in memory as text.
   let unread: Buffer[] = [];
   const onOutput = (chunk: Buffer): void => {
     const last = chunk.lastIndexOf(0);
@@ -115,7 +115,7 @@ export async function readCommit(repository: Repository, id: string): Promise<Co
   return commit;
 }
 
-/** The id of the commit that a user named. It throws, with the fix, where the clone has none. */
+/** The id of the commit that a user named. Throws an error with a fix if the clone lacks it. */
 export async function resolveRevision(repository: Repository, revision: string): Promise<string> {
   const commit = await findCommit(repository, revision);
   if (commit) return commit.id;

@@ -2,7 +2,7 @@ import { WITH_WILDCARDS } from "../listing.ts";
 import type { Repository } from "../repository.ts";
 import { type StepLinks, stepsInput } from "./walk.ts";
 
-/** Every path that matches and that one of the steps deleted. Leaving a large folder out saves reading it. */
+/** The paths matching `pathspec` that any of the steps deleted. The folder `outside` is skipped, to save reading it. */
 export async function listDeletedPaths(
   repository: Repository,
   steps: readonly StepLinks[],

@@ -2,7 +2,7 @@ import type { Repository } from "../repository.ts";
 
 const MOST_ENTRIES = 500;
 
-/** The recent commits that `git commit` made in this checkout, each with what HEAD was just before. Merges are left out. */
+/** Recent commits made by `git commit` in this checkout, each with the previous HEAD. Merges are left out. */
 export async function listCommitsMadeHere(
   repository: Repository,
 ): Promise<{ commit: string; before: string | undefined }[]> {

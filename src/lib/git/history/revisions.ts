@@ -2,10 +2,10 @@ import { cannotVerify, type Failure, shallowClone, usageError } from "../../base
 import { shellWord } from "../../formats/shell-word.ts";
 import type { Repository } from "../repository.ts";
 
-/** The error for a revision that this clone lacks. A CI job often fetches only one branch, so it says how to fetch. */
+/** The error for a revision that this clone lacks. It includes a fetch command, since CI often fetches one branch. */
 export async function describeUnknownRevision(repository: Repository, typed: string): Promise<Failure> {
   const remotes = await repository.lines(["remote"]);
-  // In "origin/main~2" it is the branch that may be missing.
+  // In "origin/main~2", the part that may need fetching is "origin/main".
   const start = typed.replace(/[~^].*/s, "");
   const name = start.replace(/^refs\/(?:remotes|heads)\//, "");
   const named = remotes.find((remote) => name.startsWith(`${remote}/`));
@@ -19,7 +19,7 @@ export async function describeUnknownRevision(repository: Repository, typed: str
     return cannotVerify(`this clone lacks the commit ${name}.`, `${fetch} ${name}`);
   const unknown = `Unknown revision "${typed}".`;
   if (remote === undefined || !isFetchable) return usageError(`${unknown} Give a branch, a tag or a commit id.`);
-  // A remote can be asked for a commit only by its whole id.
+  // Fetching a single commit needs its full id, and this one is abbreviated.
   if (isId)
     return usageError(
       `${unknown} If it is a commit of ${remote}, fetch its branches:`,
@@ -36,7 +36,7 @@ export async function describeUnknownRevision(repository: Repository, typed: str
     : usageError(`${unknown} ${advice}`, command);
 }
 
-/** Whether a ref or a commit could have this name, and none here does. */
+/** Whether `name` is a valid ref name or commit id that doesn't exist in this clone. */
 async function isMissingName(repository: Repository, name: string): Promise<boolean> {
   return /^(?![-+]|[A-Z_]*HEAD$)[^\s\0:@*?[\\]+$/.test(name) && !(await repository.objects.find(name));
 }

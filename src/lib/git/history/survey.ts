@@ -1,13 +1,13 @@
 import { WITH_WILDCARDS } from "../listing.ts";
 import type { Repository } from "../repository.ts";
 
-/** The address of `origin`, or else of the first remote. */
+/** The URL of `origin`, or else of the first remote. */
 export async function readRemoteUrl(repository: Repository): Promise<string | undefined> {
   const remotes = await repository.lines(["config", "--get-regexp", "^remote\\..*\\.url$"]);
   return (remotes.find((line) => line.startsWith("remote.origin.")) ?? remotes[0])?.replace(/^\S+ /, "");
 }
 
-/** The last 100 first-parent commits, and the authors of the last 500 of all. */
+/** The last 100 first-parent commits, and the authors of the last 500 commits. */
 export async function readRecentHistory(
   repository: Repository,
   tip: string,
@@ -25,7 +25,7 @@ export async function readRecentHistory(
   return { commits, authors };
 }
 
-/** An untracked folder counts once. */
+/** Counts uncommitted paths outside `folder`. An untracked folder counts as one. */
 export async function countUncommittedOutside(repository: Repository, folder: string): Promise<number> {
   const status = ["--no-optional-locks", "status", "--porcelain", "--", ".", `:!${folder}`];
   return (await repository.lines(status, WITH_WILDCARDS)).length;

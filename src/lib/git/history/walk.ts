@@ -12,8 +12,8 @@ export interface Touch {
 }
 
 /**
- * The commits that `tips` reach, down to those that are known. Excluding the known ones would have git walk their
- * history too, so it is stopped instead. `walked` counts what it had to read.
+ * Lists the commits reachable from `tips`, stopping at those that `isKnown` accepts. Passing known commits as `^id`
+ * would make git walk their history too, so we stop git early instead. `walked` is the number of commits read.
  */
 export async function walkUntilKnown(
   repository: Repository,
@@ -50,7 +50,7 @@ export async function walkUntilKnown(
   return { commits: [...found.values()], walked };
 }
 
-/** The steps of a first-parent line that the first-parent lines of `seen` lack, newest first. */
+/** The commits in `tip`'s first-parent history that are in no first-parent history of `seen`, newest first. */
 export async function listFirstParentSteps(
   repository: Repository,
   tip: string,
@@ -72,17 +72,17 @@ export async function listFirstParentSteps(
   });
 }
 
-/** Whether `earlier` is on the first-parent line below `tip`. */
+/** Whether following first parents from `tip` leads to `earlier`. */
 export async function isFirstParentAncestor(repository: Repository, tip: string, earlier: string): Promise<boolean> {
   return (await listFirstParentSteps(repository, tip, [earlier])).at(-1)?.parents[0] === earlier;
 }
 
-/** Has `git diff-tree --stdin` compare each commit with its first parent. */
+/** Input for `git diff-tree --stdin` that compares each commit with its first parent. */
 export function stepsInput(steps: readonly StepLinks[]): string {
   return steps.map(({ id, parents: [first] }) => (first === undefined ? `${id}\n` : `${id} ${first}\n`)).join("");
 }
 
-/** Those of the commits that changed the paths from their first parents. `kinds` are git's letters for what counts. */
+/** The steps that changed `paths`, compared with their first parents. `kinds` is passed to `--diff-filter`. */
 export async function listTouches(
   repository: Repository,
   steps: readonly StepLinks[],
@@ -114,7 +114,7 @@ export function listCommitsTouching(
   return repository.lines(["rev-list", "--full-history", "--date-order", "--stdin", "--", path], { input });
 }
 
-/** Each line that a file ever gained, with the day that it was written, oldest first. None where git doesn't track it. */
+/** Every line ever added to a file, with its author date, oldest first. Empty for an untracked file. */
 export async function readAddedLines(file: string): Promise<[line: string, day: string][]> {
   const diff = ["-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature"];
   const args = ["log", "--follow", "--format=%x00%as", ...diff, "--", basename(file)];

@@ -1,7 +1,7 @@
 import type { Repository } from "../repository.ts";
 import { waitForIndex } from "./staging.ts";
 
-/** Stages blobs by path and writes them out, as `git checkout COMMIT -- PATH` does, and removes the `gone` files. */
+/** Stages blobs by path and writes them out, like `git checkout COMMIT -- PATH`, and removes the `gone` files. */
 export async function checkOutFiles(
   repository: Repository,
   blobs: ReadonlyMap<string, string>,

@@ -1,7 +1,7 @@
 import type { Repository } from "../repository.ts";
 import { stagedFiles } from "./staging.ts";
 
-/** Gives files the run bit in the index, and stages no content: a new file is only marked as "intent to add". */
+/** Marks files as executable in the index without staging content. A new file is added as "intent to add". */
 export async function stageRunBits(repository: Repository, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const tracked = (await stagedFiles(repository, paths)).filter(({ inConflict }) => !inConflict);
@@ -13,7 +13,7 @@ export async function stageRunBits(repository: Repository, paths: readonly strin
   if (input) await repository.git(["update-index", "-z", "--index-info"], { input });
 }
 
-/** Takes out of the index those of the paths that are only marked as "intent to add". */
+/** Removes from the index any of `paths` that is only marked as "intent to add". */
 export async function dropIntentToAdd(repository: Repository, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const listNew = async (flag: string): Promise<string[]> =>

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../repository.ts";
 
-/** What the next commit will conclude. */
+/** Whether the next commit is a plain one, or concludes a merge or a squash merge. */
 export type MergeState =
   { kind: "plain" } | { kind: "merge"; heads: string[] } | { kind: "squash"; squashed: string[] };
 
@@ -41,7 +41,7 @@ export async function commentSettings(repository: Repository, message: string): 
   return { prefix, areStripped: cleanup === "strip" || (cleanup === "default" && process.env.GIT_EDITOR !== ":") };
 }
 
-/** Whether git lists a conflict in the merge's message. It does so even where rerere has resolved them all. */
+/** Whether MERGE_MSG lists conflicts. Git lists them even if rerere has resolved them all. */
 export function metConflicts(repository: Repository): boolean {
   return /^\S+ Conflicts:\r?\n\S+\t\S/m.test(readGitFile(repository, "MERGE_MSG") ?? "");
 }

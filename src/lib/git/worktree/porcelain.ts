@@ -13,9 +13,9 @@ export interface GitOutcome {
 }
 
 /**
- * Git with the user's environment, settings and hooks. simple-git would drop GIT_DIR and the like, and refuse settings
- * that come in GIT_CONFIG_KEY_n or from `git -c`.
- * Those are the user's own, and every argument is ours or is checked by the caller.
+ * Git with the user's environment, settings and hooks. By default, simple-git drops GIT_DIR and the like, and refuses
+ * settings from GIT_CONFIG_KEY_n or `git -c`. Allowing them is safe: they are the user's own, and every argument is
+ * ours or is checked by the caller.
  */
 function gitAsUser({ root }: Repository, env: NodeJS.ProcessEnv, options?: Partial<SimpleGitOptions>): SimpleGit {
   const names = Object.keys(env);
@@ -25,7 +25,7 @@ function gitAsUser({ root }: Repository, env: NodeJS.ProcessEnv, options?: Parti
   return simpleGit({ baseDir: root, allowEnvironment: names, allowConfig, unsafe, ...options }).env(env);
 }
 
-/** On a full disk git may hand its hooks an empty message, and then all that it says is their refusal. */
+/** Adds a note if the disk is full. Git may then pass hooks an empty message, and print only their refusal. */
 function explainFailure({ gitDir }: Repository, output: string): string {
   if (!ranOutOfSpace(gitDir, output)) return withDiskAdvice(output);
   return `${output.trimEnd()}\nThe disk is full under ${gitDir}. Free some space, and run the command again.`;
@@ -39,7 +39,7 @@ async function runAsUser(
   let outcome: GitOutcome = { ok: false, output: "" };
   const git = gitAsUser(repository, env, {
     completion: { onClose: true, onExit: false },
-    // Left alone, simple-git takes a failure that prints nothing on stderr for a success.
+    // By default, simple-git treats a failure with an empty stderr as a success.
     errors: (error, { exitCode, stdOut, stdErr }) => {
       const output = Buffer.concat([...stdOut, ...stdErr]).toString();
       outcome = { ok: exitCode === 0, output: exitCode === 0 ? output : explainFailure(repository, output) };
@@ -47,7 +47,7 @@ async function runAsUser(
     },
   });
   await task(git).catch((error: unknown) => {
-    // simple-git throws where it reads a conflict in git's output, which the outcome tells already.
+    // simple-git throws on a merge conflict, which `outcome` already records.
     if (!(error instanceof GitResponseError)) throw error;
   });
   return outcome;
@@ -81,7 +81,7 @@ export function commitMerge(
   return runAsUser(repository, (git) => git.raw(["commit", ...cleanup, "--no-edit"]), env);
 }
 
-/** Commits these paths, which may be none, and leaves whatever else is staged. */
+/** Commits only `paths`, which may be empty. Other staged changes stay staged. */
 export function commitOnly(
   repository: Repository,
   message: string,

@@ -36,7 +36,7 @@ export async function checkOutElsewhere(
   if (repository.isShallow)
     writeFile(join(folder, ".git/shallow"), readText(join(repository.commonDir, "shallow")) ?? "");
   await runThere(["update-ref", "--no-deref", "HEAD", commit]);
-  // This repository writes the files, so that its filters apply and a partial clone can fetch what it lacks.
+  // Check out from the original repository, so that its filters apply and a partial clone can fetch missing blobs.
   const env = { GIT_INDEX_FILE: join(folder, ".git/index") };
   const input = [...replaced]
     .map(([path, file]) => `${file?.mode ?? 0} ${file?.objectId ?? "0".repeat(commit.length)}\t${path}\0`)
@@ -46,7 +46,7 @@ export async function checkOutElsewhere(
   await repository.git([...PLAIN_INDEX, "checkout-index", "-a", "-f", `--prefix=${folder}/`], { env });
 }
 
-/** What the working tree holds and git doesn't, ignored or not, and the submodules. A whole folder is one path. */
+/** Untracked paths, ignored ones included, and submodules. A wholly untracked folder is listed as one path. */
 export async function listUntracked(repository: Repository): Promise<{ untracked: string[]; submodules: string[] }> {
   const [others, staged] = await Promise.all([
     repository.git(["ls-files", "-z", "--others", "--directory"]),
@@ -58,7 +58,7 @@ export async function listUntracked(repository: Repository): Promise<{ untracked
   };
 }
 
-/** What git ignores in the working tree. A folder that a pattern matches is one path. */
+/** The ignored paths in the working tree. An ignored folder is listed as one path. */
 export async function listIgnored(repository: Repository): Promise<string[]> {
   const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"];
   const records = (await repository.git([...args, "--untracked-files=normal", "--ignored=matching"])).split("\0");

@@ -14,7 +14,7 @@ import type { TreeFile, TreeId } from "../trees.ts";
 
 const LOCK_PATIENCE_MS = 3000;
 
-/** The id of the empty tree by that of the empty blob, in SHA-1 and in SHA-256. */
+/** Maps the empty blob's id to the empty tree's id, for SHA-1 and SHA-256. */
 const EMPTY_TREES = new Map([
   ["e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "4b825dc642cb6eb9a060e54bf8d69288fbee4904"],
   [
@@ -34,8 +34,9 @@ function indexFile({ root, gitDir }: Repository): string {
 }
 
 /**
- * The library hides GIT_INDEX_FILE from git, since its host may be a hook of any repository. In a hook of this one, that
- * index holds what `git commit -a` or `git commit PATH` is about to commit.
+ * The index that git gave the host process, if that is a hook of this repository. It holds what `git commit -a` or `git
+ * commit PATH` is about to commit. The library API otherwise hides GIT_INDEX_FILE from git, since its host may be a
+ * hook of another repository.
  */
 export function findHookIndex({ root, gitDir }: Repository): string | undefined {
   const file = hostEnvironment.GIT_INDEX_FILE && resolve(root, hostEnvironment.GIT_INDEX_FILE);
@@ -54,10 +55,10 @@ export async function stagedTree(repository: Repository, index?: string): Promis
   return tree;
 }
 
-/** Undefined while files are in conflict. */
+/** The staged files as a tree, or undefined while files are in conflict. */
 export async function stagedTreeIfAny(repository: Repository, index?: string): Promise<string | undefined> {
   let written = await repository.tryGit(["write-tree"], { env: index ? { GIT_INDEX_FILE: index } : {} });
-  // Git can't store the tree where its folder is read-only or the disk is full, so that is kept in memory.
+  // Git can't write the tree if its folder is read-only or the disk is full, so build it in memory.
   if (written.status !== 0 && (couldNotWrite(written.stderr) || isReadOnly(repository.gitDir))) {
     const files = await stagedFiles(repository, []);
     if (files.some(({ inConflict }) => inConflict)) return undefined;
@@ -65,7 +66,7 @@ export async function stagedTreeIfAny(repository: Repository, index?: string): P
     if (tree !== undefined) return tree;
   }
   if (metLock(written)) {
-    // Judging only reads, so it need not wait for whoever holds the index.
+    // Another process has locked the index. We only read it, so use a copy instead of waiting.
     const copy = join(repository.gitDir, `ledgerline-index-${process.pid}`);
     const source = index ?? indexFile(repository);
     if (existsSync(source)) copyFileSync(source, copy);
@@ -77,7 +78,7 @@ export async function stagedTreeIfAny(repository: Repository, index?: string): P
   throw gitFailure(["write-tree"], written.stderr);
 }
 
-/** The staged files as a tree, even in the middle of a merge. A file in conflict counts as our side's. */
+/** The staged files as a tree, even in the middle of a merge. For a file in conflict, "ours" is used. */
 export async function stagedTreeDespiteConflicts(repository: Repository): Promise<TreeId> {
   const tree = await stagedTreeIfAny(repository);
   if (tree !== undefined) return tree;
@@ -85,7 +86,7 @@ export async function stagedTreeDespiteConflicts(repository: Repository): Promis
   return repository.trees.withFiles(undefined, new Map(files.map((file) => [file.path, file])));
 }
 
-/** A tree with these paths as they are staged: what `git commit --only` makes of HEAD's. */
+/** `tree` with `paths` replaced by their staged versions, as `git commit --only` would build it. */
 export async function treeWithStagedPaths(
   repository: Repository,
   tree: TreeId,
@@ -103,7 +104,7 @@ export interface StagedFile extends TreeFile {
   isSkipped: boolean;
 }
 
-/** What the index holds under these paths. A file in conflict counts as our side's. */
+/** The index entries under `paths`. For a file in conflict, "ours" is used. */
 export async function stagedFiles(
   repository: Repository,
   paths: readonly string[],
@@ -120,7 +121,7 @@ export async function stagedFiles(
     if (stage !== "3" || !files.has(path))
       files.set(path, { path, mode, objectId, inConflict: stage !== "0", isSkipped: tag === "S" });
   }
-  // `git add -N` leaves an empty blob that no commit will hold, and ls-files shows it like a file that is empty.
+  // Drop "intent to add" entries (`git add -N`): ls-files shows them as empty files, but they won't be committed.
   const empty = [...files.values()].filter(({ path, objectId }) => EMPTY_TREES.has(objectId) && path.endsWith(".md"));
   const emptyTree = EMPTY_TREES.get(empty[0]?.objectId ?? "");
   if (emptyTree !== undefined) {
@@ -151,7 +152,7 @@ async function pauseForIndex(repository: Repository, deadline: number): Promise<
   await new Promise((wake) => setTimeout(wake, 50));
 }
 
-/** Waits for the index's lock. Git's own commands don't wait for it, and some of them then fail halfway. */
+/** Waits until the index is unlocked. Git's own commands don't wait, and some of them then fail halfway. */
 export async function waitForIndex(repository: Repository): Promise<void> {
   const deadline = Date.now() + LOCK_PATIENCE_MS;
   while (existsSync(`${indexFile(repository)}.lock`)) await pauseForIndex(repository, deadline);
@@ -177,21 +178,22 @@ async function storeBlobs(repository: Repository, texts: readonly Buffer[]): Pro
 const LARGE_CHARACTERS = 100_000;
 
 /**
- * Git can't trust the time of a file from the second in which it wrote its index, so each later command hashes that
- * file again. An earlier time spares them that, and any edit still shows, since it sets the time to the present.
+ * Sets a file's mtime a few seconds back. Git re-hashes a file on every command if it was modified in the same second
+ * as the index ("racy git"). A later edit is still noticed, since it sets the time to the present.
  */
 function backdate({ root }: Repository, path: string): void {
   const time = new Date(Date.now() - 3000);
   try {
     utimesSync(join(root, path), time, time);
   } catch {
-    // Some mounts let nobody set a time, which only costs that hashing.
+    // Some mounts don't allow setting times. Git then just hashes the file again.
   }
 }
 
 /**
- * Stages texts in one step, even where a .gitignore covers them. Undefined stages a deletion. `isSaved` says which texts
- * the working files hold. The others are spliced into the staged bytes, and their working files are left alone.
+ * Stages texts in one step, even if a .gitignore covers them. Undefined stages a deletion. `isSaved` says whether the
+ * working file already holds the text. If not, the text is spliced into the staged bytes, and the working file is left
+ * alone.
  */
 export async function stageFiles(
   repository: Repository,
@@ -201,7 +203,7 @@ export async function stageFiles(
   if (texts.size === 0) return;
   const present = [...texts.keys()].filter((path) => texts.get(path) !== undefined);
   if (texts.size <= FEW_TEXTS && present.filter(isSaved).length === texts.size) {
-    // One process does it all. Each file is removed first, so that no flag such as skip-worktree makes git pass it over.
+    // Fast path, with one git process. Each entry is removed first, so that skip-worktree can't make git skip it.
     for (const path of present) if ((texts.get(path)?.length ?? 0) > LARGE_CHARACTERS) backdate(repository, path);
     const words = present.map((path) => `./${path}`);
     const args = ["update-index", "--force-remove", ...words, "--no-force-remove", "--add", ...words];
@@ -215,7 +217,7 @@ export async function stageFiles(
     ([path, text], at) => `${text === undefined ? "0" : "100644"} ${objectIds[at]}\t${path}\0`,
   );
   await changeIndex(repository, ["update-index", "-z", "--index-info"], records.join(""));
-  // Without fresh file times, plumbing would take the files for modified.
+  // Refresh the index's stat data, or plumbing commands would report the files as modified.
   if (present.length > FEW_TEXTS)
     await repository.tryGit(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
   else if (present.length > 0)

@@ -4,14 +4,14 @@ import { WITH_WILDCARDS } from "../listing.ts";
 import { runGit } from "../process.ts";
 import type { Repository } from "../repository.ts";
 
-/** One `git add`, in the folder that its paths start from. */
+/** One `git add` command, with the folder that it runs in. */
 export interface TrialAdd {
   folder: string;
   flags: string[];
   paths: string[];
 }
 
-/** The tree that would be staged after these, found in a copy of the index. Undefined where git would fail. */
+/** The tree that these `git add` commands would stage, using a copy of the index. Undefined if git would fail. */
 export async function treeAfterAdding(
   repository: Repository,
   adds: readonly TrialAdd[],
@@ -37,13 +37,13 @@ export async function treeAfterMerging(repository: Repository, commit: string): 
   return status === 0 ? stdout.toString().split("\n")[0] : undefined;
 }
 
-/** The remote that a bare `git push` of this branch goes to. */
+/** The remote that `git push` without arguments would use for this branch. */
 export async function findPushRemote(repository: Repository, branch: string | undefined): Promise<string> {
   const [remote] = await repository.lines(["for-each-ref", "--format=%(push:remotename)", `refs/heads/${branch}`]);
   return remote ?? "origin";
 }
 
-/** The recent commits that were made in this checkout, by whatever command. Those that it only moved to are left out. */
+/** Recent commits created in this checkout by any command. Checkouts, resets and fast-forwards don't count. */
 export async function listCommitsBornHere(repository: Repository): Promise<Set<string>> {
   const { stdout } = await repository.tryGit([
     "log",

@@ -1,10 +1,10 @@
 import { unique } from "../../base/text.ts";
 import type { Repository } from "../repository.ts";
 
-/** Whether the index holds any of these files as the working tree does. Ignored files count too. */
+/** Whether any of these files is the same in the index and the working tree. An ignored, untracked file is not. */
 export async function isAnyStaged(repository: Repository, paths: readonly string[]): Promise<boolean> {
   const slashed = paths.map((path) => path.replaceAll("\\", "/"));
-  // An import has more files than a command line holds, and far fewer folders.
+  // Pass folders, since an import can have more files than fit on a command line.
   const folders = unique(slashed.map((path) => path.replace(/\/[^/]*$/, "")));
   const listing = await repository.git(["ls-files", "-z", "--modified", "--others", "--", ...folders]);
   const unstaged = new Set(listing.split("\0"));
