@@ -33,7 +33,7 @@ function findUntouchedRules({ repository, policy }: Project): Set<string> {
   return new Set(applied.releaseFiles.filter((path) => locationOf(path)?.kind === "rule" && isAsShipped(path)));
 }
 
-/** More remarks than this with the same words take one line, so that they don't bury the others. */
+/** A remark that repeats more often than this is printed once, with a count, so that it doesn't bury the others. */
 const MOST_REPEATS = 5;
 
 function remarkLines(remarks: readonly Remark[]): string[] {

@@ -1,4 +1,4 @@
-/** What one lesson can be in a Markdown source. "heading" is each heading that tells one thing, at whatever level. */
+/** The values of `--each`: what counts as one lesson in a Markdown file. "heading" picks headings at any level. */
 export const LESSON_UNITS = ["heading", "h1", "h2", "h3", "h4", "item", "row", "block", "file"] as const;
 export type LessonUnit = (typeof LESSON_UNITS)[number];
 

@@ -24,7 +24,7 @@ const DATE_LABELS = [
 ].map(labelPattern);
 const OPENING_DAY = new RegExp(`^[^\\p{L}\\p{N}]{0,6}(?:on )?(${DAY})`, "iu");
 
-/** What follows a label: as in `**Date:** x`, in a row `| Date | x |`, or under a heading of that name. */
+/** The value after a label: in `**Date:** x`, in a row `| Date | x |`, or under a heading of that name. */
 function labelled(lines: readonly string[], { inLine, heading }: LabelPattern): string | undefined {
   for (const [at, line] of lines.entries()) {
     const match = inLine.exec(line);
@@ -47,7 +47,7 @@ function paragraphIn(lines: readonly string[]): string {
   );
 }
 
-/** A field that is meant for a date. Words such as "unknown" say that there is none. */
+/** Parses a date field. A value with no digit, such as "unknown", means no date; any other must be readable. */
 export function dateField(written: string | undefined): Pick<Lesson, "date" | "dateSource" | "unreadDate"> {
   const date = dayInField(written ?? "");
   if (date || !written || !/\d/.test(written)) return { date };
@@ -55,12 +55,12 @@ export function dateField(written: string | undefined): Pick<Lesson, "date" | "d
   return start ? { date: start, dateSource: "the month that it names" } : { date, unreadDate: written };
 }
 
-/** Fills in what a lesson's first line lacks from its story: the status, the date, and a title that says something. */
+/** Fills in a missing status, date or title from labels in the lesson's story, such as `**Date:**`. */
 export function withLabels(lesson: Lesson): Lesson {
   if (lesson.date && lesson.status && lesson.title.includes(" ")) return lesson;
   const lines = lesson.story.split("\n", 200).map((line) => line.slice(0, 1000).trim());
   const written = labelled(lines.slice(0, 6), STATUS_LABEL);
-  // A story may well say "Status: 503".
+  // Only known statuses count, since a story may well say "Status: 503".
   const status =
     lesson.status ?? (written && verdictOf(statusText(written)) !== "unknown" ? statusText(written) : undefined);
   const [field, otherField] = DATE_LABELS.map((label) => labelled(lines, label));

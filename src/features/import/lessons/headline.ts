@@ -6,12 +6,12 @@ export type StatusMeaning = "rule" | "pending" | "superseded" | "withdrawn" | "u
 
 /** The one line that opens an entry in a lessons file: a heading, a list item or a row. */
 export interface Headline {
-  /** In upper case, and perhaps of more parts than ours, as in INC-2026-014. */
+  /** The ID in upper case. Unlike ours, it may have several dashes, as in INC-2026-014. */
   id: string | undefined;
-  /** A dash, a colon or the like follows the ID, so it is more than the first word of a sentence. */
+  /** Whether a dash, a colon or the like follows the ID, which shows that it is not just a sentence's first word. */
   isSetOff: boolean;
   title: string;
-  /** As it was written, with its date and its remark. */
+  /** The status as written, including any date or remark. */
   status: string | undefined;
   date: string | undefined;
 }
@@ -35,7 +35,7 @@ const LEADING_ID = new RegExp(
 const LEADING_DAY = new RegExp(`^[*_\`[(]{0,3}(${DAY})[\\])]?${MARKS} ?${SEPARATOR}?`, "i");
 const TRAILING_DAY = new RegExp(`(?:[\\u2012-\\u2015·•|,([（]| -) ?${MARKS}(${DAY})${MARKS}[\\])）]?$`, "i");
 const LABEL = `${MARKS}(?:[^\\p{L}\\p{N} ]{1,3} )?${MARKS}(?:status: ?${MARKS} ?)?`;
-/** A title may hold a status word too, so it counts only before a day, a successor or the end of the line. */
+/** A title may contain a status word too, so the word counts only before a date, a successor's ID or the line's end. */
 const PLAIN_STATUS = new RegExp(
   `(?:[\\u2012-\\u2015·•|([]| -{1,2} |[,;.:] | (?=\\*\\*)) ?${LABEL}(?:${STATUS_WORD})${MARKS}(?:[:,]? ?${MARKS}(?:on |\\()?(?:${DAY})|:? (?:by|→|->):? [*_\`[]{0,3}${ID}|[\\])]?\\.?$)`,
   "iu",
@@ -49,15 +49,15 @@ const STATUS_LAST = new RegExp(
   "iu",
 );
 
-/** A status is near the end of its line, and the patterns need not walk a long one. */
+/** Only this many characters are searched for a status, which keeps the patterns fast on a very long line. */
 const MAX_STATUS_LENGTH = 1000;
 
-/** Word processors put other hyphens inside IDs and dates. */
+/** Joins the text into one line, and replaces the Unicode hyphens that word processors put in IDs and dates. */
 function plainLine(text: string): string {
   return oneLine(text).replace(/[\u2010\u2011]/g, "-");
 }
 
-/** A name such as `node-18` or gpt-4o is written in lower case, and as code or with letters after its dash. */
+/** Matches a leading ID, but not a lower-case product name such as `node-18` (in backticks) or gpt-4o. */
 function idMatch(line: string): RegExpExecArray | null {
   const match = LEADING_ID.exec(line);
   const id = match?.[1] ?? "";
@@ -69,7 +69,7 @@ export function leadingId(text: string): string | undefined {
   return idMatch(plainLine(text))?.[1]?.toUpperCase();
 }
 
-/** Drops the separators and the emphasis that cutting a line leaves at its ends. */
+/** Trims the separators and emphasis marks left at a text's ends after an ID, date or status was cut out. */
 export function bare(text: string): string {
   const characters = [...text.trim()];
   const end = characters.findLastIndex((character) => !/[\s\u2012-\u2015·•|,;:([]/.test(character)) + 1;
@@ -125,7 +125,7 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
   };
 }
 
-/** A status may tell a whole history, as "promoted, then superseded" does. Superseded and withdrawn win. */
+/** Classifies a status. If it has several, as in "promoted, then superseded", superseded and withdrawn win. */
 export function verdictOf(status: string): StatusMeaning {
   const text = status
     .slice(0, MAX_STATUS_LENGTH)

@@ -18,14 +18,14 @@ export function refusal(path: string, { line, cause }: Problem): Failure {
   return usageError(`${path}:${line}: ${cause}${cause.includes("\n") ? "\n" : " "}Nothing was written.`);
 }
 
-/** Why a file of a folder is no incident, by its name. */
+/** Why a file in a folder is skipped, judging by its name alone. Undefined if it should be read. */
 function whyNotRead(name: string, all: readonly string[]): string | undefined {
   if (!MARKDOWN_FILE.test(name) && !RECORD_FILE.test(name))
     return "Its name does not end in .md, .yaml or .json. If it holds incidents, import it by its own name.";
   if (/(?:^|[/_.-])templates?(?:\.\w+$|\/)|(?:^|\/)_?template|yyyy/i.test(name)) return "It is a template.";
   const [, folder, isIndex] = /^(.*\/)?(_?(?:readme|index|contributing|changelog|license)\.\w+$)?/i.exec(name) ?? [];
   if (!isIndex) return undefined;
-  // An incident with a folder of its own is often that folder's only page.
+  // A README or index that is a subfolder's only page is probably the incident itself.
   const isAlone =
     folder && !all.some((other) => other !== name && other.startsWith(folder) && MARKDOWN_FILE.test(other));
   return isAlone ? undefined : "It is about the folder.";

@@ -2,25 +2,25 @@ import type { Problem } from "../../../lib/base/result.ts";
 import { clip, counted, oneLine, someOf, unique } from "../../../lib/base/text.ts";
 import { type Headline, leadingId } from "./headline.ts";
 
-/** One entry of a source, as the source gives it. */
+/** One incident as read from an imported file, before it becomes a ledger entry. */
 export interface Lesson extends Omit<Headline, "isSetOff"> {
   path?: string;
-  /** Its first line, and the line after its last, counted from 0. */
+  /** The lesson's lines are `from` up to but not including `to`, counted from 0. */
   from: number;
   to: number;
   story: string;
-  /** Only a column or a key gives a rule apart from the title. */
+  /** Set only where the source has a column or key for the rule. */
   rule?: string;
   tags?: string[];
-  /** The heading that it stands under. */
+  /** The nearest heading above the lesson. */
   section?: string;
-  /** Where the date was found, if that is a guess. */
+  /** Where a guessed date came from, such as "its title". Unset if the lesson states its date. */
   dateSource?: string;
-  /** The year that its ID or a field names, where it has no date. */
+  /** For an undated lesson, the year given by its ID or by a "Year:" field. */
   year?: string;
-  /** What stands where its date should, and can't be read as one. */
+  /** The text in the date's place, if it can't be parsed as a date. */
   unreadDate?: string;
-  /** It is a postmortem or a ticket, whose title says what broke, and whose "active" means unresolved. */
+  /** True for a postmortem or a ticket. There the title says what broke, and "active" means unresolved. */
   isReport?: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface Remark {
   path?: string;
   line?: number;
   id?: string;
-  /** All of the text that was left out. */
+  /** The full text that was skipped. */
   text?: string;
 }
 
@@ -40,7 +40,7 @@ export interface LessonsFile {
   remarks: Remark[];
 }
 
-/** A result whose problem may lie in one file of several. */
+/** A parse result whose error can name the file, for sources that have several. */
 export type Refusable<T> = { ok: true; value: T } | { ok: false; problem: Problem & { path?: string } };
 
 export const THEMATIC_BREAK = /^ {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$/;
@@ -56,7 +56,7 @@ export function firstSentence(text: string): string {
   return clip(text.split(/(?<=[.!?。]) /, 1)[0] ?? "", MAX_TITLE_LENGTH);
 }
 
-/** Names lines that are part of no entry. `from` is counted from 0. */
+/** A "skipped" remark for lines that belong to no entry. `from` is counted from 0. */
 export function leftOut(from: number, lines: readonly string[]): Remark {
   const ids = unique(lines.flatMap((line) => leadingId(line) ?? []));
   const named = ids.length > 0 ? `, naming ${someOf(ids, 20)}` : "";

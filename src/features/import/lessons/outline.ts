@@ -2,7 +2,7 @@ import { oneLine } from "../../../lib/base/text.ts";
 import { markdownBlocks } from "../../../lib/formats/markdown/markdown.ts";
 import { type Headline, readHeadline } from "./headline.ts";
 
-/** A block of the file, by its lines: from the first to the one after the last, counted from 0. */
+/** The lines `from` up to but not including `to`, counted from 0. */
 export interface LineRange {
   from: number;
   to: number;

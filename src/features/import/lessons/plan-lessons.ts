@@ -43,7 +43,7 @@ async function findFirstSeenIn(place: string, text: string): Promise<ImportConte
     to - from === lines.length ? added[0]?.[1] : (days.get(id ?? "\0") ?? days.get(lines[from]?.trim() ?? ""));
 }
 
-/** Asks git only about the files that have a lesson with no date, or with one in the future. */
+/** Dates lessons by git history. Git is asked only about files with an undated or future-dated lesson. */
 async function findFirstSeen(
   { texts, places }: LessonFiles,
   lessons: readonly Lesson[],
@@ -57,7 +57,7 @@ async function findFirstSeen(
 
 export interface LedgerImport {
   entries: ListedEntry[];
-  /** The IDs that the ledger has already. */
+  /** IDs that were not imported because the ledger already has them. */
   present: string[];
   remarks: Remark[];
 }

@@ -23,7 +23,7 @@ function looksLikeEntry(line: string): boolean {
   return words !== undefined && readHeadline(words).isSetOff;
 }
 
-/** Each run of text that is part of no entry. */
+/** A "skipped" remark for each run of lines that belongs to no entry. */
 function skippedText(lines: readonly string[], isTaken: (at: number) => boolean): Remark[] {
   const runs: LineRange[] = [];
   let isOpen = false;
@@ -40,7 +40,7 @@ function skippedText(lines: readonly string[], isTaken: (at: number) => boolean)
   return runs.map(({ from, to }) => leftOut(from, lines.slice(from, to)));
 }
 
-/** Headings that went into a story, where their author may have meant otherwise. */
+/** Remarks on headings that were kept inside a story, but look as if they were meant to start an entry. */
 function swallowedHeadings({ lines, headings }: Outline, owners: readonly (Lesson | undefined)[]): Remark[] {
   const levels = new Map(headings.map(({ from, level }) => [from, level]));
   return lines.flatMap((line, at): Remark[] => {
@@ -68,7 +68,7 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
   return !closes && lines.slice(last.from).some(looksLikeEntry) ? last.from : undefined;
 }
 
-/** Each distinct way to read the file, with the flag that picks it. */
+/** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
 function doubtText(readings: Readings): string | undefined {
   const rows = new Map<string, string>();
   const [levels, others] = [LESSON_UNITS.filter((unit) => unit !== "item"), ["item"] as const];
@@ -90,7 +90,7 @@ function doubtText(readings: Readings): string | undefined {
     : undefined;
 }
 
-/** Gives each lesson the heading that it stands under, and a date from there or from its text if it has none. */
+/** Sets each lesson's `section` to the heading above it, and guesses a date for those without one. */
 function inContext(
   { headings }: Outline,
   found: readonly Lesson[],
@@ -119,7 +119,7 @@ function parseMarkdown(text: string, path: string): ParseResult<MarkdownSource> 
     ? linesOutsideFencesAndComments(text).findIndex((line) => /^<{7} /.test(line))
     : -1;
   if (conflict >= 0) return parseError("it holds a merge conflict. Resolve that first.", conflict + 1);
-  // The front matter is read alone, since a file of lessons may be longer than a document of ours.
+  // Only the front matter goes to `readDocument`, since a lessons file may exceed its size limit.
   const front = /^\s*---[ \t]*\n(?=(?:#.*\n|\n)*["']?[\w-]+["']?:)[\s\S]*?\n---[ \t]*(?:\n|$)/.exec(text)?.[0] ?? "";
   const document = readDocument(front);
   if (!document.ok) return document;

@@ -10,7 +10,7 @@ import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
 import { stemOf } from "./shapes/whole-file.ts";
 import { isIncidentPartName, isRulesFile } from "./vocabulary.ts";
 
-/** The user's answers to what a source leaves in doubt. */
+/** The flags by which the user settles an ambiguous source. */
 export interface ReadingChoices {
   each?: LessonUnit;
   dates?: DateOrder;
@@ -28,7 +28,7 @@ function showsIncident({ id, date, dateSource, unreadDate, story }: Lesson): boo
   return Boolean(id || unreadDate || (date && !dateSource)) || keys.some(isIncidentPartName);
 }
 
-/** A folder may also hold a schema, settings or an export of the same incidents. Those are named and left out. */
+/** Reads a JSON or YAML file in a folder. A schema, settings or a bulk export is skipped, with a remark. */
 function readRecordInFolder(path: string, text: string, each: LessonUnit | undefined): LessonsFile {
   const skip = (message: string): LessonsFile => ({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
   const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML");
@@ -61,7 +61,7 @@ function readByEnding(
   return readLessons(text, { path, each, isInFolder });
 }
 
-/** Reads one file, or the files of a folder, given by their paths. A doubt about any of them refuses them all. */
+/** Reads the lessons of all files, given as text by path. If any file is ambiguous, the whole import is refused. */
 export function readSource(
   files: ReadonlyMap<string, string>,
   { each, dates, isFolder = false }: ReadingChoices & { isFolder?: boolean } = {},

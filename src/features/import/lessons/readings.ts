@@ -10,26 +10,26 @@ import { tabledLessons } from "./shapes/tabled.ts";
 import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
 import { isAboutTheFile, isPartName, namesCollection } from "./vocabulary.ts";
 
-/** A reading is in doubt when it leaves out more than this share of the words, and more than a short preamble. */
+/** A split is ambiguous if it leaves out more than this share of the words, and more than a short preamble. */
 const MAX_LEFT_OUT = 1 / 3;
 const PREAMBLE_WORDS = 120;
-/** The share of sections or items that must agree for the structure to speak for itself. */
+/** The share of sections or items that must be alike before the unit is chosen without asking the user. */
 const MOST = 0.75;
-/** A heading of up to this many words, over nothing but a list, is a topic such as "Testing". */
+/** A heading of at most this many words, with only a list under it, is a topic such as "Testing", not a lesson. */
 const TOPIC_WORDS = 4;
 
 const wordCount = (text: string): number => text.match(/\p{Script=Han}{1,2}|[\p{L}\p{N}]+/gu)?.length ?? 0;
 const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
   items.filter(test).length / Math.max(1, items.length);
 
-/** For each line, the range that it is part of. */
+/** For each line of the file, the range that contains it, if any. */
 export function ownersOf<T extends LineRange>({ lines }: Outline, ranges: readonly T[]): (T | undefined)[] {
   const owners = new Array<T | undefined>(lines.length).fill(undefined);
   for (const range of ranges) owners.fill(range, range.from, range.to);
   return owners;
 }
 
-/** Every way to cut one Markdown file into lessons, and which of them its structure points to. */
+/** Splits one Markdown file into lessons by any `LessonUnit`, and picks the unit that its structure suggests. */
 export class Readings {
   private readonly outline: Outline;
   private readonly cuts = new Map<LessonUnit, Lesson[]>();
@@ -65,7 +65,7 @@ export class Readings {
     return lessons;
   }
 
-  /** The words that belong to no lesson, and their share of the file. Headings and instructions don't count. */
+  /** How many words belong to no lesson, and their share of the file. Headings and instructions don't count. */
   leftOutBy(lessons: readonly Lesson[]): { words: number; share: number } {
     const owners = ownersOf(this.outline, lessons);
     const wordsIn = (isCounted: (at: number) => boolean): number =>
@@ -76,7 +76,7 @@ export class Readings {
     return { words, share: words && words / wordsIn(() => true) };
   }
 
-  /** What one lesson is in this file, or undefined when that is in doubt. */
+  /** The unit that the file's structure suggests, or undefined if the user must choose. */
   likeliest(isInFolder: boolean): LessonUnit | undefined {
     if (this.isOneIncident(isInFolder)) return "file";
     const unit = this.named.length > 0 ? "heading" : this.unitByStructure();
@@ -119,7 +119,10 @@ export class Readings {
     });
   }
 
-  /** Beside headings, a list is usually a table of contents or names removed IDs, so an item must be complete. */
+  /**
+   * Lessons in lists and tables, in a file whose other lessons have headings. Such a list is usually a table of
+   * contents, so an item counts only if it has a new ID, a title, a status and a date.
+   */
   private namedBesideHeadings(): Lesson[] {
     const [owners, ids] = [ownersOf(this.outline, this.named), new Set(this.named.map(({ id }) => id))];
     return [...this.listsOutside(owners).flat(), ...this.rows].filter(
@@ -149,7 +152,7 @@ export class Readings {
     const listed = items.length === rows.length ? "row" : "item";
     const isLog = shareOf(items, hasIdDateOrStatus) >= MOST && this.leftOutBy(items).share <= MAX_LEFT_OUT;
     const isHeaded = shareOf(sections, isMarked) >= 0.5;
-    // One dated line under each title opens that title's story.
+    // With at most one dated line under each heading, the line starts that heading's story.
     const opensStories =
       items.length <= sections.length && shareOf(sections, ({ heading }) => heading.title !== "") >= MOST;
     if (isLog && opensStories && !items.some(({ id }) => id))
@@ -157,7 +160,7 @@ export class Readings {
     if (isLog && (!isHeaded || items.some(({ id }) => id))) return listed;
     if (sections.length === 0) return items.length > 0 ? listed : undefined;
 
-    // A dated or counted heading over titled ones may be one lesson, or a day's work with several.
+    // Ambiguous: a dated or numbered heading with titled subsections may be one lesson, or a day's several.
     const chosen = new Set(sections);
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
     if (above.some((one) => isMarked(one) && titledChildren(one).some((child) => !isMarked(child)))) return undefined;

@@ -9,7 +9,9 @@ import { isAboutTheFile, isIncidentPartName, isPartName, namesCollection, plainN
 export interface HeadedSection extends LineRange {
   heading: Heading;
   children: HeadedSection[];
-  /** It is a part of one story, such as "Impact": by its name, or since other sections have one of that name. */
+  /**
+   * Whether this is a part of a story, such as "Impact": it has a known name, or one that recurs under other headings.
+   */
   isPart: boolean;
 }
 
@@ -51,7 +53,7 @@ export function sectionTree({ headings, lines }: Outline): SectionTree {
     : { title: undefined, top: roots, all };
 }
 
-/** Its heading has a date and a title, or counts it, as "Lesson 3:" and "L3." do. */
+/** Whether the heading has both a date and a title, or is numbered, as in "Lesson 3:" or "L3.". */
 export function isMarked({ heading }: HeadedSection): boolean {
   return (
     (heading.title !== "" && (heading.date ?? dayIn(heading.text)) !== undefined) ||
@@ -59,12 +61,12 @@ export function isMarked({ heading }: HeadedSection): boolean {
   );
 }
 
-/** The sections under this one that have titles of their own. */
+/** The subsections that are not story parts such as "Impact". */
 export function titledChildren({ children }: HeadedSection): HeadedSection[] {
   return children.filter(({ isPart }) => !isPart);
 }
 
-/** The sections that tell one thing each: those with nothing under them but the parts of a story. */
+/** The sections that are one lesson each, because their subsections, if any, are parts of a story. */
 export function storySections(sections: readonly HeadedSection[]): HeadedSection[] {
   const isMostlyFlat = sections.filter((one) => titledChildren(one).length === 0).length >= sections.length * 0.75;
   return sections.flatMap((section) => {

@@ -6,7 +6,7 @@ const MONTH =
   "(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|may|jun[ei]?|jul[yi]?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\.?";
 const NTH = "\\d\\d?(?:st|nd|rd|th)?";
 
-/** A pattern for a whole date, in the forms that can't be taken for a version or a ratio. */
+/** Matches a full date, only in the forms that can't be mistaken for a version or a ratio. */
 export const DAY = [
   "\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?(?!\\d)",
   "\\d{4} ?[年년] ?\\d\\d? ?[月월] ?\\d\\d? ?[日일]",
@@ -29,14 +29,14 @@ function dayOf(year = "", month: string | number = "", day = ""): string | undef
   return isDay(text) && /^[12]/.test(text) ? text : undefined;
 }
 
-/** The day that a result of `dayIn` names, when it is read in this order. */
+/** Turns a result of `dayIn` into an ISO date, reading an ambiguous one such as 03/04/2026 in the given order. */
 export function dayInOrder(date: string, order: DateOrder): string | undefined {
   if (isDay(date)) return date;
   const [first, second, year] = date.split(/\D/);
   return order === "day-first" ? dayOf(year, second, first) : dayOf(year, first, second);
 }
 
-/** The first date in a text, as 2026-03-04. One such as 03/04/2026 stays as written: only its whole source can settle it. */
+/** The first date in a text, as 2026-03-04. A form such as 03/04/2026 is returned as written, for `settleDates`. */
 export function dayIn(text: string): string | undefined {
   const [written] = ANY_DAY.exec(text) ?? [];
   if (written === undefined) return undefined;
@@ -51,7 +51,7 @@ export function daysIn(text: string): string[] {
   return (text.match(new RegExp(DAY, "gi")) ?? []).flatMap((written) => dayIn(written) ?? []);
 }
 
-/** The date in a field that is meant for one, where shorter forms are safe to read too. */
+/** Reads the value of a date field. Short forms such as 20260304, unsafe in prose, are accepted here. */
 export function dayInField(text: string): string | undefined {
   const spelled = text
     .replace(/[\u2010-\u2013\u2212]/g, "-")
@@ -68,7 +68,7 @@ export function monthStartIn(text: string): string | undefined {
   return name ? dayOf(year, monthIn(name), "1") : isoYear && dayOf(isoYear, month, "1");
 }
 
-/** What has the shape of a date and is none, such as 2026-02-30. */
+/** The first date-shaped text, if no such day exists, as with 2026-02-30. */
 export function falseDayIn(text: string): string | undefined {
   const [written = ""] = ANY_DAY.exec(text) ?? [];
   return /(?:19|20)\d\d/.test(written) && !dayIn(written) ? written : undefined;

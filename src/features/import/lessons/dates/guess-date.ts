@@ -6,13 +6,13 @@ const ADDRESS = /(?:\bhttps?:\/\/|\bwww\.)[^\s)>|]+|(?<=\]\()[^\s)]+/gi;
 const YEAR_IN_ID = /^[A-Z]+-?(20\d\d)-\d/;
 const YEAR_FIELD = /^[*_]{0,2}year[*_]{0,2}:[*_]{0,2} *((?:19|20)\d\d) *$/im;
 
-/** A date under a label that holds one of these words, as in "last_updated_at: 2026-03-04". */
+/** Matches a date after a label that ends in one of these words, as in "last_updated_at: 2026-03-04". */
 function labelledDay(words: string): RegExp {
   return new RegExp(`(?:${words})(?:[ _-]?(?:at|on|date|time))?[*_]{0,2}:[*_]{0,2} *(?:${DAY})`, "gi");
 }
 
 const PUBLISHED = labelledDay("published");
-/** These say when somebody handled the record, and nothing of when the incident happened. */
+/** Matches dates that say when the record was handled, not when the incident happened. */
 const HANDLED = labelledDay(
   "fetched|accessed|retrieved|archived|scraped|crawled|imported|exported|generated|synced|updated|modified|lastmod|edited|reviewed|verified|checked|expires|due",
 );
@@ -21,12 +21,12 @@ function withoutAddresses(text: string): string {
   return text.replace(ADDRESS, " ");
 }
 
-/** The first of the days that lies in a year or a month, given as 2026 or 2026-03. */
+/** The first of `days` that falls in `period`, which is a year (2026) or a month (2026-03). */
 function dayWithin(days: readonly string[], period: string | undefined): string | undefined {
   return period && days.find((day) => DATE_ORDERS.some((order) => dayInOrder(day, order)?.startsWith(period)));
 }
 
-/** Takes a date that is written anywhere in or above the lesson, before one has to come from outside it. */
+/** Guesses an undated lesson's date from its title, the headings above it, or its story. */
 export function withWrittenDate(lesson: Lesson, headingsAbove: readonly string[]): Lesson {
   if (lesson.date || lesson.unreadDate) return lesson;
   const title = withoutAddresses(lesson.title);

@@ -3,7 +3,7 @@ import { DATE_ORDERS, type DateOrder } from "../choices.ts";
 import type { Lesson, Refusable } from "../lesson.ts";
 import { dayInOrder } from "./dates.ts";
 
-/** Gives every date as 2026-03-04. A source has one order of day and month, which any day over 12 gives away. */
+/** Rewrites every date as 2026-03-04. A source has one order of day and month, which any day over 12 reveals. */
 export function settleDates(lessons: readonly Lesson[], chosen?: DateOrder): Refusable<Lesson[]> {
   const refuse = ({ path, from }: Lesson, cause: string): Refusable<Lesson[]> => ({
     ok: false,

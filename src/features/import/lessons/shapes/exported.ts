@@ -60,7 +60,7 @@ function csvRows(text: string, delimiter: string, options: { to?: number; relax_
   return rows;
 }
 
-/** Of the first rows, split at each delimiter, the one that names the most parts of an entry. */
+/** Finds the header and the delimiter: the row near the top that has the most known column names. */
 function csvHeader(text: string): (ExportedRow & { delimiter: string }) | undefined {
   const candidates = DELIMITERS.flatMap((delimiter) => {
     const top = text.split("\n", MAX_ROWS_ABOVE_HEADER);
@@ -107,7 +107,7 @@ export function readCsvLessons(text: string): ParseResult<LessonsFile> {
 export function readListedLessons(text: string, format: "JSON" | "YAML"): ParseResult<LessonsFile> {
   const lineCounter = new LineCounter();
   const schema = format === "JSON" ? "json" : "failsafe";
-  // A pretty error quotes its line, and an export that is one long line can have thousands.
+  // `prettyErrors` quotes the line for every error, which is slow on an export that is one long line.
   const document = unlessTooDeep(() => parseDocument(text, { lineCounter, schema, prettyErrors: false }));
   if (!document) return parseError(`this ${format} nests too deeply. Export the incidents alone.`);
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line - 1;
@@ -132,7 +132,7 @@ export function readListedLessons(text: string, format: "JSON" | "YAML"): ParseR
     return parseError(`this ${format} is not one list of objects. Export the incidents alone, each with a title.`);
   try {
     const objects = (items as YAMLMap[]).map((item) => {
-      // Jira keeps all but the key under "fields".
+      // Jira nests everything but the issue key under "fields".
       const { fields, ...others } = item.toJS(document) as Record<string, unknown>;
       const nested = typeof fields === "object" && !Array.isArray(fields) ? fields : { fields };
       return { values: new Map(Object.entries({ ...nested, ...others })), from: lineOf(item.range?.[0]) };

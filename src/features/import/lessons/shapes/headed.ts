@@ -26,7 +26,7 @@ export function isStandardName(id: string): boolean {
   return STANDARD_NAMES.test(id);
 }
 
-/** A file with no entry headings may open each entry with a line in bold. */
+/** Paragraphs that open with an ID in bold. These serve as headings in a file with no entry headings. */
 function boldHeadings({ lines, paragraphs }: Outline): Heading[] {
   return paragraphs.flatMap(({ from }) => {
     const text = lines[from] ?? "";
@@ -35,7 +35,7 @@ function boldHeadings({ lines, paragraphs }: Outline): Heading[] {
   });
 }
 
-/** The headings that open an entry. One that only mentions an ID, inside a story or over a section, does not. */
+/** The headings that start an entry, as opposed to those that only mention an ID. */
 function entryHeadings(headings: readonly Heading[]): Heading[] {
   const named = headings.filter(
     (one) => one.id && (hasKnownStatus(one) || !(isStandardName(one.id) || RANGE.test(one.title))),
@@ -67,7 +67,7 @@ function entryHeadings(headings: readonly Heading[]): Heading[] {
   });
 }
 
-/** Entries that a heading opens. A story runs to the next entry, or to a heading of a higher level. */
+/** One lesson for each entry heading. A story runs to the next entry, or to a heading of a higher level. */
 export function headedLessons(outline: Outline): Lesson[] {
   const { lines } = outline;
   let { headings } = outline;

@@ -6,14 +6,14 @@ import type { LineRange, Outline } from "../outline.ts";
 import { hasKnownStatus, isStandardName } from "./headed.ts";
 
 const BULLET = /^\s*(?:[-*+]|\d+[.)])\s*(?:\[[ xX]\]\s+)?/;
-/** An editor wraps no line that is shorter than this. */
+/** A line shorter than this was ended by its author, not by word wrap. */
 const MIN_WRAPPED_LENGTH = 60;
 
 export function hasIdDateOrStatus({ id, date, status }: Lesson): boolean {
   return id !== undefined || date !== undefined || hasKnownStatus({ status });
 }
 
-/** How many of the lines after the first go on with its sentence: in lower case, inside bold, or after a full line. */
+/** How many following lines continue the first: they start in lower case, are inside bold, or follow a long line. */
 function wrappedCount(first: string, others: readonly string[]): number {
   if (readHeadline(first).status) return 0;
   let isBold = false;
@@ -36,7 +36,7 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
     !isStandardName(headline.id) &&
     (headline.isSetOff || /^[*`[]/.test(text) || /^\P{Ll}/u.test(headline.title));
   const whole = readHeadline(text, { hasId: isNamed }).title;
-  // Cutting a date or an ID from the start of a bold opening takes its first marks along.
+  // Removing a date or an ID from the start of bold text also removed the opening `**`, so put it back.
   const isBoldCut = text.startsWith("**") && whole.split("**").length % 2 === 0;
   const opening = isBoldCut ? `**${whole.replace(/^[,.] /, "")}` : whole;
   const bold = /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
@@ -60,7 +60,7 @@ function lessonOfItem(lines: readonly string[], item: LineRange): Lesson {
   return lessonOfLines([first.replace(BULLET, ""), ...others.map((line) => line.replace(indent, ""))], item);
 }
 
-/** One group for each list, and for each paragraph whose every line starts with an ID or a day. */
+/** Lessons in groups: one for each list, and one for each paragraph whose lines all start with an ID or a date. */
 export function listedLessons({ lines, lists, paragraphs }: Outline): Lesson[][] {
   const bareLines = paragraphs
     .map(({ from, to }) => lines.slice(from, to).map((line, at) => ({ line, from: from + at, to: from + at + 1 })))

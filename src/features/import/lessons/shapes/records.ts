@@ -26,22 +26,22 @@ const FIELD_NAMES = {
   tags: [/^(?:tags|labels)$/],
 };
 
-/** The place of each part among the cells, or -1. */
+/** The column index of each field, or -1 if there is none. */
 export type Columns = Record<keyof typeof FIELD_NAMES, number>;
 
 export function fieldName(header: string): string {
   return oneLine(bare(header).replace(/(?<=[a-z])(?=[A-Z])|_/g, " ")).toLowerCase();
 }
 
-/** A name such as CVE-2026-1234 is what an incident refers to, and several may share it. */
+/** Whether a cell is just an ID. Names such as CVE-2026-1234 don't count, since several incidents may share one. */
 function isBareId(cell: string): boolean {
   const id = leadingId(cell);
   return id !== undefined && !isStandardName(id) && readHeadline(cell).title === "";
 }
 
 /**
- * Finds each part by its column's name, and an ID or a date also by what most of the rows hold. An object that stands
- * alone has no other rows to compare with, and its "ticket" or "updated" would pass for its own ID or date.
+ * Finds each field's column by its name, and the ID and date columns also by their contents. `isAlone` turns the latter
+ * off: in a single object, "ticket" or "updated" would be mistaken for its ID or date.
  */
 export function columnsOf(header: readonly string[], rows: readonly (readonly string[])[], isAlone = false): Columns {
   const names = header.map(fieldName);
@@ -62,7 +62,7 @@ export function isIdHeader(header: string): boolean {
   return FIELD_NAMES.id.some((pattern) => pattern.test(fieldName(header)));
 }
 
-/** One row, object or front matter. Each cell that no field takes whole goes into the story, under its name. */
+/** Converts a row, an object or front matter. Cells that no field fully uses go into the story, with their labels. */
 export function lessonOfRecord(
   header: readonly string[],
   cells: readonly string[],

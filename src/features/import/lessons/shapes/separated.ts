@@ -3,7 +3,7 @@ import type { LineRange, Outline } from "../outline.ts";
 import { isAboutTheFile } from "../vocabulary.ts";
 import { lessonOfLines } from "./listed.ts";
 
-/** The runs of text between horizontal rules, each up to a heading that ends it. */
+/** The blocks of text between horizontal rules. A first- or second-level heading also ends a block. */
 function blocksOf({ lines, headings, fences }: Outline): LineRange[] {
   const isFenced = new Array<boolean>(lines.length).fill(false);
   for (const { from, to } of fences) isFenced.fill(true, from, to);
@@ -27,7 +27,10 @@ function blocksOf({ lines, headings, fences }: Outline): LineRange[] {
   return hasRule ? blocks : [];
 }
 
-/** One lesson between each two `---`. Where most open with a title in bold, a preamble and a one-line footer are left out. */
+/**
+ * One lesson for each block between `---` lines. If most have a bold title, a preamble and a one-line footer are
+ * skipped.
+ */
 export function separatedLessons(outline: Outline): Lesson[] {
   const { lines, paragraphs } = outline;
   const titleLines = new Set(paragraphs.map(({ from }) => from).filter((at) => lines[at]?.startsWith("**")));
@@ -35,7 +38,7 @@ export function separatedLessons(outline: Outline): Lesson[] {
   const isTitled = blocks.filter(({ from }) => titleLines.has(from)).length * 2 > blocks.length;
   return blocks.flatMap(({ from: start, to }, index) => {
     let from = start;
-    // Only the first has the file's preamble above its title.
+    // The first block may start with the file's preamble, so skip to its title.
     while (isTitled && index === 0 && from < to && !titleLines.has(from)) from++;
     const isFooter =
       index === blocks.length - 1 &&
