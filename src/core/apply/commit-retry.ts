@@ -14,13 +14,13 @@ import type { ChangeContext } from "../judge/change-context.ts";
 import { pathForUser } from "../store/user-paths.ts";
 export interface RawMessage {
   text: string;
-  /** What `text` came from. Git takes a message in any encoding, so an edit is spliced into these. */
+  /** The bytes that `text` was decoded from. Git accepts any encoding, so edits are spliced into these. */
   bytes: Buffer;
 }
 
 type Redo = (FixTarget & { kind: "commit" })["redo"];
 
-/** The last commit can be redone if it is a plain one that only this branch holds. */
+/** How to redo the last commit. Undefined unless it has one parent, has not been pushed, and this commit would land. */
 async function findRedo(
   { reader, policy, ledgers }: ChangeContext,
   scope: StagedScope,
@@ -40,7 +40,7 @@ async function findRedo(
   };
 }
 
-/** What `commit -a` and `commit <path>` staged is gone after a refusal, so the retry names it again. */
+/** The `-a` or the paths that a retry must repeat, since git discards what they staged when a hook refuses. */
 async function findSelection({ reader }: ChangeContext, { result }: StagedScope): Promise<string> {
   const { repository } = reader;
   if (indexInUse() !== "paths") return indexInUse() === "all" ? " -a" : "";
@@ -50,7 +50,7 @@ async function findSelection({ reader }: ChangeContext, { result }: StagedScope)
     : ` -- ${changed.map(({ path }) => pathForUser(repository, path)).join(" ")}`;
 }
 
-/** Saves a refused message, and gives the commands that try its commit again. */
+/** Saves a refused commit's message, and returns the commands that retry the commit. */
 export async function saveRetry(
   context: ChangeContext,
   scope: StagedScope,

@@ -15,32 +15,32 @@ import { readFile, type Snapshot, withEdits } from "../store/snapshot.ts";
 import { type Planned, type StagingPlan, writtenAndStaged } from "./run-operation.ts";
 export interface StaleFile {
   path: string;
-  /** The rows of an index that differ. Finding them in a large index is slow, so it is done on demand. */
+  /** The index rows that differ. A function, because finding them in a large index is slow. */
   rows: () => string[];
-  /** What an index holds now. */
+  /** The file's current text, for an index. */
   actual?: string;
   /** Undefined where the file should be removed. */
   expected: string | undefined;
-  /** A file without our header is never overwritten. */
+  /** False for a file without our header, which is never overwritten. */
   isOurs: boolean;
   isForAgents?: boolean;
 }
 
 export interface DerivedOptions {
   only?: "ledger" | "rules";
-  /** Entries that the snapshot lacks. Naming them lets the cached index be patched, where an edit would rebuild it. */
+  /** New entries that the snapshot lacks. Passing them here patches the cached index; an edit would rebuild it. */
   added?: readonly PlacedEntry[];
-  /** Counts the ledger's index as stale whatever it holds. */
+  /** Treats the ledger's index as stale, whatever its content. */
   isIndexInConflict?: boolean;
 }
 
-/** The one refresher: the ledger's index, the trigger indexes and the agents' files that differ from their sources. */
+/** The derived files that are out of date: the ledger's index, the trigger indexes and the agents' files. */
 export async function findStaleFiles(
   { policy, agents }: Pick<Project, "policy" | "agents">,
   snapshot: Snapshot,
   { only, added, isIndexInConflict }: DerivedOptions = {},
 ): Promise<{ stale: StaleFile[]; book: Rulebook | undefined; unreadable: IndexState["unreadable"] }> {
-  // The rules come first, so that git looks for projects while the ledger is listed.
+  // Start on the rules first, so that git looks for projects while the ledger is listed.
   const [book, index] = await Promise.all([
     only === "ledger" ? undefined : loadRules(snapshot),
     only === "rules" ? undefined : loadIndex(snapshot, policy.ledger.dir, added),
@@ -72,12 +72,12 @@ export async function planDerivedFiles(
   return editsOf((await findStaleFiles(project, snapshot, options)).stale);
 }
 
-/** Under `index: protected`, topic branches leave the indexes alone. */
+/** Whether this branch updates the indexes. Under `index: protected`, topic branches don't. */
 export async function keepsIndexes({ repository, policy }: Project): Promise<boolean> {
   return policy.ledger.index === "always" || isProtected(policy.branches, (await currentBranch(repository)) ?? "");
 }
 
-/** Derives from what is staged, and from the edits about to be staged, so that no unstaged work reaches a commit. */
+/** Plans `edits` and the derived files. These are built from the staged files, so no unstaged work reaches a commit. */
 async function planStaged(project: Project, edits: Edits, options: DerivedOptions): Promise<StagingPlan> {
   const { repository, reader, policy, agents } = project;
   const [staged, working] = [withEdits(await reader.loadStaged(), edits), withEdits(reader.workingTree, edits)];
@@ -92,18 +92,18 @@ async function planStaged(project: Project, edits: Edits, options: DerivedOption
       for (const side of [write, stage]) side.set(path, expected);
   }
   if (!book || stage.size === 0) return { write, stage };
-  // The team's own words in AGENTS.md may differ between the index and the working tree, so each copy is edited by itself.
+  // The user's text in AGENTS.md may differ between the index and the working tree, so edit each copy separately.
   for (const [path, text] of await agents.planFiles(working, book))
     if (stage.has(path) || (text !== undefined && !(await staged.findFile(path)))) write.set(path, text);
   return { write, stage };
 }
 
-/** Writes and stages edits, with the derived files where this branch keeps them. */
+/** Plans to write and stage `edits`, along with the derived files if this branch updates them. */
 export async function planEdits(project: Project, edits: Edits, options: DerivedOptions): Promise<StagingPlan> {
   return (await keepsIndexes(project)) ? planStaged(project, edits, options) : writtenAndStaged(edits);
 }
 
-/** Rebuilds the derived files from what is staged, and stages them. The result is the paths that change. */
+/** Plans to rebuild the derived files from what is staged, and stage them. The result lists the changed paths. */
 export async function planRestage(project: Project, options: DerivedOptions): Promise<Planned<string[]>> {
   const plan = await planStaged(project, new Map(), options);
   return { ...plan, result: [...plan.stage.keys()] };

@@ -10,10 +10,10 @@ import type { RawMessage } from "./commit-retry.ts";
 
 /** Git throws away the message of a merge that a hook refuses, so we keep it for the next attempt. */
 interface KeptMessage {
-  /** The parents, and the message that git itself starts from. */
+  /** Identifies the merge, by its parents and git's default message. */
   merge: string;
   message?: string;
-  /** The file that the message was read from, in base64, for the bytes that are not UTF-8. */
+  /** The original message file in base64, to preserve bytes that are not UTF-8. */
   source?: string;
 }
 
@@ -41,7 +41,7 @@ function mergeKey({ result }: StagedScope, own: string): string {
   return `${result.parents.join(" ")} ${oneLine(own)}`;
 }
 
-/** prepare-commit-msg has usually saved the merge's key. If it has not, git's message is unedited and gives that key. */
+/** Saves a refused merge's message. If prepare-commit-msg saved no key, git's message is unedited and yields it. */
 export function keepMessage(repository: Repository, scope: StagedScope, { text, bytes }: RawMessage): void {
   const merge = readKept(repository)?.merge ?? mergeKey(scope, readGitsMessage(repository));
   writeFile(keptFile(repository), JSON.stringify({ merge, message: text, source: bytes.toString("base64") }));
@@ -62,8 +62,8 @@ function addedLines(current: string, own: string): string[] {
 }
 
 /**
- * Starts an attempt at a merge commit, and gives the message to start from: the one that was refused, if git is
- * offering its own again. A `Ledger:` line that was just added takes the place of the refused one.
+ * The message to start a merge commit with: the one that was refused last time, if git is offering its default again. A
+ * `Ledger:` line that was just added replaces the refused one.
  */
 export function resumeMessage(
   repository: Repository,

@@ -20,13 +20,13 @@ function noteFile({ repository }: Project): string {
   return join(repository.stateDir, "merge-drafts");
 }
 
-/** The blob of each entry, by its ID. */
+/** Reads the saved drafts, as a map from entry ID to blob id. */
 function readNote(project: Project): Map<string, string> {
   const lines = (readText(noteFile(project)) ?? "").matchAll(NOTED_LINE);
   return new Map([...lines].map(([, id = "", objectId = ""]) => [id, objectId]));
 }
 
-/** Notes the entries among these paths, which have just been staged, if a merge is in progress. */
+/** During a merge, records the blob ids of the entries among these newly staged paths. */
 export async function noteMergeDrafts(project: Project, paths: readonly string[]): Promise<void> {
   const { repository, policy } = project;
   const folder = `${policy.ledger.dir}/`;
@@ -40,7 +40,7 @@ export async function noteMergeDrafts(project: Project, paths: readonly string[]
   writeFile(noteFile(project), [...blobs].map((pair) => `${pair.join(" ")}\n`).join(""));
 }
 
-/** The entries that were written during a merge, are no longer staged, and that git still holds. */
+/** Entries that were written during a merge and are no longer staged, but whose blobs git still has. */
 export async function findDiscardedDrafts(project: Project): Promise<(EntryFile & { id: string; title: string })[]> {
   const { repository, policy } = project;
   const { dir } = policy.ledger;

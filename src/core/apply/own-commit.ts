@@ -10,11 +10,11 @@ import type { Policy } from "../model/config/schema.ts";
 import type { Project } from "../store/project.ts";
 import { RepoReader } from "../store/repo-reader.ts";
 import { saveRetry } from "./commit-retry.ts";
-/** A commit that one of our commands means to make. */
+/** A commit that one of our commands is about to make. */
 export interface OwnCommit {
-  /** As git will store it. */
+  /** The final message, as git will store it. */
   message: string;
-  /** The only paths that the commit takes. Undefined concludes the merge in progress, with all that is staged. */
+  /** Commit only these paths. If undefined, conclude the merge in progress with everything staged. */
   only?: readonly string[];
   stripsComments?: boolean;
 }
@@ -27,7 +27,7 @@ export interface CommitReport {
   isMerge: boolean;
 }
 
-/** Judges a commit, and makes it if it passes. Git may run no hooks here, so they are not relied on. */
+/** Judges a commit, and makes it if it passes. The hooks may not be installed, so this doesn't rely on them. */
 export async function judgeAndCommit(
   { repository, agents }: Project,
   { message, only, stripsComments = false }: OwnCommit,

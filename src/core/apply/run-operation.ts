@@ -21,25 +21,25 @@ import { refuseSecrets } from "./refuse-secrets.ts";
 export interface StagingPlan {
   write: Edits;
   stage: Edits;
-  /** Stored files to put back byte for byte, by path, and the files that they replace. */
+  /** Blobs to check out byte for byte, by path, and the files to remove in their place. */
   checkOut?: { blobs: ReadonlyMap<string, string>; gone: readonly string[] };
 }
 
-/** What an operation would do, and what there is to say of it. Planning changes no file of the project. */
+/** An operation's planned changes and its result. Planning changes no project file. */
 export type Planned<Result> = StagingPlan & { result: Result };
 
 export function writtenAndStaged(edits: Edits = new Map()): StagingPlan {
   return { write: edits, stage: edits };
 }
 
-/** Where nothing can be staged, what is saved is what will be staged, so the derived files follow from that. */
+/** Treats the working tree as the index, so that derived files can be built when nothing can be staged. */
 class UnstagedReader extends RepoReader {
   override async loadStaged(): Promise<Snapshot> {
     return this.workingTree;
   }
 }
 
-/** Where git's folder is read-only, as in Codex's sandbox: it writes without staging, or names all that is read-only. */
+/** For a read-only git folder, as in Codex's sandbox: writes without staging, or throws and names what is read-only. */
 async function runUnstaged<Result>(
   project: Project,
   plan: (project: Project) => Promise<Planned<Result>>,
@@ -59,14 +59,14 @@ async function runUnstaged<Result>(
   });
 }
 
-/** Gives the project read anew, since its files may have changed. The caller holds the lock. */
+/** Undoes a killed run, and returns the project with a fresh reader. The caller holds the lock. */
 async function undoKilled(project: Project, note: UndoNote): Promise<Project> {
   const { repository } = project;
   await undoKilledEdits(repository.root, note, (paths) => isAnyStaged(repository, paths));
   return { ...project, reader: new RepoReader(repository) };
 }
 
-/** For an operation that reads the project before it calls `runOperation` with this same `request`. */
+/** Undoes a killed run early, for an operation that reads the project before calling `runOperation` with `request`. */
 export async function undoKilledRun(project: Project, request: unknown): Promise<Project> {
   const note = { stateDir: project.repository.stateDir, request };
   return wasKilled(note) && !isReadOnly(note.stateDir)
@@ -75,8 +75,8 @@ export async function undoKilledRun(project: Project, request: unknown): Promise
 }
 
 /**
- * The one applier: it takes the lock, plans, refuses a new secret, writes and stages. If staging fails, the files go back to what they were.
- * If it is killed, they go back when the same request comes again.
+ * Runs an operation that changes files: takes the lock, plans, refuses new secrets, writes and stages. If staging
+ * fails, the files are restored. If the process is killed, they are restored when the same request is next made.
  */
 export async function runOperation<Input, Result>(
   project: Project,
@@ -112,7 +112,7 @@ export async function runOperation<Input, Result>(
   });
 }
 
-/** This stops accidents. The real boundary is review by code owners. */
+/** Throws if a coding agent is running this. That only prevents accidents; the real boundary is code owners' review. */
 export function requirePerson({ agents }: Project, action: string, otherWay = ""): void {
   const sign = agents.findSign();
   if (sign)
@@ -122,7 +122,7 @@ export function requirePerson({ agents }: Project, action: string, otherWay = ""
     );
 }
 
-/** Whether whoever runs this may change what binds. */
+/** Whether the caller may change rules, roles, packs or the config: a person, or an agent under `agents.mayDecide`. */
 export function mayDecide({ agents, policy }: Project): boolean {
   return policy.agents.mayDecide || !agents.findSign();
 }

@@ -27,7 +27,7 @@ export function textVersion(text: string): string {
   return `v${checksum(unixText(text)).slice(0, 12)}`;
 }
 
-/** Refuses a fault that a commit would be refused for, such as a failing sample. One that the file had may stay. */
+/** Throws on a guard problem that would fail a commit, such as a failing sample. Existing problems are allowed. */
 function requireSoundGuards(rule: AgentDocument, earlier: AgentDocument | undefined): void {
   const causesIn = (one?: AgentDocument): string[] =>
     [...guardProblems(one?.guards ?? []), ...(one?.unread ?? [])].map(({ cause }) => cause);
@@ -42,7 +42,7 @@ export interface RuleText {
   text: string;
 }
 
-/** The edits that make a rule count: its file, and its project's flag. */
+/** The edits that put a rule in force: its file, and `has_rules: true` in its project's file. */
 export function planRuleFiles(
   { repository: { root } }: Project,
   book: Rulebook,
@@ -73,7 +73,7 @@ export function planRuleFiles(
   ]);
 }
 
-/** The same rule as a proposal, which notes where it is meant to go and which text it would replace. */
+/** The edits that save a rule as a proposal, which records its project and the version of the rule that it amends. */
 export function planProposalFile({ repository: { root } }: Project, { folder, name, text }: RuleText): Edits {
   const path = `${AGENTS_DIR}/proposals/${name}.md`;
   if (readStat(join(root, path)))
@@ -88,21 +88,21 @@ export function planProposalFile({ repository: { root } }: Project, { folder, na
   return new Map([[path, proposed]]);
 }
 
-/** Only a person makes a requirement, so under an agent that may not decide, a rule becomes a proposal. */
+/** Saves a rule, or a proposal if a coding agent is running this and may not change rules. */
 export function planRuleOrProposal(project: Project, book: Rulebook, rule: RuleText): Edits {
   const edits = planRuleFiles(project, book, rule);
   return mayDecide(project) ? edits : planProposalFile(project, rule);
 }
 
 export interface SavedDocument {
-  /** From the top of the repository. */
+  /** Relative to the repository root. */
   path: string;
   isRemoved: boolean;
-  /** What the user should know beside it. */
+  /** Notes to print with the result. */
   notes: string[];
 }
 
-/** Writes and stages documents, with what is derived from them. The first edit is the one to tell of. */
+/** Plans to write and stage documents and their derived files. The result describes the first edit. */
 export async function planDocuments(
   project: Project,
   edits: Edits,

@@ -35,7 +35,7 @@ function freshId(prefix: string, taken: ReadonlySet<string>): string {
   }
 }
 
-/** Refuses a text that a commit would be refused for. `path` is relative to the ledger folder. */
+/** Parses a draft, and throws if a commit would be refused for it. `path` is relative to the ledger folder. */
 export function requireValidDraft(path: string, text: string, name = "That"): Entry {
   const refusal = ({ cause }: Problem): Error => usageError(`${name} would not be a valid entry: ${cause}`);
   const parsed = readEntry(path, text);
@@ -75,7 +75,7 @@ export async function prepareEntries(
     if (missing) throw unknownEntry(project, missing, taken);
     const entry = entryOf(draft, draft.id ?? freshId(ledger.prefix, taken), isoDay(new Date()));
     taken.add(entry.id);
-    // A file's name is printed and logged everywhere.
+    // Keep secrets out of the file name, which gets printed and logged everywhere.
     const [path, text] = [entryPath({ ...entry, title: withoutSecrets(entry.title) }), writeEntry(entry)];
     files.set(`${ledger.dir}/${path}`, text);
     return { ...requireValidDraft(path, text, draft.id), path };
@@ -84,7 +84,7 @@ export async function prepareEntries(
   return { entries, files };
 }
 
-/** Writes and stages the files of new entries, with the edits to rules that go with them and all that is derived. */
+/** Plans to write and stage new entries, any rule edits that go with them, and the derived files. */
 export async function planEntryFiles(
   project: Project,
   files: Edits,

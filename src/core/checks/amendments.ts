@@ -7,13 +7,13 @@ import { FRONT_MATTER, isInvariant, type Kernel, readKernel } from "../model/ker
 import type { Change, KernelFileChange } from "./change.ts";
 import { isChanged, mapSides } from "./sides.ts";
 
-/** A real change to one kernel file, or a loosening of the guard. */
+/** A change to one kernel file beyond formatting, or a config change that loosens its protection. */
 export interface Amendment {
   act: string;
   path: string;
   line: number;
   invariants: string[];
-  /** The file whose MAJOR must rise. */
+  /** The file whose major version must be raised, if any. */
   needsMajor: KernelFileChange | undefined;
   undoFrom: { commit: string; path: string } | undefined;
 }

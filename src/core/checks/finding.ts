@@ -16,7 +16,7 @@ export function excused(finding: Finding, excuse: string): Finding {
   return { ...finding, severity: "warning", excuse };
 }
 
-/** Whether two findings tell of one fault, though different gates found them. */
+/** Whether two findings describe the same fault, even if different gates found them. */
 export function isSameFault(a: Finding, b: Finding): boolean {
   return a.code === b.code && (a.id ?? a.path ?? a.commit) === (b.id ?? b.path ?? b.commit);
 }

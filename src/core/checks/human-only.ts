@@ -27,8 +27,8 @@ const DECISIONS: Record<AgentDecision["kind"], string> = {
 };
 
 /**
- * A `Ledger-Allow:` line also excuses later commits and commands, when nothing shows who wrote it. One that is refused
- * beside its violation is left out.
+ * The `Ledger-Allow:` values that an agent wrote. They must be refused now: later, nothing shows who wrote them, and
+ * they would excuse other commits. Values already reported with a violation are left out.
  */
 function agentAllowances(change: Change): string[] {
   const own = change.enforcement.allowances.filter(({ isByAgent }) => isByAgent).map(({ value }) => value);

@@ -10,16 +10,16 @@ import { type FixContext, restoreCommand, short, type Words } from "./wording/wo
 
 /** A change to the kernel, or a loosening of the config, which an RFC must cover. */
 interface AmendmentFacts {
-  /** In words, such as "changes I3". */
+  /** What the change does, in words, such as "changes I3". */
   acts: string[];
   invariants: string[];
   nextRfcNumber: number;
-  /** The versions to check out to undo it. */
+  /** The versions to check out to undo the change. */
   undo: { commit: string; paths: string[] }[];
 }
 
 export interface PlacedCitation extends Citation {
-  /** In a pull request, the button that lands no message with this marker. "rebase" stands for a fast-forward too. */
+  /** The pull request button that would drop the message with this `RFC:` line. "rebase" includes a fast-forward. */
   lostBy?: "squash" | "rebase";
 }
 
@@ -212,7 +212,7 @@ export const kernelAmended: Check<KernelFault> = {
       words: (finding, context) => ({
         message: `RFC ${rfcLabel(finding.rfc)} is spent: ${finding.spentBy ? `${short(finding.spentBy)} changed the kernel with it` : "it is already implemented"}. Each change needs its own.`,
         ...newRfc(finding, context),
-        // The spent marker has to go, which no added line can do.
+        // The used RFC's line must be removed, which adding a trailer can't do.
         trailer: undefined,
         editsMessage: true,
         advice: [

@@ -13,7 +13,7 @@ import type { Check, Found } from "./check.ts";
 
 interface PathCaseFault {
   code: "path-case";
-  /** The guarded file or folder that it would be checked out as. */
+  /** The protected file or folder that the path collides with. */
   place: string;
 }
 

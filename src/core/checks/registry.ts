@@ -54,7 +54,7 @@ export function traitsOf({ code }: Pick<Finding, "code">): CodeTraits<Finding> {
   return (codes as Record<FindingCode, CodeTraits<Finding>>)[code];
 }
 
-/** The globs of all the paths that the checks watch. `rules` are the enforced ones. */
+/** The globs of all the paths that the checks watch. `rules` are the enforced rules. */
 export function watchedGlobs(policy: Policy, rules: readonly AgentDocument[], checks = checksFor(false)): string[] {
   return unique(checks.flatMap(({ watches }) => watches.paths?.(policy, rules) ?? []));
 }

@@ -12,26 +12,26 @@ export function isOfRelease(path: string): boolean {
 /** A release's folder that the change adds or edits. */
 export interface ReleaseChange {
   version: string;
-  /** The files that this change makes differ from the manifest, relative to the folder. Older damage is left out. */
+  /** The files that this change makes differ from the manifest, relative to the folder. Older damage is ignored. */
   damage: string[];
-  /** Another manifest has landed under this version. */
+  /** A different manifest has already landed under this version. */
   isReplaced: boolean;
-  /** It is newer than we are, and has no manifest that we can read. */
+  /** The release is newer than this one, and we can't read its manifest. */
   isUnknownFormat: boolean;
-  /** A landed commit to take the folder from. */
+  /** A landed commit to restore the folder from. */
   source: string | undefined;
 }
 
-/** "unproven" is a launcher whose release is too damaged to say what it should be. */
+/** "true" means unmodified. "unproven" means that the release is too damaged to check the launcher against. */
 export type LauncherState = "true" | "altered" | "crlf" | "deleted" | "no-release" | "unproven";
 
 /** A launcher that the change touches, or whose release it deletes. */
 export interface LauncherChange {
   path: string;
-  /** The release that it should run. */
+  /** The release that the launcher should run. */
   version: string;
   state: LauncherState;
-  /** A landed commit to take it from, or under "no-release" its release. */
+  /** A landed commit to restore the launcher from; for "no-release", to restore the release from. */
   source: string | undefined;
 }
 
@@ -61,7 +61,7 @@ function run({ releases, launchers }: ReleaseFacts): Found<ReleaseFault>[] {
   const ofReleases = releases.flatMap(releaseFindings);
   const ofLaunchers: Found<ReleaseFault>[] = [];
   for (const { path, version, state, source } of launchers) {
-    // Both launchers suffer from one fault of their release, and it is told once.
+    // A fault in a release affects both launchers, so report it only once.
     const isTold = [...ofReleases, ...ofLaunchers].some((finding) => finding.version === version);
     if (state === "true" || (isTold && (state === "no-release" || state === "unproven"))) continue;
     const place = state === "no-release" && source ? `${RELEASES_PATH}/${version}/SHA256SUMS` : path;
@@ -70,7 +70,7 @@ function run({ releases, launchers }: ReleaseFacts): Found<ReleaseFault>[] {
   return [...ofReleases, ...ofLaunchers];
 }
 
-/** "git restore" also removes the files that don't belong. `commands` are for what has never landed. */
+/** Restores `path` from `source`, which also removes stray files. If it never landed, runs `commands` instead. */
 function repairOf(path: string, source: string | undefined, commands: string[], context: FixContext): FileRepair {
   return {
     commands: source

@@ -20,7 +20,7 @@ export function runCheck(check: AnyCheck, change: Change): Finding[] {
   return check.run?.(narrowed) ?? [];
 }
 
-/** `run` lets the caller time each check. */
+/** Runs every check on a change. Pass `run` to wrap each one, for example to time it. */
 export function runChecks(change: Change, run = runCheck): Finding[] {
   return inMode(
     change.policy,

@@ -1,10 +1,10 @@
-/** One thing as each side of a change holds it. */
+/** One value, such as a file's text, as it is on each side of a change. */
 export interface Sides<T> {
   result: T;
   target: T;
-  /** In each newest landed ancestor of the result. */
+  /** The value in each of the result's newest landed ancestors. */
   bases: T[];
-  /** Where several bases parted. */
+  /** The value at the merge base of the bases, if there are several. */
   fork?: { value: T };
 }
 
@@ -23,7 +23,7 @@ export function isChanged<T>({ result, target, bases, fork }: Sides<T>, same: (a
   if (same(result, target)) return false;
   const agreeing = bases.filter((base) => same(result, base)).length;
   if (agreeing === 0) return true;
-  // A base that merely lags behind another is no excuse for undoing what the other landed.
+  // Matching a base that still has the fork's old value is no excuse for undoing what another base landed.
   return fork !== undefined && agreeing < bases.length && same(result, fork.value);
 }
 

@@ -19,7 +19,10 @@ export interface Judgement {
   fixes: FixContext;
 }
 
-/** Judges what is staged, or a range. It takes no project, so that an invalid config is a finding and a bare repository will do. */
+/**
+ * Judges what is staged, or a range. Takes a `Repository` and not a `Project`, so that it works in a bare repository
+ * and reports an invalid config as a finding.
+ */
 export async function checkChange(
   repository: Repository,
   { range, message }: CheckInput,

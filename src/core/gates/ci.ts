@@ -13,7 +13,7 @@ import { idOrNone, type JudgedUpdate, judgePush } from "./push.ts";
 import { queueScope, rangeScope } from "./range.ts";
 
 interface CiRange {
-  /** The commits that the event gives for the target, best first. They may be older than its tip. */
+  /** Candidates for the target commit from the CI event, best first. They may be older than the target's tip. */
   bases: string[];
   /** The target's name. */
   branch: string | undefined;
@@ -27,7 +27,7 @@ interface CiRequest extends CiRange {
   title: string;
   body: string;
   author?: Author;
-  /** Set where the forge gave only the start of the body: what to tell its author. */
+  /** Set if the forge truncated the body: the advice for its author. */
   cutOff?: string;
 }
 
@@ -37,7 +37,7 @@ export type CiEvent =
   | (CiRange & { kind: "queue" })
   | { kind: "push"; ref: string; before?: string; after?: string; defaultBranch?: string };
 
-/** The job's clone is made after the push, so the branches as they were have to be worked out. */
+/** Judges a push in CI. The job clones after the push, so the branches' earlier state must be reconstructed. */
 async function judgePushEvent(reader: RepoReader, event: CiEvent & { kind: "push" }): Promise<JudgedUpdate[]> {
   const update = { ref: event.ref, before: idOrNone(event.before), after: idOrNone(event.after) };
   const { all, defaults } = await reader.branches();
@@ -54,7 +54,7 @@ async function judgePushEvent(reader: RepoReader, event: CiEvent & { kind: "push
   return judgePush(reader, receiver, [update]);
 }
 
-/** In a fork, only the target project's branches have landed, or say what is protected. */
+/** For a job in a fork: sees only the upstream project's branches, which decide what has landed and is protected. */
 class UpstreamReader extends RepoReader {
   constructor(
     repository: Repository,
@@ -85,8 +85,8 @@ async function findTargetTip(reader: RepoReader, { branch, upstream }: CiRange):
 }
 
 /**
- * A request is judged against its target's newest tip, whose rules the event's own base may lack. A tip that holds the
- * head, as on a re-run after the merge, would leave nothing to judge. A queue's base is exactly what it lands on.
+ * The commit to judge against. A pull request uses its target's newest tip, whose rules the event's base may lack,
+ * unless that tip already contains the head, as on a re-run after the merge. A merge queue uses the event's base.
  */
 async function chooseBase(reader: RepoReader, event: CiEvent & CiRange, head: string): Promise<string> {
   const { repository } = reader;
@@ -99,7 +99,7 @@ async function chooseBase(reader: RepoReader, event: CiEvent & CiRange, head: st
   return given ?? resolveRevision(repository, event.bases.at(-1) ?? `refs/remotes/origin/${event.branch}`);
 }
 
-/** A line that the cut falls in is not in view: "Ledger: INC-A" may be the start of a longer ID, or of a list. */
+/** The body's fields, without one that truncation may have cut: "Ledger: INC-A" may be the start of a longer value. */
 function fieldsInView({ body, cutOff }: CiRequest): MessageField[] {
   const fields = fieldsOf(body, { hasSubject: false });
   if (cutOff === undefined) return fields;
@@ -107,7 +107,7 @@ function fieldsInView({ body, cutOff }: CiRequest): MessageField[] {
   return fields.filter(({ to, value }) => to < (value.endsWith(",") ? last - 1 : last));
 }
 
-/** Undefined where the history that the event names is not governed. */
+/** Judges a CI event. Undefined if its history has never had a config. */
 export async function judgeCiEvent(
   cloneReader: RepoReader,
   event: CiEvent,

@@ -6,7 +6,7 @@ import { protectedAmong, readProtection } from "../store/protected-branches.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import type { StagedScope } from "./staged.ts";
 
-/** Those of the IDs that a protected branch holds. */
+/** The given IDs that a protected branch holds. */
 export async function knownLanded(reader: RepoReader, policy: Policy, ids: readonly string[]): Promise<Set<string>> {
   const { all } = await reader.branches();
   const landed = new Set<string>();
@@ -19,11 +19,11 @@ export async function knownLanded(reader: RepoReader, policy: Policy, ids: reado
 
 export interface Landing {
   ids: string[];
-  /** It brings in only what has landed, and the policy lets the hook say so. */
+  /** The merge brings in only landed commits, and `merges.sync` is "auto". */
   isSync: boolean;
 }
 
-/** What the merge or squash in progress lands. */
+/** The entries that the merge or squash in progress lands. */
 export async function landingOf(reader: RepoReader, scope: StagedScope): Promise<Landing | undefined> {
   const context = await loadChangeContext(reader, scope);
   if (!context) return undefined;

@@ -21,7 +21,7 @@ import {
 import type { RepoReader } from "../store/repo-reader.ts";
 import { judgeLanding } from "./audit-preview.ts";
 
-/** Undefined stands for git's id of zeros: a ref that is created, or deleted. */
+/** One pushed ref. `before` is undefined if the ref is created, and `after` if it is deleted. */
 export interface RefUpdate {
   ref: string;
   before: string | undefined;
@@ -31,11 +31,11 @@ export interface RefUpdate {
 /** The repository that is pushed to, before the push. */
 export interface Receiver {
   branches: Branch[];
-  /** The project's branches on its other remotes, of which the receiver may be a fork. A server knows of none. */
+  /** The project's branches on other remotes, since the receiver may be a fork. Not set on a server. */
   upstream?: Branch[];
-  /** The names that its default branch may have, likeliest first. */
+  /** Possible names of the receiver's default branch, likeliest first. */
   defaultNames: string[];
-  /** How to get a commit that it has and we lack. */
+  /** The command that fetches a commit which the receiver has and we lack. */
   fetch: (commit: string) => string;
 }
 
@@ -51,14 +51,14 @@ export function idOrNone(id: string | undefined): string | undefined {
   return id === undefined || /^0*$/.test(id) ? undefined : id;
 }
 
-/** A remote, or a bare address, as this clone last saw it. */
+/** The receiver of a push to a remote or a URL, as this clone last saw it. */
 export function receiverOf(known: Branches, remote: string): Receiver {
   const ofProject = known.all.filter((branch) => branch.remote !== undefined);
-  // A bare address has no remote-tracking branches of its own, so the project's stand in.
+  // A URL has no remote-tracking branches of its own, so use the project's.
   const isAddress = /[/:\\]|^\./.test(remote);
   return {
     branches: isAddress ? ofProject : branchesOfRemote(known, remote),
-    // What only a fork holds must still be judged on its way to "upstream".
+    // Commits that only a fork has must still be judged when they are pushed to "upstream".
     upstream: remote === "upstream" ? [] : ofProject.filter((branch) => branch.remote !== remote),
     defaultNames: known.defaults.map(({ name }) => name),
     fetch: () => `git fetch ${shellWord(remote)}`,
@@ -106,7 +106,7 @@ async function pushScope(
     tips,
   );
   if (isAhead) {
-    // A fork that is behind is judged as if it had first caught up with what the push holds of the project's branch.
+    // If a fork is behind, judge the push as if the fork had first caught up with the project's branch.
     const target = range.bases.includes(before) ? before : await findBaseAbove(repository, range.bases, before);
     return { ...scope, ...landing, target, isForced: false, range };
   }
@@ -122,8 +122,8 @@ async function findBaseAbove(repository: Repository, bases: readonly string[], c
 }
 
 /**
- * A force push is compared with the old tip alone, so that it shows what the receiver loses. Where it resets a fork to
- * the project's branch, what that branch did since the two parted has landed, and is left out.
+ * Drops findings that the upstream branch caused. A force push is compared with the old tip alone, to show what the
+ * receiver loses. If it resets a fork to the project's branch, that branch's own changes have already landed.
  */
 async function withoutUpstreamFaults(reader: RepoReader, verdict: Verdict, upstream: Branch[]): Promise<Verdict> {
   const { scope } = verdict.context;
@@ -173,7 +173,7 @@ async function judgeDeletion(
   return [{ update, policy, findings: await Promise.all(findings), verdict: undefined }];
 }
 
-/** Judges every ref of one push against what the receiver held before it. Refs of ungoverned history are left out. */
+/** Judges every ref of a push against the receiver's state before it. Refs that never had a config are skipped. */
 export async function judgePush(
   reader: RepoReader,
   receiver: Receiver,
@@ -188,7 +188,7 @@ export async function judgePush(
     updates.map(async ({ before: id }) => (id === undefined || (await findCommit(repository, id)) ? [] : [id])),
   );
   const isUnseen = ({ commit }: Branch): boolean => unseen.flat().includes(commit);
-  // Where the receiver has moved on, what we last saw of it still says which branches are protected.
+  // If the receiver has commits that we lack, decide what is protected from what we last fetched.
   const seen = [...before.filter((branch) => !isUnseen(branch)), ...receiver.branches];
   const defaultsAmong = (branches: readonly Branch[]): Branch[] =>
     receiver.defaultNames.flatMap((name) => branches.find((branch) => branch.name === name) ?? []);
@@ -216,7 +216,7 @@ export async function judgePush(
       update.before !== undefined &&
       isProtected(patterns, branchOfRef(update.ref) ?? "")
     ) {
-      // Where this deletion finishes a rename, the new default branch is what holds the entries.
+      // If this deletion completes a rename, the new default branch holds the entries.
       const left = withTips(before, updates, "after");
       const after = await withDefaultBranch(reader, patterns, left, defaultsAmong(left));
       judged.push(...(await judgeDeletion(reader, update, update.before, protectedAmong(left, after.patterns))));
@@ -227,7 +227,7 @@ export async function judgePush(
       const verdict = whole && (await withoutUpstreamFaults(reader, whole, sameBranch));
       if (verdict) judged.push({ update, policy: verdict.change.policy, findings: verdict.findings, verdict });
     } else if (update.after !== undefined) {
-      // A tag may name a tree or a blob, and then there is nothing to judge. A missing object is another matter.
+      // A tag may point to a tree or a blob, which needs no judging. This read throws only if the object is missing.
       await repository.objects.read(update.after);
     }
   }

@@ -26,7 +26,7 @@ function commandGuardsOf(rules: readonly AgentDocument[], policy: Policy | undef
   );
 }
 
-/** They are kept until a ref changes, so that most commands start no git process. */
+/** The command guards that have landed. Cached until a ref changes, so that most commands start no git process. */
 async function loadLandedGuards(reader: RepoReader): Promise<CommandGuard[]> {
   const { repository } = reader;
   const refs = await readRefsStamp(repository);
@@ -42,8 +42,8 @@ async function loadLandedGuards(reader: RepoReader): Promise<CommandGuard[]> {
 }
 
 /**
- * The guards on a coding agent's commands in the folder `here`: the saved ones, and the landed ones, which no edit in the
- * working tree lifts.
+ * The guards on a coding agent's commands in the folder `here`: the working tree's, plus the landed ones, so that
+ * editing a rule file can't lift a guard.
  */
 export async function loadCommandGuards(reader: RepoReader, policy: Policy, here: string): Promise<CommandGuard[]> {
   const [landed, saved] = await Promise.all([

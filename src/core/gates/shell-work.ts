@@ -18,7 +18,7 @@ export function harmsEntryOrKernel(finding: Finding): boolean {
   return isError(finding) && (about === "kernel" || (about === "entry" && stopsAgentEdit === true));
 }
 
-/** What the working tree, were it committed, would do to a landed entry or the kernel. */
+/** The errors about landed entries or the kernel that committing the working tree would cause. */
 export async function judgeUncommitted(reader: RepoReader, { ledger, kernel }: Policy): Promise<Finding[]> {
   const { repository } = reader;
   const roots = [ledger.dir, ...kernel.files, kernel.version, kernel.rfcs, CONFIG_PATH];
@@ -34,8 +34,8 @@ export async function judgeUncommitted(reader: RepoReader, { ledger, kernel }: P
 }
 
 /**
- * The errors in what was committed here since the refs stood at `start`, as a push of each branch that has moved would
- * meet them. What was only fetched is somebody else's. With `asAgent`, each commit is also judged as an agent's.
+ * Judges the commits made here since the refs were at `start`, as if each moved branch were pushed, and returns the
+ * errors. Fetched commits are ignored. With `asAgent`, each commit is also judged as a coding agent's.
  */
 export async function judgeCommittedSince(
   reader: RepoReader,

@@ -10,7 +10,7 @@ import type { RepoReader } from "../store/repo-reader.ts";
 
 export type StagedScope = Extract<Scope, { gate: "staged" }> & { merge: MergeState };
 
-/** Where the next commit stands, whatever it will hold. */
+/** The part of the next commit's scope that doesn't depend on its content: its parents, target and range. */
 export async function checkoutScope(
   reader: RepoReader,
   tree?: Promise<TreeId>,
@@ -23,7 +23,7 @@ export async function checkoutScope(
   const candidates = protectedAmong(branches.all, patterns);
   const lands = branches.current !== undefined && isProtected(patterns, branches.current);
   const own = candidates.filter(({ name }) => !lands || name === branches.current).map(({ commit }) => commit);
-  // A clone that has no protected branch can't tell drafts from landed entries, so it guards all that HEAD holds.
+  // Without a protected branch, drafts can't be told from landed entries, so treat everything in HEAD as landed.
   const { range, ...landing } = await readLandingRange(
     repository,
     parents,
@@ -32,7 +32,7 @@ export async function checkoutScope(
   );
   const nearest = lands ? undefined : await nearestProtected(reader, patterns, candidates, parents, range.bases);
   if (range.hitsShallowBoundary) {
-    // What lies at the clone's edge is taken as it is, so that work which needs no history can go on.
+    // Treat a shallow clone's boundary commits as landed, so that work which needs no history can go on.
     const edge = range.commits.filter((commit) => commit.parents.length === 0).map(({ id }) => id);
     range.bases.push(...edge);
     range.commits = range.commits.filter(({ id }) => !edge.includes(id));
@@ -40,7 +40,7 @@ export async function checkoutScope(
   return { gate: "staged", target: nearest ?? head?.id, range, ...landing, lands, missingBranch, merge, parents };
 }
 
-/** The gate of the hooks, and of `check` with no range: the staged index, never the working tree. */
+/** The scope for the commit hooks and for `check` without a range: the index, never the working tree. */
 export async function stagedScope(
   reader: RepoReader,
   message: Unwritten | undefined,

@@ -27,10 +27,10 @@ async function readVersionOf(
   return files.map(({ objectId }) => objectId).join();
 }
 
-/** Follows the result's version back through the change, to the commit that first had it. */
+/** Follows the faulty version back through the change, to the commit that introduced it. */
 async function findCulprit(context: ChangeContext, ancestry: Ancestry, finding: Finding): Promise<string | undefined> {
   const { reader, scope, trees } = context;
-  // A later commit may edit or rename the file, so a text guard's finding is followed back by what the guard says.
+  // A later commit may edit or rename the file, so trace a text guard's finding by re-running the guard.
   const isFollowedByText = finding.code === "rule-violated" && kindOfGuard(finding.guard).reads;
   const readState = async (tree: TreeId): Promise<string | boolean | undefined> =>
     isFollowedByText ? hasViolationIn(context, finding, tree) : readVersionOf(context, finding, tree);
@@ -50,7 +50,7 @@ async function findCulprit(context: ChangeContext, ancestry: Ancestry, finding: 
   return chooser;
 }
 
-/** Names the commit that did it, on each finding about the net change. */
+/** Sets `commit` on each finding that lacks it, to the commit at fault. */
 export async function blame(context: ChangeContext, findings: readonly Finding[]): Promise<Finding[]> {
   const needsBlame = (finding: Finding): boolean =>
     !Object.hasOwn(finding, "commit") && traitsOf(finding).about !== "message";

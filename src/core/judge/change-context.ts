@@ -9,7 +9,7 @@ import { findGoverningConfig, type GoverningConfig, invalidConfig, loadConfig } 
 import type { RepoReader } from "../store/repo-reader.ts";
 import { auditedTip, type Scope } from "./scope.ts";
 
-/** A scope with its trees and its policy: what each part of the builder starts from. */
+/** A scope with its trees and its policy: the input from which a `Change` is built. */
 export interface ChangeContext {
   reader: RepoReader;
   scope: Scope;
@@ -25,7 +25,7 @@ async function targetPolicy(reader: RepoReader, scope: Scope, tree: TreeId): Pro
   const own = valueOr(await reader.configIn(tree));
   if (own || target === undefined) return { policy: own, commit: target };
   if (scope.gate !== "history") return findGoverningConfig(reader, target);
-  // A step of the past looks back through the timeline, so that an audit starts no git process for it.
+  // For a past step, search the timeline, so that an audit starts no extra git process.
   for (const { commit } of await (await reader.timeline(scope.branchTip)).touches([CONFIG_PATH], target)) {
     const policy = valueOr(await reader.configIn(await reader.treeOf(commit)));
     if (policy) return { policy, commit };
@@ -48,7 +48,7 @@ export async function loadChangeContext(reader: RepoReader, scope: Scope): Promi
   const { target, result, range } = scope;
   reader.note(range.commits);
   const fork = range.bases.length > 1 ? { value: await mergeBase(reader.repository, range.bases) } : undefined;
-  // A history of its own, such as gh-pages, starts from nothing, and so has removed nothing.
+  // An unrelated history, such as gh-pages, is compared with the empty tree, so it removes nothing.
   const bases = range.bases.length > 0 ? range.bases : [undefined];
   const commits = { result: result.kind === "commit" ? result.id : undefined, target, bases, fork };
   const trees = await readSides<string | undefined, TreeId>(commits, (commit) => reader.treeOf(commit));
@@ -60,7 +60,7 @@ export async function loadChangeContext(reader: RepoReader, scope: Scope): Promi
   return { reader, scope, policy, policyCommit: governing.commit, isAdoption: !governing.policy, trees, ledgers };
 }
 
-/** The commit whose past decides what has rightly landed. */
+/** The commit whose history is searched for valid landed versions. */
 export function historyTip({ scope }: ChangeContext): string | undefined {
   return scope.target === undefined ? undefined : (auditedTip(scope) ?? scope.target);
 }

@@ -3,15 +3,15 @@ import { hiddenLines } from "./markdown/hidden-lines.ts";
 
 export type FieldKey = "ledger" | "ledger-for" | "ledger-waive" | "ledger-allow" | "rfc";
 
-/** A `Ledger…:` or `RFC:` line of a commit message, with the span of lines that it takes. */
+/** A `Ledger…:` or `RFC:` line of a commit message. `from` and `to` are the first and last line that it spans. */
 export interface MessageField {
   key: FieldKey;
   value: string;
   from: number;
   to: number;
-  /** It stands below a full line, so a wrap may have put it in column 0. */
+  /** The line above is full, so this may be wrapped prose that happens to start with the key. */
   mayBeProse?: true;
-  /** The lines below it that a wrap may have cut from it. */
+  /** The following lines, if a forge's wrapping may have split them off this field. */
   overflow?: string[];
 }
 
@@ -20,12 +20,12 @@ const ANY_FIELD = /^(?:ledger|rfc)[:-]/im;
 const SCISSORS = /^\S.{0,20} -{24} >8 -{24}$/;
 const LIST_CONTINUATION = /^\s*(?:[a-z][a-z\d]*-[a-z\d]+|\d+)(?:[\s,.(]|$)/i;
 
-/** Where a forge wraps a description that becomes a commit's message. */
+/** The width at which a forge wraps a pull request's description into a commit message. */
 const WRAP_WIDTH = 72;
 /** Bounds the work on a message that is one endless paragraph. */
 const MOST_OVERFLOW_LINES = 40;
 
-/** Whether a wrap could have made this break: the line fits, and would not with the next word. */
+/** Whether wrapping could have made this line break: the line fits the width, but not with the next word. */
 function mayBeWrapped(line = "", next = ""): boolean {
   const [width, nextWord] = [[...line.trimEnd()].length, /^\S+/.exec(next)?.[0]];
   const fits = width <= WRAP_WIDTH || !line.trim().includes(" ");
@@ -38,7 +38,7 @@ function overflowOf(lines: readonly string[], at: number): string[] {
   return lines.slice(at + 1, last + 1);
 }
 
-/** What a field's value was if a wrap cut it: with one more line, with two, and so on. */
+/** The values that a field may have had before wrapping: with one overflow line, with two, and so on. */
 export function longerValues({ value, overflow = [] }: MessageField): string[] {
   return overflow.map((_, at) => [value, ...overflow.slice(0, at + 1)].join(" ").split("<!--")[0]?.trim() ?? "");
 }
@@ -93,7 +93,7 @@ export function withoutFields(message: string, key: FieldKey): string {
   return lines.filter((line) => line !== undefined).join("\n");
 }
 
-/** Adds lines at the end of what the author wrote: above git's comments and the scissors. */
+/** Adds lines after the author's text, above git's comments and the scissors line. */
 export function withLines(message: string, added: readonly string[], commentPrefix = "#"): string {
   if (added.length === 0) return message;
   const lines = unixText(message).split("\n");

@@ -5,7 +5,7 @@ export function literalSource(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-/** A rule's pattern that matches this text. Curly quotes are escaped, since in a rule they look like a slip. */
+/** A rule pattern that matches this text literally. Curly quotes are escaped, so they don't look like a paste error. */
 export function escapePattern(text: string): string {
   return withEscapes(literalSource(text), /[‘’“”\uFFFD]/g);
 }

@@ -6,7 +6,7 @@ export function layoutOf(text: string): FormattingOptions {
   return { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: text.includes("\r\n") ? "\r\n" : "\n" };
 }
 
-/** jsonc-parser would lay out each whole line that an edit touches, and undo what the owner's formatter did there. */
+/** Sets a value in JSON text. jsonc-parser alone would reformat the rest of the line, undoing the user's layout. */
 export function withJsonValue(
   text: string,
   path: JSONPath,
@@ -16,7 +16,7 @@ export function withJsonValue(
   const formatted = applyEdits(text, modify(text, path, value, { formattingOptions }));
   const [edit] = modify(text, path, value, {});
   if (!edit || !/^\r?\n/.test(text.slice(edit.offset + edit.length))) return formatted;
-  // Formatting changes only white space, so the owner's part ends at the same visible character in both texts.
+  // Restore the user's text before the edit. Formatting changes only white space, so count the other characters.
   const owners = text.slice(0, edit.offset).trimEnd();
   const last = [...formatted.matchAll(/\S/g)][owners.replace(/\s/g, "").length - 1];
   return last ? owners + formatted.slice(last.index + 1) : formatted;

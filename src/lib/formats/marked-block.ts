@@ -3,7 +3,7 @@ import { usageError } from "../base/errors.ts";
 import { hiddenLines } from "./markdown/hidden-lines.ts";
 import { PARSE_OPTIONS } from "./yaml/fast-reader.ts";
 
-/** How a file writes comments. */
+/** The comment syntax of the file that holds our block. */
 export type CommentStyle = "hash" | "html";
 
 interface BlockRange {
@@ -17,7 +17,7 @@ function marks(style: CommentStyle): [string, string] {
     : ["<!-- >>> ledgerline -->", "<!-- <<< ledgerline -->"];
 }
 
-/** A block that a Markdown file only quotes, in a code fence, is the owner's text. */
+/** The offsets of the lines inside code fences. A block that a Markdown file merely quotes is not ours to edit. */
 function quotedLineStarts(text: string): Set<number> {
   const starts = new Set<number>();
   if (!/```|~~~/.test(text)) return starts;
@@ -56,7 +56,7 @@ export function blockContent(text: string, style: CommentStyle): string | undefi
   return found && text.slice(found.from, found.to).trimEnd().split(/\r?\n/).slice(1, -1).join("\n").trim();
 }
 
-/** Puts our block in a file that is the owner's: in place of the old one, or at `offset`, or at the end. */
+/** Puts our marked block into a user's file: in place of the old one, or at `offset`, or at the end. */
 export function withBlock(text: string, content: string, style: CommentStyle, offset?: number): string {
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
   const block = markedBlock(content, style).replaceAll("\n", lineEnd);

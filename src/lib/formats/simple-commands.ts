@@ -4,18 +4,18 @@ import { unlessTooDeep } from "../base/runaway.ts";
 
 /** One program with its arguments, as the shell would start it. */
 export interface SimpleCommand {
-  /** Without its folder, or `.exe`. */
+  /** The program's name, without its folder or `.exe`. */
   program: string;
   /** The program as it was typed. */
   typed: string;
   args: string[];
-  /** Each `NAME=value` that the line gives it. */
+  /** The `NAME=value` assignments that apply to this command. */
   variables: string[];
-  /** Each `cd` that leads to where it runs. */
+  /** The arguments of the `cd` commands that run before this one. */
   folders: string[];
-  /** It only starts the commands that follow it in the list, as `sudo` and `sh -c` do. */
+  /** True for a command like `sudo` or `sh -c`, which only starts the commands that follow it in the list. */
   isWrapper: boolean;
-  /** It sends output to a file. */
+  /** Whether output is redirected to a file. */
   writesFile: boolean;
 }
 
@@ -45,7 +45,7 @@ const WRAPPERS = new Map<string, RegExp | undefined>([
 const SHELLS = /^(?:ba|da|z|k)?sh$/;
 const ASSIGNMENT = /^\w+=/;
 const DEEPEST = 8;
-/** Each command holds all the words, variables and folders that lead to it, so these are counted. */
+/** Each command copies the words, variables and folders that lead to it, so these limits bound the work. */
 const MOST_WRAPPERS = 32;
 const MOST_SETTINGS = 1000;
 const TOO_INVOLVED = "this command line is too deeply nested, or too long, to be read. Split it up.";
@@ -119,7 +119,7 @@ function commandsOfScript(script: string, start: ShellState): SimpleCommand[] {
   return commands;
 }
 
-/** The script is parsed as Bash, so that a word in a quoted message or a here-document is not taken for a command. */
+/** Lists a script's commands. Parsing it as Bash keeps quoted text and here-documents from counting as commands. */
 export function simpleCommandsIn(script: string): SimpleCommand[] {
   const commands = unlessTooDeep(() => commandsOfScript(script, { exported: [], folders: [], depth: 0 }));
   if (!commands) throw usageError(TOO_INVOLVED);

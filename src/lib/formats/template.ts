@@ -4,7 +4,7 @@ export function filledIn(template: string, values: Values): string {
   return template.replace(/@(\w+)@/g, (slot, name: string) => values[name] ?? slot);
 }
 
-/** Prettier would wrap a `key: [a, b]` that the project's values made too long, and leaves a list of lines alone. */
+/** Fills in one line. A `key: [a, b]` that gets too long becomes a block list, which Prettier leaves alone. */
 function filledLine(line: string, values: Values): string {
   const filled = filledIn(line, values);
   const [, indent, key, items] = /^( *)(\w+): \[(.*)\]$/.exec(filled) ?? [];
@@ -13,7 +13,7 @@ function filledLine(line: string, values: Values): string {
   return [`${indent}${key}:`, ...lines].join("\n");
 }
 
-/** A release's template of a document, as a project gets it. */
+/** Fills in a document template with a project's values. */
 export function filledDocument(template: string, values: Values): string {
   return template.replace(/.+/g, (line) => filledLine(line, values));
 }

@@ -1,6 +1,6 @@
 const WIDTH = 80;
 
-/** JSON.stringify gives each item of a list a line, and Prettier joins a list of plain values that fits on one. */
+/** Matches a list of plain values. JSON.stringify puts each item on its own line; Prettier joins them if they fit. */
 const PLAIN_LIST = /^(.*)\[\n((?: *[^\s[\]{}].*(?<![[{])\n)+) *\](,?)$/gm;
 
 /** JSON as Prettier writes it by default, so that a project's format check accepts our files as they are. */

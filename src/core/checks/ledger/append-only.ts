@@ -26,7 +26,9 @@ type EntryEdited = {
 };
 type AppendOnlyFault = EntryEdited | EntryRemoved;
 
-/** Only an entry that this change adds can redact. Otherwise one redaction would leave its entry open for ever. */
+/**
+ * The IDs redacted by entries that this change adds. An old redaction doesn't count, or its target would stay editable.
+ */
 function redactedIds({ entries }: Change): Set<string> {
   const drafts = entries.filter((entry) => landedVersions(entry).length === 0 && !entry.lastValidVersion);
   const files = drafts.flatMap((entry) => entry.files.result);
@@ -40,7 +42,7 @@ function checkEntry(entry: EntryChange, redacted: Set<string>): Found<AppendOnly
   if (!landed || !isChanged(files, sameFiles)) return [];
   const [now] = files.result;
   if (!now) {
-    // The target may have renamed it since, and the change removes it under the name that it knew.
+    // Report the path that the change knew: the target may have renamed the file since.
     const path = (files.bases.flat()[0] ?? held?.[0])?.path;
     return [{ code: "entry-removed", severity: "error", id, path, from: lastValidVersion, byMerge: false }];
   }
@@ -95,7 +97,7 @@ function secretCount(files: readonly EntryFile[]): number {
   return files.flatMap(({ text = "" }) => matchSecrets(text)).length;
 }
 
-/** For an edit that takes a secret out, which restoring the entry would bring back. */
+/** The fix for an edit that removes a secret. The usual fix, restoring the entry, would bring the secret back. */
 function redactionFix(id: string | undefined, context: FixContext): Omit<Words, "message"> {
   const redo = redoCommand(context, id);
   if (redo)
@@ -106,7 +108,7 @@ function redactionFix(id: string | undefined, context: FixContext): Omit<Words, 
   const command = `${context.tool} add --title 'A secret was taken out of ${id}' --redacts ${id}`;
   const advice =
     "Your edit takes a secret out, which needs a new entry that redacts this one in the same change.\nThe history still holds the secret, so revoke it.";
-  // As a repair, it runs before the command that makes the refused commit again.
+  // During a commit, offer it as a repair, which runs before the command that retries the commit.
   return context.fixTarget.kind === "commit"
     ? { advice, repair: { commands: [command], paths: [], subject: `redact ${id}` } }
     : { advice, command };
@@ -152,7 +154,7 @@ function removalWords(finding: Found<EntryRemoved>, context: FixContext): Words 
 }
 
 export const appendOnly: Check<AppendOnlyFault> = {
-  // The config can move the ledger, and a merge can drop an entry that only its side had.
+  // The config is watched because it can move the ledger, and merges because they can drop one side's entry.
   watches: { paths: ({ ledger }) => [ledger.dir, CONFIG_PATH], messageKeys: ["merge"] },
   run,
   provesClean: ({ newEntries, keepsSides, commits }) =>

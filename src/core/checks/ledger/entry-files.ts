@@ -17,7 +17,7 @@ export function sameFile(a: EntryFile, b: EntryFile): boolean {
   return sameDocument(a.text, b.text);
 }
 
-/** Paths don't count: the ID is an entry's identity. */
+/** Whether two sets of an entry's files have the same content. Paths are ignored: the ID is the entry's identity. */
 export function sameFiles(a: readonly EntryFile[], b: readonly EntryFile[]): boolean {
   const within = (some: readonly EntryFile[], others: readonly EntryFile[]): boolean =>
     some.every((file) => others.some((other) => sameFile(file, other)));
@@ -28,7 +28,7 @@ export function landedVersions({ files }: EntryChange): EntryFile[][] {
   return [files.target, ...files.bases].filter((version) => version.length > 0);
 }
 
-/** Two branches each took the ID for an entry of their own. */
+/** Whether the change and its target each added a different entry with this ID. */
 export function takesTakenId({ files: { result, target, bases } }: EntryChange): boolean {
   return (
     bases.length > 0 &&

@@ -35,7 +35,7 @@ function checkEntryFile(
   const parsed = readEntryFile(file);
   if (!parsed.ok) return [{ ...about, ...parsed.problem }];
   const problem = newEntryProblem(file);
-  // A redaction need not also fix what the entry landed with.
+  // A redaction need not fix a problem that the entry already had when it landed.
   if (problem && !old.some(newEntryProblem)) return [{ ...about, ...problem }];
   const related = relatedIds(parsed.value);
   const lines = (file.text ?? "").toUpperCase().split("\n");
@@ -55,7 +55,9 @@ function checkEntry(entry: EntryChange): Found<EntryFault>[] {
     .flatMap((file) => checkEntryFile(file, entry.id, entry.danglingIds, old));
 }
 
-/** Earlier releases let a redaction that removes nothing land, and history can't be given the edit. */
+/**
+ * Refuses a new redaction that removes nothing. History is exempt: earlier releases allowed it, and it can't be fixed.
+ */
 function checkRedactions(change: Change): Found<EntryFault>[] {
   const drafts = change.entries.filter((entry) => landedVersions(entry).length === 0 && !entry.lastValidVersion);
   const isRewritten = (id: string): boolean =>

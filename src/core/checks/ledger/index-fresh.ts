@@ -4,7 +4,7 @@ import type { Policy } from "../../model/config/schema.ts";
 import type { IndexChange } from "../change.ts";
 import type { Check, Found } from "../check.ts";
 
-/** Its `line`, if it has one, is that of a conflict marker. */
+/** The finding's `line`, if set, is that of a conflict marker. */
 export type IndexFault = { code: "index-stale"; rows: string[]; isOurs: boolean; isLeftToProtected?: boolean };
 
 export const CONFLICT_IN_INDEX =
@@ -57,7 +57,7 @@ export const indexFresh: Check<IndexFault> = {
             commands: [...move, `${context.tool} index${isWorking ? "" : " --stage"}`],
             paths: isOurs ? [path] : [path, aside],
             subject: "refresh the index",
-            // On a topic branch no hook adds the agents' files, so the commit takes all that was staged.
+            // On a topic branch no hook adds the agents' files, so commit everything that was staged.
             commitsIndex: isLeftToProtected,
           },
         };

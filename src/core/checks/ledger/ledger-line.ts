@@ -15,7 +15,7 @@ type LineFault = Pick<JudgedMessage, "source" | "subject" | "isMerge"> & {
         code: "line-missing";
         isSync: boolean;
         isFromOtherBranch: boolean;
-        /** The hook adds this once it has refused a merge, so a merge that passes never pays for it. */
+        /** Added by the hook only after it has refused a merge, so that passing merges don't pay for the search. */
         evidence?: LandingEvidence;
       }
     | { code: "line-malformed"; cause: string; unrecorded?: string }
@@ -46,7 +46,7 @@ function checkMessage(message: JudgedMessage, change: Change): Found<LineFault>[
     const cause = "`new` works only while the hooks are making a merge or a squash commit";
     return [{ ...about, code: "line-malformed", cause, unrecorded: line.titles[0] }];
   }
-  // History doesn't show what had landed when a sync merge was made.
+  // Take a past merge's word that it was a sync: history doesn't show what had landed at the time.
   const claimsSync = source === "commit" && isMerge && line?.kind === "none" && line.isSync;
   const named = new Set([...cited, ...message.citedEarlier]);
   return [

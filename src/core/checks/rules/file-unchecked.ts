@@ -12,7 +12,7 @@ export interface UncheckedFault {
   limit: "file-size" | "line-length";
 }
 
-/** A guard that did not read a file has not passed it. */
+/** The finding for a file that a guard could not search in full. Such a file must not count as passing. */
 export function stoppedSearchFinding(stopped: StoppedSearch): Found<UncheckedFault | InvalidRuleFault> {
   const { rule, guard, path, line, limit } = stopped;
   const severity = guard.level === "warn" ? "warning" : "error";
@@ -39,7 +39,7 @@ function wordsOf({ rule, guard, limit, path = "" }: Found<UncheckedFault>): { me
   };
 }
 
-/** For a command whose answer would otherwise count the file as accepted. */
+/** The same finding as an error, for a command that would otherwise report the file as accepted. */
 export function uncheckedFailure(finding: Found<UncheckedFault>): Failure {
   const { message, advice } = wordsOf(finding);
   return cannotVerify(`${finding.path}: ${message}\n${advice}`);

@@ -8,7 +8,7 @@ import type { EnforcedChange } from "./enforced-change.ts";
 
 export type ExceptionFault = "not-taken" | "no-reason" | "by-agent";
 
-/** A violation, with the exception that excuses it, or the fault of one that does not. */
+/** A violation, with the exception that excuses it, or the reason why an attempted exception doesn't count. */
 export interface GuardOutcome {
   violation: Violation;
   exception?: GuardException;
@@ -67,7 +67,7 @@ function judgeGuards({ policy, enforcement }: GuardedChange): GuardOutcomes {
 
 const judged = new WeakMap<EnforcedChange, GuardOutcomes>();
 
-/** The check and the verdict both ask, and the patterns run once. */
+/** Runs the guards on a change. Memoized, since both the check and the verdict need the outcomes. */
 export function outcomesOf(change: GuardedChange): GuardOutcomes {
   if (change.enforcement.files.length === 0) return { outcomes: [], stopped: [] };
   const outcomes = judged.get(change.enforcement) ?? judgeGuards(change);

@@ -21,7 +21,7 @@ function auditTip({ entries, rules, hookTexts }: TipState): Found<UncitedFault>[
   return ids.length > 0 ? [{ code: "entry-uncited", severity: "warning", ids }] : [];
 }
 
-/** Only an audit asks this: a lesson may become a rule long after it lands. */
+/** Warns of active entries that no rule cites. Audit only, since a lesson may become a rule long after it lands. */
 export const lessonsCited: Check<UncitedFault> = {
   watches: {},
   auditTip,

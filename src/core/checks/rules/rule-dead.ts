@@ -43,7 +43,7 @@ export const ruleDead: Check<DeadPathFault> = {
   watches: {
     paths: (_, rules) => [
       `**/${AGENTS_DIR}/rules`,
-      // A project's name may not be safe inside a glob.
+      // Use "**/" for the project's folder, whose name may contain glob characters.
       ...namedFilesOf(rules).map(({ rule, glob }) => (rule.project === "" ? glob : `**/${glob}`)),
     ],
     deletions: true,

@@ -26,7 +26,7 @@ function invalidDocuments({ book }: RuleState): RulebookFinding[] {
       (problem): RulebookFinding => ({ code: "rule-invalid", severity: "error", path, ofGuard: true, ...problem }),
     ),
   );
-  // Skills and notes are shared with other tools, which may read looser YAML, and nothing in them binds.
+  // Only a rule in force gets an error. Skills and notes bind nobody, and other tools may accept looser YAML in them.
   const unread = book.documents.flatMap(({ path, kind, project, unread = [] }) =>
     unread.map((problem) => ({ path, kind, project, ...problem })),
   );
@@ -87,12 +87,12 @@ function ruleStateFindings(state: RuleState, policy: Policy): RulebookFinding[] 
 }
 
 function keysOf(finding: RulebookFinding): string[] {
-  // An old fault of one guard excuses no new one beside it, and stays old when its rule is renamed.
+  // Key a guard's fault by cause alone: it stays old if the rule is renamed, and doesn't hide a new fault beside it.
   if (finding.code === "rule-invalid" && finding.ofGuard) return [finding.cause];
-  // A rule's old fault excuses no other one, nor a repair that fails in a new way.
+  // Include the cause, so that an old fault in a rule doesn't hide a new one.
   if (finding.code === "rule-invalid" && finding.severity === "error") return [`${finding.path},${finding.cause}`];
   const key = [finding.code, finding.path, finding.id, finding.severity].join();
-  // A hand-written table in the index's place differs in every row, and that is one fault.
+  // A hand-written file in the index's place differs in every row, but counts as one fault.
   return finding.code === "index-stale" && finding.isOurs ? finding.rows.map((row) => `${key},${row}`) : [key];
 }
 

@@ -20,17 +20,17 @@ export interface ViolationFault {
   quoted?: string;
   movedFrom?: string;
   movedTo?: string;
-  /** The guard at the place where the change moves it, if the violation lies there. */
+  /** The rule as the change rewrites it, if the violation lies at the guard's new location. */
   movedRule?: AgentDocument;
-  /** Why a command's run says nothing about the code. */
+  /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
   /** The landed commit on which a failing command fails too. */
   alsoFailsOn?: string;
   /** The commit to put the file back from. */
   from?: string;
-  /** Why the exception that was written for it does not count. */
+  /** Why the exception written for this violation does not count. */
   exceptionFault?: ExceptionFault;
-  /** The change edits the rule, and the edited rule would accept it. The judge adds the way to land that edit. */
+  /** Set if the change also edits the rule so that it would pass. The judge adds how to land that edit first. */
   ruleEdit?: RuleEdit;
 }
 
@@ -93,14 +93,14 @@ function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Fou
   return findings.map((finding) => {
     const { severity, rule, path, line } = finding;
     if (severity !== "error" || after.has(meaningOf(rule)) || stillRefused.has(`${path}:${line}`)) return finding;
-    // The moved rule sees a frozen file as a new one, so it accepts the edit without meaning to.
+    // A moved rule sees an edited frozen file as a new one, so it would accept the edit by accident.
     if (finding.movedRule && finding.how === "edit") return finding;
     const removesRule = !rulesAfter.some((one) => one.path === rule.path);
     return { ...finding, ruleEdit: { paths: [rule.path, triggerIndexPath(rule.project)], removesRule } };
   });
 }
 
-/** An exception that lets a file's last required text go may leave a guard that keeps nothing. */
+/** Warns when an exception lets the last match of a required text be removed, so the guard protects nothing. */
 function emptiedGuards(
   { enforcement: { rulesAfter }, isHistory }: Change,
   outcomes: GuardOutcome[],
@@ -144,9 +144,9 @@ function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRul
   ];
 }
 
-/** A project's rule is watched as the project's whole folder, whose name may not be safe inside a glob. */
+/** The globs to watch for a rule. A project's rule watches the whole project, whose name may not be safe in a glob. */
 function globsOf(rule: AgentDocument): string[] {
-  // A guard of commands judges no file, and most have no paths, so it would make every path watched.
+  // Skip guards on commands. They judge no file, and most have no paths, so they would make every path watched.
   const guards = rule.guards.filter((guard) => kindOfGuard(guard).judge);
   if (rule.project !== "") return guards.length > 0 ? [rule.project] : [];
   const lists = guards.map((guard) => globsOfGuard(rule, guard));

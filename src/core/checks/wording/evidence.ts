@@ -29,11 +29,11 @@ export interface Suggestion {
   reason: string;
   paths: string[];
   date: string;
-  /** The start of an entry's story. It names the commit, so that the entry covers it. */
+  /** The start of the entry's body. It names the commit, which then counts as covered. */
   story: string;
 }
 
-/** What a change gives to think about, before its line is written. */
+/** Possible incidents in a change, and related earlier ones, shown to whoever must write its `Ledger:` line. */
 export interface LandingEvidence {
   suggestions: Suggestion[];
   earlierIncidents: { id: string; date: string; title: string }[];

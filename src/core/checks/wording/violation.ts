@@ -29,7 +29,7 @@ function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
     : `If it is right here, a person can excuse it with ${way}`;
 }
 
-/** What the guard alone can't know: its number, what else in its rule names the file, or that it keeps a test. */
+/** Extra advice that needs the whole rule: the guard's number, other mentions of the file, or that it keeps a test. */
 function keptTestAdvice({ rule, guard, how, path = "" }: Found<ViolationFault>, tool: string): string | undefined {
   if (how === "match-removed" && keptCodeOf(guard))
     return "If it is still there, it is switched off: by a comment around it, a skip, or .only on another test.";
@@ -91,7 +91,7 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
   });
   const message = `The rule ${ruleName(rule)} ${says}`;
   const ruleFirst = finding.ruleEdit && landRuleFirst(rule.name, finding.ruleEdit, context);
-  // Where a file can be put back, the fix to paste is never the removal of the rule that keeps it.
+  // If the file can be restored, never offer the removal of its rule as the fix to paste.
   if (ruleFirst && !(finding.ruleEdit?.removesRule && fix === "restore")) return { message, ...ruleFirst };
   const story = rule.from[0] && `What happened last time: ${tool} show ${rule.from[0]}`;
   const commitsIndex = fix === "unstage";

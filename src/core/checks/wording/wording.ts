@@ -3,18 +3,20 @@ export type FixTarget =
   | {
       kind: "commit";
       isMerge: boolean;
-      /** Makes the refused commit again, with its message. */
+      /** The command that retries the refused commit with its message. */
       retry: string;
-      /** The same, for when its `Ledger:` line is to be replaced. */
+      /** Like `retry`, but without the message's `Ledger:` line. */
       retryWithoutLine: string;
-      /** The last commit, where it is not pushed and could be redone: the entries that it added, and the command. */
+      /**
+       * Set if the last commit is unpushed and could be redone: the entries that it added, and the command to redo it.
+       */
       redo: { commit: string; ids: string[]; command: string } | undefined;
     }
   | {
       kind: "range";
       /** The old tip, where a force push would drop its commits. */
       dropped?: string;
-      /** A forge made the commits for its merge button, so once they are refused nobody has them. */
+      /** A forge's merge button made the commits, so nobody has them once they are refused. */
       isByButton?: boolean;
     }
   | { kind: "working" | "staged" | "audit" };
@@ -22,7 +24,7 @@ export type FixTarget =
 export interface FixContext {
   /** The command that runs Ledgerline, from the user's folder. */
   tool: string;
-  /** A path of the repository as one shell word, from the user's folder. */
+  /** Turns a repository path into one shell word, relative to the user's folder. */
   path: (path: string) => string;
   indexPath: string;
   fixTarget: FixTarget;
@@ -36,7 +38,7 @@ export interface FileRepair {
   restores?: string[];
   /** For the commit's subject, in lower case. */
   subject: string;
-  /** The working tree still has what the commit must lack, so the paths can't be named. */
+  /** Commit the whole index instead of naming `paths`, since the working tree has content that must stay out. */
   commitsIndex?: boolean;
 }
 
@@ -56,11 +58,11 @@ export interface Words {
   trailer?: Trailer;
   /** Another line that would do, offered after the fix. */
   otherwise?: { when: string; trailer: Trailer };
-  /** A line of the message has to go, so the commit is made again in the editor. */
+  /** A line must be removed from the message, so the retry opens the editor. */
   editsMessage?: boolean;
   /** A command that needs no commit after it. */
   command?: string;
-  /** Something has to be written by hand first, so no command can finish the job. */
+  /** The user must edit something first, so no command can complete the fix. */
   needsHands?: boolean;
 }
 

@@ -3,7 +3,7 @@ import { loadRfcs } from "../../store/load-rfcs.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { listSides } from "./agent-commit.ts";
 
-/** The RFCs that a coding agent's commit accepts. One that a side of its merge or squash had accepted is not its doing. */
+/** The RFCs that a coding agent's commit accepts, except those already accepted on a side of its merge or squash. */
 export async function readAgentAcceptances(context: ChangeContext): Promise<Rfc[]> {
   const { reader, scope, policy } = context;
   const { result } = scope;

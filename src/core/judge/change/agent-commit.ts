@@ -2,7 +2,7 @@ import { mergeState } from "../../../lib/git/worktree/merge-state.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type ChangedFile, changedFiles } from "./files.ts";
 
-/** The parents of the commit that is being made, and then what it squashes. */
+/** The parents of the commit being made, followed by the commits that it squashes. */
 export function listSides({ reader, scope: { result } }: ChangeContext): string[] {
   if (result.kind !== "pending") return [];
   const merge = result.isSquash ? mergeState(reader.repository) : undefined;

@@ -17,7 +17,7 @@ interface CodeSnippet {
   text: string;
 }
 
-/** A Markdown text as its prose, in which white space is free, and its code, in which it is not. */
+/** A Markdown text split into prose, where white space doesn't matter, and code, where it may. */
 interface ProseAndCode {
   prose: string;
   code: CodeSnippet[];
@@ -66,7 +66,7 @@ function splitProseAndCode(text: string): ProseAndCode | undefined {
   return { prose: normalizeSpace(prose.join("\0")).replace(CJK_WRAP, ""), code };
 }
 
-/** Whether two Markdown texts differ only in ways that can't change their meaning, as a formatter makes them differ. */
+/** Whether two Markdown texts differ only in formatting. */
 export function sameProse(a: string, b: string): boolean {
   const [one, other] = [unixText(a), unixText(b)];
   if (one === other) return true;
@@ -83,7 +83,7 @@ export function sameProse(a: string, b: string): boolean {
   );
 }
 
-/** A block scalar ends in a line end that the same text in quotes lacks. */
+/** Sorts keys and trims strings: a block scalar ends in a newline that the same text in quotes lacks. */
 function normalizeFields(value: YamlValue): unknown {
   if (typeof value === "string") return trimLines(value.normalize("NFC"));
   if (Array.isArray(value)) return value.map(normalizeFields);

@@ -1,6 +1,6 @@
 import { readYaml } from "../yaml/yaml.ts";
 
-/** The same data and the same comments, however a formatter has indented and quoted them. */
+/** Whether two YAML texts have the same data and comments, ignoring indentation and quoting. */
 export function sameYaml(a: string, b: string): boolean {
   const meaningOf = (text: string): string => JSON.stringify([readYaml(text), text.match(/(?<=^|\s)#.*\S/gm)]);
   return readYaml(a).ok && meaningOf(a) === meaningOf(b);

@@ -19,7 +19,7 @@ export const listField = z.pipe(
 );
 
 interface FieldOptions {
-  /** Spellings that are read as the key they plainly mean, so that a typo loses nothing. */
+  /** Alternative spellings of keys, so that a common typo doesn't lose the value. */
   aliases: Record<string, string>;
   /** Keys that hold a sentence, which " #" must not cut short. */
   prose: readonly string[];

@@ -35,7 +35,7 @@ function lineCount(text: string): number {
   return count;
 }
 
-/** Splits a file with gray-matter. `read` is its only engine: its own would run `---js` and turn IDs into numbers. */
+/** Splits a file with gray-matter. `read` replaces its engines, which would run `---js` and turn IDs into numbers. */
 function parseFile<T>(source: string, read: (yaml: string) => T): ParseResult<SplitDocument & { data?: T }> {
   if (source.length > LIMITS.documentBytes) return parseError("the file is over 1 MiB. Link to long logs instead.");
   if (source.includes("\0")) return parseError("the file is not text. Save it as UTF-8.");
@@ -46,7 +46,7 @@ function parseFile<T>(source: string, read: (yaml: string) => T): ParseResult<Sp
   const yamlLine = lineCount(whole.slice(0, whole.length - text.length)) + 1;
   if (!/^(?:ya?ml)?$/i.test(language.trim()))
     return parseError("front matter must be YAML, and open with a line that holds only `---`.", yamlLine);
-  // gray-matter's time grows with the square of a run of blank lines, so a NUL breaks each run while it reads.
+  // gray-matter is quadratic in a run of blank lines, so break up each run with NULs, and remove them afterwards.
   const input = `---${text.slice(opening.length).replace(/\s{16}(?=\s)/g, "$&\0")}`;
   const restore = (part: string): string => (part.includes("\0") ? part.replaceAll("\0", "") : part);
   const yamlOf = (block: string): string => restore(`${block}\n`.slice(1));
@@ -80,7 +80,7 @@ export function readDocument(source: string): ParseResult<ParsedDocument> {
   const fields = new Map<string, YamlValue>();
   for (const [typed, value] of Object.entries(parsed.value)) {
     const key = typed.toLowerCase();
-    // An unseen character in a key would make it an unknown one, and its value would be lost in silence.
+    // An invisible character would make the key an unknown one, and its value would be silently ignored.
     if (key !== printable(key) || /[\u200b-\u200f\u2060\ufeff]/.test(key))
       return parseError(
         `the key ${JSON.stringify(printable(typed))} holds an invisible character. Type it again.`,
@@ -131,12 +131,12 @@ export function withFields(source: string, fields: WritableFields): string {
   );
 }
 
-/** Adds to a top-level list the items that it lacks, and keeps every comment. The other keys need not be valid. */
+/** Appends the missing items to a top-level list, keeping every comment. The other keys need not be valid. */
 export function appendToField(source: string, key: string, items: readonly WritableValue[]): string {
   return editFrontMatter(source, (yaml) => withYamlItems(yaml, key, items));
 }
 
-/** Replaces one map of a top-level list with these, or with none, and keeps every comment. */
+/** Replaces item `at` of a top-level list with `maps`, which may be empty, keeping every comment. */
 export function replaceInField(source: string, key: string, at: number, maps: readonly WritableFields[]): string {
   return editFrontMatter(source, (yaml) => withYamlItemReplaced(yaml, key, at, maps));
 }

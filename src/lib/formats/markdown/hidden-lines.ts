@@ -6,8 +6,8 @@ function closesFence(line: string, fence: string): boolean {
 }
 
 /**
- * For each line, whether it starts inside a code fence or an HTML comment, or is the fence itself. It serves the hooks,
- * which must not load markdown-it, and unlike CommonMark it lets a comment that opens in mid-line hide whole blocks.
+ * For each line, whether it is a code fence, or starts inside one or inside an HTML comment. Hand-written because hooks
+ * must not load markdown-it. Unlike in CommonMark, a comment that opens in mid-line can hide whole blocks.
  */
 export function hiddenLines(lines: readonly string[]): boolean[] {
   const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));

@@ -9,21 +9,21 @@ export function inlineText(text: string): string {
   );
 }
 
-/** A link target that no file name can break out of. */
+/** Percent-encodes a path, so that no file name can break out of a Markdown link. */
 export function linkTarget(path: string): string {
   return path.replace(/[^\w./-]/gu, (character) =>
     [...Buffer.from(character)].map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
   );
 }
 
-/** A code block that its own text can't close. */
+/** Wraps text in a code fence that is longer than any run of backticks in it. */
 export function fenced(text: string, language = ""): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
 }
 
-/** A block quote that shows a story as typed: its code stays code, and nothing else in it is markup. */
+/** Quotes a text as typed, in a block quote. Code stays code, and all other markup is escaped. */
 export function quotedText(text: string): string {
   const blocks = text.split(/^ {0,3}```.*$/m).map((part, at) => {
     if (at % 2 === 1) return fenced(part.replace(/^\n/, ""));

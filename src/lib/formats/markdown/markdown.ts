@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 export type MarkdownParser = InstanceType<typeof MarkdownIt>;
 export type Token = ReturnType<MarkdownParser["parse"]>[number];
 
-/** The parser's time can grow with the square of the quoted lines, so past this many they are read as plain text. */
+/** markdown-it can be quadratic in the number of quoted lines, so past this many they are read as plain text. */
 const MAX_QUOTED_LINES = 1000;
 
 /** The parser leaves out what nests deeper than this. */
@@ -13,7 +13,7 @@ function hasTooManyQuotes(text: string): boolean {
   return (text.match(/^[ \t\d.)*+-]{0,40}>/gm)?.length ?? 0) > MAX_QUOTED_LINES;
 }
 
-/** Whether the tokens show all of the text's structure. */
+/** Whether the text was parsed in full, without hitting the limit on quotes or on nesting. */
 export function isFullyParsed(text: string, tokens: readonly Token[]): boolean {
   return !hasTooManyQuotes(text) && tokens.every(({ level }) => level < MAX_NESTING);
 }
@@ -41,7 +41,7 @@ function withoutBlocks(text: string, isLeftOut: (token: Token) => boolean): stri
   return lines;
 }
 
-/** The text's lines, with those of code fences left empty, wherever a fence nests. */
+/** The text's lines, with those inside code fences blanked, including fences nested in lists or quotes. */
 export function linesOutsideFences(text: string): string[] {
   return /```|~~~/.test(text) ? withoutBlocks(text, ({ type }) => type === "fence") : text.split("\n");
 }
@@ -59,7 +59,7 @@ export function markdownBlocks(text: string): Token[] {
   return blocksOnly(text).parse(text, {});
 }
 
-/** A text's words without their markup, a paragraph for each block. */
+/** Strips the markup from Markdown. Each block becomes a paragraph. */
 export function plainText(markdown: string): string {
   const wordsOf = ({ type, content }: Token): string =>
     type.endsWith("break") ? " " : type === "html_inline" ? "" : content;

@@ -9,7 +9,7 @@ import { linesOutsideFences } from "./markdown.ts";
 const TAKES_NO_TEXT = /^(?:id|date|from|always|by|promotes|supersedes|withdraws|recurs|redacts)$/i;
 const CONFLICT_MARKER = /^(?:<{7}|>{7}|\|{7})(?: \S|$)/;
 
-/** Counts from 1. A line of "=======" alone is a heading's underline, so only the other markers count. */
+/** The 1-based line of the first conflict marker. "=======" doesn't count, since it can underline a heading. */
 export function conflictLine(body = ""): number | undefined {
   if (!/^[<>|]{7}/m.test(body)) return undefined;
   const at = linesOutsideFences(body).findIndex((line) => CONFLICT_MARKER.test(line));

@@ -17,17 +17,19 @@ export interface YamlComment {
   text: string;
   line: number;
   scalarsBefore: number;
-  /** The top-level key above or beside it. */
+  /** The top-level key above or beside the comment. */
   key: string | undefined;
   isOnOwnLine: boolean;
-  /** It ends a value that has no quotes, or stands in place of one, so its author may have meant it as text. */
+  /**
+   * The comment follows an unquoted or empty value, so its author may have meant it as text, as in `title: Fix #12`.
+   */
   mayBeText: boolean;
 }
 
 interface Leaf {
   node: YamlNode;
   key: string | undefined;
-  /** Where the key or the dash that owns it starts. */
+  /** The offset of the key or the dash that the value belongs to. */
   ownerStart: number;
 }
 
@@ -44,7 +46,7 @@ function columnOf(text: string, at: number): number {
   return at === 0 ? 0 : at - text.lastIndexOf("\n", at - 1) - 1;
 }
 
-/** Comments are whatever starts with "#" between the scalars and aliases of a parsed text. */
+/** Finds the comments of a parsed text: whatever starts with "#" in the gaps between its scalars and aliases. */
 export function commentsOf(text: string, root: YamlNode | null): YamlComment[] {
   const comments: YamlComment[] = [];
   let [from, scalarsBefore, line, counted] = [0, 0, 1, 0];
@@ -71,7 +73,7 @@ export function commentsOf(text: string, root: YamlNode | null): YamlComment[] {
       });
     }
     if (end > start) scalarsBefore++;
-    // An absent value is placed at its comment, or past it.
+    // The parser puts an empty value's range at or after its comment.
     [from, previous] = [Math.max(from + gap.length, end), leaf];
   }
   return comments;

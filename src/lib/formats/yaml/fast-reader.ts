@@ -3,7 +3,7 @@ export interface YamlMap {
   [key: string]: YamlValue;
 }
 
-/** Makes the library read every scalar as a string, as we do. Pretty errors would each walk the whole text. */
+/** "failsafe" reads every scalar as a string. Pretty errors are off, since each would rescan the whole text. */
 export const PARSE_OPTIONS = { schema: "failsafe", logLevel: "silent", prettyErrors: false } as const;
 
 const PAIR = /^([A-Za-z][\w-]{0,80}):(?: +(.*))?$/;
@@ -28,13 +28,13 @@ function value(text: string): YamlValue | undefined {
 }
 
 /**
- * Reads the plain YAML that nearly every entry and config is written in, and gives undefined for anything else.
- * It spares a hook the loading of the full parser, and is many times quicker on a large ledger.
+ * Reads the plain YAML that nearly every entry and config uses, and returns undefined for anything else. This saves
+ * hooks from loading the full parser, and is many times faster on a large ledger.
  */
 export function readSimpleYaml(text: string): YamlMap | undefined {
   if (UNUSUAL.test(text)) return undefined;
   const top: YamlMap = {};
-  // The last top-level key, while it can still take the lines below it; these all start alike.
+  // The last top-level key, if it can take nested lines. `start` is the indent, and any dash, that they must share.
   let open: { key: string; start?: string; map: YamlMap; list: YamlValue[] } | undefined;
   for (const line of text.split("\n")) {
     const content = line.trim();

@@ -58,7 +58,10 @@ function toNode(value: WritableValue, isInList = false): Node {
   return document.contents as Node;
 }
 
-/** Prettier would break a flow list that is too wide into a form that the fast reader can't read, so it gets dashes. */
+/**
+ * Prints a document. A list too wide for one line gets dashes: Prettier would wrap it in a way `readSimpleYaml` can't
+ * read.
+ */
 function print(document: Document): string {
   let text = document.toString(STYLE);
   if (TOO_WIDE_LIST.test(text)) {
@@ -97,13 +100,13 @@ interface ParsedKey {
 }
 
 /**
- * Rewrites one top-level key, or adds it at the end. The library sees that key's lines alone: it would restyle the
- * others, and it prints nothing for a document with an error, which an edit must be able to fix.
+ * Rewrites one top-level key, or adds it at the end. Only that key's lines go through the YAML library, which would
+ * restyle the others. It also refuses to print a document with an error, and an edit must be able to fix one.
  */
 function editKey(yaml: string, key: string, rewrite: (found: ParsedKey | undefined) => string): string {
   const whole: Document = parseDocument(yaml, PARSE_OPTIONS);
   const root = whole.contents;
-  // Keys that are indented, or stand in braces, first get a line each.
+  // If the top-level map is indented or in braces, first rewrite it with one key per line.
   const isIrregular =
     isMap(root) && whole.errors.length === 0 && (root.flow || yaml[(root.range?.[0] ?? 0) - 1] === " ");
   if (isIrregular) root.flow = false;
@@ -132,14 +135,14 @@ export function withYamlKey(yaml: string, key: string, value: WritableValue | un
     const node = toNode(value);
     if (comments[0]?.line === 1 && (isScalar(node) || (isSeq(node) && node.flow))) {
       node.comment = comments.shift()?.text.slice(1);
-      // Unquoted text before a comment is refused in a new document.
+      // Quote the value: `newDocumentProblem` refuses unquoted text before a comment.
       if (isScalar(node) && typeof value === "string") node.type = quotesFor(value);
     }
     return above() + writeKey(key, node);
   });
 }
 
-/** Adds the items that a top-level list lacks. A map or a string in its place becomes the list that it stands for. */
+/** Appends the missing items to a top-level list. If the key holds a map or a string, that becomes a list first. */
 export function withYamlItems(yaml: string, key: string, items: readonly WritableValue[]): string {
   if (items.length === 0) return yaml;
   return editKey(yaml, key, (found) => {
@@ -162,7 +165,7 @@ export function withYamlItems(yaml: string, key: string, items: readonly Writabl
   });
 }
 
-/** Makes a map hold these fields. A value that stays keeps its node, and a new one keeps the comment beside the old. */
+/** Sets a map's contents to `fields`. Unchanged values keep their nodes, and changed ones keep their comments. */
 function updateMap(map: YAMLMap<unknown, unknown>, fields: WritableFields): void {
   const old = map.items;
   map.items = Object.entries(fields).flatMap(([key, value]) => {
@@ -172,7 +175,7 @@ function updateMap(map: YAMLMap<unknown, unknown>, fields: WritableFields): void
     if (JSON.stringify(pair.value) === JSON.stringify(node)) return [pair];
     if (isNode(pair.value) && pair.value.comment && isScalar(node)) {
       node.comment = pair.value.comment;
-      // Unquoted text before a comment is refused in a new document.
+      // Quote the value: `newDocumentProblem` refuses unquoted text before a comment.
       if (typeof value === "string") node.type = quotesFor(value);
     }
     return [new Pair(pair.key, node)];
@@ -180,8 +183,8 @@ function updateMap(map: YAMLMap<unknown, unknown>, fields: WritableFields): void
 }
 
 /**
- * Replaces one map of a top-level list with any number of maps, the first of them in place. The comments of what is
- * gone move above the key, and a list that is left empty goes.
+ * Replaces item `at` of a top-level list with any number of maps; the first is edited in place. Comments of removed
+ * parts move above the key, and the key is removed if the list ends up empty.
  */
 export function withYamlItemReplaced(yaml: string, key: string, at: number, maps: readonly WritableFields[]): string {
   return editKey(yaml, key, (found) => {

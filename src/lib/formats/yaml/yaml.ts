@@ -36,9 +36,9 @@ function hintFor(line: string): string {
 }
 
 function syntaxProblem(text: string, reported: number, message: string): ParseResult<YamlMap> {
-  // What never closes is reported at the end of the text, past the line that opened it.
+  // An unclosed quote or bracket is reported at the end of the text, so keep the line number in range.
   const lines = text.trimEnd().split("\n");
-  // After a no-break space the parser stumbles on a later line.
+  // A no-break space causes an error on a later line, so report the line that has it.
   const spaced = lines.slice(0, reported).findIndex((one) => !one.startsWith("#") && NO_BREAK_SPACE.test(one));
   const line = spaced < 0 ? Math.min(reported, lines.length) : spaced + 1;
   const source = lines[line - 1] ?? "";
@@ -78,7 +78,7 @@ export function readFullYaml(text: string): ParseResult<YamlMap> {
   }
 }
 
-/** `readYaml` reads only the first document. This is where a later one with something in it starts. */
+/** The line where a later, non-empty YAML document starts. `readYaml` reads only the first. */
 export function lineOfLaterDocument(text: string): number | undefined {
   if (!/^(?:---|\.\.\.)/m.test(text)) return undefined;
   const [, ...later] = parseAllDocuments(text, PARSE_OPTIONS);

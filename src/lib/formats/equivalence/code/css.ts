@@ -8,7 +8,7 @@ const COMMON_TAGS = /^(?:a|html|body|div|span|p|ul|ol|li|h[1-6]|from|to)$/i;
 
 type CssContext = "selector" | "query" | "value";
 
-/** A token in one spelling. Numbers, units, colours and the language's own names have several. */
+/** Gives a token one canonical spelling. Numbers, units, colours and CSS keywords each have several. */
 function normalizeToken(token: CSSToken, context: CssContext, previous: string, isFirst: boolean): string[] {
   const [type, raw]: [string, string] = [token[0], token[1]];
   const { value, unit = "" } = (token[4] ?? {}) as { value?: string | number; unit?: string };
@@ -16,7 +16,7 @@ function normalizeToken(token: CSSToken, context: CssContext, previous: string, 
   if (type === "url-token") return [`url(${value})`];
   if (typeof value === "number") {
     const number = `${value}${type === "percentage-token" ? "%" : unit.toLowerCase()}`;
-    // `1px+2px` is read as two numbers, and printed as a sum.
+    // `1px+2px` tokenizes as two numbers, and a formatter prints it as `1px + 2px`.
     return raw.startsWith("+") ? ["+", number] : [number];
   }
   const isCaseless =
@@ -28,7 +28,7 @@ function normalizeToken(token: CSSToken, context: CssContext, previous: string, 
   return [isCaseless ? raw.toLowerCase() : raw];
 }
 
-/** In a selector a space is a combinator, unless it stands beside another or inside brackets. */
+/** Drops a selector's insignificant spaces: those beside another combinator or inside brackets. */
 function selectorWords(words: readonly string[]): string[] {
   let inBrackets = false;
   return words.flatMap((word, at) => {
@@ -39,7 +39,7 @@ function selectorWords(words: readonly string[]): string[] {
   });
 }
 
-/** In a value a space matters only beside an interpolation, where it parts one word from two. */
+/** Drops a value's spaces, except beside an interpolation, where a space separates two words. */
 function valueWords(words: readonly string[]): string[] {
   return words.filter((word, at) => {
     const [before = "", after = "", next] = [words[at - 1], words[at + 1], words[at + 2]];
@@ -64,7 +64,7 @@ function normalizeStatement(tokens: readonly CSSToken[], opensBlock: boolean): s
   return [...comments, ...(isSelector ? selectorWords(words) : valueWords(words))];
 }
 
-/** The tokens of CSS, SCSS or Less, with only the spaces that mean something. Undefined when it has a broken token. */
+/** Normalizes CSS, SCSS or Less to its tokens and significant spaces. Undefined if it has a broken token. */
 export function normalizeCss(text: string, hasLineComments: boolean): string | undefined {
   const css = hasLineComments
     ? text.replace(LINE_COMMENTS, (all, comment?: string) =>

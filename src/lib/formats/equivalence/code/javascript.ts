@@ -34,10 +34,10 @@ function parseProgram(text: string, dialect: Dialect): ReturnType<typeof parse> 
         attachComment: false,
         plugins: [...plugins, "decorators", "decoratorAutoAccessors"],
       });
-      // It also recovers from words that are no code at all.
+      // The parser also recovers from prose that is not code at all, which shows as a missing semicolon.
       if (!file.errors?.some(({ reasonCode }) => reasonCode === "MissingSemicolon")) return file;
     } catch {
-      // The next set of plugins may read it.
+      // Try the next set of plugins.
     }
   }
   return undefined;
@@ -50,7 +50,7 @@ function jsxText(child: SyntaxNode): string | undefined {
   return isNode(child.expression) && child.expression.value === " " ? " " : undefined;
 }
 
-/** A formatter moves spaces between text and `{" "}`. */
+/** Joins adjacent JSX texts, since a formatter moves spaces between text and `{" "}`. */
 function joinJsxTexts(children: readonly SyntaxNode[]): (SyntaxNode | string)[] {
   const joined: (SyntaxNode | string)[] = [];
   for (const child of children) {
@@ -61,7 +61,7 @@ function joinJsxTexts(children: readonly SyntaxNode[]): (SyntaxNode | string)[] 
   return joined.map((child) => (typeof child === "string" ? child.replace(/[ \t\n]+/g, " ") : child));
 }
 
-/** `a && (b && c)` is `a && b && c`. */
+/** Flattens a chain of one logical operator, so that `a && (b && c)` equals `a && b && c`. */
 function operandsOf(node: SyntaxNode, operator: unknown): SyntaxNode[] {
   return node.type === "LogicalExpression" && node.operator === operator
     ? [node.left as SyntaxNode, node.right as SyntaxNode].flatMap((side) => operandsOf(side, operator))
@@ -108,7 +108,7 @@ export function normalizeJavaScript(text: string, dialect: Dialect): string | un
   };
   const tree = normalize(file.program);
   wordStarts.sort((a, b) => a - b);
-  // "// wrong" above another line says something else, so a comment keeps its place among the words.
+  // Record each comment's position among the words: "// wrong" above another line means something else.
   let wordsBefore = 0;
   const comments = (file.comments ?? []).map(({ start, value }) => {
     while ((wordStarts[wordsBefore] ?? Infinity) < (start ?? 0)) wordsBefore++;

@@ -4,10 +4,10 @@ import { normalizeGraphql } from "./graphql.ts";
 import { normalizeJavaScript } from "./javascript.ts";
 import { normalizeYaml } from "./yaml-code.ts";
 
-/** Gives a text that only a change of meaning can change, or undefined when the code does not parse. */
+/** Returns a form of the code that formatting doesn't affect, or undefined if the code does not parse. */
 type Normalizer = (code: string) => string | undefined;
 
-/** By the first word after the fence. HTML and its templates are absent: a space in them can always matter. */
+/** Normalizers by a code fence's language. HTML and its templates have none, since any space in them can matter. */
 const LANGUAGES: [RegExp, Normalizer][] = [
   [/^(?:[cm]?js|jsx|javascript|node|es6?|flow)$/, (code) => normalizeJavaScript(code, "javascript")],
   [/^(?:[cm]?ts|tsx|typescript(?:react)?)$/, (code) => normalizeJavaScript(code, "typescript")],
@@ -30,7 +30,7 @@ export function trimLines(text: string): string {
     .trimEnd();
 }
 
-/** Whether two pieces of code can't differ in meaning. Code that we can't parse may differ only in trailing space. */
+/** Whether two pieces of code differ only in formatting. Code that we can't parse may differ only in trailing space. */
 export function sameCode(language: string, a: string, b: string): boolean {
   if (a === b) return true;
   const normalize = LANGUAGES.find(([name]) => name.test(language))?.[1];

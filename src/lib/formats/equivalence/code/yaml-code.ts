@@ -2,7 +2,7 @@ import { parseDocument } from "yaml";
 import { oneLine } from "../../../base/text.ts";
 import { commentsOf, type YamlNode } from "../../yaml/comments.ts";
 
-/** Some reader takes each of these for a number, a date, a boolean, a null or a merge, unless it is in quotes. */
+/** Unquoted scalars that some YAML reader takes for a number, a date, a boolean, a null or a merge key. */
 const TYPED = /^(?:[-+.]?\d[\w.:+ -]*|[-+]?\.(?:inf|nan)|y|n|yes|no|on|off|true|false|null|~|<<|=|)$/i;
 
 function normalizeNode(node: YamlNode | null | undefined): unknown {
