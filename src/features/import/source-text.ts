@@ -4,13 +4,13 @@ import { ok, type ParseResult, parseError } from "../../lib/base/result.ts";
 import { decodeText } from "../../lib/base/text.ts";
 import { readBytes, readStat } from "../../lib/system/read.ts";
 
-/** What the user named, and where that really is. */
+/** The path as the user typed it, and its real absolute path. */
 export interface ImportSource {
   typed: string;
   place: string;
 }
 
-/** A file in another encoding would arrive with its accents destroyed, and for good. */
+/** Reads a file to import. Invalid UTF-8 is refused, since garbled text would stay in the ledger for good. */
 export function readSourceText(place: string): ParseResult<string> {
   const stat = readStat(place);
   if (!stat?.isFile()) return parseError("it is not a plain file.");

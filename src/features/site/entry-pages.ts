@@ -12,7 +12,7 @@ import { prose } from "./prose.ts";
 import { badge, type ListRow, PAGE_SIZE, protectionBadge, rowHtml } from "./rows.ts";
 import type { SiteModel } from "./site-model.ts";
 
-/** A longer chain shows its part around the entry, or every page of it would hold every other. */
+/** The most entries of a chain that one page shows. Without a limit, the site's size would be quadratic. */
 const LONGEST_CHAIN = 40;
 
 export function entryLink(entry: ListedEntry, up = ""): Html {
@@ -103,12 +103,12 @@ ${chainHtml(model, [entry], entry)}`;
   return { href: entryHref(entry), section: "Ledger", title: `${entry.id} ${entry.title}`, main };
 }
 
-/** A drop-down filter. One with no values is hidden until a shared address names it. */
+/** A drop-down filter. One with no values is hidden unless the URL sets it. */
 function filter(name: string, label: string, values: readonly string[]): Html {
   return html`<label${values.length === 0 && html` hidden`}>${label} <select name="${name}"><option value="">all</option>${values.map((value) => html`<option>${value}</option>`)}</select></label>`;
 }
 
-/** The first page holds the newest entries as HTML, so it can be read at once, and without its script. */
+/** The index page. The newest entries are in its HTML, so it can be read at once, and without JavaScript. */
 export function firstPage({ lineage: { entries }, stats }: SiteModel, rows: readonly ListRow[]): Page {
   const failed = stats.failedRules.length;
   const main = html`<h1>Ledger</h1>

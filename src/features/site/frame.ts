@@ -2,7 +2,7 @@ import { html, type Part } from "./html.ts";
 
 const SECTIONS = { Ledger: "index.html", Rules: "rules.html", Kernel: "kernel.html", Stats: "stats.html" };
 
-/** In case the escaping ever fails, a page may use the site's own script and style, and load nothing else. */
+/** The Content-Security-Policy. Should escaping ever fail, a page still loads only the site's script and style. */
 const POLICY = "default-src 'none'; script-src 'self' file:; style-src 'self' file:; img-src data:; base-uri 'none'";
 
 export interface Page {
@@ -12,7 +12,7 @@ export interface Page {
   main: Part;
 }
 
-/** The way from a page to the top of the site. */
+/** The relative path from a page to the site's root. */
 function upFrom(href: string): string {
   return href.includes("/") ? "../" : "";
 }

@@ -1,7 +1,7 @@
 import { withoutSecrets } from "../../lib/base/secrets.ts";
 import { printable } from "../../lib/base/text.ts";
 
-/** Markup that we wrote. Anything else that goes into a page is escaped on the way. */
+/** Trusted markup. The `html` template tag escapes every other value. */
 export class Html {
   constructor(readonly markup: string) {}
 }

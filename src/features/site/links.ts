@@ -6,7 +6,7 @@ export function entryHref({ id }: { id: string }): string {
   return `entries/${id}.html`;
 }
 
-/** A name may hold anything, and two may differ only in case, so a checksum tells them apart. */
+/** A rule's page. The hash keeps apart names that have the same slug, such as two that differ only in case. */
 export function documentHref({ path, name }: { path: string; name: string }): string {
   return `rules/${slugOf(name) || "rule"}-${createHash("sha1").update(path).digest("hex").slice(0, 6)}.html`;
 }

@@ -3,12 +3,12 @@ import { idOfPath } from "../../core/model/ledger/id.ts";
 import { documentHref, entryHref, rfcHref } from "./links.ts";
 import type { SiteModel } from "./site-model.ts";
 
-/** What a text may name that has a page: an entry's ID, an RFC's number, or a Markdown file. */
+/** Matches text that may become a link: an entry's ID, an RFC's number, or a Markdown file's name. */
 export const MENTION = /((?<![\w./-])[\w./-]{1,200}\.md\b|\bRFC[ -]\d+\b|\b[A-Z][A-Z\d]*-[A-Z\d]+\b)/;
 
 const filePages = new WeakMap<SiteModel, Map<string, string | undefined>>();
 
-/** By path, and by file name where only one file has it, since a relative link shows no more. */
+/** Each file's page, by path. A file name that is unique is a key too, since a relative link may give only that. */
 function pagesByFile(model: SiteModel): Map<string, string | undefined> {
   const known = filePages.get(model);
   if (known) return known;
@@ -24,7 +24,7 @@ function pagesByFile(model: SiteModel): Map<string, string | undefined> {
   return pages;
 }
 
-/** The page of what a mention or a link names, from the top of the site. */
+/** The page that a mention or a link refers to, relative to the site's root. */
 export function pageNamed(model: SiteModel, mention: string): string | undefined {
   const entry = model.lineage.get(mention) ?? model.lineage.get(idOfPath(`/${mention}`) ?? "");
   if (entry) return entryHref(entry);

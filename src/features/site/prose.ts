@@ -8,17 +8,17 @@ import type { SiteModel } from "./site-model.ts";
 interface RenderContext {
   model: SiteModel;
   up: string;
-  /** For each open link, whether it became one. */
+  /** For each open Markdown link, whether an <a> was written for it. */
   links: boolean[];
 }
 
-/** `shown` is a link to the page of what it mentions, where there is one and no link is open. */
+/** Wraps `shown` in a link to the mentioned page, unless there is no such page or a link is already open. */
 function linked(mention: string, shown: Part, { model, up, links }: RenderContext): Part {
   const href = links.includes(true) ? undefined : pageNamed(model, mention);
   return href === undefined ? shown : html`<a href="${up}${href}">${shown}</a>`;
 }
 
-/** Raw HTML stays text, an image is only named, and a link leads to the web or to a page of the site, or is none. */
+/** Escapes raw HTML, shows images as text, and keeps only links to the web, to mail or to the site's own pages. */
 function safeRenderer(): MarkdownParser {
   const made = new MarkdownIt({ html: false, linkify: true });
   // Without this, a file such as "deploy.sh" would be taken for a host.
@@ -44,11 +44,11 @@ function safeRenderer(): MarkdownParser {
     const code = tokens[at]?.content ?? "";
     return html`${linked(code, html`<code>${code}</code>`, around(env))}`.markup;
   };
-  // The page has its own first-level heading.
+  // An h1 becomes an h2, since the page already has an h1.
   const heading = (tag: string | undefined): string | undefined => (tag === "h1" ? "h2" : tag);
   rules.heading_open = (tokens, at) => `<${heading(tokens[at]?.tag)}>`;
   rules.heading_close = (tokens, at) => `</${heading(tokens[at]?.tag)}>\n`;
-  // Alignment would come as a style attribute, which the page's policy forbids.
+  // Column alignment is dropped: it needs a style attribute, which the Content-Security-Policy forbids.
   rules.th_open = () => "<th>";
   rules.td_open = () => "<td>";
   return made;

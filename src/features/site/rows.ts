@@ -2,7 +2,7 @@ import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons
 import type { Stems } from "../../core/search/search-items.ts";
 import { type Html, html, type Part } from "./html.ts";
 
-/** One line of the first page's list. The pages and the browser's script both draw it from this. */
+/** One row of the index page's list. Both the build and the browser's script render it with `rowHtml`. */
 export type ListRow = [
   href: string,
   id: string,
@@ -15,7 +15,7 @@ export type ListRow = [
   hasFailed?: boolean,
 ];
 
-/** For each row, in the same order. It is loaded at the first search. */
+/** The search index, which the browser loads at the first search. `items` are in the order of the rows. */
 export interface SearchData {
   items: [head: Stems, body: Stems, weight: number, text: string][];
   vocabulary: string;
@@ -27,7 +27,7 @@ export function badge(status: string, label = status): Html {
   return html`<span class="badge is-${status}">${label}</span>`;
 }
 
-/** A pending entry's own badge already says that it is pending. */
+/** Omitted where it would repeat the status badge, as on a pending entry. */
 export function protectionBadge(status: string, state: ProtectionState | null | undefined): Html | false {
   return !!state && state !== status && badge(state, PROTECTION_WORDS[state]);
 }
@@ -36,7 +36,7 @@ export function failureBadge(hasFailed = false): Html | false {
   return hasFailed && badge("failed", "did not hold");
 }
 
-/** `mark` shows where a text matches the search. */
+/** `mark` highlights the words that match the search. */
 export function rowHtml(row: ListRow, snippet = row[5], mark = (text: string): Part => text): Html {
   const [href, id, kind, date, title, , tags, protection, hasFailed] = row;
   return html`<li><a class="title" href="${href}">${mark(title)}</a>${snippet !== "" && html`<p>${mark(snippet)}</p>`}<p class="meta">${badge(kind)} ${protectionBadge(kind, protection)} ${failureBadge(hasFailed)} <code>${id}</code> ${date !== "" && html`<time>${date}</time>`} ${tags.map((tag) => html`<span class="tag">${tag}</span> `)}</p></li>`;

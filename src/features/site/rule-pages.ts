@@ -65,7 +65,7 @@ ${book.unreadable.length > 0 && html`<h2>Files that can't be read</h2>${facts(bo
   return { href: "rules.html", section: "Rules", title: "Rules", main };
 }
 
-/** A page has its title once. */
+/** Drops a leading `# Title`, since the page shows the title itself. */
 export function withoutTitle(text: string): string {
   return text.replace(/^\s*# .*\n/, "");
 }

@@ -6,16 +6,16 @@ import type { Lesson, Remark } from "./lesson.ts";
 
 /** What an import needs to know besides the file. */
 export interface ImportContext {
-  /** The ledger as it is. Its entries are never changed. */
+  /** The entries already in the ledger, which an import never changes. */
   existing: ReadonlyMap<string, Pick<Entry, "title" | "date" | "body" | "rule">>;
-  /** An ID that follows from the text alone, so that a second run finds the same one. */
+  /** Derives an ID from text, so that a second import gives a lesson the same ID. */
   idFor: (text: string) => string;
-  /** The day on which git first saw the entry. */
+  /** The date of the commit that first added the lesson to its file. */
   firstSeen: (lesson: Lesson) => string | undefined;
   today: string;
 }
 
-/** Two different entries with one ID. Without `other`, the other one is in the ledger. */
+/** Two different entries with one ID. If `other` is unset, the second is already in the ledger. */
 export interface IdClash {
   id: string;
   lesson: Pick<Lesson, "path" | "from">;
@@ -24,7 +24,7 @@ export interface IdClash {
 
 export interface Conversion {
   entries: Entry[];
-  /** The IDs that the ledger has already. */
+  /** IDs that were not imported because the ledger already has them. */
   present: string[];
   clashes: IdClash[];
   remarks: Remark[];
@@ -48,7 +48,7 @@ class LessonConverter {
     for (const lesson of lessons)
       this.name(lesson.title === "" ? { ...lesson, title: clip(oneLine(lesson.story), 100) } : lesson);
     const all = [...this.named.values()];
-    // The order of a folder's files says nothing of time, so a date passes only between the entries of one file.
+    // A date is borrowed only from an entry in the same file, since the order of files says nothing about time.
     const before = new Map<string | undefined, string>();
     const firstDays = new Map(all.flatMap(({ path, date }) => (date ? [[path, date] as const] : [])).reverse());
     const fresh = new Map<string, Entry>();
@@ -78,7 +78,7 @@ class LessonConverter {
     else this.result.clashes.push({ id: ourId, lesson: other, other: lesson });
   }
 
-  /** An incident that a list tells twice happened twice, and is two entries. */
+  /** Derives an ID from the date and title. A repeated lesson gets another ID: the incident happened twice. */
   private makeId(lesson: Lesson): string {
     const { title, date = "", dateSource } = lesson;
     const earlier = this.earlierId(lesson);
@@ -93,7 +93,7 @@ class LessonConverter {
     }
   }
 
-  /** Release 0.1.0 read fewer dates, and made such a lesson's ID from its title alone. */
+  /** Finds the entry that 0.1.0 stored for this lesson. Where it missed the date, the ID came from the title alone. */
   private earlierId({ title, story, date, dateSource }: Lesson): string | undefined {
     for (let attempt = 0; date && !dateSource; attempt++) {
       const id = this.context.idFor(`${attempt}  ${title}`);
@@ -147,7 +147,7 @@ class LessonConverter {
     return { id: ourId, date, title, rule: undefined, paths: [], tags, relations: {}, extra, body: story };
   }
 
-  /** A status is derived from later entries, so the relation goes on the successor. False if no new entry took it. */
+  /** Puts `supersedes` or `withdraws` on the successors that the status names. False if none of them is a new entry. */
   private linkSuccessors(lesson: NamedLesson, relation: Relation, fresh: ReadonlyMap<string, Entry>): boolean {
     const named = unique(successorsIn(lesson.status ?? "").map(inOurForm)).filter((id) => id !== lesson.ourId);
     const successors = named.flatMap((id) => fresh.get(id) ?? []);

@@ -1,4 +1,4 @@
-/** The words that people head the parts of one incident with. */
+/** The usual headings inside an incident report. */
 const INCIDENT_PARTS =
   "impact|timeline|(?:root )?causes?|root cause analysis|symptoms?|detection|resolution|remediation|mitigations?|recovery|trigger|" +
   "what (?:happened|went \\w+|broke|failed|we learned|didn t work|did not work|worked)|action items?|problems?|mistake|fix(?:es)?|solution|prevention|" +
@@ -11,7 +11,7 @@ const QUALIFIER = "(?:(?:the|our|key|incident|executive|customer|user|immediate|
 const INCIDENT_PART = new RegExp(`^${QUALIFIER}(?:${INCIDENT_PARTS})$`);
 const PART = new RegExp(`^${QUALIFIER}(?:${INCIDENT_PARTS}|${OTHER_PARTS})$`);
 
-/** In lower case, without numbers, marks and remarks in brackets. */
+/** A heading in lower case, without digits, punctuation or text in parentheses. */
 export function plainName(text: string): string {
   return text
     .slice(0, 200)
@@ -23,7 +23,7 @@ export function plainName(text: string): string {
 
 const namesIn = (text: string): string[] => text.split(/ and |[&/]/).map(plainName);
 
-/** A heading or a label such as "Impact" or "Fix", which names a part of a story and not a lesson. */
+/** Whether a heading or label, such as "Impact" or "Fix", names a part of a story rather than a lesson. */
 export function isPartName(text: string): boolean {
   return namesIn(text).every((name) => PART.test(name));
 }
@@ -32,7 +32,7 @@ export function isIncidentPartName(text: string): boolean {
   return namesIn(text).some((name) => INCIDENT_PART.test(name));
 }
 
-/** It marks the place for later entries, as "[More to come]" and "Adding new entries" do. */
+/** Whether a heading is a placeholder for later entries, such as "[More to come]" or "Adding new entries". */
 function isPlaceForEntries(text: string): boolean {
   return (
     /^[[<{(][^\d\]>})]+ [^\d\]>})]+[\]>})]$/.test(text.slice(0, 200)) ||
@@ -42,7 +42,7 @@ function isPlaceForEntries(text: string): boolean {
   );
 }
 
-/** A heading over what a file says about itself, or over a form to fill in. */
+/** Whether a heading introduces something other than lessons, such as a table of contents or a template. */
 export function isAboutTheFile(text: string): boolean {
   return (
     isPlaceForEntries(text) ||
@@ -53,14 +53,14 @@ export function isAboutTheFile(text: string): boolean {
   );
 }
 
-/** A title or a file name that promises many lessons. */
+/** Whether a title or file name, such as "Known issues", suggests many lessons. */
 export function namesCollection(text: string): boolean {
   return /\b(?:lessons|learnings|gotchas|pitfalls|mistakes|incidents|post ?mortems|troubleshooting|known issues|(?:incident|error|bug) log)\b/.test(
     plainName(text),
   );
 }
 
-/** The names under which coding agents look for their instructions. */
+/** Whether a path is one where coding agents look for their instructions. */
 export function isRulesFile(path: string): boolean {
   return /(?:^|[\\/])(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local)?\.md|\.(?:cursor|windsurf|cline|roo)rules|copilot-instructions\.md)$|\.mdc$|\.instructions\.md$|(?:^|[\\/])\.(?:(?:agents?|claude|cline|windsurf)[\\/]rules[\\/.]|clinerules[\\/]|kiro[\\/]steering[\\/])/.test(
     path,

@@ -10,10 +10,10 @@ import type { Tool } from "../../../tools/clients/files/foreign-rules.ts";
 import type { TriggerRow } from "./trigger-table.ts";
 
 const GLOB_KEYS = ["paths", "path", "globs", "glob", "applyto", "filematchpattern"];
-/** What some tools write under `trigger:`: how a rule is loaded, and not when it applies. */
+/** Values of `trigger:` that, in other tools, say how a rule is loaded rather than when it applies. */
 const MODES = /^(?:always[_-]?on|manual|glob|model[_-]decision)$/i;
 
-/** Other tools read their front matter loosely: bare globs, and sentences with a colon or a hash in them. */
+/** Quotes the front matter that other tools accept and YAML doesn't: bare globs, and text with a colon or a hash. */
 function asStrictYaml(source: string): string {
   const split = valueOr(splitFrontMatter(source));
   if (split?.yaml === undefined) return source;
@@ -36,7 +36,7 @@ function textOf(value: YamlValue | undefined): string | undefined {
   return (typeof value === "string" && oneLine(value)) || undefined;
 }
 
-/** Our rule document, with the text as it was. A file that is ours already, and has no row, comes back unchanged. */
+/** Converts a rule's front matter to ours, and keeps its body. A rule in our format with no table row is unchanged. */
 export function convertRule(tool: Tool, source: string, rows: readonly TriggerRow[]): ParseResult<string> {
   const document = readDocument(asStrictYaml(source));
   if (!document.ok) return document;
@@ -77,7 +77,7 @@ export function convertRule(tool: Tool, source: string, rows: readonly TriggerRo
   return ok(text.startsWith("---\n---\n") ? body : text);
 }
 
-/** Whether a project's file switches its rules on, in our way or with `rules: true` under `agent:`. */
+/** Whether a project file enables its rules, with `has_rules: true` or with `rules: true` under `agent:`. */
 export function saysHasRules(projectFile: string | undefined): boolean {
   const agent = valueOr(readDocument(projectFile ?? ""))?.fields.agent;
   return hasRulesFlag(projectFile) || (isKeyMap(agent) && isYes(agent.rules));

@@ -20,14 +20,14 @@ import type { RuleSources } from "./plan-rules.ts";
 
 const NEVER_ENTERED = new Set([".git", "node_modules", ".ledgerline"]);
 
-/** The top of the workspace that a folder is part of, and that folder's path in it. */
+/** The root of the workspace that holds `place`, the path from there, and whether that root is this repository. */
 function findWorkspace({ repository }: Project, place: string): { top: string; within: string; isInPlace: boolean } {
   const root = realPath(repository.root);
   const top =
     /^(.*?)[\\/]\.(?:agents?|cursor|claude|github|windsurf|kiro|cline|clinerules)(?:[\\/](?:rules|instructions|steering)(?:[\\/].*)?)?$/.exec(
       place,
     )?.[1] ?? place;
-  // A workspace that was copied into the repository to be imported is no project of it.
+  // A foreign workspace copied into the repository for import is not one of the repository's projects.
   const isOwn =
     top === root ||
     readStat(join(top, PROJECT_FILE)) !== undefined ||
@@ -38,7 +38,7 @@ function findWorkspace({ repository }: Project, place: string): { top: string; w
 
 async function listCandidates(project: Project, top: string, isInPlace: boolean): Promise<string[]> {
   if (!isInPlace) return listFiles(top, (name) => !NEVER_ENTERED.has(name));
-  // The tools' own folders are often ignored, and what else is ignored is not the team's.
+  // Tools' rule folders are often in .gitignore, so they are listed from disk. Other ignored files are skipped.
   const own = [...FOREIGN_FOLDERS, ".agent", AGENTS_DIR].flatMap((folder) => listFilesUnder(top, folder));
   const listed = await listWorkingPaths(project.repository, [
     "*.md",
@@ -51,7 +51,7 @@ async function listCandidates(project: Project, top: string, isInPlace: boolean)
   );
 }
 
-/** A whole repository is never read as a folder of incidents, and nor is a folder that holds rules. */
+/** Whether to import a folder as rules rather than incidents: it is the repository's root, or holds rule files. */
 export async function isRuleFolder(project: Project, place: string): Promise<boolean> {
   if (place === realPath(project.repository.root)) return true;
   const { top, within, isInPlace } = findWorkspace(project, place);

@@ -12,22 +12,22 @@ import type { ImportSource } from "../source-text.ts";
 import { findRules } from "./find-rules.ts";
 import { planRuleImport, type RuleImport } from "./plan-rules.ts";
 export interface FolderImport extends Omit<RuleImport, "edits"> {
-  /** Where the hand-written trigger tables are kept. */
+  /** The paths where copies of hand-written trigger tables are saved. */
   tables: string[];
-  /** Whether another tool's files are still there. */
+  /** Whether the other tool's rule files remain in the repository after the import. */
   leavesOriginals: boolean;
 }
 
-/** Stages the rules with what is derived from them. The working copies of that follow the working tree's rules. */
+/** Stages the rules and their derived files. On disk, derived files also reflect rules that are not staged. */
 async function planImportedFiles(project: Project, edits: Edits): Promise<StagingPlan> {
   const derived = await planDerivedFiles(project, withEdits(project.reader.workingTree, edits), { only: "rules" });
-  // A hand-written table that is moved away gives its place to an index, on any branch.
+  // A generated index replaces a hand-written table that was moved, even on a branch that keeps no indexes.
   const tables = [...derived].filter(([path]) => edits.has(path));
   const { stage } = await planEdits(project, new Map([...edits, ...tables]), { only: "rules" });
   return { write: new Map([...edits, ...((await keepsIndexes(project)) ? derived : tables)]), stage };
 }
 
-/** `untouched` are the release's rules that nobody has edited, which alone may be replaced. */
+/** `untouched` lists the shipped rules that nobody has edited. No other rule may be replaced. */
 export async function planFolderImport(
   project: Project,
   input: ImportSource & { untouched: ReadonlySet<string>; dryRun?: boolean },

@@ -25,20 +25,20 @@ import { readTriggerRows, rowsFor, type TriggerRow } from "./trigger-table.ts";
 export interface RuleSources {
   /** The rules, tables and project files that were found, by their path in the workspace. */
   found: ReadonlyMap<string, string>;
-  /** The workspace is this repository. */
+  /** Whether the rules come from this repository, rather than from another workspace. */
   isInPlace: boolean;
-  /** A file of this repository. */
+  /** Reads a file of this repository. */
   ours: (path: string) => string | undefined;
   /** The names of this repository's workspace rules. */
   workspaceNames: readonly string[];
-  /** The release's rules that nobody has edited. */
+  /** The paths of the shipped rules that nobody has edited. */
   untouched: ReadonlySet<string>;
 }
 
 export interface ImportedRule {
   source: string;
   path: string;
-  /** What it does to the file at `path`. */
+  /** What the import does to the file at `path`. */
   action: "add" | "convert" | "replace";
 }
 
@@ -55,7 +55,7 @@ type ForeignRule = ForeignPlace & { source: string; text: string };
 class RuleImportPlanner {
   readonly result: RuleImport = { edits: new Map(), rules: [], present: [], remarks: [] };
   private readonly workspaceNames: Set<string>;
-  /** What each path will hold once the import is done, in lower case, since some file systems ignore case. */
+  /** Each planned file's text, by its path in lower case, since some file systems ignore case. */
   private readonly claimed = new Map<string, string>();
 
   constructor(private readonly sources: RuleSources) {
@@ -139,12 +139,12 @@ class RuleImportPlanner {
       );
     this.claimed.set(path.toLowerCase(), text);
     this.result.edits.set(path, text);
-    // Left where it is, it would be read as a rule a second time.
+    // Delete the original, or it would be loaded as a second rule.
     if (isInPlace && !isItself && locationOf(source)) this.result.edits.set(source, undefined);
     this.result.rules.push({ source, path, action: isItself ? "convert" : existing === undefined ? "add" : "replace" });
   }
 
-  /** A project's rule may not take a workspace rule's name, and two tools may each have a rule of one name. */
+  /** Renames a rule whose name is taken: by a workspace rule, or by another tool's rule with a different text. */
   private freeName({ project, name, tool }: ForeignRule, text: string): string {
     const own =
       project !== "" && this.workspaceNames.has(name.toLowerCase())
@@ -175,7 +175,7 @@ class RuleImportPlanner {
   }
 }
 
-/** Plans the files that bring other tools' rules in. Only an unedited rule of the release is ever replaced. */
+/** Plans the edits that import other tools' rules. Only an unedited shipped rule is ever replaced. */
 export function planRuleImport(sources: RuleSources): RuleImport {
   const byProject = new Map<string, ForeignRule[]>([["", []]]);
   for (const [source, text] of [...sources.found].sort(([a], [b]) => byText(a, b))) {

@@ -40,7 +40,7 @@ export function readTriggerRows(source: string): TriggerRow[] {
   });
 }
 
-/** The rows that name a rule's file: by its place under `rules/`, or failing that by its last part. */
+/** The rows that name a rule's file: by its path under `rules/`, or else by the end of that path. */
 export function rowsFor(rows: readonly TriggerRow[], name: string, otherNames: ReadonlySet<string>): TriggerRow[] {
   const wanted = name.toLowerCase();
   return rows.filter(({ file }) => {

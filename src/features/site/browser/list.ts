@@ -56,7 +56,7 @@ function showMore(): void {
 async function update(): Promise<void> {
   const { q = "", status, tag, year } = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
   const searched = q.trim() === "" ? undefined : await loadIndex();
-  // The reader has typed on while the index loaded.
+  // The query changed while the index loaded, so a later call shows the results.
   if (q !== box.value) return;
   query = searched && readQuery(q, searched.vocabulary);
   const places =
@@ -80,7 +80,7 @@ function refresh(): Promise<void> {
   });
 }
 
-/** Where the reader was when they left by a row's link. */
+/** The list's state when the user followed a link, to restore on Back. */
 interface ListPlace {
   shown: number;
   focused: number;
@@ -93,17 +93,17 @@ function returnTo({ shown, focused, top }: ListPlace): void {
   scrollTo({ top });
 }
 
-/** The address holds the search, so that Back and a shared link bring it again. */
+/** Restores the search from the URL's fragment, so that Back and shared links work. */
 async function readAddress(): Promise<void> {
   const saved = new URLSearchParams(location.hash.slice(1));
   for (const field of fields) {
     const value = saved.get(field.name) ?? "";
     field.value = value;
-    // A list takes no value that it lacks, and the filter would be lost.
+    // A <select> ignores a value that it has no option for, which would drop the filter.
     if (field instanceof HTMLSelectElement && field.value !== value) field.add(new Option(value, value, false, true));
     if (value !== "") field.closest("label")?.removeAttribute("hidden");
   }
-  // Another page's "/" leads here.
+  // Pressing "/" on another page opens this one with an empty "q".
   if (saved.get("q") === "") box.focus();
   await refresh();
   if (history.state) returnTo(history.state);

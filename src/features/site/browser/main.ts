@@ -1,4 +1,4 @@
-// The first page keeps its search in the address, which the skip link would replace.
+// The index page keeps its search in the URL's fragment, which following the skip link would overwrite.
 document.querySelector(".skip")?.addEventListener("click", (event) => {
   event.preventDefault();
   document.getElementById("main")?.focus();

@@ -3,11 +3,11 @@ import type { Lesson } from "../lesson.ts";
 import type { Outline } from "../outline.ts";
 import { columnsOf, fieldName, isIdHeader, lessonOfRecord } from "./records.ts";
 
-/** One entry a row of each table. */
+/** One lesson for each row of each table. */
 export function tabledLessons({ lines, tables }: Outline): Lesson[] {
   return tables.flatMap(({ from, to }) => {
     const header = typedCellsOf(lines[from] ?? "");
-    // To Markdown, any line right under a table is a row.
+    // Markdown takes any line right under a table for a row, so stop at the last line with a pipe.
     const end = lines.slice(from, to).findLastIndex((line) => line.includes("|")) + from + 1;
     const rows = lines.slice(from + 2, end).map(typedCellsOf);
     const columns = columnsOf(header, rows);

@@ -10,7 +10,6 @@ import { isIncidentPartName, isPartName, plainName } from "../vocabulary.ts";
 import { isStandardName } from "./headed.ts";
 import { cellOf, columnsOf, lessonOfRecord } from "./records.ts";
 
-/** A Markdown file, parsed. */
 export interface MarkdownSource {
   path: string;
   fields: YamlMap;
@@ -18,7 +17,7 @@ export interface MarkdownSource {
   tree: SectionTree;
 }
 
-/** The file's name without its ending. An index.md is named by its folder. */
+/** The file's name without its extension. For an index.md or a README, the folder's name. */
 export function stemOf(path: string): string {
   return (
     path
@@ -29,7 +28,7 @@ export function stemOf(path: string): string {
   );
 }
 
-/** A decision record says what was chosen and what follows from it, and nothing of what broke. */
+/** Whether the file is an architecture decision record (ADR), which describes a choice and no incident. */
 export function isDecisionRecord({ path, tree }: MarkdownSource): boolean {
   const names = tree.top.map(({ heading }) => plainName(heading.text));
   const count = (pattern: RegExp): number => names.filter((name) => pattern.test(name)).length;
@@ -43,7 +42,7 @@ export function incidentPartCount({ tree }: MarkdownSource): number {
   return tree.top.filter(({ heading }) => isIncidentPartName(heading.text)).length;
 }
 
-/** The whole file as one lesson. Front matter comes first, then the title and the labels, then the file's name. */
+/** The whole file as one lesson. Fields come from front matter, else the title and labels, else the file's name. */
 export function lessonOfFile({ path, fields, outline, tree }: MarkdownSource): Lesson {
   const [header, cells] = [Object.keys(fields), Object.values(fields).map(cellOf)];
   const range = { from: 0, to: outline.lines.length };
