@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { SimpleCommand } from "../../lib/formats/simple-commands.ts";
 
 export const FILE_ACTS = ["add", "edit", "delete"] as const;
 export type FileAct = (typeof FILE_ACTS)[number];
@@ -74,28 +75,51 @@ export interface BreachWords {
   fix?: "unstage" | "restore" | "edit";
 }
 
-/** All that is known of one key under a rule's `enforce`. */
-export interface GuardKind<Key extends string, Value> {
+/**
+ * All that is known of one key under a rule's `enforce`. Code outside `kinds/` asks these traits, and never compares a
+ * guard's key. Only `key`, `schema`, `atom` and `words` are required.
+ */
+export interface GuardKind<Key extends string, Value extends string | string[]> {
+  // How it is written.
   key: Key;
-  /** Reads what follows the key. Each value that it gives is one guard. */
+  /** Reads what follows the key. Each text gives one guard, unless the kind has `choices`. */
   schema: z.ZodMiniType<Value[]>;
-  /** The option of `rule add` and `rule edit`. */
-  flag: { usage: string; help: string; choices?: readonly string[] };
-  /** It needs the files' texts. For "files", renames are followed too. */
+  /** The value is a list of these words, which together are one guard. */
+  choices?: readonly string[];
+  /** The value is a regular expression, and this is what it is tried on. */
+  pattern?: "line" | "file" | "command";
+  /** The option `--KEY <argument>` of `rule add`, `rule edit` and `promote`. Without it, no flag adds the guard. */
+  flag?: { argument: string; help: string };
+  /** A fault that is too costly to look for whenever the rule is read. */
+  findProblem?(value: Value): string | undefined;
+  /** Whether it would refuse this command, or a file that held only this text. For `catches` and `spares`. */
+  refuses?(value: Value, sample: string): boolean;
+
+  // Who enforces it.
+  /** Every gate judges the changed files that the guard reaches. Only such a guard takes exceptions. */
+  judge?(value: Value, files: readonly FileChange[], tools: GuardTools): Breach[];
+  /** An agent's hook asks before its shell runs a command. Neither `in` nor the rule's `paths` limit such a guard. */
+  judgeCommand?(value: Value, command: SimpleCommand): boolean;
+  /** The value is a shell command that must pass. `verify`, a push and a proof run it. */
+  runsCommand?: true;
+
+  // What `judge` needs, and what it objects to.
+  /** The files' texts are read. For "files", renames are followed too. */
   reads?: "lines" | "files";
   /** Whether renames are followed for this value, though no text is read. */
   followsRenames?(value: Value): boolean;
-  /** Where a change moves it along with its files, `judge` gets the files of the new place too. */
+  /** Where a change moves the guard along with its files, `judge` gets the files of the new place too. */
   goesWithFiles?: true;
-  /** It is about no file, so neither `in` nor the rule's `paths` limit it. */
-  ignoresPaths?: true;
-  /** Whether it would refuse this command, or a file that held only this text. For `catches` and `spares`. */
-  refuses?(value: Value, sample: string): boolean;
-  /** A fault that is too costly to look for whenever the rule is read. */
-  findProblem?(value: Value): string | undefined;
-  /** Judges the changed files that the rule governs. A kind that no gate can judge has none. */
-  judge?(value: Value, files: readonly FileChange[], tools: GuardTools): Breach[];
-  /** What an agent is told beforehand. `where` is "" or " in src/**". */
+  /**
+   * It objects to text that files lose, not to text that they gain. If deleting all its files would be no breach, it
+   * keeps nothing: `rule scan` asks `words` for "no-match", and its lesson is not guarded.
+   */
+  keepsText?: true;
+  /** Whether it refuses every new file, so that a path that matches nothing is as it should be. */
+  forbidsNewFiles?(value: Value): boolean;
+
+  // What it says.
+  /** What an agent is told beforehand. `where` is "" or " in src/**". A last "refuses it." follows `level: warn`. */
   atom(value: Value, where: string): { kind: "must-not" | "must-verify"; text: string };
   words(context: BreachContext): BreachWords;
 }

@@ -1,10 +1,8 @@
-import type { Problem } from "../../lib/base/result.ts";
 import { finishesWithin } from "../../lib/base/runaway.ts";
 import { clip } from "../../lib/base/text.ts";
-import { lineOfField, type ParsedDocument } from "../../lib/formats/markdown/front-matter.ts";
 import { patternDoubt } from "./patterns/pattern.ts";
 import { tokensOf } from "./patterns/pattern-dialects.ts";
-import { GUARD_KINDS, type Guard, kindOfGuard } from "./registry.ts";
+import { type Guard, kindOfGuard } from "./registry.ts";
 
 /** A fault of one guard. Its rule still opens, and its other guards still bind. */
 export interface GuardProblem {
@@ -14,26 +12,6 @@ export interface GuardProblem {
 }
 
 const PATIENCE_MS = 2000;
-
-/** A setting that means nothing for any kind of its item, and so would be ignored in silence. */
-export function idleSetting(document: ParsedDocument): Problem | undefined {
-  for (const item of [document.fields.enforce ?? []].flat()) {
-    const settings = new Map(Object.entries(item).map(([key, value]) => [key.toLowerCase().replace("_", "-"), value]));
-    const kinds = GUARD_KINDS.filter(({ key }) => settings.has(key));
-    const problem = (key: string, why: string): Problem => ({
-      cause: `"${key}" means nothing beside "${kinds[0]?.key}": ${why}. Take it out.`,
-      line: lineOfField(document, ["enforce", key]),
-    });
-    const sample = ["catches", "spares"].find((key) => settings.has(key));
-    if (sample && !kinds.some(({ refuses }) => refuses))
-      return problem(sample, "only a pattern can be tried on a sample");
-    if (settings.has("in") && kinds.length > 0 && kinds.every(({ ignoresPaths }) => ignoresPaths))
-      return problem("in", "a command is refused wherever it runs");
-    if (/^(?:true|yes|on)$/i.test(String(settings.get("exceptions"))) && !kinds.some(({ judge }) => judge))
-      return problem("exceptions", "only a file or a line can be excused");
-  }
-  return undefined;
-}
 
 /** The patterns of one item share its samples, so it is enough that one of them catches each. */
 function failedSamples(guards: readonly Guard[]): string[] {
@@ -55,18 +33,21 @@ function failedSamples(guards: readonly Guard[]): string[] {
 }
 
 /** Text that is copied from a web page has no-break spaces, and code has none. */
-function noBreakSpaceDoubt({ kind, value }: Guard): string | undefined {
-  if (!kind.startsWith("forbid-") || typeof value !== "string") return undefined;
-  const { tokens } = tokensOf(value);
+function noBreakSpaceDoubt(pattern: string): string | undefined {
+  const { tokens } = tokensOf(pattern);
   return tokens.includes("\u00a0") && tokens.some((token) => /^\w$/.test(token))
-    ? `its pattern ${value} has a no-break space. Type a plain one. If you mean it, write \\xa0.`
+    ? `its pattern ${pattern} has a no-break space. Type a plain one. If you mean it, write \\xa0.`
     : undefined;
 }
 
 function problemsOf(guard: Guard): GuardProblem[] {
-  const slow = kindOfGuard(guard).findProblem?.(guard.value);
+  const { findProblem, pattern, keepsText } = kindOfGuard(guard);
+  const slow = findProblem?.(guard.value);
   if (slow) return [{ cause: slow }];
-  const doubt = (guard.kind === "forbid-text" && patternDoubt(guard.value)) || noBreakSpaceDoubt(guard);
+  if (!pattern || keepsText) return [];
+  const source = String(guard.value);
+  // A doubt about a pattern for a file or a command is an error already, by its schema or its `findProblem`.
+  const doubt = (pattern === "line" && patternDoubt(source)) || noBreakSpaceDoubt(source);
   return doubt ? [{ cause: doubt, wasAllowed: true }] : [];
 }
 

@@ -2,6 +2,7 @@ import { valueOr } from "../../lib/base/result.ts";
 import { slugOf, unique } from "../../lib/base/text.ts";
 import { literalSource } from "../../lib/formats/escape-pattern.ts";
 import { readDocument } from "../../lib/formats/markdown/front-matter.ts";
+import { enforceItemsOf } from "../guards/read-guards.ts";
 
 /** A plain word, so that YAML, Markdown, a glob and a pattern all read it as text. */
 const STAND_IN = "REDACTED";
@@ -61,9 +62,10 @@ export class Redaction {
 
 /** What a redaction must leave as it is: the keys of the front matter, and the values that tie a file to others. */
 export function skeletonOf(text: string): string | undefined {
-  const fields = valueOr(readDocument(text))?.fields;
-  if (!fields) return undefined;
+  const document = valueOr(readDocument(text));
+  if (!document) return undefined;
+  const { fields } = document;
   const ties = ["id", "date", "from", "promotes", "supersedes", "withdraws", "recurs", "redacts"];
-  const guardKeys = [fields.enforce ?? []].flat().map((item) => (typeof item === "object" ? Object.keys(item) : []));
+  const guardKeys = enforceItemsOf(document)?.map((item) => item.fields.map(({ typedKey }) => typedKey));
   return JSON.stringify([Object.keys(fields), guardKeys, ties.map((key) => fields[key])]);
 }

@@ -4,7 +4,7 @@ import { listFilesInTree, listUncommittedPaths } from "../../lib/git/listing.ts"
 import type { TreeId } from "../../lib/git/trees.ts";
 import { checkoutScope } from "../gates/staged.ts";
 import { type Allowance, allowancesIn } from "../guards/exceptions.ts";
-import type { Guard } from "../guards/registry.ts";
+import { type Guard, runsCommand } from "../guards/registry.ts";
 import { actOf, type ChangedFile, changedFiles } from "../judge/change/files.ts";
 import { readRenames } from "../judge/change/guarded-files.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
@@ -33,7 +33,7 @@ export interface Work {
 }
 
 function verifyingRules(texts: Texts): AgentDocument[] {
-  return rulesIn(readRulebook(texts)).filter(({ enforce }) => enforce?.verify.length);
+  return rulesIn(readRulebook(texts)).filter(({ guards }) => guards.some(runsCommand));
 }
 
 export async function loadVerifyingRules(reader: RepoReader, tree: TreeId): Promise<AgentDocument[]> {
@@ -65,12 +65,12 @@ export async function followMovedCommands(
   const files = await listFilesInTree(repository, result, () => true);
   const isStillThere = (folder: string): boolean => files.some(({ path }) => path.startsWith(`${folder}/`));
   const follow = ({ project }: AgentDocument, guard: Guard): Guard => {
-    if (guard.kind !== "verify" || !dropped.some(({ command }) => command === guard.value)) return guard;
+    if (!runsCommand(guard) || !dropped.some(({ command }) => command === guard.value)) return guard;
     const moved = added.find(
       ({ rule, command }) =>
-        rule.project === project && followsRenames(guard.value, command, project, removed, isStillThere),
+        rule.project === project && followsRenames(String(guard.value), command, project, removed, isStillThere),
     );
-    return moved ? { ...guard, value: moved.command } : guard;
+    return moved ? ({ ...guard, value: moved.command } as Guard) : guard;
   };
   return rules.map((rule) => {
     const moved = rulesAfter.find(({ path }) => path === removed.get(rule.path));
@@ -125,7 +125,7 @@ export function isSameCommand(one: Verification, other: Verification): boolean {
 
 export function commandsOf(rules: readonly AgentDocument[]): Verification[] {
   return rules.flatMap((rule) =>
-    rule.guards.flatMap((guard) => (guard.kind === "verify" ? [{ command: guard.value, rule, guard }] : [])),
+    rule.guards.filter(runsCommand).map((guard) => ({ command: String(guard.value), rule, guard })),
   );
 }
 
@@ -157,7 +157,7 @@ export function verificationsFor(
   const dependsOn = (one: Verification, path: string): boolean => {
     const { command, rule, guard } = one;
     if (path === rule.path && stays(one)) return true;
-    const isKept = (other: Guard): boolean => other.kind !== "verify" && other.in !== undefined;
+    const isKept = (other: Guard): boolean => !runsCommand(other) && other.in !== undefined;
     return (
       rule.guards.some((other) => (other === guard || isKept(other)) && guardReaches(rule, other, path, own)) ||
       (command.includes(basename(path)) && namesFile(command, rule.project, path))

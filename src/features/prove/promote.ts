@@ -1,7 +1,7 @@
 import { type Planned, requireDecider } from "../../core/apply/run-operation.ts";
 import { checkedName, planRuleOrProposal, proposalNotes, type RuleText } from "../../core/apply/write-documents.ts";
 import { planEntries } from "../../core/apply/write-entries.ts";
-import { type Guard, summarizeGuards } from "../../core/guards/registry.ts";
+import type { Guard } from "../../core/guards/registry.ts";
 import { type ListedEntry, standingText } from "../../core/model/ledger/status.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { rulesDir } from "../../core/model/rules/locations.ts";
@@ -88,7 +88,7 @@ function withGuards({ folder, name, text }: RuleText, { items, tests, code, exce
   const fresh = all.filter((item) => guardsIn([item]).some((guard) => !known.has(keyOf(guard))));
   return {
     text: fresh.length > 0 ? appendToField(text, "enforce", fresh) : text,
-    rule: { ...present, guards: guardsIn(all), enforce: summarizeGuards(guardsIn(all)) },
+    rule: { ...present, guards: guardsIn(all), hasEnforce: true },
   };
 }
 

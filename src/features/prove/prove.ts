@@ -2,7 +2,7 @@ import { join, normalize } from "node:path";
 import { isError } from "../../core/checks/finding.ts";
 import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { commentedOutAdvice, pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
-import { type Guard, kindOfGuard } from "../../core/guards/registry.ts";
+import { type Guard, ignoresPaths, kindOfGuard } from "../../core/guards/registry.ts";
 import { judge } from "../../core/judge/judge.ts";
 import type { Scope } from "../../core/judge/scope.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
@@ -270,7 +270,7 @@ export async function proveRule(
   const paths = fix.files.map(({ path }) => path);
   if (rule.guards.length === 0)
     throw usageError(`${rule.path} has no guard under "enforce", so there is nothing to prove.`);
-  if (rule.guards.every((guard) => kindOfGuard(guard).ignoresPaths))
+  if (rule.guards.every(ignoresPaths))
     throw usageError(
       `${rule.path} guards only commands, and no commit shows one. Try it on samples, with: rule edit ${rule.name} --catches COMMAND --spares COMMAND`,
     );

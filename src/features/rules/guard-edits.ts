@@ -1,5 +1,12 @@
 import { guardSummary } from "../../core/guards/guard-text.ts";
-import { GUARD_KEYS, GUARD_KINDS, readGuards } from "../../core/guards/registry.ts";
+import {
+  type EnforceField,
+  type EnforceItem,
+  enforceItemsOf,
+  readGuards,
+  sortByKind,
+  valuesByKey,
+} from "../../core/guards/read-guards.ts";
 import { type GuardSettings, SETTING_KEYS } from "../../core/guards/settings.ts";
 import { isYes } from "../../core/model/rules/document.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -9,7 +16,6 @@ import { appendToField, readDocument, replaceInField } from "../../lib/formats/m
 import { splitList } from "../../lib/formats/values.ts";
 import type { WritableFields, WritableValue } from "../../lib/formats/yaml/write-yaml.ts";
 import {
-  type GuardItem,
   type GuardOptions,
   guardItemsOf,
   requireGuardsFor,
@@ -28,15 +34,15 @@ export interface GuardEdits extends GuardOptions {
 
 /** A guard with its place in the file. One item of `enforce` may hold several, which then share its settings. */
 interface WrittenGuard extends TypedGuard {
-  item: GuardItem;
+  item: EnforceItem;
   itemIndex: number;
-  /** Its key as the file spells it, and its place among that key's values. */
-  key: string;
+  field: EnforceField;
+  /** The guard's place among its field's values. */
   valueIndex: number;
 }
 
-function plainKey(key: string): string {
-  return key.toLowerCase().replace("_", "-");
+function asWritten(fields: readonly EnforceField[]): WritableFields {
+  return Object.fromEntries(fields.map(({ typedKey, value }) => [typedKey, value]));
 }
 
 function textsOf(value: WritableValue | undefined): string[] {
@@ -45,17 +51,17 @@ function textsOf(value: WritableValue | undefined): string[] {
 
 /** In the order of `readGuards`, but unchecked, so that an invalid guard can be replaced or removed. */
 function writtenGuardsOf(text: string): WrittenGuard[] {
-  const items = [valueOr(readDocument(text))?.fields.enforce ?? []].flat() as GuardItem[];
-  return GUARD_KINDS.flatMap(({ key: kind, flag }) =>
-    items.flatMap((item, itemIndex) =>
-      Object.keys(item)
-        .filter((key) => plainKey(key) === kind)
-        .flatMap((key) => {
-          const values = flag.choices ? [splitList(textsOf(item[key]).join().toLowerCase())] : textsOf(item[key]);
-          return values.map((value, valueIndex) => ({ kind, value, item, itemIndex, key, valueIndex }));
-        }),
-    ),
+  const document = valueOr(readDocument(text));
+  const guards = ((document && enforceItemsOf(document)) ?? []).flatMap((item, itemIndex) =>
+    item.fields.flatMap((field): WrittenGuard[] => {
+      const { kind } = field;
+      if (!kind) return [];
+      const texts = textsOf(field.value);
+      const values = kind.choices ? [splitList(texts.join().toLowerCase())] : texts;
+      return values.map((value, valueIndex) => ({ kind: kind.key, value, item, itemIndex, field, valueIndex }));
+    }),
   );
+  return sortByKind(guards);
 }
 
 function listText(guards: readonly WrittenGuard[]): string {
@@ -79,16 +85,16 @@ function indexOfGuard(guards: readonly WrittenGuard[], typed: string): number {
 }
 
 /** The items that stand in place of a guard's own, once the guard is taken out of it. */
-function itemsWithout({ item, key, value, valueIndex }: WrittenGuard): WritableFields[] {
-  const values = Array.isArray(value) ? [] : textsOf(item[key]).toSpliced(valueIndex, 1);
-  const { [key]: _, ...others } = item;
-  if (values.length > 0) return [{ ...item, [key]: values }];
-  return Object.keys(others).some((other) => GUARD_KEYS.includes(plainKey(other))) ? [others] : [];
+function itemsWithout({ item, field, value, valueIndex }: WrittenGuard): WritableFields[] {
+  const values = Array.isArray(value) ? [] : textsOf(field.value).toSpliced(valueIndex, 1);
+  if (values.length > 0) return [{ ...asWritten(item.fields), [field.typedKey]: values }];
+  const others = item.fields.filter((other) => other !== field);
+  return others.some(({ kind }) => kind) ? [asWritten(others)] : [];
 }
 
 /** A guard's settings after a change. Samples are added to those that it has, and an empty text clears a list. */
 function settingsAfter({ item }: WrittenGuard, guard: TypedGuard, typed: GuardSettings): WritableFields {
-  const old = Object.fromEntries(Object.entries(item).map(([key, value]) => [plainKey(key), value]));
+  const old = valuesByKey(item);
   const samples = (key: "catches" | "spares"): WritableValue | undefined => {
     const given = typed[key];
     return given ? unique([...(given.includes("") ? [] : textsOf(old[key])), ...given.filter(Boolean)]) : old[key];
@@ -104,8 +110,8 @@ function settingsAfter({ item }: WrittenGuard, guard: TypedGuard, typed: GuardSe
 
 function withChangedGuard(text: string, old: WrittenGuard, guard: TypedGuard, settings: GuardSettings): string {
   // A key that is no setting and no kind stays, so that the rule is refused for it and nothing is dropped in silence.
-  const unknown = Object.entries(old.item).filter(([key]) => ![...GUARD_KEYS, ...SETTING_KEYS].includes(plainKey(key)));
-  const item = { [guard.kind]: guard.value, ...settingsAfter(old, guard, settings), ...Object.fromEntries(unknown) };
+  const unknown = old.item.fields.filter(({ key, kind }) => !kind && !SETTING_KEYS.includes(key));
+  const item = { [guard.kind]: guard.value, ...settingsAfter(old, guard, settings), ...asWritten(unknown) };
   return replaceInField(text, "enforce", old.itemIndex, [...itemsWithout(old), item]);
 }
 

@@ -2,9 +2,10 @@ import { type Command, Option } from "commander";
 import { GUARD_KINDS } from "../../core/guards/registry.ts";
 import { many } from "../../terminal/define.ts";
 
-/** Adds a flag for each kind of guard, and one for each setting beside a guard. `guardItemsOf` reads them. */
+/** Adds the flag of each kind of guard that has one, and one for each setting beside a guard. `guardItemsOf` reads them. */
 export function withGuardOptions(command: Command): Command {
-  for (const { flag } of GUARD_KINDS) command.addOption(many(flag.usage, flag.help, flag.choices));
+  for (const { key, flag, choices } of GUARD_KINDS)
+    if (flag) command.addOption(many(`--${key} <${flag.argument}>`, flag.help, choices));
   return command
     .addOption(many("--in <glob>", "where the guards given here apply, in place of the rule's paths"))
     .addOption(new Option("--level <level>", "whether they refuse or only warn").choices(["error", "warn"]))

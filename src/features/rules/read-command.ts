@@ -16,7 +16,7 @@ export async function list(options: RuleReadOptions): Promise<void> {
       documents.map((rule) => [
         rule.name,
         rule.project || layerOf(rule),
-        rule.enforce && rule.kind === "rule" ? "enforced" : "",
+        rule.hasEnforce && rule.kind === "rule" ? "enforced" : "",
         triggerOf(rule),
       ]),
     ),

@@ -1,4 +1,4 @@
-import type { Guard } from "../../core/guards/registry.ts";
+import { camelCaseKey, GUARD_KEYS, type Guard } from "../../core/guards/registry.ts";
 import { atomsOf } from "../../core/model/context/atoms.ts";
 import { withheldDocuments } from "../../core/model/context/contradictions.ts";
 import type { LessonProtection } from "../../core/model/lessons/protection.ts";
@@ -41,8 +41,15 @@ export function protectionJson(protection: LessonProtection | undefined): Protec
   return { protection: protection?.state ?? null, guardedBy: protection?.rules.map(({ path }) => path) ?? [] };
 }
 
+/** The guards' values by kind, with a list for every kind. */
+function enforceJson({ guards }: AgentDocument): Record<string, string[]> {
+  const valuesOf = (key: string): string[] => guards.flatMap(({ kind, value }) => (kind === key ? value : []));
+  return Object.fromEntries(GUARD_KEYS.map((key) => [camelCaseKey(key), valuesOf(key)]));
+}
+
 function ruleJson(rule: AgentDocument): object {
-  const { name, title, trigger, path, project, paths, actions, always, topic, from, enforce } = rule;
+  const { name, title, trigger, path, project, paths, actions, always, topic, from } = rule;
+  const enforce = rule.hasEnforce && enforceJson(rule);
   const place = { path, layer: layerOf(rule), project: project || undefined };
   return { name, title, trigger, ...place, paths, actions, always, topic, from, enforce, guards: guardsJson(rule) };
 }

@@ -13,7 +13,7 @@ export async function run(typed: string | undefined, options: FormatOption & { p
   const listed = typed === undefined ? await listRules(project, options) : undefined;
   for (const warning of listed?.warnings ?? []) printStderr(warning);
   const rules = listed
-    ? listed.documents.filter(({ kind, enforce }) => kind === "rule" && enforce)
+    ? listed.documents.filter(({ kind, hasEnforce }) => kind === "rule" && hasEnforce)
     : [await loadNamedDocument(project, { ...options, name: typed ?? "" }, ["rule", "proposal"])];
   const findings = await scanRules(project, rules);
   if (findings.length === 0 && (options.format ?? "text") === "text")

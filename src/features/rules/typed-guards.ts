@@ -1,10 +1,10 @@
-import { GUARD_KINDS, type Guard, kindOfGuard } from "../../core/guards/registry.ts";
+import { camelCaseKey, GUARD_KINDS, type Guard, ignoresPaths, kindOfGuard } from "../../core/guards/registry.ts";
 import type { GuardSettings } from "../../core/guards/settings.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { unique } from "../../lib/base/text.ts";
 import type { WritableValue } from "../../lib/formats/yaml/write-yaml.ts";
 
-/** What `withGuardOptions` parses. Each kind of guard adds a list under its flag's name, such as `forbidText`. */
+/** What `withGuardOptions` parses. Each kind of guard with a flag adds a list under its flag's name, such as `forbidText`. */
 export type GuardOptions = GuardSettings;
 
 /** One item of `enforce`, ready to write. */
@@ -16,13 +16,13 @@ export interface TypedGuard {
   value: string | string[];
 }
 
-/** The guards that the flags name, less those in `present`. A flag with choices makes one guard of them all. */
+/** The guards that the flags name, less those in `present`. A kind with choices makes one guard of them all. */
 export function typedGuardsOf(options: GuardOptions, present: readonly Guard[] = []): TypedGuard[] {
-  return GUARD_KINDS.flatMap(({ key, flag }): TypedGuard[] => {
-    const option = flag.usage.replace(/^--| .*/g, "").replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return GUARD_KINDS.flatMap(({ key, flag, choices }): TypedGuard[] => {
+    const typed = (flag && (options as Record<string, string[]>)[camelCaseKey(key)]) ?? [];
     const known = present.flatMap(({ kind, value }): unknown => (kind === key ? value : []));
-    const values = unique((options as Record<string, string[]>)[option] ?? []).filter((one) => !known.includes(one));
-    return flag.choices && values.length > 0
+    const values = unique(typed).filter((one) => !known.includes(one));
+    return choices && values.length > 0
       ? [{ kind: key, value: values }]
       : values.map((value) => ({ kind: key, value }));
   });
@@ -50,7 +50,7 @@ export function requireGuardsFor(settings: GuardSettings, guards: readonly Pick<
     throw usageError(`--${first} is a setting of a guard. Give the guard too, such as --forbid-text PATTERN.`);
   if (settings.exceptions && !guards.some(takesExceptions))
     throw usageError("Only a guard on files or lines can take exceptions. Leave --exceptions out.");
-  if (settings.in?.some(Boolean) && guards.every((guard) => kindOfGuard(guard).ignoresPaths))
+  if (settings.in?.some(Boolean) && guards.every(ignoresPaths))
     throw usageError("A command is refused wherever it runs. Leave --in out.");
   const sample = ["catches", "spares"].find((key) => key in settings);
   const patterns = guards.filter(takesSamples).length;
@@ -71,7 +71,7 @@ export function guardItemsOf(options: GuardOptions, present: readonly Guard[] = 
   const { in: globs, level, exceptions = true, catches, spares } = options;
   return typedGuardsOf(options, present).map((guard) => ({
     [guard.kind]: guard.value,
-    ...(globs && !kindOfGuard(guard).ignoresPaths && { in: globs }),
+    ...(globs && !ignoresPaths(guard) && { in: globs }),
     ...(level === "warn" && { level }),
     ...(exceptions && takesExceptions(guard) && { exceptions }),
     ...(catches && takesSamples(guard) && { catches }),

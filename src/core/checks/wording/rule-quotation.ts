@@ -1,5 +1,5 @@
 import { clip, oneLine } from "../../../lib/base/text.ts";
-import { atomsOf } from "../../model/context/atoms.ts";
+import { ownAtomsOf } from "../../model/context/atoms.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
 
 export function ruleName({ title, path, from }: AgentDocument): string {
@@ -8,7 +8,7 @@ export function ruleName({ title, path, from }: AgentDocument): string {
 
 /** The rule in its own words. */
 export function quotationOf(rule: AgentDocument): string {
-  const atoms = atomsOf({ ...rule, enforce: undefined });
+  const atoms = ownAtomsOf(rule);
   const lines = [
     ...atoms.filter(({ tier }) => tier === "requirement").slice(0, 3),
     ...atoms.filter(({ kind }) => kind === "rationale").slice(0, 1),

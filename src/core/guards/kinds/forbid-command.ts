@@ -26,12 +26,12 @@ export function matchesCommand(pattern: string, { program, typed, args }: Simple
   return false;
 }
 
-/** It judges no files: an agent's hook asks gates/command.ts before the shell runs. */
 export const forbidCommand: GuardKind<"forbid-command", string> = {
   key: "forbid-command",
   schema: patternsSchema("forbid-command"),
-  flag: { usage: "--forbid-command <pattern>", help: "refuse a coding agent's shell command that matches" },
-  ignoresPaths: true,
+  pattern: "command",
+  flag: { argument: "pattern", help: "refuse a coding agent's shell command that matches" },
+  judgeCommand: matchesCommand,
   findProblem: (pattern) => backtrackingProblem(pattern) ?? patternDoubt(pattern),
   refuses: (pattern, sample) => simpleCommandsIn(sample).some((command) => matchesCommand(pattern, command)),
   atom: (pattern) => ({

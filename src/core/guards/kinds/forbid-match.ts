@@ -37,7 +37,8 @@ function risingMatches(pattern: string, files: readonly FileChange[], tools: Gua
 export const forbidMatch: GuardKind<"forbid-match", string> = {
   key: "forbid-match",
   schema: patternsSchema("forbid-match", WHOLE_FILE),
-  flag: { usage: "--forbid-match <pattern>", help: "have git refuse a file that gains a match, which may span lines" },
+  pattern: "file",
+  flag: { argument: "pattern", help: "have git refuse a file that gains a match, which may span lines" },
   reads: "files",
   goesWithFiles: true,
   findProblem: backtrackingProblem,

@@ -40,7 +40,8 @@ function addedMatches(pattern: string, given: readonly FileChange[], tools: Guar
 export const forbidText: GuardKind<"forbid-text", string> = {
   key: "forbid-text",
   schema: patternsSchema("forbid-text"),
-  flag: { usage: "--forbid-text <pattern>", help: "have git refuse added lines that match" },
+  pattern: "line",
+  flag: { argument: "pattern", help: "have git refuse added lines that match" },
   reads: "lines",
   goesWithFiles: true,
   findProblem: backtrackingProblem,

@@ -47,9 +47,11 @@ function forbiddenActs(acts: FileAct[], files: readonly FileChange[], { reaches 
 export const forbid: GuardKind<"forbid", FileAct[]> = {
   key: "forbid",
   schema,
-  flag: { usage: "--forbid <acts>", help: "have git refuse these: add,edit,delete", choices: FILE_ACTS },
+  choices: FILE_ACTS,
+  flag: { argument: "acts", help: "have git refuse these: add,edit,delete" },
   followsRenames,
   goesWithFiles: true,
+  forbidsNewFiles: (acts) => acts.includes("add"),
   judge: forbiddenActs,
   atom: (acts, where) => ({ kind: "must-not", text: `Must not ${acts.join(" or ")} a file${where}; git refuses it.` }),
   words({ how, movedFrom }) {

@@ -94,8 +94,10 @@ function words({ how, quoted, movedTo, isCommitted }: BreachContext): BreachWord
 export const requireText: GuardKind<"require-text", string> = {
   key: "require-text",
   schema: patternsSchema("require-text", WHOLE_FILE),
-  flag: { usage: "--require-text <pattern>", help: "have git refuse a file that loses a match" },
+  pattern: "file",
+  flag: { argument: "pattern", help: "have git refuse a file that loses a match" },
   reads: "files",
+  keepsText: true,
   findProblem: backtrackingProblem,
   refuses: (pattern, sample) => !hasMatch(pattern, sample),
   judge: fallingMatches,

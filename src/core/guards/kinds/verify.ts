@@ -1,10 +1,11 @@
 import { type GuardKind, textsSchema } from "../guard-kind.ts";
 
-/** It judges no files: its command needs a working tree, so gates/verify.ts runs it. */
+/** The command needs a working tree, so no gate judges this guard: core/verify/ runs it. */
 export const verify: GuardKind<"verify", string> = {
   key: "verify",
   schema: textsSchema("verify"),
-  flag: { usage: "--verify <command>", help: "a command that must pass before a push" },
+  flag: { argument: "command", help: "a command that must pass before a push" },
+  runsCommand: true,
   atom: (command) => ({ kind: "must-verify", text: `Must verify with \`${command}\`.` }),
   words: ({ quoted, tool, unrunCause }) =>
     unrunCause

@@ -125,9 +125,8 @@ function sectionsOf(markdown: string, unlabelled: AtomKind): HeadedBlocks[] {
   return sections;
 }
 
-/** A caller that wants only the rule's own words clears `enforce`. */
-function guardAtoms({ enforce, guards, paths }: AgentDocument): DraftAtom[] {
-  return (enforce ? guards : []).map((guard) => {
+function guardAtoms({ guards, paths }: AgentDocument): DraftAtom[] {
+  return guards.map((guard) => {
     const globs = guard.in ?? paths;
     const atom = kindOfGuard(guard).atom(guard.value, globs.length > 0 ? ` in ${globs.join(", ")}` : "");
     // A guard keeps its pattern as written, or it would stop matching.
@@ -160,4 +159,9 @@ export function atomsOf(document: AgentDocument): Atom[] {
         : undefined;
     return { ...draft, tier: tierOf(draft.kind, document), over };
   });
+}
+
+/** What the document's author wrote, without the sentences that its guards add. */
+export function ownAtomsOf(document: AgentDocument): Atom[] {
+  return atomsOf({ ...document, guards: [] });
 }

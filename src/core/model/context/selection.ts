@@ -1,5 +1,6 @@
 import { unique, unixText } from "../../../lib/base/text.ts";
 import { liesElsewhere, matchesPath } from "../../../lib/formats/globs/glob.ts";
+import { ignoresPaths } from "../../guards/registry.ts";
 import type { ListedEntry } from "../ledger/status.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import { triggerIndexPath } from "../rules/locations.ts";
@@ -81,15 +82,14 @@ function trackerContext({ team }: Rulebook): Context {
 export function matchesAPath(document: AgentDocument, paths: readonly string[]): boolean {
   // A rule that guards only commands is about no file, unless it names some.
   const { guards } = document;
-  if (document.paths.length === 0 && guards.length > 0 && guards.every(({ kind }) => kind === "forbid-command"))
-    return false;
+  if (document.paths.length === 0 && guards.length > 0 && guards.every(ignoresPaths)) return false;
   if (document.project === "" && guards.length === 0 && paths.every((path) => liesElsewhere(document.paths, path)))
     return false;
   // With no paths of its own, a project's rule has its folder, and an enforced rule has all that it can refuse.
   const isPlaced =
     document.paths.length > 0 ||
     (document.project !== "" && document.actions.length === 0) ||
-    (document.kind === "rule" && document.enforce !== undefined);
+    (document.kind === "rule" && document.hasEnforce === true);
   // A guard's `in` may lie outside the rule's paths, and whoever works there must hear of the rule too.
   const lists = [document.paths, ...guards.flatMap((guard) => (guard.in ? [guard.in] : []))];
   return isPlaced && paths.some((path) => lists.some((globs) => reaches(document, path, globs)));

@@ -7,8 +7,8 @@ import { lineOfField, type ParsedDocument, readDocument } from "../../../lib/for
 import { newDocumentProblem } from "../../../lib/formats/markdown/new-document.ts";
 import { isId } from "../../../lib/formats/values.ts";
 import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
-import { idleSetting } from "../../guards/guard-problems.ts";
-import { type Enforcement, GUARD_KEYS, type Guard, readGuards, summarizeGuards } from "../../guards/registry.ts";
+import { readGuards } from "../../guards/read-guards.ts";
+import { GUARD_KEYS, type Guard } from "../../guards/registry.ts";
 import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import type { DocumentLocation } from "./locations.ts";
 import { findUnreadGuards } from "./unread-guards.ts";
@@ -28,8 +28,8 @@ export interface AgentDocument extends DocumentLocation {
   always: boolean;
   from: string[];
   guards: Guard[];
-  /** Derived from `guards`. Undefined where the document has no `enforce`. */
-  enforce?: Enforcement;
+  /** Whether its front matter has an `enforce` list, which may be empty. */
+  hasEnforce?: true;
   topic?: string;
   claim?: string;
   isFinding?: boolean;
@@ -99,8 +99,6 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
   const binds = location.kind === "rule" || location.kind === "proposal";
   const guards = (binds && (misspeltKey(document.value) ?? readGuards(document.value))) || ok(undefined);
   if (!guards.ok) return guards;
-  const idle = guards.value && idleSetting(document.value);
-  if (idle) return parseError(idle.cause, idle.line);
   const fields = parsed.value;
   const { body } = document.value;
   if (
@@ -132,7 +130,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     always: isYes(fields.always),
     from: fields.from.map((id) => id.toUpperCase()),
     guards: guards.value ?? [],
-    enforce: guards.value && summarizeGuards(guards.value),
+    hasEnforce: guards.value && true,
     topic: shown.topic?.toLowerCase(),
     isFinding: fields.by?.toLowerCase() === "agent" || undefined,
     date: fields.date || undefined,

@@ -14,7 +14,7 @@ import { GUARD_KEYS } from "../../guards/registry.ts";
 const LEAD = "^[^\\p{L}\\p{N}`#]*";
 const SIGN = "[\"']?\\s*[:：=]";
 /** "verify" and "forbid" are everyday words, and the other keys are ours alone. */
-const OWN_KEYS = GUARD_KEYS.filter((key) => key.includes("-")).map((key) => key.replace("-", "[-_‐‑–]?"));
+const OWN_KEYS = GUARD_KEYS.filter((key) => key.includes("-")).map((key) => key.replaceAll("-", "[-_‐‑–]?"));
 const GUARD = `(?:(?:${OWN_KEYS.join("|")})${SIGN}|forbid${SIGN}[\\s["']*(?:add|edit|delete)\\b(?! \\w))`;
 const OPENER = `(?:enforce\\p{L}*|guards?)${SIGN}`;
 const GUARD_LINE = new RegExp(`${LEAD}(?:${OPENER}[^\\p{L}\`]*)?${GUARD}`, "iu");
@@ -23,6 +23,16 @@ const EVERYDAY_LINE = new RegExp(`${LEAD}(?:verify|forbid)${SIGN}`, "u");
 const FLOW_LINE = new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify${SIGN}`, "u");
 const FIELD_LINE = /^\s*(?:paths?|globs?|trigger|always|actions):/;
 const DELIMITER_LINE = /^[\s\p{Cf}]*[\p{Pd}−+]+\s*$/u;
+/** A quick test that spares most bodies the search line by line. */
+const KEY_WORDS = [
+  ...new Set(GUARD_KEYS.map((key) => key.split("-")[0])),
+  "path",
+  "glob",
+  "trigger",
+  "always",
+  "actions",
+];
+const MAY_HOLD_KEY = new RegExp(`(?:${KEY_WORDS.join("|")})\\S{0,9}\\s?[:：=]`, "i");
 const ODD_SPACE = /[^\S \t]/;
 
 function quoted(text: string): string {
@@ -61,7 +71,7 @@ function findInFrontMatter(document: ParsedDocument): Problem[] {
 }
 
 function findInBody({ yaml, body, bodyLine }: ParsedDocument): Problem[] {
-  if (!/(?:forbid|require|verify|path|glob|trigger|always|actions)\S{0,9}\s?[:：=]/i.test(body)) return [];
+  if (!MAY_HOLD_KEY.test(body)) return [];
   // A file that is one code fence was pasted with its wrapping.
   const isWrapped = yaml === undefined && /^\s*(?:```|~~~)/.test(body);
   const lines = isWrapped ? body.split("\n") : linesOutsideFencesAndComments(body);

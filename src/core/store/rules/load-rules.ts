@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { unique } from "../../../lib/base/text.ts";
 import { listFiles, readText } from "../../../lib/system/read.ts";
 import { CONFIG_PATH } from "../../model/config/policy.ts";
-import { atomsOf } from "../../model/context/atoms.ts";
+import { ownAtomsOf } from "../../model/context/atoms.ts";
 import { type AgentDocument, bodyOf } from "../../model/rules/document.ts";
 import {
   AGENTS_DIR,
@@ -76,9 +76,7 @@ function readDocumentCache({ repository }: Snapshot): Map<string, CachedDocument
 }
 
 function writeDocumentCache({ repository }: Snapshot, all: readonly CachedDocument[]): void {
-  const lines = all.map(
-    ([, document]) => `${JSON.stringify([bodyOf(document), atomsOf({ ...document, enforce: undefined })])}\n`,
-  );
+  const lines = all.map(([, document]) => `${JSON.stringify([bodyOf(document), ownAtomsOf(document)])}\n`);
   const starts = [0];
   for (const line of lines) starts.push((starts.at(-1) ?? 0) + Buffer.byteLength(line));
   const documents = all.map(([version, document]) => [version, { ...document, content: 0 }]);
@@ -150,7 +148,7 @@ interface GuardedRules {
 
 function guardedRulesIn(book: Rulebook): GuardedRules {
   return {
-    rules: rulesIn(book).filter(({ enforce }) => enforce),
+    rules: rulesIn(book).filter(({ hasEnforce }) => hasEnforce),
     unreadable: book.unreadable.filter(
       ({ kind, project, hasGuards }) => kind === "rule" && hasGuards && isSwitchedOn(book, project),
     ),

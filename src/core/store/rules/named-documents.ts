@@ -5,6 +5,7 @@ import { didYouMean } from "../../../lib/base/spelling.ts";
 import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import { backtracksBadly } from "../../guards/patterns/pattern.ts";
+import { kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
 import { type DocumentKind, type DocumentLocation, locationOf } from "../../model/rules/locations.ts";
 import { type Rulebook, readDocumentAt } from "../../model/rules/rulebook.ts";
@@ -101,7 +102,9 @@ export async function loadNamedDocument(
 export function mustRead(path: string, text: string): AgentDocument {
   const parsed = readDocumentAt(path, locationOf(path) ?? { kind: "rule", project: "", name: path }, text);
   if (!parsed.ok) throw usageError(`rule-invalid ${path}:${parsed.problem.line}: ${parsed.problem.cause}`);
-  const slow = parsed.value.enforce?.forbidText.find(backtracksBadly);
+  const slow = parsed.value.guards
+    .flatMap((guard) => (kindOfGuard(guard).pattern === "line" ? guard.value : []))
+    .find(backtracksBadly);
   if (slow) throw usageError(`rule-invalid: the pattern ${slow} can take for ever. Avoid a repeat inside a repeat.`);
   return parsed.value;
 }

@@ -9,8 +9,8 @@ import { findCheckout, placeAfter } from "../agent-checkout.ts";
 
 /** What the rule's author wrote, which often says what to do instead. Only a match pays for reading it. */
 async function loadOwnWords(rule: AgentDocument): Promise<string> {
-  const { atomsOf } = await import("../../../core/model/context/atoms.ts");
-  const texts = atomsOf({ ...rule, enforce: undefined }).map(({ text }) => text);
+  const { ownAtomsOf } = await import("../../../core/model/context/atoms.ts");
+  const texts = ownAtomsOf(rule).map(({ text }) => text);
   return clip(texts.join("\n"), 1000);
 }
 

@@ -24,10 +24,12 @@ test.each([
   expect(found).toHaveLength(registry.length);
 });
 
-test("each kind of guard has its option on rule add", () => {
+test("each kind of guard with a flag has its option on rule add", () => {
   const named = (parent, name) => parent.commands.find((command) => command.name() === name);
   const options = named(named(buildProgram(), "rule"), "add").options.map(({ flags }) => flags);
-  expect(options).toEqual(expect.arrayContaining(GUARD_KINDS.map(({ flag }) => flag.usage)));
+  expect(options).toEqual(
+    expect.arrayContaining(GUARD_KINDS.flatMap(({ key, flag }) => (flag ? `--${key} <${flag.argument}>` : []))),
+  );
 });
 
 test("a code belongs to one check, and these stop an agent's edit", () => {

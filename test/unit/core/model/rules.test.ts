@@ -41,7 +41,7 @@ test("a preference keeps what it is over, and a procedure its order", () => {
 
 test.for([
   ["\uFEFF\n---\r\nPaths: db/**, *.{a,b}\r\n---\r\nText", { paths: ["db/**", "*.{a,b}"] }],
-  ["---\nenforce:\n  forbid: edit, delete\n---\n", { enforce: { forbid: ["edit", "delete"] } }],
+  ["---\nenforce:\n  forbid: edit, delete\n---\n", { guards: [{ kind: "forbid", value: ["edit", "delete"] }] }],
   ["---\nalways: Yes\nfrom: inc-a\n---\n", { always: true, from: ["INC-A"] }],
 ])("%j is read as meant", ([text, fields]) => {
   expect(bookOf(text).documents).toMatchObject([fields]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readGuards } from "../../../../src/core/guards/registry.ts";
+import { readGuards } from "../../../../src/core/guards/read-guards.ts";
 import { withGuardEdits } from "../../../../src/features/rules/guard-edits.ts";
 import { guardItemsOf } from "../../../../src/features/rules/typed-guards.ts";
 import { readDocument } from "../../../../src/lib/formats/markdown/front-matter.ts";
