@@ -21,12 +21,12 @@ import {
 interface LandingsCache {
   dir: string;
   tip: string;
-  /** Oldest first, each ID beside the commit that added it. */
+  /** Entry IDs, oldest first. `commits[n]` is the commit that added `ids[n]`. */
   ids: string[];
   commits: string[];
 }
 
-/** The tip of the protected branch that is checked out, or else of the first one; with none, HEAD. */
+/** The tip of the checked-out branch if it is protected, else of the first protected branch, else HEAD. */
 export async function findMainTip(reader: RepoReader, policy: Policy): Promise<string | undefined> {
   const { all, current } = await reader.branches();
   const branches = protectedAmong(all, policy.branches);
@@ -36,7 +36,7 @@ export async function findMainTip(reader: RepoReader, policy: Policy): Promise<s
   return tips.find((tip) => newest.includes(tip)) ?? (await findCommit(reader.repository, "HEAD"))?.id;
 }
 
-/** The steps since the adoption; all of them, where some entry is older than that. */
+/** First-parent commits since Ledgerline was adopted, or all of them if the ledger had entries before that. */
 async function listLedgerSteps(reader: RepoReader, tip: string, dir: string): Promise<StepLinks[]> {
   const { repository } = reader;
   const { steps, start } = await reader.governedLine(tip);
@@ -44,7 +44,7 @@ async function listLedgerSteps(reader: RepoReader, tip: string, dir: string): Pr
   return names.some(({ path }) => idOfPath(path)) ? listFirstParentSteps(repository, tip, []) : steps;
 }
 
-/** For each entry, the step of the first-parent line that first added it. Each step is read only once. */
+/** For each entry, the first-parent commit that added it. A cache spares reading any commit twice. */
 async function findAddingCommits(
   reader: RepoReader,
   tip: string | undefined,
@@ -89,7 +89,7 @@ function toLandingCommit({ id, time, subject, parents }: Commit): LandingCommit 
   };
 }
 
-/** How each of these entries landed. One that has not is left out, and so is one from before a shallow clone begins. */
+/** The commit that landed each entry. Omits entries that have not landed, or landed before a shallow clone begins. */
 export async function findLandingCommits(
   project: Project,
   entries: readonly { id: string }[],
@@ -112,7 +112,7 @@ export async function findLandingCommits(
 
 export type RfcHistory = LoadedRfc & { landed: LandingCommit | undefined };
 
-/** The working tree's RFCs, each with the kernel change that spent it. */
+/** The working tree's RFCs, each with the landed commit that used it to change the kernel. */
 export async function loadRfcHistories({ repository, reader, policy }: Project): Promise<RfcHistory[]> {
   const rfcs = dataWithoutSecrets(await loadRfcs(reader.workingTree, policy));
   const tip = rfcs.some(isAccepted) && !repository.isShallow ? await findMainTip(reader, policy) : undefined;

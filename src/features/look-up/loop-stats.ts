@@ -18,7 +18,7 @@ export interface MergeMonth {
   missing: number;
 }
 
-/** A rule that was there, and did not keep its incident from happening again. */
+/** A rule whose incident happened again while the rule was in force. */
 export interface FailedRule {
   entry: ListedEntry;
   documents: AgentDocument[];
@@ -26,21 +26,21 @@ export interface FailedRule {
 }
 
 export interface LoopStats {
-  /** Without the corrections, which only withdraw or redact. */
+  /** Entries by status, not counting corrections (entries that only withdraw or redact). */
   counts: Record<Status, number>;
   corrections: number;
   lessons: ProtectedLesson[];
   failedRules: FailedRule[];
   months: MergeMonth[];
-  /** Oldest first. */
+  /** Pending entries, oldest first. */
   pending: { entry: ListedEntry; days: number; recurrences: number }[];
-  /** The entries that came with their rule. */
+  /** How many entries were recorded with a rule from the start. */
   ruledAtOnce: number;
-  /** For each one that got its rule later, the days that took; in rising order. */
+  /** For each entry that was promoted later, how many days that took, in ascending order. */
   daysToRule: number[];
 }
 
-/** How many of the oldest pending entries are shown, and of the lessons that are only written down. */
+/** How many pending entries, and how many unguarded lessons, the stats list. */
 export const MOST_PENDING = 10;
 
 function daysBetween(earlier: string, later: string): number {
@@ -56,7 +56,7 @@ function linked(links: readonly EntryLink[], ...relations: Relation[]): ListedEn
   return links.filter(({ relation }) => relations.includes(relation)).map(({ entry }) => entry);
 }
 
-/** The newest rule that stood when the incident came back. A recurrence may name an earlier one, in place of the first. */
+/** The newest rule in force when `again` happened. Links are followed, since `named` may be a recurrence itself. */
 function ruleInForce(lineage: Lineage, again: ListedEntry, named: ListedEntry): ListedEntry | undefined {
   const family = new Set([named]);
   for (const entry of family) {
@@ -66,7 +66,7 @@ function ruleInForce(lineage: Lineage, again: ListedEntry, named: ListedEntry): 
     ];
     for (const relative of relatives) if (relative !== again && relative.date <= again.date) family.add(relative);
   }
-  // A rule of the same day that follows from the recurrence came after it.
+  // A rule written in answer to the recurrence came after it, even if both have the same date.
   const answersIt = ({ relations }: ListedEntry): boolean =>
     Object.values(relations).some((ids) => ids.includes(again.id));
   const isRuled = (entry: ListedEntry): boolean =>
@@ -132,7 +132,7 @@ export function countsText({ counts, corrections }: LoopStats): string {
   return total === 0 ? "The ledger has no entries yet." : `${counted(total, "entry", "entries")}: ${parts.join(", ")}.`;
 }
 
-/** The oldest pending entries, and every one that has happened again while it waited. */
+/** The oldest pending entries, plus every pending entry whose incident has happened again. */
 export function mostPressing({ pending }: LoopStats): LoopStats["pending"] {
   return pending.filter(({ recurrences }, at) => at < MOST_PENDING || recurrences > 0);
 }
@@ -146,7 +146,7 @@ export function timeToRuleText({ ruledAtOnce, daysToRule }: LoopStats): string {
   return `${counted(ruledAtOnce, "entry", "entries")} came with a rule. ${later}`;
 }
 
-/** The lessons that most need a guard come first: those that happened again, then the newest. */
+/** Lessons with a rule but no guard: first those that happened again, then the newest. */
 export function unguardedLessons({ lessons, failedRules: failed }: LoopStats): ListedEntry[] {
   const recurred = new Set(failed.map(({ entry }) => entry));
   return lessons

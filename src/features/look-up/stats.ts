@@ -20,7 +20,7 @@ import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "../
 import { findMainTip } from "./landing-commits.ts";
 import { guardingRules, type LoopStats, loopStats, type MergeMonth, median, mostPressing } from "./loop-stats.ts";
 
-/** What the merges on the protected branch said, by month. Under `style: squash`, each commit that lands is one. */
+/** Counts the protected branch's merges by month and `Ledger:` line. With `style: squash`, landed commits count too. */
 async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<MergeMonth[]> {
   const tip = await findMainTip(reader, policy);
   if (tip === undefined) return [];
@@ -32,7 +32,7 @@ async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<M
     const isStep = timeline.stepOf(id)?.commit === commit;
     if (parents.length < 2 && !(isStep && policy.merges.style === "squash" && parents.length > 0)) continue;
     const line = timeline.settlements.lineFor(id)?.line ?? ledgerLineOf(fields);
-    // A sync merge, a settlement and a merge from before the adoption need no line, so they don't count.
+    // Sync merges, commits made by `settle` and merges from before adoption need no line, so they don't count.
     const isSync = line
       ? line.kind === "none" && line.isSync
       : !isStep && parents.slice(1).every((parent) => timeline.stepNumber(parent) < timeline.stepNumber(id));
@@ -50,7 +50,7 @@ async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<M
   return [...months.values()].sort((a, b) => byText(a.month, b.month));
 }
 
-/** The entries and the documents, linked, and the figures that follow from them. */
+/** Loads the entries and rules, links them, and computes the figures for `stats` and the site. */
 export async function loadLoopStats(
   project: Project,
   ledger?: FolderListing,

@@ -21,7 +21,7 @@ function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents
   const protection = protectionOf(lineage, entry);
   const facts = [
     entry.rule === undefined || entry.rule === entry.title ? "" : `rule: ${entry.rule}`,
-    // The first line already says so of a pending entry.
+    // For a pending entry this would repeat the status in the first line.
     protection && protection.state !== entry.status ? protectionText(protection) : "",
     landing
       ? `landed ${landingText(landing)}`

@@ -41,7 +41,7 @@ interface WhySubject {
 }
 
 export interface Explanation extends QueryAnswer<WhyResult> {
-  /** The documents and entries behind the JSON. An invariant has none. */
+  /** The data for the text output. Unset when the subject is an invariant. */
   trail?: {
     lineage: Lineage;
     documents: AgentDocument[];
@@ -52,7 +52,7 @@ export interface Explanation extends QueryAnswer<WhyResult> {
   };
 }
 
-/** Undefined when there is no such invariant, and never was. */
+/** Undefined if neither the kernel nor any RFC names the invariant. */
 async function explainInvariant(project: Project, name: string): Promise<WhyResult | undefined> {
   const [found] = (await loadKernels(project.reader.workingTree, project.policy)).flatMap(({ path, kernel }) => {
     const section = kernel.sections.get(name);
@@ -101,7 +101,7 @@ async function findSubject(project: Project, typed: string, book: Rulebook, list
   const subject = pathSubject(path, book, entries);
   if (found) {
     const document = book.documents.find((one) => one.path === found.path) ?? (await loadDocument(project, found.path));
-    // A rule is often named for the folder that it governs, and then both are meant.
+    // A rule often has the name of the folder that it governs. If so, explain both.
     const beside = exists && !locationOf(path) ? subject : { documents: [], entries: [] };
     return {
       kind: "rule",
@@ -121,12 +121,12 @@ async function findSubject(project: Project, typed: string, book: Rulebook, list
   );
 }
 
-/** Traces a path, a rule, an entry or an invariant to what lies behind it. */
+/** Answers `why`: finds the rules, incidents or RFCs behind a path, a rule, an entry or an invariant. */
 export async function explain(project: Project, typed: string): Promise<Explanation> {
   const { repository, reader } = project;
   const invariant = isInvariant(typed.toUpperCase()) && (await explainInvariant(project, typed.toUpperCase()));
   if (invariant) return { json: invariant, unreadable: [] };
-  // Git lists the branches while the files are read.
+  // `branches()` is needed later; starting it here lets git run while the files are read.
   const [, book, list] = await Promise.all([reader.branches(), loadRules(reader.workingTree), listEntries(project)]);
   const lineage = new Lineage(list.entries, book, await loadIdleGuards(project, book.documents));
   const { kind, name, documents, ...subject } = await findSubject(project, typed, book, list);

@@ -19,7 +19,7 @@ import type { ExceptionsByGuard } from "../rules/standing-exceptions.ts";
 export interface SiteModel extends Pick<EntryList, "unreadable"> {
   name: string;
   builtOn: string;
-  /** Then an entry with no landing may have landed before the clone begins. */
+  /** In a shallow clone, an entry missing from `landings` may have landed before the history begins. */
   isShallow: boolean;
   lineage: Lineage;
   /** Each readable entry in full, by its path. */

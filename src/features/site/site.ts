@@ -19,10 +19,10 @@ import { documentPage, rulesPage } from "./rule-pages.ts";
 import type { SiteModel } from "./site-model.ts";
 import { statsPage } from "./stats-page.ts";
 
-/** A snippet comes from this much of a text. All of it is searched. */
+/** How many characters of a text are kept for snippets. The search still covers the whole text. */
 const SNIPPET_SOURCE = 1500;
 
-/** A page on file:// may not fetch, so data comes as a script. */
+/** Wraps data in a script, because a page on file:// can't use fetch. */
 function dataScript(name: string, data: unknown): string {
   return `globalThis.${name} = JSON.parse(${JSON.stringify(JSON.stringify(data))});\n`;
 }

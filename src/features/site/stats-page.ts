@@ -24,7 +24,7 @@ const WAITS: [label: string, mostDays: number][] = [
   ["later", Number.POSITIVE_INFINITY],
 ];
 
-/** A table whose rows end in a stacked bar, so a screen reader gets the numbers and an eye gets the shape. */
+/** A table with a stacked bar at the end of each row. Screen readers get the numbers, and skip the bar. */
 function chart(heading: string, series: readonly string[], rows: readonly [label: Part, ...values: number[]][]): Html {
   const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
   const longest = Math.max(1, ...rows.map(([, ...values]) => sum(values)));

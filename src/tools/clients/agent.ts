@@ -3,78 +3,80 @@ import type { McpSettings } from "./mcp-settings.ts";
 
 /** How an agent calls `ledgerline agent NAME`, and reads the answer. */
 export interface HookProtocol {
-  /** Undefined for an event that is none of our business. */
+  /** Parses a hook's input. Undefined for an event that we ignore. */
   read: (payload: Payload) => HookEvent | undefined;
   write: (payload: Payload, answer: Answer) => object;
-  /** The most of an answer that it passes on to the model. */
+  /** The longest answer that the agent passes on to its model. */
   limitBytes: number;
 }
 
-/** "rejected" is JSON with a comment, for an agent that takes none. "edited" is a file that should be ours alone. */
+/** "rejected": the JSON has comments, which the agent refuses. "edited": someone changed a file that we generate. */
 export type SettingsProblem = "unreadable" | "rejected" | "switched off" | "edited";
 
-/** `inJsonSettings` makes these for an agent whose settings have Claude Code's shape. */
+/** A protocol, plus how to install its hooks. `inJsonSettings` builds one for settings shaped like Claude Code's. */
 export interface AgentHooks extends HookProtocol {
   /** The project's file that holds our hooks. */
   settingsPath: string;
-  /** That file's text with our hooks in it once, or with none. Undefined is no file. */
+  /** Adds our hooks to the settings file's text, or removes them. Undefined, in or out, means no file. */
   rewriteSettings: (text: string | undefined, agentName: string, wanted: boolean) => string | undefined;
-  /** What in that file, or in the one of `hookSwitchPaths` that is named, keeps our hooks from running. */
+  /** What in a file's text keeps our hooks from running. `path` is `settingsPath` or one of `hookSwitchPaths`. */
   problemIn: (text: string, path?: string) => SettingsProblem | undefined;
 }
 
-/** One file for each rule that has paths. */
+/** The format of an agent's own rule files. We generate one for each rule that has paths. */
 export interface RuleFileFormat {
-  /** The pre-commit hook, which is sh, watches every folder of this shape. */
+  /** The name must end in /ledgerline, because hooks/launch.sh watches folders by that pattern. */
   folder: `.${string}/ledgerline`;
   ending: string;
-  /** `globs` are joined by commas, and hold none. */
+  /** `globs` is a comma-separated list; no glob contains a comma. */
   frontMatter: (trigger: string, globs: string) => string;
 }
 
 /** How `dispatch` starts one agent's command-line client. No flag here may widen what the client is allowed to do. */
 export interface AgentLauncher {
   program: string;
-  /** The arguments that come before the options where there is no terminal. */
+  /** The subcommand for a run without a terminal, such as `exec`. */
   headlessCommand?: string[];
-  /** The last arguments, in a terminal and without one. The task never reads as a flag or a subcommand. */
+  /** The final arguments, with and without a terminal. The client must not take the task for a flag or a subcommand. */
   interactiveTask: (task: string) => string[];
   headlessTask: (task: string) => string[];
-  /** Absent where the client has no flag for it. */
+  /** How to set the reasoning effort. Unset if the client has no flag for that. */
   effort?: { levels: string[]; args: (level: string) => string[]; isHeadlessOnly?: boolean };
 }
 
-/** All that Ledgerline knows of one coding agent. Every commit loads it, so it must import nothing heavy. */
+/** Describes one coding agent. Every commit loads the descriptors, so they must import nothing heavy. */
 export interface Agent {
-  /** Its name in `--agents`, in `agent NAME` and in applied.json. */
+  /** The agent's name in `--agents`, in `agent NAME` and in applied.json. */
   name: string;
-  /** Any of these files or folders shows that a project uses it. */
+  /** Files or folders, any of which shows that a project uses the agent. */
   projectPaths: string[];
-  /** The variables that are set in its shell, and never in a person's. */
+  /** Environment variables that are set in the agent's shell, and never in a person's. */
   shellVariables: string[];
-  /** Its own instructions file, where it reads AGENTS.md only through an `@AGENTS.md` line there. */
+  /** The agent's own instructions file, such as CLAUDE.md, if that needs an `@AGENTS.md` line to load AGENTS.md. */
   importingFile?: string;
-  /** A sentence to follow the import, for where the agent leaves that unexpanded. */
+  /** A sentence to put after `@AGENTS.md`, for cases where the agent doesn't expand the import. */
   importNote?: string;
-  /** It reads AGENTS.md by itself where that file is absent, so none is made for it. */
+  /** True if the agent reads AGENTS.md when `importingFile` is absent, so that install need not create that file. */
   needsNoImportingFile?: boolean;
-  /** Whether it reads AGENTS.md with no import, started in `folder`. By default, an agent with no `importingFile` does. */
+  /**
+   * Whether the agent, started in `folder`, reads AGENTS.md with no import. Default: yes, if it has no `importingFile`.
+   */
   findsAgentsFile?: (root: string, folder: string) => boolean;
-  /** Where it looks for skills, if not in .agents/skills. */
+  /** Where the agent looks for skills, if not in .agents/skills. */
   skillsFolder?: string;
-  /** Whether it sent this payload to another agent's hook. That hook then leaves the answer to its own. */
+  /** Whether this agent sent the payload. If it reached another agent's hook, that hook stays silent. */
   isCaller?: (payload: Payload) => boolean;
-  /** How much of AGENTS.md it reads, and what to say of a file that leaves no room for our block. */
+  /** How much of AGENTS.md the agent reads, and the warning for a file that leaves no room for our block. */
   agentsFileLimit?: { bytes: number; cause: string };
-  /** Why git runs no hooks in its shell, where that is so. Our agent hooks then judge its commits. */
+  /** Set, to the reason, if git runs no hooks in the agent's shell. Our agent hooks then judge its commits. */
   skipsGitHooks?: string;
   hooks?: AgentHooks;
-  /** The files beside `hooks.settingsPath` that can switch its hooks off. */
+  /** Files other than `hooks.settingsPath` that can switch the agent's hooks off. */
   hookSwitchPaths?: string[];
   ruleFiles?: RuleFileFormat;
   /** Where `--with mcp` registers our server. */
   mcp?: McpSettings;
   launcher?: AgentLauncher;
-  /** What to tell the owner when it is first wired. `wired` names all the project's agents. */
+  /** A note to print when the agent is first set up. `wired` names all the project's agents. */
   advice?: (wired: readonly string[]) => string | undefined;
 }

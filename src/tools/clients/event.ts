@@ -18,8 +18,8 @@ export interface ToolEdit {
 export type ToolCall = { kind: "edit"; edits: ToolEdit[] } | { kind: "shell"; command: string };
 
 /**
- * `can` is what an answer is able to do about a tool call. With only "tell", the call has already run.
- * `readsAgentsFile` is set where the payload settles that, whatever the agent usually does.
+ * `can` says what our answer can do about a tool call; "tell" means that the call has already run. `readsAgentsFile`,
+ * if set, overrides the descriptor's `findsAgentsFile`.
  */
 export type HookEvent =
   | { kind: "start"; agentType?: string; readsAgentsFile?: boolean }
@@ -48,7 +48,7 @@ export function asPayload(value: unknown): Payload {
   return typeof value === "object" && value !== null ? (value as Payload) : {};
 }
 
-/** Each agent has its own names for the same few fields of an edit. */
+/** Reads a file edit from a tool's input, under any agent's field names. */
 export function fileToolCall(input: Payload): ToolCall | undefined {
   const path = asText(input.file_path, input.filePath, input.notebook_path, input.path);
   const edits = Array.isArray(input.edits) ? input.edits.map(asPayload) : [input];

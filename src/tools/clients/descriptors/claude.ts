@@ -53,10 +53,10 @@ function isFromCopilot({ timestamp }: Payload): boolean {
 
 function startOf(payload: Payload, isSubagent: boolean): HookEvent {
   const agentType = asText(payload.agent_type);
-  // Of Copilot's subagents, only this one was seen to get AGENTS.md.
+  // Of Copilot's subagents, only "general-purpose" was seen to get AGENTS.md.
   if (isFromCopilot(payload))
     return { kind: "start", agentType, readsAgentsFile: !isSubagent || agentType === "general-purpose" };
-  // These two of Claude Code's subagents get no instructions file.
+  // Claude Code's Explore and Plan subagents get no instructions file.
   return { kind: "start", agentType, readsAgentsFile: /^(?:Explore|Plan)$/.test(agentType ?? "") ? false : undefined };
 }
 
@@ -105,7 +105,7 @@ export const CLAUDE_PROTOCOL: HookProtocol = {
   },
 };
 
-/** Copilot CLI starts no session after a compaction, so this is its only sign that rules were lost. */
+/** Copilot CLI sends no SessionStart after compacting, so only this event shows that the rules left its context. */
 export const COMPACTION: SettingsEvent = { event: "PreCompact" };
 
 export function claudeEvents(toolMatcher?: string): SettingsEvent[] {
@@ -123,7 +123,7 @@ export const claude: Agent = {
   // Other agents set AI_AGENT too. CLAUDECODE is left out: a person's terminal in an editor has it.
   shellVariables: ["CLAUDE_CODE_CHILD_SESSION", "AI_AGENT"],
   importingFile: "CLAUDE.md",
-  // Started in a subfolder, it does not expand the import.
+  // Claude Code does not expand the import when it is started in a subfolder.
   importNote: "If that file is not in your context, read it first, at the repository's top.",
   needsNoImportingFile: true,
   findsAgentsFile,

@@ -7,7 +7,9 @@ import { CLAUDE_PROTOCOL, claudeEvents } from "./claude.ts";
 
 const CONFIG = ".codex/config.toml";
 
-/** A user's trust goes by each command's text and place, so a change here switches the hooks off for everyone. */
+/**
+ * Codex trusts a hook by its command's text and position. Changing either disables it until each user trusts it again.
+ */
 const HOOKS = inJsonSettings({
   ...CLAUDE_PROTOCOL,
   limitBytes: 8000,
@@ -25,7 +27,9 @@ function switchesHooksOff(toml: string): boolean {
   });
 }
 
-/** Codex speaks Claude Code's format. Its edits arrive as a patch, and it passes on about 2,500 tokens. */
+/**
+ * Codex uses Claude Code's hook format. Edits arrive as a patch, and about 2,500 tokens of an answer reach the model.
+ */
 export const codex: Agent = {
   name: "codex",
   projectPaths: [".codex"],

@@ -6,7 +6,7 @@ import { CLAUDE_PROTOCOL, CLAUDE_SETTINGS, COMPACTION, claudeEvents } from "./cl
 /** Set only in the sandbox of the cloud agent, which reads no hooks but those in .github/hooks/. */
 const CLOUD_VARIABLE = "COPILOT_AGENT_PROMPT";
 
-/** Copilot CLI, the agent in VS Code, and the cloud agent. With Claude Code's event names, they send its payloads. */
+/** Copilot CLI, VS Code's agent and the cloud agent. Given Claude Code's event names, they send its payload format. */
 export const copilot: Agent = {
   name: "copilot",
   projectPaths: [".github/copilot-instructions.md", ".github/instructions", ".github/copilot", ".github/hooks"],
@@ -16,7 +16,7 @@ export const copilot: Agent = {
     settingsPath: ".github/hooks/ledgerline.json",
     events: [...claudeEvents(), COMPACTION],
     flat: { commandKey: "bash", timeoutKey: "timeoutSec" },
-    // The CLI and VS Code run Claude Code's hooks too.
+    // The CLI and VS Code run Claude Code's hooks too, so skip these where those are installed.
     skipIf: (root) =>
       `[ -z "$${CLOUD_VARIABLE}" ] && grep -qs 'ledgerline.. agent claude' "${root}/${CLAUDE_SETTINGS}"`,
     isSwitchedOff: (settings) => settings.disableAllHooks === true,

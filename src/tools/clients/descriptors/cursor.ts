@@ -14,7 +14,7 @@ const PROTOCOL: HookProtocol = {
     const { hook_event_name: name, status, loop_count: loops } = payload;
     if (name === "sessionStart") return { kind: "start" };
     if (name === "preCompact") return { kind: "forget" };
-    // An answer to a turn that the user stopped would start the agent again.
+    // Answering a turn that the user aborted would restart the agent.
     if (name === "stop") return status === "completed" ? { kind: "finish", wasBlocked: Boolean(loops) } : undefined;
     if (name !== "preToolUse" && name !== "postToolUse") return undefined;
     const call = toolCallOf(payload.tool_name, asPayload(payload.tool_input));
@@ -53,7 +53,7 @@ export const cursor: Agent = {
     frontMatter: (trigger, globs) => `${writeYaml({ description: trigger })}globs: ${globs}\nalwaysApply: false\n`,
   },
   mcp: mcpInJson(".cursor/mcp.json", "mcpServers"),
-  // From Cursor's documents. Its installer also calls the program `agent`, a name that other tools take too.
+  // Taken from Cursor's docs. The program is also installed as `agent`, but other tools use that name too.
   launcher: {
     program: "cursor-agent",
     interactiveTask: (task) => [task],

@@ -70,7 +70,7 @@ export const Ledgerline = async ({ client, directory }) => {
 };
 `;
 
-/** What a formatter did to the plugin is no reason to write it again. */
+/** Whether a text is our plugin, ignoring what a code formatter would change. */
 function isPlugin(text: string): boolean {
   const bare = (code: string): string => code.replace(/[\s"',;()]/g, "");
   return bare(text) === bare(PLUGIN);

@@ -14,9 +14,9 @@ import { samePage } from "./same-page.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 
-/** All agents read the one file, so the smallest limit holds. */
+/** All agents share one AGENTS.md, so the smallest size limit applies. */
 const FILE_BYTES = Math.min(...AGENTS.map(({ agentsFileLimit }) => agentsFileLimit?.bytes ?? Infinity));
-/** Every agent reads the block at every start. */
+/** Our block is kept small, since every agent reads it at every start. */
 const BLOCK_BYTES = 8 * 1024;
 const TABLE = /^\| Rule .*\n(?:\|.*(?:\n|$))+/m;
 const FRAME = "| Rule | Trigger | File |\n| --- | --- | --- |\n";
@@ -29,7 +29,7 @@ Derived by Ledgerline from \`${AGENTS_DIR}/rules/\`, which is the authority: do 
 - To record what broke: \`${LAUNCHER_PATH} add --title "What broke" --rule "What prevents it"\`
 - Every merge commit needs the line \`Ledger: <ID>\`, or \`Ledger: none\` if nothing was learned.`;
 
-/** The always-on rules and the trigger index, in the room that the team's own words leave. */
+/** Our block in AGENTS.md: the always-on rules and the trigger table, cut to fit beside the team's own text. */
 export function agentsBlock(book: Rulebook, fileText: string): string {
   const rules = rulesIn(book).filter(({ project }) => project === "");
   let room =
@@ -62,7 +62,7 @@ export function hasAgentsBlock(fileText: string): boolean {
   return isDerived(blockContent(fileText, "html") ?? "");
 }
 
-/** The file with its block brought up to date. What a formatter did to the block is no reason to write it again. */
+/** Updates our block in the file, unless the two differ only in formatting. */
 export function withAgentsBlock(fileText: string, block: string): string {
   const present = blockContent(fileText, "html");
   return present !== undefined && samePage(present, block) ? fileText : withBlock(fileText, block, "html");

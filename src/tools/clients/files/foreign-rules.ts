@@ -1,9 +1,9 @@
-/** Where two tools have a rule of one name, the earlier one keeps the name. */
+/** In order of priority: if two tools have a rule of the same name, the earlier tool's rule keeps the name. */
 export const RULE_TOOLS = ["agent", "claude", "cursor", "copilot", "windsurf", "cline", "kiro", "single"] as const;
 /** "single" is one file of rules that always apply, such as .cursorrules. */
 export type Tool = (typeof RULE_TOOLS)[number];
 
-/** A rule that is kept for another tool. */
+/** Where another tool's rule file is, parsed from its path. */
 export interface ForeignPlace {
   tool: Tool;
   /** The folder that holds the tool's own folder; "" at the top. */
@@ -38,7 +38,7 @@ export const FOREIGN_FOLDERS = [
 
 export const SINGLE_RULE_FILES = [".cursorrules", ".windsurfrules", ".clinerules"];
 
-/** Places of rules that are not read, and are named so that nobody takes them for imported. */
+/** Rule files that `import` can't read. It lists them as skipped, so that nobody assumes they were imported. */
 export const UNREAD_RULE_PLACES = [
   ".github/copilot-instructions.md",
   ".roo/rules",
@@ -59,7 +59,7 @@ export function foreignPlaceOf(path: string): ForeignPlace | undefined {
   return undefined;
 }
 
-/** The project whose hand-written table of triggers this may be. */
+/** If the path is that of a trigger table (.agents/rules.md), the project that it belongs to. */
 export function projectOfTable(path: string): string | undefined {
   const match = /^(?:(.*)\/)?\.agents?\/rules\.md$/is.exec(path);
   return match ? (match[1] ?? "") : undefined;

@@ -7,17 +7,17 @@ import type { Edits } from "../../../lib/system/write.ts";
 import { AGENTS_FILE, agentsBlock, hasAgentsBlock, withAgentsBlock } from "./agents-block.ts";
 import { TOOL_RULE_FOLDERS, toolRuleEdits } from "./rule-files.ts";
 
-/** The coding agents that a project has wired. */
+/** The coding agents that the project was set up for. */
 export function wiredAgents(choices: Pick<Applied, "agents" | "without"> | undefined): string[] {
   return choices && !choices.without.includes("agents") ? choices.agents : [];
 }
 
-/** AGENTS.md is often a link to CLAUDE.md, and git knows the text only under the real name. */
+/** The real path of AGENTS.md, which is often a symlink to CLAUDE.md. Git stores the text under that path. */
 export function agentsFilePath(root: string): string {
   return pathWithin(realPath(root), realPath(join(root, AGENTS_FILE))) ?? AGENTS_FILE;
 }
 
-/** What must change in a snapshot for the files that agents read to follow these rules. The team's own words stay. */
+/** The edits that update AGENTS.md and the agents' rule files in a snapshot. The team's own text is kept. */
 export async function planAgentFiles(snapshot: Snapshot, book: Rulebook): Promise<Edits> {
   const { root } = snapshot.repository;
   const present = await readFiles(await listFolders(snapshot, TOOL_RULE_FOLDERS));
