@@ -12,7 +12,7 @@ export function commandNamed(parent: Command, name: string): Command {
   return command;
 }
 
-/** The choices of the options that `many` made. Commander's own list would print them in the help a second time. */
+/** The choices of each `many` option, for completion. Commander's `choices()` would repeat them in the help. */
 export const CHOICES_OF_MANY = new WeakMap<Option, readonly string[] | undefined>();
 
 /** An option that may be given several times. */
@@ -37,7 +37,7 @@ export function format(...more: Format[]): Option {
 
 export const COMMAND_EXIT = "ledgerline.exit";
 
-/** Loads a command's file only when it runs. Commander drops an action's result, so an exit code is thrown as its own are. */
+/** Loads a command's file only when it runs. Commander ignores an action's result, so the exit code is thrown. */
 export function lazily<A extends unknown[]>(
   load: () => Promise<(...args: A) => Promise<unknown>>,
 ): (...args: A) => Promise<void> {

@@ -20,17 +20,19 @@ interface JsonSettings extends HookProtocol {
   /** The variable in which the agent names the top of the project. Without it, git is asked. */
   rootVariable?: string;
   events: SettingsEvent[];
-  /** Each event lists its handlers with no group around them, in a file that has `"version": 1`. */
+  /** Set if each event lists its handlers directly, with no matcher groups. Such a file also needs `"version": 1`. */
   flat?: { commandKey: string; timeoutKey: string };
   /** The `name` of our handlers, for an agent that shows one. */
   handlerName?: string;
   takesComments?: boolean;
-  /** A shell test that passes where the agent runs our hooks from another file too. */
+  /** A shell test that succeeds if another settings file already runs our hooks, so that they don't run twice. */
   skipIf?: (root: string) => string;
   isSwitchedOff?: (settings: Payload) => boolean;
 }
 
-/** Some agents take a failing hook for a refusal, so the command always succeeds, and says when ours did not. */
+/**
+ * Some agents treat a failing hook as a refusal, so this command always exits 0, and prints a notice if ours failed.
+ */
 function hookCommand({ rootVariable, write, skipIf }: JsonSettings, name: string, event: string): string {
   const gitRoot = "$(git rev-parse --show-toplevel)";
   const root = rootVariable ? `\${${rootVariable}:-${gitRoot}}` : gitRoot;
@@ -55,7 +57,7 @@ function parseSettings(text: string, { events }: JsonSettings): Payload | undefi
   return events.every(({ event }) => Array.isArray(asPayload(settings.hooks)[event] ?? [])) ? settings : undefined;
 }
 
-/** Everything but our own hooks stays as its owner wrote it. */
+/** Adds or removes our hooks. The rest of the file keeps its text and layout. */
 function withHooks(spec: JsonSettings, source: string | undefined, name: string, wanted: boolean): string | undefined {
   if (!parseSettings(source ?? "", spec) || (source === undefined && !wanted)) return source;
   const original = source?.replace(/^\uFEFF/, "").trim() ? source.replace(/^\uFEFF/, "") : "{}\n";

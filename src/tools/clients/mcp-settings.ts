@@ -9,17 +9,17 @@ import { withBlock, withoutBlock } from "../../lib/formats/marked-block.ts";
 /** The project's file in which an agent finds its MCP servers. */
 export interface McpSettings {
   path: string;
-  /** That file's text with our server in it, or without. Undefined is no file. */
+  /** Adds our server to the file's text, or removes it. Undefined, in or out, means no file. */
   rewrite: (text: string | undefined, wanted: boolean) => string | undefined;
 }
 
-/** Clients start a server in the folder where they were started, which may lie below the top. */
+/** Finds the repository's root first, since a client starts its servers in its own folder, which may be a subfolder. */
 export const MCP_COMMAND = {
   command: "sh",
   args: ["-c", `exec sh "$(git rev-parse --show-toplevel)/${LAUNCHER_PATH}" mcp`],
 };
 
-/** Servers that are listed by name under one key of a JSON file. */
+/** For a client that lists its servers by name under one key of a JSON file. */
 export function mcpInJson(path: string, key: string, server: object = MCP_COMMAND): McpSettings {
   const rewrite = (source: string | undefined, wanted: boolean): string | undefined => {
     const text = source?.trim() ? source : "{}\n";
@@ -30,7 +30,7 @@ export function mcpInJson(path: string, key: string, server: object = MCP_COMMAN
       if (wanted) throw usageError(`it is not JSON with a map under "${key}". Fix that, and run this again.`);
       return source;
     }
-    // A server of this name that the owner wrote or changed is theirs.
+    // Leave alone a "ledgerline" server that the user wrote or changed.
     if (wanted ? "ledgerline" in servers : !isDeepStrictEqual(servers.ledgerline, server)) return source;
     if (wanted) return withJsonValue(text, [key, "ledgerline"], server, layoutOf(text));
     const isAlone = Object.keys(servers).length === 1;
@@ -40,7 +40,7 @@ export function mcpInJson(path: string, key: string, server: object = MCP_COMMAN
   return { path, rewrite };
 }
 
-/** Servers that are tables of a TOML file. Ours is a marked block at its end, where a table may always stand. */
+/** For a client whose servers are TOML tables. Ours is a marked block at the end, where a table is always valid. */
 export function mcpInToml(path: string, key: string): McpSettings {
   const lines = Object.entries(MCP_COMMAND).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
   const rewrite = (source: string | undefined, wanted: boolean): string | undefined => {

@@ -2,9 +2,9 @@ import { dirname, relative } from "node:path";
 import { unixText } from "../../lib/base/text.ts";
 import type { ToolEdit } from "./event.ts";
 
-/** One change of a patch. It goes by whole lines, and is looked for after the one before it. */
+/** One hunk of a patch. Hunks match whole lines, and each is searched for after the previous one. */
 interface PatchHunk {
-  /** The line after `@@`, below which it lies. */
+  /** The text after `@@`: a line of the file somewhere above the hunk. */
   anchor: string;
   old: string[];
   new: string[];
@@ -13,7 +13,7 @@ interface PatchHunk {
 
 export interface PatchEdit extends ToolEdit {
   hunks?: PatchHunk[];
-  /** The file that it moves, from the folder that it moves to. */
+  /** For a move, the old path, relative to the new path's folder. */
   source?: string;
 }
 
@@ -30,7 +30,7 @@ function hunksIn(lines: readonly string[]): PatchHunk[] {
   return hunks;
 }
 
-/** Where a hunk's old lines stand, and how many of its last lines are blank ones that only set it apart from the next. */
+/** Where a hunk's old lines start. `spare` counts its trailing blank lines that were only a separator. */
 function placeOfHunk(
   lines: readonly string[],
   hunk: PatchHunk,
@@ -47,7 +47,7 @@ function placeOfHunk(
   return undefined;
 }
 
-/** Undefined unless each hunk matches exactly: a client also takes a loose match, and where it finds one is its own affair. */
+/** Applies hunks. Undefined unless all match exactly: clients accept loose matches too, but we can't tell where. */
 export function patchedText(text: string, hunks: readonly PatchHunk[]): string | undefined {
   const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
   const [done, appended]: [string[][], string[][]] = [[], []];

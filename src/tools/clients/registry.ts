@@ -13,7 +13,7 @@ export const AGENT_NAMES: readonly string[] = AGENTS.map(({ name }) => name);
 
 export const HOOKED_AGENT_NAMES: readonly string[] = AGENTS.filter(({ hooks }) => hooks).map(({ name }) => name);
 
-/** A name that only a newer release knows is passed over. */
+/** Unknown names are ignored, since a newer release may have written them. */
 export function agentsNamed(names: readonly string[]): Agent[] {
   return AGENTS.filter(({ name }) => names.includes(name));
 }

@@ -1,7 +1,7 @@
 import type { Worded } from "../../core/checks/wording/word-findings.ts";
 import type { CiEvent } from "../../core/gates/ci.ts";
 
-/** A file that a job leaves for its forge. It is left out where the path or the text is undefined. */
+/** A file that the CI job writes for its forge. Nothing is written if the path or the text is undefined. */
 interface Artifact {
   path: string | undefined;
   text: string | undefined;
@@ -14,11 +14,11 @@ export interface ProjectFiles {
   filesUnder: (folder: string) => string[];
 }
 
-/** Why a job can't run, or does harm. Only the project's owner can fix it. */
+/** A reason why the CI job can't run, or does harm. Only the project's owner can fix it. */
 export interface JobProblem {
   cause: string;
   fix: string;
-  /** The files don't show whether the job runs. Only the forge can say. */
+  /** True if the files can't show whether the job runs, and only the forge could tell. */
   isDoubt?: boolean;
 }
 
@@ -29,25 +29,25 @@ export interface JobSite {
 }
 
 export interface JobWiring {
-  /** The owner's file with our jobs included. Undefined where they are included already, or can't safely be. */
+  /** The new text of `job.includedFrom`. Undefined if our jobs are included already, or can't be included safely. */
   text?: string;
   problems: JobProblem[];
-  /** What the owner should know, though it may be what they want. */
+  /** A remark for the owner on something that may be intended. */
   note?: string;
   /** The file through which the forge finds the job. */
   foundIn?: string;
 }
 
-/** All that Ledgerline knows of one forge. Every command loads it, so it must import nothing heavy. */
+/** Describes one forge. Every command loads the descriptors, so they must import nothing heavy. */
 export interface Forge {
-  /** Its name in `--format` and in applied.json. A remote whose host has this word in it is on this forge. */
+  /** The forge's name in `--format` and in applied.json. A remote whose host contains the name is on this forge. */
   name: string;
-  /** What its users call its CI. */
+  /** The name of the forge's CI, such as "GitHub Actions". */
   ciName: string;
-  /** Whether a project's own files show that it lives here. Asked only where the remote doesn't tell. */
+  /** Whether a project's files show that it is hosted here. Used only if the remote's URL doesn't tell. */
   isUsedBy: (project: { has: (path: string) => boolean; filesUnder: (folder: string) => string[] }) => boolean;
 
-  /** Whether this is the environment of one of its jobs. */
+  /** Whether we are running in one of this forge's CI jobs. */
   isJob: (env: NodeJS.ProcessEnv) => boolean;
   readEvent: (env: NodeJS.ProcessEnv) => CiEvent;
   /** What `--format NAME` prints. */
@@ -57,34 +57,34 @@ export interface Forge {
   artifacts?: (findings: readonly Worded[], report: string | undefined, env: NodeJS.ProcessEnv) => Artifact[];
 
   job: {
-    /** Its file under templates/. */
+    /** The job's file under templates/. */
     template: string;
-    /** Where it goes in a project. */
+    /** Where the job's file goes in a project. */
     path: string;
     /** The template's own `@name@` values, from the project's files. */
     values?: (project: ProjectFiles) => Record<string, string>;
-    /** The owner's YAML file that must include it. */
+    /** The owner's YAML file that must include the job, on a forge that doesn't find the job by itself. */
     includedFrom?: string;
-    /** What the project's files show of whether it runs. */
+    /** Checks, from the project's files, whether the job will run. */
     inspect: (project: ProjectFiles, site: JobSite) => JobWiring;
-    /** The CODEOWNERS patterns for all that decides whether it runs, where that is more than `path`. */
+    /** CODEOWNERS patterns for every file that can disable the job, if that is more than `path`. */
     ownersPatterns?: string[];
   };
-  /** Where it looks for a pull request's template, in its own order. A new file goes to the first. */
+  /** Where the forge looks for a pull request template, in its order. A new template goes to the first path. */
   templatePaths: string[];
-  /** The same for CODEOWNERS. */
+  /** Where the forge looks for CODEOWNERS. A new file goes to the first path. */
   ownersPaths: string[];
   /** For a forge whose files are not laid out as GitHub's and GitLab's are. */
   layout?: {
     /** Where the job goes in this project, in place of `job.path`. */
     jobPath: (has: (path: string) => boolean) => string;
-    /** How its CODEOWNERS names a file, or a folder with a final slash. */
+    /** The CODEOWNERS pattern for a file, or for a folder if the path ends in a slash. */
     ownersPattern: (path: string) => string;
-    /** More files to write once: each one's path in a project, by its name under templates/. */
+    /** More files to install once: maps a name under templates/ to its path in the project. */
     files: Record<string, string>;
   };
-  /** The git attribute by which it folds a generated file's diff. */
+  /** The git attribute that makes the forge collapse a generated file's diff. */
   generatedAttribute?: string;
-  /** The setting that makes its merge button keep the Ledger line. */
+  /** Tells the owner which setting makes the merge button keep the Ledger line. */
   settingsAdvice: string;
 }

@@ -1,12 +1,15 @@
 import { posix } from "node:path";
 import { FORGES } from "./registry.ts";
 
-/** The index job sits beside the job that judges: ledgerline.yml has ledgerline-index.yml. */
+/** The index job's file is beside the main job's: ledgerline-index.yml for ledgerline.yml. */
 export function indexJobPath(jobPath: string): string {
   return jobPath.replace(/ledgerline(?=[^/]*$)/, "$&-index");
 }
 
-/** Of every forge, since a project may be mirrored. A forge may read its job from several folders, so the name decides. */
+/**
+ * Recognises every forge's job and CODEOWNERS files, since a project may be mirrored. Jobs are matched by file name,
+ * because a forge may read them from several folders.
+ */
 export const GATE_FILES: GateFiles = {
   isJob: (path) =>
     FORGES.some(

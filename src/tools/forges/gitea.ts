@@ -1,11 +1,11 @@
 import type { Forge } from "./forge.ts";
 import { github } from "./github.ts";
 
-/** Only the first of these that exists is read, so making an earlier one would switch off a project's own workflows. */
+/** The forge reads only the first of these that exists, so creating an earlier one would disable existing workflows. */
 const WORKFLOW_FOLDERS = [".forgejo/workflows", ".gitea/workflows", ".github/workflows"];
 const MESSAGES_FOLDER = ".gitea/default_merge_message";
 
-/** A regular expression for the whole path. The file's own reader takes one backslash off first. */
+/** Gitea's CODEOWNERS takes regular expressions. Its parser strips one backslash, so escapes are doubled. */
 function ownersPattern(path: string): string {
   const literal = path.replace(/[.+*?()|[\]{}^$]/g, "\\\\$&").replace(/[ #]/g, "\\$&");
   return path.endsWith("/") ? `${literal}.*` : literal;

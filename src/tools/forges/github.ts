@@ -91,7 +91,7 @@ function annotations(worded: readonly Worded[]): string {
   return lines.join("\n");
 }
 
-/** The runner obeys a log line that starts with "::" or holds "##[", wherever its text came from. */
+/** Defuses workflow commands: the runner obeys any log line that starts with "::" or contains "##[". */
 function inertInLog(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, "$1: ").replaceAll("##[", "## [");
 }

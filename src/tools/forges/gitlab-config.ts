@@ -5,9 +5,9 @@ import type { ProjectFiles } from "./forge.ts";
 
 export interface PipelineJob {
   name: string;
-  /** With what it extends merged in. */
+  /** The job's keys, merged with those that it inherits through `extends`. */
   keys: KeyMap;
-  /** It extends a job from a file that can't be read here. */
+  /** True if the job extends one from a file that can't be read here. */
   isPartial: boolean;
 }
 
@@ -16,7 +16,7 @@ export interface PipelineConfig {
   /** The top-level keys of all its files, merged as GitLab merges them. */
   merged: KeyMap;
   jobs: PipelineJob[];
-  /** The local files that it includes, also those that are missing. */
+  /** The local files that the pipeline includes, even missing ones. */
   included: string[];
   /** The includes that are elsewhere, missing, invalid or conditional. */
   unread: string[];
@@ -25,18 +25,18 @@ export interface PipelineConfig {
 const GLOBAL_KEYS = new Set(
   "after_script before_script cache default image include services spec stages variables workflow".split(" "),
 );
-/** GitLab's own limit for `extends`, and above its limit for `!reference`. It also ends a cycle. */
+/** GitLab's limit for `extends`, which is above its limit for `!reference`. The limit also stops a cycle. */
 const MAX_DEPTH = 11;
 const REFERENCE = "!reference";
 const TAGS: Tags = [{ tag: REFERENCE, collection: "seq", resolve: (path) => ({ [REFERENCE]: path.toJSON() }) }];
 
 /** GitLab lets a repeated key replace the earlier one. */
 const OPTIONS = { customTags: TAGS, uniqueKeys: false, logLevel: "silent", prettyErrors: false } as const;
-/** References multiply, so past this many items in one value they count as unread. */
+/** Nested references grow exponentially, so expansion stops after this many items in one value. */
 const MOST_REFERENCED = 10_000;
 const MOST_WILDCARDS = 4;
 
-/** A value where text belongs. `String` would throw on a map with the key "toString". */
+/** Turns any YAML value into text. `String` would throw on a map with the key "toString". */
 export function scalarText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
@@ -64,7 +64,7 @@ export function parsePipelineFile(text: string): KeyMap | undefined {
     if (documents.some(({ errors }) => errors.length > 0) || documents.some(hasCircularAlias)) return undefined;
     values = documents.map((document) => document.toJS({ maxAliasCount: 10_000 }));
   } catch {
-    // Found only here: an alias with no anchor, and nesting deeper than the stack.
+    // The library throws on an alias with no anchor, and on nesting that overflows the stack.
     return undefined;
   }
   const [first] = values;
@@ -88,7 +88,7 @@ function deepMerge(under: KeyMap, over: KeyMap, depth = 0): KeyMap {
   return { ...under, ...Object.fromEntries(entries) };
 }
 
-/** Undefined for an include from another project, a URL, a template or a component, and for a path with a variable or many wildcards. */
+/** An include's path in this repository. Undefined for a remote one, or a path with a variable or many wildcards. */
 function localPathOf(include: unknown): string | undefined {
   const path = isKeyMap(include) ? include.local : include;
   return typeof path === "string" && !/^https?:|\$/.test(path) && path.split(/\*\*?/).length <= MOST_WILDCARDS + 1
@@ -104,7 +104,7 @@ function expandWildcard(path: string, project: ProjectFiles): string[] {
   return project.filesUnder(path.replace(/\/?[^/]*\*.*/, "")).filter((file) => pattern.test(file));
 }
 
-/** A reference into a file that can't be read stays as it is. */
+/** Expands `!reference` tags. A reference into a file that can't be read is left as it is. */
 function withReferences(value: unknown, root: KeyMap, depth = 0, room = { left: MOST_REFERENCED }): unknown {
   if (depth > MAX_DEPTH || room.left < 0) return value;
   if (Array.isArray(value)) return value.map((item) => withReferences(item, root, depth + 1, room));
@@ -114,7 +114,7 @@ function withReferences(value: unknown, root: KeyMap, depth = 0, room = { left: 
   return found === undefined ? value : withReferences(found, root, depth + 1, room);
 }
 
-/** `known` has each job at each depth once, since many ways may lead to one. */
+/** Resolves a job's `extends`. `known` memoizes by job and depth, since many jobs may extend the same one. */
 function withExtended(name: string, root: KeyMap, known: Map<string, PipelineJob>, depth = 0): PipelineJob {
   const own = root[name];
   if (!isKeyMap(own) || depth > MAX_DEPTH) return { name, keys: {}, isPartial: true };

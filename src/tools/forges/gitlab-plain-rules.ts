@@ -2,8 +2,8 @@ import { isKeyMap, type KeyMap } from "../../lib/formats/key-map.ts";
 import { asList } from "./gitlab-config.ts";
 
 /*
- * Only GitLab can say what a rule will do. This file evaluates none: it knows a few usual rules by their spelling,
- * and any other spelling makes the answer "not plain".
+ * Only GitLab can say what a rule will do, so this file evaluates none. It recognises a few common rules by their exact
+ * text, and the `plainlyAllows` functions return false for any other.
  */
 
 export const IN_REQUEST = '$CI_PIPELINE_SOURCE == "merge_request_event"';
@@ -27,7 +27,7 @@ function conditionOf(rule: KeyMap): string {
   return typeof rule.if === "string" ? rule.if.replaceAll("'", '"').trim() : "";
 }
 
-/** Whether a rule can only add its job or pipeline, and has no condition beside its `if`. */
+/** Whether a rule can only enable its job or pipeline, and has no condition other than `if`. */
 function onlyAllows(rule: KeyMap): boolean {
   return (
     Object.keys(rule).every((key) => ["if", "when", "variables"].includes(key)) &&
@@ -35,7 +35,7 @@ function onlyAllows(rule: KeyMap): boolean {
   );
 }
 
-/** The first rule that matches decides, so no rule before the wanted one may be able to refuse. */
+/** Whether a rule allows one of `conditions`. The first match decides, so no earlier rule may be able to refuse. */
 function plainlyAllows(rules: unknown, conditions: readonly string[]): boolean {
   for (const rule of asList(rules)) {
     if (!isKeyMap(rule)) return false;

@@ -48,7 +48,7 @@ function readEvent(env: NodeJS.ProcessEnv): CiEvent {
   return { kind: "push", ref, before: env.CI_COMMIT_BEFORE_SHA, after: commit, defaultBranch: env.CI_DEFAULT_BRANCH };
 }
 
-/** Code Quality wants a file for each finding; one about a message is pinned to the config. */
+/** GitLab's Code Quality report. Each issue needs a file, so a finding without one points at the config. */
 function codeQuality(worded: readonly Worded[]): string {
   const issues = worded.map(({ finding, message, fix }) => ({
     description: printable(`${message} Fix: ${fix}`),

@@ -9,7 +9,7 @@ export const FORGES: readonly Forge[] = [gitlab, gitea, github];
 
 export const FORGE_NAMES: readonly string[] = FORGES.map(({ name }) => name).sort();
 
-/** A project's .gitattributes has them all, so that it needs no change when the project moves or is mirrored. */
+/** A project's .gitattributes gets every forge's attribute, so it still works when the project moves or is mirrored. */
 export const GENERATED_ATTRIBUTES: readonly string[] = unique(
   FORGES.flatMap(({ generatedAttribute }) => generatedAttribute ?? []).reverse(),
 );

@@ -22,8 +22,8 @@ export function isToolRuleFile(path: string): boolean {
 }
 
 /**
- * A name of a glob, as every tool reads it alike. Cursor and Copilot split a list at each comma, and glob libraries
- * differ on brackets and parentheses, so a wildcard stands in for those: it covers more, and never less.
+ * Rewrites one segment of a glob so that every tool reads it alike. Cursor and Copilot split lists at commas, and
+ * libraries differ on brackets and parentheses, so wildcards replace those. The result never matches less.
  */
 function portableName(name: string): string {
   if (EXTENDED_GLOB.test(name) || /[[\]\\]/.test(name)) return "*";
@@ -36,7 +36,7 @@ function globsOf({ project, paths, guards }: AgentDocument): string[] {
     .flatMap((list) => (list.length === 0 || onlyTakesOut(list) ? ["**"] : list))
     .filter((glob) => !isExclusion(glob))
     .flatMap((glob) => plainGlobs(glob.endsWith("/") ? `${glob}**` : glob))
-    // Any glob may name a folder, but one that ends as "*.css" does is for files.
+    // A glob may name a folder, so add "/**", unless it ends like "*.css".
     .flatMap((plain) => (/(?:\*\*|\*[^/]*\.\w+)$/.test(plain) ? [plain] : [plain, `${plain}/**`]));
   return unique(globs.map((glob) => inProject(project, glob).split("/").map(portableName).join("/")));
 }
@@ -53,8 +53,8 @@ function ruleFileText(rule: AgentDocument, format: RuleFileFormat): string {
 }
 
 /**
- * What must change so that the agents with rule files have one for each path-scoped rule, and no other file of ours.
- * They read the rest from AGENTS.md. `present` is what their folders hold now.
+ * The edits that give each agent one rule file for each path-scoped rule, and delete our stale ones. Other rules reach
+ * agents through AGENTS.md. `present` is what the agents' rule folders hold now.
  */
 export function toolRuleEdits(
   book: Rulebook,

@@ -1,8 +1,8 @@
 import { sameDocument } from "../../../lib/formats/equivalence/documents.ts";
 
 /**
- * Whether two pages that were derived from rules say the same. A page quotes a rule's procedure as an indented code
- * block, where a line break counts. It is Markdown in the rule, and a formatter may wrap it there.
+ * Whether two generated pages differ only in formatting. A page quotes a rule's procedure as an indented code block,
+ * but a formatter may have rewrapped that text in the rule, so the pages are also compared unindented.
  */
 export function samePage(a: string, b: string): boolean {
   const unquoted = (page: string): string => page.replace(/^ {4}(?= {2})/gm, "");

@@ -20,8 +20,8 @@ function pointerText(root: string, { name, trigger, title, path }: AgentDocument
 }
 
 /**
- * What must change so that an agent with a skills folder of its own lists every skill. It gets a pointer and no copy, so
- * each skill has one text, beside its scripts. The owner's own skill of that name stays, and so does a link.
+ * The edits that list every skill in each agent's own skills folder. Each file points to the skill rather than copying
+ * it, so the text stays beside its scripts. A user's own skill or symlink of that name is left alone.
  */
 export function skillFileEdits(
   root: string,
