@@ -8,7 +8,7 @@ const MAX_ARCHIVE_BYTES = 400 * 1024;
 
 type Entry = readonly [path: string, bytes: Buffer];
 
-/** Node's zlib gives other bytes from one version or processor to the next. This library is pinned by the lock file. */
+/** Uses fflate, pinned by the lock file, because Node's zlib output varies by version and processor. */
 function compress(entries: readonly Entry[]): Buffer[] {
   const archive = Buffer.from(gzipSync(packTar(entries), { level: 9, mtime: 0 }));
   if (archive.length <= MAX_ARCHIVE_BYTES) return [archive];
@@ -18,8 +18,8 @@ function compress(entries: readonly Entry[]): Buffer[] {
 }
 
 /**
- * Gzipped tar files, which text tools skip. They have no extension, since projects send "*.gz" to Git LFS.
- * The libraries come last and apart, so that most runs open only the first archive.
+ * Packs the files as gzipped tars, which text tools skip. The names have no extension, since projects send "*.gz" to
+ * Git LFS. Libraries go into later archives, so that most runs open only the first.
  */
 export function packArchives(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
   const entries = [...files].sort(([a], [b]) => byText(a, b));

@@ -21,7 +21,7 @@ console.log(hash.digest("hex"));'
 stamp=$(find src hooks templates scripts VERSION ADAPT.md RELEASE-NOTES.md LICENSE package-lock.json -type f | node -e "$digest")
 if [ -f dist/release/SHA256SUMS ] && [ -d dist/library ] && [ "$(cat dist/stamp 2>/dev/null)" = "$stamp" ]; then exit 0; fi
 
-# npm writes its own record last, so a lock file that is newer has not been installed.
+# npm writes node_modules/.package-lock.json last, so a newer package-lock.json has not been installed.
 if [ ! -d node_modules/esbuild ] || [ ! -d node_modules/fflate ] ||
   [ -n "$(find package-lock.json -newer node_modules/.package-lock.json 2>/dev/null)" ]; then
   command -v npm >/dev/null 2>&1 || fail "npm is not on the PATH, and a build needs it."

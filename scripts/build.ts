@@ -15,7 +15,7 @@ const OUTPUT = "dist/release";
 /** Only the npm package has the library. A project's staged release has no use for it. */
 const LIBRARY = "dist/library";
 
-/** A checkout with CRLF line ends builds the same bytes. */
+/** Reads a file with LF line ends, so that a CRLF checkout builds the same bytes. */
 function sourceFile(path: string): Buffer {
   const bytes = readFileSync(path);
   return bytes.includes(0) ? bytes : Buffer.from(unixText(bytes.toString()));
@@ -25,12 +25,12 @@ const [packed, library] = await Promise.all([bundle(VERSION), bundleLibrary(VERS
 const templates = listFiles("templates").filter((path) => !/(?:^|\/)\.DS_Store$|~$/.test(path));
 for (const path of [...templates.map((one) => `templates/${one}`), "RELEASE-NOTES.md", "LICENSE"])
   packed.set(path, sourceFile(path));
-// An install writes the schema out for editors, where the project's Prettier sees it.
+// The schema is formatted because an install writes it into the project, where the project's Prettier checks it.
 const schema = JSON.stringify(z.toJSONSchema(configSchema, { target: "draft-7" }), undefined, 2);
 packed.set("config.schema.json", Buffer.from(await format(schema, { parser: "json" })));
 
-// Inside a project of type "module", Node would otherwise take the loader for one too. Prettier takes its options from
-// the nearest package.json. It formats JSON even without a pragma, so the others here overrule an .editorconfig.
+// Without "commonjs", Node would run the loader as ESM inside a "type": "module" project. Prettier reads its options
+// from the nearest package.json, and formats JSON even without a pragma, so the rest overrule an .editorconfig.
 const packageJson = {
   prettier: { endOfLine: "lf", requirePragma: true, tabWidth: 2, useTabs: false },
   private: true,

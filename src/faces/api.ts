@@ -24,7 +24,7 @@ import { realPath } from "../lib/system/read.ts";
 import { agentSign } from "../tools/clients/detect.ts";
 import { AGENT_SUPPORT } from "../tools/clients/support.ts";
 
-/** Why a call failed. A refused change is no failure: `check` returns its findings. */
+/** The error of a failed call. A refused change is not an error: `check` returns its findings. */
 export class LedgerlineError extends Error {
   override readonly name = "LedgerlineError";
   readonly exitCode: number;
@@ -37,7 +37,7 @@ export class LedgerlineError extends Error {
   }
 }
 
-/** Callers in JavaScript have no compiler, and a misspelt option must not pass for a missing one. */
+/** Validates an argument. JavaScript callers have no compiler, and a misspelt option must not be ignored. */
 function parsed<T>(schema: z.ZodMiniType<T>, value: unknown, name: string): T {
   const { data, error } = schema.safeParse(value, { error: english().localeError });
   const [issue] = error?.issues ?? [];
@@ -91,7 +91,7 @@ function openedProject(folder: string): LedgerlineProject {
     const result = isClosed ? Promise.reject(usageError("This project is closed.")) : withRepository(folder, work);
     running.add(result);
     try {
-      // The round trip drops what is undefined, and shares no object with a cache.
+      // The JSON round trip drops undefined fields, and keeps callers from mutating cached objects.
       return JSON.parse(JSON.stringify({ format: 1, ...(await result) }));
     } catch (error) {
       throw new LedgerlineError(error);
@@ -137,7 +137,7 @@ export async function open(folder: string): Promise<LedgerlineProject> {
   try {
     const place = realPath(resolve(parsed(z.string(), folder, "open")));
     await withRepository(place, async (repository) => {
-      // An invalid config is left for `check` to report, and a bare repository's is read with each revision.
+      // Throws if there is no config. `check` reports an invalid one; a bare repository's is read for each revision.
       if (repository.hasWorkingTree && !(await loadConfig(workingSnapshot(repository))))
         await projectOf(repository, AGENT_SUPPORT);
     });

@@ -3,7 +3,7 @@ import { firstInvalidLine } from "../lib/base/bytes.ts";
 import { usageError } from "../lib/base/errors.ts";
 import { decodeText } from "../lib/base/text.ts";
 
-/** The value of `--body`, where `-` reads standard input. Bytes that aren't text would be lost in silence, so they are refused. */
+/** The value of `--body`, where `-` reads standard input. Invalid UTF-8 is refused rather than silently garbled. */
 export function readBodyOption(value: string): string {
   if (value !== "-") return value;
   const bytes = readFileSync(0);

@@ -6,7 +6,7 @@ import { withEscapes } from "../lib/base/text.ts";
 const JSON_FORMAT = 1;
 
 export function jsonText(fields: object): string {
-  // JSON escapes the low control characters itself; these too could steer a terminal.
+  // JSON.stringify leaves C1 controls and bidirectional marks unescaped, and they can affect a terminal.
   return withEscapes(JSON.stringify({ format: JSON_FORMAT, ...fields }), /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g);
 }
 

@@ -5,7 +5,7 @@ const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as 
 
 export type Paint = (style: keyof typeof STYLES, text: string) => string;
 
-/** Every painted text is also made printable, so nothing from a file can steer the terminal. */
+/** Returns a function that colours text. It also escapes control characters, so a file can't control the terminal. */
 export function painterFor(stream: { isTTY?: boolean }): Paint {
   const colours = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   return (style, text) => (colours ? `\u001b[${STYLES[style]}m${printable(text)}\u001b[0m` : printable(text));
@@ -15,7 +15,7 @@ export function indented(text: string, indent = "  "): string {
   return text.replace(/^(?=.)/gm, indent);
 }
 
-/** Plain ASCII is as wide as it is long, which spares most runs the loading of the Unicode tables. */
+/** The display width. The ASCII shortcut saves most runs from loading the Unicode tables. */
 function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }

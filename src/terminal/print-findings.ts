@@ -8,7 +8,7 @@ import { findingsJson } from "./json.ts";
 import { painterFor } from "./paint.ts";
 import { type FormatOption, print } from "./print.ts";
 
-/** For the commands that were asked to judge: findings go to standard output. */
+/** Prints findings to standard output, for commands such as `check` whose answer they are. */
 export function printFindings(
   findings: readonly Finding[],
   context: FixContext,
@@ -29,10 +29,10 @@ export function tellFindings(headline: string, findings: readonly Finding[], con
   );
 }
 
-/** Set for the hooks of a commit that one of our commands has judged, so that its warnings are not given twice. */
+/** Set when one of our commands runs `git commit` after judging it, so that the hooks don't repeat its warnings. */
 export const WARNED_VARIABLE = "LEDGERLINE_WARNED";
 
-/** For hooks. `what` is "merge", "push to main" and the like. */
+/** Prints a hook's findings to standard error. `what` is "merge", "push to main" or the like. */
 export function announce(what: string, findings: readonly Finding[], context: FixContext): ExitCode {
   if (findings.length === 0 || (process.env[WARNED_VARIABLE] && !findings.some(isError))) return EXIT.clean;
   const headline = findings.some(isError)

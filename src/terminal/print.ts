@@ -15,12 +15,11 @@ function writeAnswer(text: string): void {
   if (text !== "") process.stdout.write(`${text.replace(/\n$/, "")}\n`);
 }
 
-/** The answer that was asked for. */
+/** Prints a command's answer to standard output, with secrets hidden. */
 export function print(text: string): void {
   writeAnswer(withoutSecrets(text));
 }
 
-/** A remark beside the answer. */
 export function printStderr(text: string): void {
   process.stderr.write(`${printable(withoutSecrets(text))}\n`);
 }
@@ -29,7 +28,7 @@ export function printEither({ format }: FormatOption, json: object, text: () => 
   writeAnswer(format === "json" ? jsonText(dataWithoutSecrets(json)) : printable(withoutSecrets(text())));
 }
 
-/** For the text of entries and rules alone. Their readers have hidden the secrets, and kept what a person excused. */
+/** Only for stored entries and rules: their loaders have already hidden secrets, except those that a person excused. */
 export function printStored({ format }: FormatOption, json: object, text: () => string): void {
   writeAnswer(format === "json" ? jsonText(json) : printable(text()));
 }
@@ -38,7 +37,7 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
-/** Prints one short line without the cost of setting up a stream, unless the reader is slow. */
+/** Prints a line without the cost of creating `process.stdout`, which is used only if the pipe is full. */
 export function printAtOnce(line: string): void {
   const bytes = Buffer.from(`${line}\n`);
   let written = 0;
@@ -50,12 +49,12 @@ export function printAtOnce(line: string): void {
   if (written < bytes.length) process.stdout.write(bytes.subarray(written));
 }
 
-/** What a slow command is about to do. */
+/** Tells the user what a slow command is about to do. */
 export function printStep(step: string): void {
   printStderr(`ledgerline: ${step}`);
 }
 
-/** One line at a terminal, which the next call replaces. */
+/** Shows a line that the next call overwrites. Does nothing outside a terminal. */
 export function showProgress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${text}`);
 }

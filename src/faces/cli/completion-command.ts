@@ -7,12 +7,12 @@ import { type CompletionValue, kindsNamedBy, loadCompletionValues } from "./comp
 
 type Completer = ReturnType<typeof registerProgram>;
 
-/** How each script names the program as it was typed, so that one script serves every project, release and alias. */
+/** Each shell's variable for the program as typed, so that one script serves every project, release and alias. */
 const TYPED_PROGRAM: Record<string, string> = { zsh: "$words[1]", fish: "$args[1]", powershell: "$Program" };
 
 /**
- * The library's script for bash needs the bash-completion package, never offers files, and evaluates the line, so that
- * Tab after "> notes" would overwrite that file. Bash makes "=" a word, which is dropped here.
+ * Replaces the library's bash script, which needs the bash-completion package, never offers files, and evaluates the
+ * line, so that Tab after "> notes" would overwrite that file. Bash splits "=" into a word of its own; we drop it.
  */
 const BASH_SCRIPT = `# bash completion for ledgerline
 _ledgerline() {
@@ -29,7 +29,7 @@ _ledgerline() {
 }
 complete -o default -F _ledgerline ledgerline`;
 
-/** The command that the words name, and its name with its parents'. */
+/** The subcommand that the words name, and its full name, such as "rule add". */
 function commandIn(program: Command, words: readonly string[]): { command: Command; path: string } {
   let command = program;
   const names: string[] = [];
@@ -42,7 +42,7 @@ function commandIn(program: Command, words: readonly string[]): { command: Comma
   return { command, path: names.join(" ") };
 }
 
-/** Adds the values that commander doesn't know of. The project is read only where the word at the cursor may need it. */
+/** Adds completions that commander lacks, such as entry IDs. The project is read only if the current word needs it. */
 async function addValues(completer: Completer, program: Command, words: readonly string[]): Promise<void> {
   const [current = "", previous] = words.toReversed();
   const { command, path } = commandIn(program, words.slice(0, -1));
@@ -58,7 +58,7 @@ async function addValues(completer: Completer, program: Command, words: readonly
   const values: CompletionValue[] =
     choices?.map((choice) => [choice, ""]) ??
     (await loadCompletionValues(kinds).catch((error) => {
-      // Outside a project, or with a broken config, there is only nothing to offer.
+      // Outside a project, or with a broken config, offer nothing and print no error.
       if (error instanceof Failure) return [];
       throw error;
     }));
@@ -77,7 +77,7 @@ export async function run(shell: string, _: unknown, command: Command): Promise<
     else completer.setup(program.name(), `${TYPED_PROGRAM[shell]} completion ${shell}`, shell);
     return;
   }
-  // The library adds a command of its own, and always tells the shell to offer no files. With 0, it offers them where we have nothing.
+  // The library adds a "complete" command, and turns off file completion. Directive 0 makes files the fallback.
   completer.commands.delete("complete");
   Object.defineProperty(completer, "directive", { get: () => 0, set: () => {} });
   await addValues(completer, program, words);

@@ -7,7 +7,7 @@ export type CompletionValue = [value: string, description: string];
 
 type ValueKind = "entry" | "rule" | "proposal" | "role";
 
-/** What a command's argument or flag names in the project. `placeholder` is as the help shows it, such as "<id>". */
+/** The kinds of value that complete an argument or flag. `placeholder` is as the help shows it, such as "<id>". */
 export function kindsNamedBy(command: string, placeholder: string): ValueKind[] {
   if (placeholder.endsWith("<id>") || placeholder === "<entries>") return ["entry"];
   if (command === "why" && !placeholder.startsWith("-")) return ["entry", "rule"];

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 
 const RULE_WRITERS = ["import", "approve", "promote", "rule add", "rule edit"];
 
-/** Has each command that writes rules warn if it made the context that agents start with large. */
+/** Makes each command that writes rules warn if an agent's starting context has become too large. */
 export function warnOfLargeStart(program: Command): void {
   let warn: (() => Promise<void>) | undefined;
   program

@@ -38,7 +38,7 @@ function report({ exitCode, message, fix, finding }: Failure, { format }: Invoca
 
 async function main(args: string[]): Promise<void> {
   const call: Invocation = {};
-  // If the event loop empties before there is a verdict, the exit code must not read as a pass.
+  // If the event loop empties before there is a verdict, the exit code must not be 0.
   process.exitCode = EXIT.cannotVerify;
   // The launcher hides NODE_EXTRA_CA_CERTS, which slows Node's start. The commands that we run must still have it.
   if (process.env.LEDGERLINE_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.LEDGERLINE_CA_CERTS;
@@ -52,7 +52,7 @@ async function main(args: string[]): Promise<void> {
     process.exitCode = report(asFailure(error), call);
   }
   Repository.closeAll();
-  // Once all is written, this spares the milliseconds in which Node would free its memory piece by piece.
+  // Exiting explicitly, once output is flushed, skips the milliseconds that Node spends freeing memory.
   process.once("beforeExit", () => process.exit());
 }
 

@@ -74,7 +74,7 @@ export function buildProgram(): Command {
     });
 }
 
-/** What the parser has read of this call, for printing an error. */
+/** Options that the parser has read so far, so that an error is printed in the requested format. */
 export interface Invocation {
   format?: string;
 }

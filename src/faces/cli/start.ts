@@ -10,10 +10,10 @@ declare const LEDGERLINE_VERSION: string;
 declare const LEDGERLINE_ARCHIVES: Record<string, string>;
 declare const LEDGERLINE_BUILD: string;
 
-/** The commands that must start quickly, and so write the cache. The others leave git's folder as it is. */
+/** The commands that must start quickly, and so write the cache. Other commands write nothing to the git directory. */
 const CACHED_COMMANDS = /^(?:hook-[a-z-]+|agent|add|check|context|index|list|search|show|why)$/;
 
-// The launcher for PowerShell passes the arguments this way. No program that we start may see them.
+// The PowerShell launcher passes arguments in this variable. Child processes must not inherit it.
 process.argv.push(...JSON.parse(process.env.LEDGERLINE_ARGUMENTS || "[]"));
 delete process.env.LEDGERLINE_ARGUMENTS;
 
@@ -22,7 +22,7 @@ const [command = "", hookName] = process.argv.slice(2);
 const job = command === "hook" ? `hook-${hookName}` : command;
 const gitDir = findGitFolder(process.cwd())?.gitDir;
 
-/** Our folder in git's, once an install has made it. A server has no checkout, and runs the copy in that folder. */
+/** Finds .git/ledgerline, if an install has made it. On a server, this program itself runs from inside that folder. */
 function findSharedFolder(): string | undefined {
   const above = dirname(dirname(release));
   if (basename(above) === "ledgerline" && existsSync(join(dirname(above), "HEAD"))) return above;
@@ -34,9 +34,9 @@ const shared = findSharedFolder();
 const cache = shared && join(shared, "cache");
 const writesCache = CACHED_COMMANDS.test(job);
 
-/** The copy in git's folder stands in for a damaged archive, so that `doctor` and its fix can still run. */
+/** Unpacks an archive. If it is damaged, the copy in the git directory is used, so that `doctor` can still run. */
 function readArchive(path: string, checksum: string): Map<string, Buffer> {
-  // Loading these takes milliseconds, which a run from the cache saves.
+  // Required here, because loading these modules takes milliseconds and a cached run needs neither.
   const { createHash }: typeof import("node:crypto") = require("node:crypto");
   const { gunzipSync }: typeof import("node:zlib") = require("node:zlib");
   for (const folder of shared ? [release, join(shared, "releases", LEDGERLINE_VERSION)] : [release]) {
@@ -60,7 +60,7 @@ function readFromArchives(path: string): Buffer | undefined {
   return undefined;
 }
 
-/** A file of the archives is unpacked once into git's folder, or into memory if that is read-only. */
+/** Reads a file from the archives, through a cache in the git directory if that is writable. */
 function readPackedFile(path: string): Buffer | undefined {
   const file = cache && join(cache, `unpacked-${path.replaceAll("/", "-")}`);
   const stamp = `${LEDGERLINE_BUILD} ${path}`;
@@ -71,7 +71,7 @@ function readPackedFile(path: string): Buffer | undefined {
   return bytes;
 }
 
-/** The program asks for each of its libraries once, as "lib/NAME". All else is one of Node's own modules. */
+/** The bundle's `require`: "lib/NAME" is a library from the archives, and any other name is a Node built-in. */
 function requireLibrary(name: string): unknown {
   if (!name.startsWith("lib/")) return require(name);
   const library = { exports: {} };
@@ -83,7 +83,7 @@ function requireLibrary(name: string): unknown {
 // Compiling the program costs as much as the rest of a hook, so V8's compiled form is kept for the next run.
 // V8 keeps only the functions that ran, and a merge runs other ones than a commit.
 const isMerging = gitDir && existsSync(join(gitDir, "MERGE_HEAD"));
-// A command that writes no cache borrows that of `add`, which holds the argument parser and most of the readers.
+// A command that writes no cache uses that of `add`, which covers the argument parser and most of the loaders.
 const codeFile = cache && join(cache, `code-${writesCache ? `${job}${isMerging ? "-merge" : ""}` : "add"}`);
 const source = readPackedFile("lib/main");
 const codeStamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch}`;

@@ -10,10 +10,10 @@ import { VERSION } from "../../lib/base/version.ts";
 import { AGENT_SUPPORT } from "../../tools/clients/support.ts";
 import { MCP_TOOLS, type McpTool } from "./tools.ts";
 
-/** Codex passes a server none of its variables, so the environment can't say who is calling. */
+/** Every caller counts as an agent. The environment can't tell, since Codex passes a server none of its variables. */
 const AS_AN_AGENT: AgentSupport = { ...AGENT_SUPPORT, findSign: () => "the MCP server" };
 
-/** The SDK asks a schema for its JSON form, which the small build of zod gives only through a function. */
+/** The SDK expects a schema to carry its JSON Schema, and zod/mini's schemas don't. */
 function withJsonForm(schema: z.ZodMiniType): StandardSchemaWithJSON {
   const { $schema: _, ...json } = z.toJSONSchema(schema);
   return { "~standard": { ...schema["~standard"], jsonSchema: { input: () => json, output: () => json } } };
@@ -43,6 +43,6 @@ export async function serveMcp(folder: string): Promise<void> {
     }
     return server;
   });
-  // Ending at the input's end would cut short a write that is under way.
+  // Wait for the event loop to empty: stopping when stdin ends could interrupt a write.
   await once(process, "beforeExit");
 }

@@ -10,7 +10,7 @@ import { searchProject } from "../../features/look-up/search-project.ts";
 import { addEntry } from "../../features/record/add.ts";
 import { draftRule, planProposal } from "../../features/rules/write-rule.ts";
 
-/** Every word of a tool's description and schema is sent to the model at each turn, so they are short. */
+/** A tool's description and schema are sent to the model at every turn, so keep them short. */
 export interface McpTool<Input = never> {
   description: string;
   isReadOnly: boolean;
