@@ -13,7 +13,7 @@ export async function readCommitRange(
   return { commits, bases: await findBases(), hitsShallowBoundary };
 }
 
-/** The history that `tips` add to the branch that they land on, and how much of it the other protected branches hold. */
+/** The commits that `tips` add to the branch they land on, and which of those other protected branches have. */
 export async function readLandingRange(
   repository: Repository,
   tips: readonly string[],

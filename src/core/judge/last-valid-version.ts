@@ -15,7 +15,7 @@ import { type ChangeContext, historyTip } from "./change-context.ts";
 import { readCommitRange } from "./commit-range.ts";
 import type { Scope } from "./scope.ts";
 
-/** The findings of one past step that no waiver covers. */
+/** Returns the findings of one past step that no waiver covers. */
 export type StepJudge = (timeline: Timeline, step: HistoryStep) => Promise<Finding[]>;
 
 type ScopeJudge = (scope: Scope) => Promise<{ context: ChangeContext; findings: Finding[] } | undefined>;
@@ -33,8 +33,8 @@ function isAboutKernel(finding: Finding): boolean {
 }
 
 /**
- * The newest version on the target's first-parent line that arrived with no finding, or with a waived one. A step that
- * only reformats or renames passes whatever it finds, so its version is as valid as the one before it.
+ * The newest version in the target's first-parent history that landed with no finding, or with a waived one. A step
+ * that only reformats or renames never gets a finding, so its version is only as valid as the one before it.
  */
 async function findLastValidVersion<T>(
   context: ChangeContext,
@@ -50,7 +50,7 @@ async function findLastValidVersion<T>(
     const value = await search.read(commit);
     if (found && (value === undefined || !search.isSame(found.value, value))) break;
     if (value === undefined) continue;
-    // What stood before the adoption is no step, and is valid as it stood.
+    // A version from before the adoption has no step to judge, and counts as valid.
     const step = timeline.stepOf(commit);
     const isSpoiled = step !== undefined && (await judgeStep(timeline, step)).some(search.isSpoiledBy);
     found = isSpoiled ? undefined : (found ?? { commit, value });
@@ -77,8 +77,8 @@ export function findLastValidEntry(
 }
 
 /**
- * A fast-forward can give a branch another first-parent line, on which a bad kernel edit looks like the first version.
- * Until that is pushed, the last valid kernel is looked for in the remote's history instead.
+ * The context in which to look for the last valid kernel, if it must be the remote's history. A fast-forward can give a
+ * branch another first-parent history, in which a bad kernel edit looks like the original version.
  */
 async function loadPushedContext(
   { reader, scope }: ChangeContext,
@@ -120,10 +120,10 @@ async function blobIn({ reader }: ChangeContext, tree: TreeId, path: string): Pr
   return (await reader.repository.trees.file(tree, path))?.objectId ?? "absent";
 }
 
-/** A forbidden line is the commonest finding, and its cost must not grow with the history. */
+/** How far back to look for a revert. A forbidden line is the commonest finding, so its cost must stay bounded. */
 const RECENT_STEPS = 1000;
 
-/** Those of the files that go back to a text which a recent step replaced. */
+/** The given paths whose new content is one that a recent step replaced. */
 async function findRevertedFiles(context: ChangeContext, paths: string[]): Promise<string[]> {
   const { reader, scope, trees } = context;
   if (paths.length === 0 || scope.target === undefined) return [];
@@ -138,7 +138,7 @@ async function findRevertedFiles(context: ChangeContext, paths: string[]): Promi
   return (await Promise.all(reverted)).flat();
 }
 
-/** The files of these findings that may be going back to how they were before a violation. */
+/** The files with a violation that may only be returning to their state before an earlier violation. */
 async function findViolatedFiles(context: ChangeContext, findings: readonly Finding[]): Promise<string[]> {
   const violations = findings.filter(({ code }) => code === "rule-violated");
   const pathsOf = (some: Finding[]): string[] => unique(some.flatMap(({ path }) => path ?? [])).slice(0, 500);
@@ -146,7 +146,7 @@ async function findViolatedFiles(context: ChangeContext, findings: readonly Find
   return pathsOf(violations.filter(({ line, path = "" }) => line === undefined || reverted.includes(path)));
 }
 
-/** Those of the files that go back to how they were before a violation landed: undoing one is no new one. */
+/** The given paths that return to their state before a violation landed. Undoing a violation is not a new one. */
 async function findRestoredFiles(context: ChangeContext, judgeStep: StepJudge, paths: string[]): Promise<string[]> {
   const { reader, trees: sides } = context;
   const restored = paths.map(async (path) => {
@@ -174,8 +174,8 @@ async function findRestoredFiles(context: ChangeContext, judgeStep: StepJudge, p
 }
 
 /**
- * Adds the last valid versions wherever they could change the verdict or its fix: for what the findings are
- * about, and for a new entry whose ID has been here before. Undefined when there is no such thing.
+ * Adds the last valid versions to a change, where they could alter the verdict or its fix: for the subjects of the
+ * findings, and for a new entry whose ID was used before. Undefined if there are none to add.
  */
 export async function withLastValidVersions(
   context: ChangeContext,

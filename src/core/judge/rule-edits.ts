@@ -5,7 +5,7 @@ import type { Finding } from "../checks/finding.ts";
 import type { RuleEdit } from "../checks/rules/rules-enforced.ts";
 import type { ChangeContext } from "./change-context.ts";
 
-/** `culprit` is the commit that relies on the edit, and undefined for the one that is being made. */
+/** Finds how to land a rule edit by itself. `culprit` is the commit that relies on it; undefined if still pending. */
 async function findWayToLand(
   context: ChangeContext,
   { paths, removesRule }: RuleEdit,
@@ -39,7 +39,7 @@ async function findWayToLand(
     : { ...edit, way: { kind: "branch", commit } };
 }
 
-/** Says how to land a rule's edit alone, on each finding that relies on one. */
+/** For each finding that the change's own rule edit would fix, adds how to land that edit first. */
 export function withWaysToLandRules(context: ChangeContext, findings: readonly Finding[]): Promise<Finding[]> {
   return Promise.all(
     findings.map(async (finding) =>

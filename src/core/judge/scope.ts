@@ -4,7 +4,7 @@ import type { TreeId } from "../../lib/git/trees.ts";
 import type { MissingBranch } from "../checks/change.ts";
 import type { HistoryStep, Timeline } from "../store/ledger/timeline.ts";
 
-/** A message that no commit holds yet. */
+/** A message that is not in a commit yet. */
 export interface Unwritten {
   subject: string;
   fields: readonly MessageField[];
@@ -27,13 +27,13 @@ export interface Description extends Unwritten {
 
 /** The history that a change adds to what has landed. */
 export interface CommitRange {
-  /** Each before its parents. */
+  /** In topological order, children first. */
   commits: Commit[];
   /** The newest landed ancestors of the result. */
   bases: string[];
-  /** A shallow clone ends inside it. */
+  /** A shallow clone's history ends inside the range. */
   hitsShallowBoundary: boolean;
-  /** The commits of other repositories that a merge put into a folder. See subtrees.ts. */
+  /** The tips of other repositories that a subtree merge put into a folder. See subtrees.ts. */
   subtreeTips?: ReadonlySet<string>;
 }
 
@@ -46,9 +46,9 @@ export interface LandedElsewhere {
 interface Revisions {
   target: string | undefined;
   range: CommitRange;
-  /** The tips whose content needs no second judging. For a change that lands, only those of the branch that it lands on. */
+  /** The tips whose content has already been judged. For a change that lands, only those of its target branch. */
   landed: string[];
-  /** The other protected branches. They excuse the line of a sync merge, and nothing else. */
+  /** The other protected branches. They matter only for excusing a sync merge from its `Ledger:` line. */
   elsewhere?: LandedElsewhere;
   /** The result becomes the tip of a protected branch. */
   lands: boolean;
@@ -58,7 +58,7 @@ interface Revisions {
 
 export interface Committed extends Revisions {
   result: { kind: "commit"; id: string };
-  /** Set where the target has not landed, as under a stacked pull request: the same result, against what has. */
+  /** Set if the target has not landed, as for a stacked pull request: the same result, against what has landed. */
   stack?: Committed;
 }
 
@@ -66,7 +66,7 @@ export interface Committed extends Revisions {
 export type Scope =
   | (Revisions & { gate: "staged"; result: Pending })
   | (Committed & { gate: "range"; description?: Description })
-  // A merge queue makes its own commits and has no description, so it is asked for no line and no RFC marker.
+  // A merge queue makes its own commits and has no description, so no `Ledger:` or `RFC:` line is required.
   | (Committed & { gate: "queue" })
   // After a force push, the result lacks commits that the target holds.
   | (Committed & { gate: "push"; isForced: boolean })
@@ -82,7 +82,7 @@ export function auditedTip(scope: Scope): string | undefined {
   return scope.gate === "history" ? scope.branchTip : undefined;
 }
 
-/** A commit, with all that it brought in, landing on its first parent. */
+/** The revisions of one past step: a commit and all that it merged, landing on its first parent. */
 export function stepRevisions({ commit, commits }: HistoryStep): Committed {
   const landed = commit.parents.slice(0, 1);
   const range = { commits, bases: landed, hitsShallowBoundary: false };

@@ -1,7 +1,7 @@
 import { type Finding, isError } from "../checks/finding.ts";
 import { traitsOf } from "../checks/registry.ts";
 
-/** What a finding is about, where that is not a message. Each code about one entry or one file has the same subject. */
+/** The entry ID, path, "kernel" or "index" that a finding is about. Undefined for a finding about a message. */
 function subjectOf(finding: Finding): string | undefined {
   const { about } = traitsOf(finding);
   if (about === "line" || about === "message") return undefined;
@@ -10,8 +10,9 @@ function subjectOf(finding: Finding): string | undefined {
 }
 
 /**
- * The base of a stacked pull request has not landed, so the upper one may rework it. Each entry or file that is refused
- * against the base gets the findings of the whole stack instead, as in a hook. The rest is the lower one's to answer for.
+ * The base of a stacked pull request has not landed, so the upper one may rework it. For each entry or file that is
+ * refused against the base, use the findings of the whole stack instead, as a hook would. The stack's other findings
+ * belong to the lower pull request.
  */
 export async function rejudgeInStack(
   findings: Finding[],

@@ -21,7 +21,9 @@ async function isAsItWas({ reader }: ChangeContext, path: string, then: string, 
   return before !== undefined && after !== undefined && sameDocument(before, after);
 }
 
-/** A valid amendment may follow the restoring step, so any later step will do, not only the tip. */
+/**
+ * Whether any later step restored the files. Checking only the tip would miss a restore that was then validly amended.
+ */
 async function wasRestored(
   now: ChangeContext,
   timeline: Timeline,
@@ -39,7 +41,7 @@ async function wasRestored(
   return undo.length > 0;
 }
 
-/** Whether the damage of a past finding is gone. `stillStands` says that the tip has the same fault. */
+/** Whether a past finding has since been undone. `stillStands` says that the tip has the same fault. */
 export async function isUndone(
   now: ChangeContext,
   timeline: Timeline,

@@ -21,7 +21,7 @@ function listChanges({ reader }: ChangeContext, from: TreeId, to: TreeId): Promi
   );
 }
 
-/** The file that `from` has at a path, as `to` has it, under whatever name. */
+/** Finds in the tree `to` the file that `from` has at `path`, following a rename. */
 async function followFile(
   context: ChangeContext,
   path: string,
@@ -42,7 +42,7 @@ async function followFile(
   return renames.get(path);
 }
 
-/** The finding's guard alone: where it stood, and where its change moved it. */
+/** Rules that hold only the finding's guard: at its old location, and at its new one if the change moved it. */
 function rulesOf({ rule, guard, movedRule }: ViolationFinding): AgentDocument[] {
   return [{ ...rule, guards: [guard] }, ...(movedRule ? [movedRule] : [])];
 }
@@ -68,7 +68,7 @@ async function isRefusedEdit(
   return isFoundAgain(context, finding, [{ path, act: "edit", text, earlier: earlier === undefined ? [] : [earlier] }]);
 }
 
-/** Whether a tree inside the change already has what a text guard refuses in its result. */
+/** Whether an intermediate tree of the change already has the violation that was found in its result. */
 export async function hasViolationIn(
   context: ChangeContext,
   finding: ViolationFinding,
@@ -89,7 +89,7 @@ export async function hasViolationIn(
   return isAsInResult || isRefusedEdit(context, finding, before, after);
 }
 
-/** Whether the tip is rid of a past violation. Renaming its file, or moving its line, does not undo it. */
+/** Whether a past violation is gone from the tip. Renaming its file, or moving its line, does not undo it. */
 export async function isViolationUndone(now: ChangeContext, finding: ViolationFinding): Promise<boolean> {
   const { reader, policy } = now;
   const { rule, guard, how, line } = finding;
@@ -97,16 +97,16 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
   const [start, done] = await Promise.all([reader.treeOf(finding.from), reader.treeOf(finding.commit)]);
   const before = await reader.repository.trees.file(start, path);
   const followsStart = before && line === undefined;
-  // The commit that is blamed may be older than the move, and then knows the file by its old name.
+  // The blamed commit may be older than the move, and then has the file under its old name.
   const after = followsStart
     ? await followFile(now, path, start, tip)
     : ((await followFile(now, finding.path ?? "", done, tip)) ?? (await followFile(now, path, done, tip)));
   if (!kindOfGuard(guard).reads) {
-    // Moving a file out of the guard's reach undoes its adding. A frozen file must be back under its own name.
+    // A forbidden add is undone by moving the file out of the guard's paths. A deleted file must be back at its path.
     if (!before) return !after || !keepsGuardOn(rulesOf(finding), guard, after.path, ownFolders);
     return after?.objectId === before.objectId && (how !== "delete" || after.path === path);
   }
-  // A file that brought its old text into the guard's reach has gone back to where it was.
+  // A file that was moved into the guard's paths has been moved back unchanged.
   if (!before && after && (await reader.repository.trees.file(start, after.path))?.objectId === after.objectId)
     return true;
   if (await isRefusedEdit(now, finding, before, after)) return false;
@@ -122,7 +122,7 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
     async () =>
       readGuardedFiles(reader.repository, await listChanges(now, done, tip), [rule, ...rulesOf(finding)], ownFolders),
   );
-  // Without the files that lost the line, the one that it moved to shows as gaining it.
+  // Leave out the files that lost the line, so that a file it moved to shows as adding it.
   const gaining = later.filter(({ path: other }) => ![path, finding.path, after?.path].includes(other));
   return !isFoundAgain(now, finding, gaining);
 }

@@ -1,13 +1,13 @@
 import { byText, oneLine, unixText } from "../../lib/base/text.ts";
 
-/** The cells of one row, as Markdown. */
+/** The cells of one row, each as Markdown. */
 export type TableRow = string[];
 
 const MARK = "Derived by Ledgerline";
 
 export interface TableShape {
   title: string;
-  /** What the table is made from, which is the authority. */
+  /** What the table is derived from, as its header names it. */
   source: string;
   columns: readonly string[];
 }
@@ -28,7 +28,7 @@ export function writeTable({ title, source, columns }: TableShape, rows: readonl
 }
 
 interface ParsedTable {
-  /** All that is not a row of data, with padding removed. */
+  /** Everything but the data rows, with white space normalized. */
   frame: string;
   rows: TableRow[];
 }
@@ -57,7 +57,7 @@ function readTable(text: string): ParsedTable {
   return { frame: oneLine(frame.join(" ")), rows };
 }
 
-/** Formatters pad cells and escape differently; neither is a difference. */
+/** A row in a form that ignores padding and escaping, which formatters change. */
 function normalizeRow(row: TableRow): string {
   return row.map((cell) => oneLine(cell.replace(/\\([!-/:-@[-`{-~])/g, "$1"))).join("\0");
 }
@@ -81,7 +81,7 @@ export function differingRows(actual: string, expected: string, keyOf: (row: Tab
 
 interface RowMerging {
   keyOf: (row: TableRow) => string;
-  /** Decides a cell that both sides changed. It must not depend on which side is ours. */
+  /** Resolves a cell that both sides changed. The result must not depend on which side is ours. */
   settle: (column: number, ours: string, theirs: string) => string;
 }
 
@@ -101,7 +101,7 @@ function mergeRow(
   });
 }
 
-/** A three-way merge by row that never conflicts. It needs nothing but its inputs, which is all a merge driver has. */
+/** A three-way merge by row that never conflicts. It uses only the three texts, which is all a merge driver has. */
 export function mergeRows(base: string, ours: string, theirs: string, { keyOf, settle }: RowMerging): TableRow[] {
   const byKey = (text: string): Map<string, TableRow> => new Map(readTable(text).rows.map((row) => [keyOf(row), row]));
   const [baseRows, ourRows, theirRows] = [byKey(base), byKey(ours), byKey(theirs)];

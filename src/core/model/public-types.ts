@@ -16,7 +16,7 @@ export interface EntryJson extends EntryRelations {
   title: string;
   rule: string | null;
   status: EntryStatus;
-  /** From the top of the repository, as every path in a result is. */
+  /** Relative to the repository root, like every path in a result. */
   path: string;
   successor?: string;
   paths: string[];
@@ -47,7 +47,7 @@ export interface AuditResult extends CheckResult {
   summary: { commits: number; merges: number; saidNone: number; entries: Record<EntryStatus, number> };
 }
 
-/** The entry files that could not be read, and so are missing from a result. It is absent when there are none. */
+/** The entry files that could not be read, and so are missing from a result. Absent if there are none. */
 export type UnreadableJson = { unreadable?: { path: string; line: number; cause: string }[] };
 
 export type ListInput = { status?: OneOrMany<EntryStatus>; tag?: OneOrMany<string>; path?: OneOrMany<string> };
@@ -63,7 +63,7 @@ export interface SearchResult extends UnreadableJson {
   results: { kind: string; id: string; title: string; path: string; status?: string; score: number; snippet: string }[];
 }
 
-/** One guard of a rule. `in` is null where it goes by the rule's paths. */
+/** One guard of a rule. `in` is null if the guard uses the rule's paths. */
 export interface GuardJson {
   number: number;
   kind: string;
@@ -78,7 +78,7 @@ export interface GuardJson {
 /** `protection` is null for an entry that is superseded or withdrawn. `guardedBy` holds the rules' paths. */
 export type ProtectionJson = { protection: "guarded" | "written" | "pending" | null; guardedBy: string[] };
 
-/** An excuse that is in use: `commit` is there for one that a commit's message gives. */
+/** An exception to a guard. `commit` is set if it comes from a commit message. */
 export type ExceptionJson = { reason: string; path: string; line?: number; commit?: string };
 
 export interface WhyResult extends UnreadableJson {
@@ -102,7 +102,7 @@ export interface ContextInput {
   query?: string;
   role?: string;
   project?: string;
-  /** In bytes. Requirements always stay. */
+  /** The size limit in bytes. Requirements are never left out. */
   budget?: number;
 }
 
@@ -112,7 +112,7 @@ export interface ContextResult extends UnreadableJson {
 }
 
 export interface AddInput extends Partial<Record<keyof EntryRelations, OneOrMany<string>>> {
-  /** Only a redaction may leave it out. */
+  /** Required, except for a redaction. */
   title?: string;
   /** With `redacts`: the text to take out of those entries, and of every copy. */
   remove?: OneOrMany<string>;

@@ -4,7 +4,7 @@ import { literalSource } from "../../lib/formats/escape-pattern.ts";
 import { readDocument } from "../../lib/formats/markdown/front-matter.ts";
 import { enforceItemsOf } from "../guards/read-guards.ts";
 
-/** A plain word, so that YAML, Markdown, a glob and a pattern all read it as text. */
+/** What replaces redacted text. A plain word, so that YAML, Markdown, globs and patterns all read it as text. */
 const STAND_IN = "REDACTED";
 
 /** Matches a text as we may have stored it: wrapped, or with its punctuation escaped for YAML, Markdown or a pattern. */
@@ -26,7 +26,7 @@ export class Redaction {
   private readonly slugs: string[];
 
   constructor(readonly texts: readonly string[]) {
-    // The longest goes first, or a text that starts it would leave its end behind.
+    // Match the longest first, or a text that is its prefix would leave the rest of it behind.
     const sorted = texts.toSorted((a, b) => b.length - a.length);
     const spellings = unique(sorted.flatMap((text) => [text, text.normalize("NFC"), text.normalize("NFD")]));
     this.pattern = new RegExp(spellings.map(storedForms).join("|") || "(?!)", "g");
@@ -41,20 +41,20 @@ export class Redaction {
     return text !== undefined && text.search(this.pattern) >= 0;
   }
 
-  /** `stem` is the part of a file's name that was made of its title. `text` is the file's, before the redaction. */
+  /** Redacts `stem`, the part of a file name made from the title. `text` is the file's content before the redaction. */
   inStem(stem: string, text: string): string {
     const title = valueOr(readDocument(text))?.fields.title;
-    // A long title is cut, so its slug may end with a part of the text.
+    // A long title's slug is truncated, so it may end with only part of the redacted text.
     const cut = typeof title === "string" && this.isIn(title) ? slugOf(title) : "";
     if (cut !== "" && stem.startsWith(cut)) return slugOf(this.inText(String(title))) + stem.slice(cut.length);
     const hidden = STAND_IN.toLowerCase();
-    // A slug has no case and no punctuation, so it may come from other words, which stay in the file.
+    // A slug has no case or punctuation, so it may match other words. Leave it if those words stay in the file.
     const rest = this.inText(text).replace(`title: ${stem}`, "");
     const own = this.slugs.filter((slug) => wordsOf(slug).test(stem) && !wordsOf(slug).test(rest));
     return this.inText(own.reduce((rest, slug) => rest.replace(wordsOf(slug), hidden), stem));
   }
 
-  /** A name alone counts only where the file lacks those words. Otherwise the text was typed in the wrong case. */
+  /** Whether a file or its name has the text. The name counts only if the file lacks those words in any case. */
   isHeldBy(stem: string, text: string): boolean {
     return this.isIn(text) || this.slugs.some((slug) => wordsOf(slug).test(stem) && !wordsOf(slug).test(text));
   }

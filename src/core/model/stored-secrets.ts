@@ -5,7 +5,7 @@ import { fingerprint } from "../../lib/base/text.ts";
 export interface StoredSecret {
   kind: string;
   line: number;
-  /** Equal for equal values. */
+  /** A hash of the value, for comparing secrets. */
   key: string;
   isExcused: boolean;
 }
@@ -14,7 +14,7 @@ export function findSecrets(text: string | undefined): StoredSecret[] {
   return matchSecrets(text ?? "").map(({ value, ...found }) => ({ ...found, key: fingerprint(value) }));
 }
 
-/** What a reader gives out of a file: these fields with their secrets hidden, and where the file has them. */
+/** The parsed fields of a file with their secrets hidden, plus a list of where `source` has secrets. */
 export function hideSecrets<Fields extends object>(
   fields: Fields,
   source: string,
@@ -23,7 +23,7 @@ export function hideSecrets<Fields extends object>(
   return secrets.length === 0 ? fields : { ...dataWithoutSecrets(fields, secretHider(source)), secrets };
 }
 
-/** The secrets that a file gains and may not have. Only a person's excuse counts, so none does for those `byAgent`. */
+/** The secrets in `now` that are new and not excused. Excuses written by an agent (`byAgent`) don't count. */
 export function newSecrets(
   now: readonly StoredSecret[],
   before: readonly StoredSecret[],

@@ -6,7 +6,7 @@ export function ruleName({ title, path, from }: AgentDocument): string {
   return `"${title}" (${path}${from.length > 0 ? `, from ${from.join(", ")}` : ""})`;
 }
 
-/** The rule in its own words. */
+/** Quotes a rule: up to three of its requirements, and its rationale. */
 export function quotationOf(rule: AgentDocument): string {
   const atoms = ownAtomsOf(rule);
   const lines = [

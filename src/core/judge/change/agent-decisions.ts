@@ -21,18 +21,18 @@ type Version = string | undefined;
 interface AgentCommit {
   context: ChangeContext;
   parentTree: TreeId;
-  /** Each newest landed commit that it brings in, and where that parted from the first parent. */
+  /** The newest landed commits that the merge brings in, each with its merge base with the first parent. */
   landed: { tree: TreeId; fork: TreeId }[];
 }
 
 async function readVersion({ reader }: ChangeContext, tree: TreeId, path: string): Promise<Version> {
   const { trees } = reader.repository;
   const file = await trees.file(tree, path);
-  // A link has no text, so its id stands for it.
+  // A symlink has no text, so compare its blob id.
   return file && unixText((await trees.textOf(file)) ?? file.objectId);
 }
 
-/** Our version with somebody else's edit in it. Where the two conflict, choosing is a decision, so ours stays. */
+/** Applies someone else's edit (`before` to `after`) to our version. On a conflict, returns ours unchanged. */
 async function withEdit(path: string, ours: Version, before: Version, after: Version): Promise<Version> {
   if (decidesTheSame(path, before, after)) return ours;
   if (decidesTheSame(path, ours, before)) return after;
@@ -40,7 +40,7 @@ async function withEdit(path: string, ours: Version, before: Version, after: Ver
   return (await mergeTexts(before, ours, after)) ?? ours;
 }
 
-/** The versions that a person's approvals lead to, one after another. */
+/** `start`, and every version that can be reached from it through a person's approvals. */
 function approvedVersions({ reader }: ChangeContext, path: string, start: Version): Set<Version> {
   const approvals = loadApprovals(reader.repository, path);
   const versions = new Set([start]);
@@ -49,7 +49,7 @@ function approvedVersions({ reader }: ChangeContext, path: string, start: Versio
   return versions;
 }
 
-/** Whether a file differs from all that a merge of what has landed, an approval or a release would make of it. */
+/** Whether the agent itself changed a file: the result isn't explained by landed commits, approvals or a release. */
 async function isOwnDecision({ context, parentTree, landed }: AgentCommit, path: string): Promise<boolean> {
   const read = (tree: TreeId): Promise<Version> => readVersion(context, tree, path);
   const result = await read(context.trees.result);
@@ -63,13 +63,13 @@ async function isOwnDecision({ context, parentTree, landed }: AgentCommit, path:
   return !isResult(ours === undefined ? shipped.after : await withEdit(path, ours, shipped.before, shipped.after));
 }
 
-/** What the heads of a merge hold beyond the protected branches, and the landed commits that they stand on. */
+/** The unlanded commits that a merge's heads bring in, and the landed commits that they are based on. */
 async function readBrought({ reader, trees }: ChangeContext, heads: readonly string[]): Promise<CommitRange> {
   const [{ all }, { patterns }] = await Promise.all([reader.branches(), readProtection(reader, [trees.target])]);
   return readCommitRange(reader.repository, heads, unique(protectedAmong(all, patterns).map(({ commit }) => commit)));
 }
 
-/** The files of the entries that redact, and of those that they open to an edit. */
+/** The paths of the entries that redact, and of the entries that they redact. */
 function redactionPaths(entries: readonly EntryChange[]): Set<string> {
   const ids = entries.flatMap(({ id, files }) => {
     const redacted = files.result.flatMap((file) => valueOr(readEntryFile(file))?.relations.redacts ?? []);
@@ -84,7 +84,7 @@ function waives({ fields }: { fields: readonly MessageField[] }): boolean {
   return fields.some(({ key }) => key === "ledger-waive");
 }
 
-/** What a coding agent's commit decides, though that is a person's to do. Before the adoption nothing binds yet. */
+/** The decisions in a coding agent's commit that only a person may make. None in the commit that adopts Ledgerline. */
 export async function readAgentDecisions(
   context: ChangeContext,
   entries: readonly EntryChange[],
@@ -110,7 +110,7 @@ export async function readAgentDecisions(
   );
   const commit = { context, parentTree: await reader.treeOf(parent), landed };
   const isOwn = await Promise.all(files.map(({ path }) => isOwnDecision(commit, path)));
-  // A squash drops the lines of the commits that it takes in.
+  // A squash drops the messages of the squashed commits, so their waivers don't count.
   const messages = [result.message ?? [], result.isSquash ? [] : brought.commits].flat();
   const waivers = messages.some(waives) ? [{ kind: "waiver" as const }] : [];
   return [...files.filter((_, at) => isOwn[at]), ...waivers].map((decision) => ({ ...decision, isMerge }));

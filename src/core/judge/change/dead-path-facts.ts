@@ -11,7 +11,7 @@ function keyOf({ rule, globs, staysEmpty }: RulePath): string {
   return [rule.path, staysEmpty, ...globs].join("\0");
 }
 
-/** The paths of rules that this change leaves without a file: those that it writes, and those that it empties. */
+/** The rule globs that match no file after this change: new ones, and those whose last file it deletes. */
 export async function readDeadPaths(
   { reader, scope, trees }: ChangeContext,
   { files, rulebook }: Pick<Change, "files" | "rulebook">,
@@ -28,7 +28,7 @@ export async function readDeadPaths(
   for (const path of pathsInUse(rulesIn(book))) {
     if (old && !old.has(keyOf(path))) written.push(path);
     else if (!path.staysEmpty && matchesAnyFile(path, deleted) && !matchesAnyFile(path, kept)) {
-      // A folder that it covers and that is still there spares listing the whole tree.
+      // If a folder that the glob covers still exists, the glob is alive, and the whole tree need not be listed.
       const folder = path.globs.length === 1 && folders.find((one) => reaches(path.rule, one, path.globs));
       if (!folder || !(await repository.trees.folder(trees.result, folder))) thinned.push(path);
     }

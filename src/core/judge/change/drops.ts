@@ -10,7 +10,7 @@ interface Merge {
   parents: string[];
 }
 
-/** Whether another side had the entry from a common ancestor, so that its absence is that side's own dropping of a draft. */
+/** Whether another parent inherited the entry from a merge base and deleted it, so the merge is not what dropped it. */
 async function wasShared(
   { reader, policy }: ChangeContext,
   { parents }: Merge,
@@ -47,7 +47,7 @@ async function dropsFrom(context: ChangeContext, merge: Merge, merged: Ledger, s
   return drops;
 }
 
-/** A merge keeps each entry that any side added. `merge -s ours` shows only in a comparison with that side. */
+/** The entries that a merge dropped. Compares with every parent, since `merge -s ours` shows in no other diff. */
 export async function readDrops(context: ChangeContext): Promise<DroppedEntry[]> {
   const { scope, reader, policy } = context;
   const pending = scope.result.kind === "pending" ? [{ ...scope.result, id: undefined }] : [];

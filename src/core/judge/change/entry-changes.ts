@@ -32,7 +32,7 @@ async function entryChange(context: ChangeContext, ledgers: Sides<Ledger>, id: s
   return [{ id, files, lastValidVersion: undefined, danglingIds }];
 }
 
-/** A file that is meant as an entry, but that no ID leads to. */
+/** Whether a file looks like an entry, but has no valid ID in its name or is in the wrong place. */
 function isStray(path: string, prefix: string): boolean {
   if (isEntryPlace(path)) return idOfPath(path) === undefined;
   return path.startsWith(`${prefix}-`) && path.endsWith(".md");
@@ -53,7 +53,7 @@ async function newStrays(
 
 export async function readEntryChanges(context: ChangeContext): Promise<Pick<Change, "entries" | "strays">> {
   const { ledgers } = context;
-  // A branch that is only behind needs no look at what it lacks.
+  // A branch that is merely behind has not changed the ledger, so skip the diff.
   if (!isChanged(ledgers, (a, b) => a.tree === b.tree)) return { entries: [], strays: [] };
   const differences = await context.reader.repository.trees.differences(ledgers.target.tree, ledgers.result.tree);
   const ids = unique(differences.flatMap(({ path }) => idOfPath(path) ?? [])).sort();

@@ -12,7 +12,7 @@ export interface ChangedFile {
 
 /** The files whose content differs from the target's and from each base's. `roots` limit the search. */
 export async function changedFiles(trees: Trees, sides: Sides<TreeId>, roots = [""]): Promise<ChangedFile[]> {
-  // With one base, the comparison starts there: for a branch that is far behind, it is much the smaller.
+  // With one base, diff against that: for a branch that is far behind, it is much smaller than the target's diff.
   const start = sides.bases.length === 1 ? sides.bases[0] : sides.target;
   const differences = await listDifferencesUnder(trees, start, sides.result, roots);
   const files = await Promise.all(
@@ -26,7 +26,7 @@ export async function changedFiles(trees: Trees, sides: Sides<TreeId>, roots = [
   return files.filter((file) => isChanged(file.sides, (a, b) => a?.objectId === b?.objectId));
 }
 
-/** A branch that is behind still edits a file that the target has since renamed or deleted. */
+/** Whether a file is added, edited or deleted. A file that only a base has counts as edited, not added. */
 export function actOf({ result, target, bases }: ChangedFile["sides"]): FileAct {
   return !result ? "delete" : target || bases.some(Boolean) ? "edit" : "add";
 }

@@ -14,7 +14,7 @@ import { actOf, type ChangedFile } from "./files.ts";
 type BlobText = Pick<FileChange, "text"> & { isCut?: boolean };
 type BlobReader = (file: TreeFile | undefined) => Promise<BlobText> | BlobText;
 
-/** Reads each blob once: a moved file has the same one on both sides. */
+/** A blob reader that reads each blob once, since a moved file has the same blob on both sides. */
 function blobReader({ objects }: Repository): BlobReader {
   const known = new Map<string, Promise<BlobText>>();
   const read = async (id: string): Promise<BlobText> => {
@@ -30,7 +30,7 @@ function blobReader({ objects }: Repository): BlobReader {
   };
 }
 
-/** Where the deleted files went. Texts are read only for those that no added file equals. */
+/** Pairs deleted files with the added files that they became. Texts are read only if blob ids leave some unpaired. */
 export async function readRenames(
   repository: Repository,
   deleted: readonly ChangedFile[],
@@ -57,8 +57,8 @@ export async function readRenames(
 }
 
 /**
- * Those of the files that a guard reaches, with their texts and renames where a guard needs them. With
- * `followsAll`, every deleted file is followed, as a change that may move a rule needs.
+ * The files that any guard applies to, with their texts and renames where a guard needs them. `followsAll` looks for a
+ * rename of every deleted file, which is needed if the change may move a rule.
  */
 export async function readGuardedFiles(
   repository: Repository,
@@ -81,7 +81,7 @@ export async function readGuardedFiles(
   const deleted = (followsAll ? files : [...filesOf(guards.filter(({ follows }) => follows))]).filter(
     ({ sides }) => !sides.result,
   );
-  // Of two equal copies, the one that a guard reaches is taken for the renamed file.
+  // Guarded files go first, so that of two identical copies the guarded one is taken as the rename.
   const added = unique([...read, ...governed, ...files]).filter(({ sides }) => actOf(sides) === "add");
   const renames = await readRenames(repository, deleted, added, readBlob);
   for (const [from, to] of renames) if (read.has(from) || read.has(to)) read.add(from).add(to);

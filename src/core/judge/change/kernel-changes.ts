@@ -17,14 +17,14 @@ export async function readConfigChange({
   return isChanged(sides, Object.is) ? { sides, isAdoption, policyCommit } : undefined;
 }
 
-/** A kernel file that a config drops is paired with one that it adds: that is a move. */
+/** Where a kernel file is under another config. A file that it drops and one that it adds are paired as a move. */
 function pathUnder(other: Policy | undefined, policy: Policy, path: string): string {
   const [ours, theirs] = [policy.kernel.files, other?.kernel.files ?? policy.kernel.files];
   const dropped = ours.filter((file) => !theirs.includes(file));
   return theirs.filter((file) => !ours.includes(file))[dropped.indexOf(path)] ?? path;
 }
 
-/** A link or a submodule is guarded as what it points to, and never followed. */
+/** A kernel file's text. A symlink or a submodule is never followed: its object id stands in for the text. */
 export async function guardedText(trees: Trees, file: TreeFile | undefined): Promise<string | undefined> {
   return file && ((await trees.textOf(file)) ?? `(link ${file.objectId})`);
 }
@@ -38,7 +38,7 @@ async function versionOf(
   if (kernel.version !== VERSION_IN_FRONT_MATTER) {
     return { path: kernel.version, value: versionInFile((await trees.text(tree, kernel.version)) ?? "") };
   }
-  // Of several kernel files, one with no version of its own goes by the first that has one.
+  // A kernel file with no version of its own uses that of the first kernel file that has one.
   for (const holder of [path, ...kernel.files]) {
     const { version } = readKernel((await trees.text(tree, holder)) ?? "");
     if (version !== undefined) return { path: holder, value: version };

@@ -10,7 +10,7 @@ import { oldHistoryOf } from "../../store/old-history.ts";
 import { type ChangeContext, historyTip } from "../change-context.ts";
 import { auditedTip, descriptionOf, type Scope, type Unwritten } from "../scope.ts";
 
-/** A commit, made or not, whose line is judged. */
+/** A commit, pending commit or pull request description whose `Ledger:` line is judged. */
 interface MessageToCheck extends Unwritten {
   source: MessageSource;
   id: string | undefined;
@@ -31,8 +31,8 @@ function isBot(exempt: readonly string[], author: Author | undefined): boolean {
 }
 
 /**
- * The entries in a tree that its first parent lacks and that have not landed. For a sync merge, having landed on
- * another protected branch counts too.
+ * The IDs that `ledger` has, its first parent lacks, and that have not landed yet. For a sync merge, entries on another
+ * protected branch count as landed too.
  */
 export async function entriesLanded(
   context: ChangeContext,
@@ -59,7 +59,7 @@ export async function entriesLanded(
   );
 }
 
-/** Whether a merge brings in only what has landed: on the branch that is judged, or on another protected one. */
+/** Whether a merge brings in only commits that have landed: on this branch ("own") or another protected one. */
 export function syncOf(
   { elsewhere }: Scope,
   ancestry: Ancestry,
@@ -70,7 +70,7 @@ export function syncOf(
   if (brought.length === 0) return heads.length > 0 ? "own" : undefined;
   if (!elsewhere || !brought.every((head) => elsewhere.commits.has(head))) return undefined;
   if (merge === undefined || !elsewhere.commits.has(merge)) return "other";
-  // A merge that has landed there itself took its topic along. It is a sync only if it merged the branch's own line.
+  // The merge itself is on the other branch, so its topic is too. It is a sync only if it merged that branch's line.
   const lines = ancestry.tipsOf(elsewhere.commits).flatMap((tip) => ancestry.firstParentLine(tip));
   return brought.every((head) => lines.some(({ id }) => id === head)) ? "other" : undefined;
 }
@@ -127,12 +127,12 @@ class MessageReader {
     const settled = id === undefined ? undefined : this.settlements.lineFor(id);
     const line = settled?.line ?? ledgerLineOf(toCheck.fields);
     const sync = source === "description" ? undefined : syncOf(scope, this.ancestry, id, parents.slice(1));
-    // A forge's sync merge would otherwise be mentioned at every later commit.
+    // Skip a sync merge that a forge made, or every later commit on the branch would warn about it.
     if (sync === "own" && !line && id !== undefined && scope.result.kind === "pending" && policy.merges.sync === "auto")
       return [];
 
     const ledger = await reader.ledgerIn(toCheck.tree, policy);
-    // A lesson may be written after the merge that it settles, and a description may cite what the target holds.
+    // An entry may be written after the merge that it settles, and a description may cite the target's entries.
     const settler = settled && (settled.by === UNWRITTEN ? ledgers.result : await reader.ledgerAt(settled.by, policy));
     const known = [ledger, settler ?? (source === "description" ? ledgers.target : ledger)];
     const cited = citedIds(line);
@@ -167,7 +167,7 @@ class MessageReader {
     ];
   }
 
-  /** A first push holds a whole history, and today's style asks nothing of the commits that were made under another. */
+  /** The commits made while `merges.style` was not "merge". A first push may include older ones, which need no line. */
   private async madeUnderSquash(commits: readonly Commit[]): Promise<Commit[]> {
     const { reader } = this.context;
     const styles = await Promise.all(
@@ -194,7 +194,7 @@ class MessageReader {
     );
   }
 
-  /** Whoever presses the button on a bot's pull request is the merge's author, so a made merge goes by what it brings. */
+  /** Whether a bot is behind the change. A merge's author is whoever pressed the button, so its commits count too. */
   private isExempt({ source, author }: MessageToCheck, brought: readonly Commit[]): boolean {
     const { exemptAuthors } = this.context.policy.merges;
     if (isBot(exemptAuthors, author)) return true;

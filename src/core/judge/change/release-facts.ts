@@ -23,7 +23,7 @@ function landedCommits({ scope }: ChangeContext): string[] {
   return unique([scope.target ?? [], scope.range.bases].flat());
 }
 
-/** The states of a release in those of the commits that have it. */
+/** The release as it is in each of the commits that have it. */
 async function loadLanded(reader: RepoReader, commits: readonly string[], version: string): Promise<LandedRelease[]> {
   const states = commits.map(async (commit) => {
     const release = await loadCommittedRelease(reader, await reader.treeOf(commit), version);
@@ -32,7 +32,7 @@ async function loadLanded(reader: RepoReader, commits: readonly string[], versio
   return (await Promise.all(states)).flat();
 }
 
-/** The first state that landed whole is the true one. Where the target's is damaged, the last whole one is true too. */
+/** The undamaged versions of a release that count as genuine: the newest and the oldest that landed. */
 async function loadTrueStates(context: ChangeContext, version: string, now: LandedRelease): Promise<LandedRelease[]> {
   const { reader, scope } = context;
   const timeline = await reader.timeline(historyTip(context) ?? now.commit);
@@ -65,7 +65,7 @@ async function readReleaseChange(context: ChangeContext, version: string, touche
   ];
 }
 
-/** What a tree's launcher is, beside the one that its release writes. Undefined where Ledgerline is not installed. */
+/** Compares a tree's launcher with the one that its release would write. Undefined if Ledgerline is not installed. */
 async function readLauncher(
   reader: RepoReader,
   tree: TreeId,
@@ -73,7 +73,7 @@ async function readLauncher(
 ): Promise<{ version: string; state: LauncherState } | undefined> {
   const { trees } = reader.repository;
   const [file, record] = await Promise.all([trees.file(tree, path), trees.text(tree, APPLIED_PATH)]);
-  // A link has no text, and is no launcher.
+  // A symlink has no text, and counts as an altered launcher.
   const text = file && ((await trees.textOf(file)) ?? "");
   const named = /\/releases\/(\d[\w.+-]*)/.exec(text ?? "")?.[1];
   const applied = /"version"\s*:\s*"(\d[\w.+-]*)"/.exec(record ?? "")?.[1];
@@ -85,7 +85,7 @@ async function readLauncher(
   const isForSh = path === LAUNCHER_PATH;
   const expected = templateIn(release, `launcher.${isForSh ? "sh" : "ps1"}`)?.replaceAll("@version@", version);
   if (text === undefined) return { version, state: isForSh || expected !== undefined ? "deleted" : "true" };
-  // A whole release with no template that we can fill in is of a later format. "report" shows its launcher as new.
+  // An undamaged release without a template that we can fill in has a newer format. "report" shows its launcher as new.
   if (expected === undefined || /@\w+@/.test(expected))
     return { version, state: release.damage.length > 0 ? "unproven" : "true" };
   if (unixText(text) !== expected) return { version, state: "altered" };
@@ -113,7 +113,7 @@ async function readLauncherChange(
   return [{ path, ...launcher, source: undefined }];
 }
 
-/** `touched` are the changed paths of the launchers and the releases. */
+/** Reads the state of the changed releases and launchers. `touched` are their changed paths. */
 export async function readReleaseFacts(context: ChangeContext, touched: string[]): Promise<ReleaseFacts> {
   const versions = unique(touched.flatMap((path) => /^[^/]+\/releases\/(\d[\w.+-]*)\//.exec(path)?.[1] ?? []));
   const [releases, launchers] = await Promise.all([
@@ -123,7 +123,7 @@ export async function readReleaseFacts(context: ChangeContext, touched: string[]
   return { releases: releases.flat(), launchers: launchers.flat() };
 }
 
-/** Whether a tree has put right a fault at this path: a launcher, or a file of that release. */
+/** Whether a past fault at `path`, a launcher or a file of that release, is fixed in this tree. */
 export async function isReleaseTrue(reader: RepoReader, tree: TreeId, path: string, version: string): Promise<boolean> {
   const isLauncher = LAUNCHER_PATHS.includes(path);
   const release = isLauncher ? undefined : await loadCommittedRelease(reader, tree, version);

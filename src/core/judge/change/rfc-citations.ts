@@ -22,7 +22,7 @@ function countingFields({ scope, policy }: ChangeContext): MessageField[] {
   return [description, pending, ...range.commits].flatMap((message) => message?.fields ?? []);
 }
 
-/** For each RFC that a kernel change on the line from `tip` cited, up to `until`: that change. */
+/** Maps each used RFC's number to the kernel change that cited it, in `tip`'s first-parent history up to `until`. */
 export async function spentRfcs(
   reader: RepoReader,
   policy: Policy,
@@ -47,8 +47,8 @@ export async function spentRfcs(
 }
 
 /**
- * A marker that a backport carries back was spent by the commit that it copies. It can't be taken out of a landed
- * message, so it is passed over where the change cites another RFC.
+ * Drops an `RFC:` line that only returns with a backport of the commit that used it. A landed message can't be edited,
+ * so such a line is ignored if the change cites another RFC.
  */
 async function withoutBackports(
   context: ChangeContext,
@@ -68,7 +68,7 @@ async function withoutBackports(
   return others.length > 0 ? others : markers;
 }
 
-/** Under `style: merge`, which buttons would land a pull request without one of its markers. */
+/** Under `style: merge`, the button that would land a pull request without this `RFC:` line, if any. */
 function buttonsThatLose({ scope, policy }: ChangeContext, number: number): PlacedCitation["lostBy"] {
   const description = descriptionOf(scope);
   if (!description || policy.merges.style !== "merge") return undefined;
@@ -76,7 +76,7 @@ function buttonsThatLose({ scope, policy }: ChangeContext, number: number): Plac
   return scope.range.commits.some(({ fields }) => markersOf(fields).includes(number)) ? undefined : "rebase";
 }
 
-/** A number that a wrap may have brought from prose is passed over if it is no usable RFC, and another is cited. */
+/** Drops citations that may be wrapped prose and name no usable RFC, unless that would leave none. */
 function withoutProse(citations: PlacedCitation[], certain: readonly number[]): PlacedCitation[] {
   const kept = citations.filter(
     ({ number, inResult, implementedInTarget, spentBy }) =>
@@ -109,7 +109,7 @@ export async function readCitations(
   });
   const nextRfcNumber = Math.max(0, ...[...inResult, ...inTarget].map(({ number }) => number)) + 1;
   const openRfcs = inResult.filter((rfc) => !spent.has(rfc.number) && !cite(rfc.number).implementedInTarget);
-  // Before there is a message, and in a merge queue, which has no description, the marker can't be asked for.
+  // An `RFC:` line can't be required before there is a message, or in a merge queue, which has no description.
   const isMarkerAssumed = scope.gate === "queue" || (scope.result.kind === "pending" && !scope.result.message);
   return {
     citations: withoutProse(

@@ -7,7 +7,7 @@ import type { FileDifference, TreeId, Trees } from "../../../lib/git/trees.ts";
 /** Beyond this, one comparison of the whole trees is cheaper than one for each root. */
 const MOST_ROOTS = 16;
 
-/** The files and folders that hold all that the globs can match, none inside another. "" is the whole tree. */
+/** The outermost files and folders that contain everything the globs can match. "" is the whole tree. */
 export function rootsOf(globs: readonly string[]): string[] {
   // A root ends before a wildcard, and before a name outside ASCII, which git may store in another Unicode form.
   const roots = unique(

@@ -26,7 +26,7 @@ export async function ruleStateIn(
   return { book, cited: new Map(entries.map((entry) => [entry.id, entry])) };
 }
 
-/** Comparing every file at every step would slow an audit, so it is told the projects: the tip's, and those that are gone. */
+/** Every project that a branch has or once had. An audit lists them once, to avoid diffing all files at every step. */
 export function projectsOfAudit({ reader, policy }: ChangeContext, tip: string): Promise<string[]> {
   return reader.once(`projects ever ${tip}`, async () => {
     const [standing, deleted] = await Promise.all([
@@ -39,14 +39,14 @@ export function projectsOfAudit({ reader, policy }: ChangeContext, tip: string):
   });
 }
 
-/** What this very commit changes: a merge's agent is not the author of what it brings in. */
+/** The paths that an agent's commit itself changes. What a merge brings in from a parent doesn't count. */
 async function listAgentPaths(context: ChangeContext): Promise<string[]> {
   const { scope, policy } = context;
   if (scope.result.kind !== "pending" || !scope.result.isByAgent || policy.humanOnly.length === 0) return [];
   return (await listChangedSince(context, scope.result.parents)).map(({ path }) => path);
 }
 
-/** A change that repairs one such rule is let through, so that several can be repaired in turn. */
+/** The target's unreadable guard rules. Empty if the change repairs any, so that they can be repaired one at a time. */
 async function findUnrepairedRules(
   { reader, trees }: ChangeContext,
   folders: readonly string[],
@@ -66,7 +66,7 @@ export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> 
     ? await projectsOfAudit(context, scope.branchTip)
     : unique((all ?? []).flatMap(({ path }) => foldersAbove(path)));
   const rules = all?.length === 0 ? [] : await reader.enforcedRulesIn(sides.target, folders);
-  // A step of history is compared only where a check watches. A rule needs all of it, to see where a file moved from.
+  // For a past step, diff only the watched roots, unless there are guards: they need the whole diff to find renames.
   const files =
     all ?? (await changedFiles(trees, sides, rules.length > 0 ? [""] : rootsOf(watchedGlobs(policy, rules, checks))));
   const textGlobs = watchedGlobs(

@@ -21,8 +21,8 @@ async function readTemplate(
 }
 
 /**
- * A rule or role as the applied release ships it, before and after a commit. Undefined where it is not the release's
- * file, or the commit lacks a whole release.
+ * A rule or role as the installed release ships it, before and after a commit. Undefined if the file is not the
+ * release's, or the commit lacks an undamaged release.
  */
 export async function readShippedTexts(
   reader: RepoReader,

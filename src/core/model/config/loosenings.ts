@@ -5,7 +5,7 @@ export function isProtected(branches: readonly string[], branch: string): boolea
   return branches.some((pattern) => matchesGlob(pattern, branch));
 }
 
-/** Each way in which `after` guards less than `before`, in words. An undefined `after` means that the config was deleted. */
+/** Each way in which `after` protects less than `before`, in words. An undefined `after` is a deleted config. */
 export function loosenings(before: Policy, after: Policy | undefined): string[] {
   if (!after) return ["deletes the config"];
   const found: string[] = [];

@@ -8,7 +8,7 @@ import { lineOfKey, readYaml } from "../../../lib/formats/yaml/yaml.ts";
 import { CONFIG_FORMAT, CONFIG_PATH, DEFAULT_POLICY } from "./policy.ts";
 import { configSchema, type Policy } from "./schema.ts";
 
-/** Every key with its value, as `ledger.dir` and the like. */
+/** The policy as a flat map, with dotted keys such as `ledger.dir`. */
 export function settingsOf(policy: Policy): Map<string, string | string[]> {
   return new Map(
     Object.entries(policy).flatMap(([key, value]): [string, string | string[]][] =>
@@ -51,7 +51,7 @@ function normalizePath(path: string): string {
     .join("/");
 }
 
-/** Throws when the config is in a newer format: guessing at a policy could pass what it forbids. */
+/** Parses the config. Throws if its format is newer than ours, since guessing could pass what it forbids. */
 export function readConfig(source: string): ParseResult<Policy> {
   const text = unixText(source);
   const yaml = readYaml(text);

@@ -18,7 +18,7 @@ const path = text.check(
     error: "must be a path inside the repository, with forward slashes and no wildcards",
   }),
 );
-// Our YAML reader gives every scalar as text. An editor that checks the config sees a boolean.
+// Accepts both forms: our YAML reader gives strings, but an editor that validates the config sees booleans.
 const flag = z.literal([true, false, "true", "false"], { error: "must be true or false" });
 const prefix = text.check(z.regex(/^[A-Za-z][A-Za-z0-9]{0,19}$/, { error: "must be letters and digits, such as INC" }));
 

@@ -6,14 +6,14 @@ import { type AtomKind, labelOf, sentencesOf, shoutsMustNot } from "./labels.ts"
 
 export type Tier = "requirement" | "advice" | "context";
 
-/** One thing that a document says. */
+/** One statement of a document, such as a prohibition, a procedure or a fact. */
 export interface Atom {
   kind: AtomKind;
   tier: Tier;
   text: string;
-  /** What a preference is preferred over. It is not forbidden. */
+  /** For "prefer X over Y", the Y. That alternative is not forbidden. */
   over?: string;
-  /** The heading above it, where that is no label. */
+  /** The heading above the atom, unless the heading is only a label such as "Why". */
   under?: string;
 }
 
@@ -44,7 +44,7 @@ function paragraphsIn(blocks: readonly Block[]): string[] {
   );
 }
 
-/** A procedure is one atom, in its order. What it forbids outright binds all the same. */
+/** A procedure stays one atom, to keep its order. Each MUST NOT sentence in it also becomes an atom of its own. */
 function procedureAtoms(lead: string[], blocks: readonly Block[]): DraftAtom[] {
   const text = [...lead, ...blocks.map(({ source }) => source)].join("\n");
   const forbidden = paragraphsIn(blocks).flatMap(sentencesOf).filter(shoutsMustNot);
@@ -62,7 +62,7 @@ function listAtoms(list: Block & { type: "list" }, drafts: DraftAtom[], inherite
   if (kind === "procedure")
     return void drafts.push(...procedureAtoms(keepsLead ? [drafts.pop()?.text ?? ""] : [], [list]));
   const items = list.items.flatMap((item) => atomsIn(item, kind, true));
-  // "Never commit these:" means nothing without its items, nor they without it.
+  // Keep a lead-in such as "Never commit these:" together with its items, since neither makes sense alone.
   if (keepsLead && items.every((item) => item.kind === kind)) lead.text += `\n${list.source}`;
   else for (const item of items) drafts.push(item);
 }
@@ -84,7 +84,7 @@ interface HeadedBlocks {
   level: number;
   kind: AtomKind;
   under?: string;
-  /** The heading itself, where it says more than its label, as in "Never force-push". */
+  /** The heading as an atom, if it is a statement and not just a label, as in "Never force-push". */
   saying?: DraftAtom;
   blocks: Block[];
 }
@@ -129,7 +129,7 @@ function guardAtoms({ guards, paths }: AgentDocument): DraftAtom[] {
   return guards.map((guard) => {
     const globs = guard.in ?? paths;
     const atom = kindOfGuard(guard).atom(guard.value, globs.length > 0 ? ` in ${globs.join(", ")}` : "");
-    // A guard keeps its pattern as written, or it would stop matching.
+    // Hide secrets here: the guard itself keeps its pattern as written, or it would stop matching.
     const text = withoutSecrets(atom.text);
     return { ...atom, text: guard.level === "warn" ? text.replace(/refuses it\.$/, "warns of it.") : text };
   });

@@ -5,7 +5,7 @@ export type Block =
   | { type: "heading"; level: number; text: string; source: string }
   | { type: "paragraph"; text: string; source: string }
   | { type: "list"; items: Block[][]; source: string }
-  /** Code, a table or HTML: it is passed on whole, and nothing in it is a label. */
+  /** Code, a table or HTML, which is passed on whole and never searched for labels. */
   | { type: "verbatim"; source: string };
 
 interface TokenNode {

@@ -20,7 +20,7 @@ const LABELS: Partial<Record<AtomKind, string>> = {
   fix: "Fix",
 };
 
-/** An atom in the order of the page. */
+/** An atom with its source and its section of the page. */
 export interface ServedAtom extends Atom {
   passage: Passage;
   section: keyof typeof HEADINGS;
@@ -37,7 +37,7 @@ export function servedAtoms(passages: readonly Passage[]): ServedAtom[] {
   return Object.keys(HEADINGS).flatMap((section) => served.filter((atom) => atom.section === section));
 }
 
-/** Text from a lower tier must not pass for one of our headings, to a parser or to a reader. */
+/** Escapes text so that advice or context can't fake one of our headings, such as "Requirements". */
 function escaped(text: string): string {
   return printable(text)
     .replace(/#(?=[\s*_]*(?:requirement|your\s+role|advice|context|personal))/gi, "#\\")
@@ -118,7 +118,7 @@ export function contextPage(context: Context, budget = Number.POSITIVE_INFINITY)
   return pageOf(low);
 }
 
-/** As many whole passages as fit, those with a requirement first, and then a role's. Only a list is ever cut. */
+/** As many whole passages as fit: those with a requirement first, then a role's contract. Only lists are cut short. */
 export function wholePassagesWithin(passages: readonly Passage[], bytes: number): Passage[] {
   let room = bytes;
   const takes = (text: string): boolean => {

@@ -26,7 +26,7 @@ export function isPreference(document: AgentDocument): boolean {
   );
 }
 
-/** The documents that are not served, each with the reason. `rules` are those that count where the reader is. */
+/** The documents that are not served, each with the reason. `rules` are those in force in the reader's folder. */
 export function withheldDocuments(book: Rulebook, rules: readonly AgentDocument[]): Map<AgentDocument, string> {
   const reasons = new Map<AgentDocument, string>();
   const preferences = book.documents.filter(

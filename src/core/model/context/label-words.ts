@@ -8,13 +8,14 @@ export interface LabelWords {
   opensHeading?: string[];
   /** Before a colon, or as a whole heading: "Rationale: …". */
   beforeColon?: string[];
-  /** Only as a whole heading, since the word is also a subject of rules: "Background jobs", "Context: pass it first". */
+  /** Only as a whole heading, since a rule may be about the word: "Background jobs", "Context: pass it first". */
   wholeHeading?: string[];
 }
 
 /**
- * By language, then by kind. To add a language or a team's own word, add it here. A wrong word under an advice kind
- * turns a requirement into advice, so put a doubtful one in `wholeHeading`. A `rule` heading ends the label above it.
+ * The label words, by language and then by kind. Add a language or a team's own word here. A wrong word under an advice
+ * kind turns a requirement into advice, so put a doubtful one in `wholeHeading`. A `rule` heading cancels the label
+ * above it.
  */
 export const LABEL_WORDS: Record<string, Partial<Record<AtomKind, LabelWords>>> = {
   english: {

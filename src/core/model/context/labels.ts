@@ -10,7 +10,7 @@ interface KnownWord {
 
 let knownWords: KnownWord[] | undefined;
 
-/** The longest first, so that "must not" is found before "must". */
+/** All label words, longest first, so that "must not" is found before "must". */
 function listKnownWords(): KnownWord[] {
   knownWords ??= Object.values(LABEL_WORDS)
     .flatMap((language) => Object.entries(language))
@@ -23,7 +23,7 @@ function listKnownWords(): KnownWord[] {
   return knownWords;
 }
 
-/** Makes full-width punctuation, decomposed accents and a curly apostrophe equal to the table's. */
+/** Normalizes case, full-width punctuation, accents and curly apostrophes, for comparison with `LABEL_WORDS`. */
 function folded(text: string): string {
   return text.normalize("NFKC").toLowerCase().replaceAll("’", "'");
 }
@@ -33,11 +33,11 @@ const AFTER_WORD = /^(?![\p{L}\p{N}'-])([*_]{0,3}\s*(?:[:—–]|- )[*_]{0,3}|[*
 
 export interface Label {
   kind: AtomKind;
-  /** The label is all that there is, as in "Never:" above a list. */
+  /** No text follows the label, as in "Never:" above a list. */
   isAlone: boolean;
   /** A colon follows the label, so it covers the sentences after it too. */
   runsOn: boolean;
-  /** Its word may as well be what a rule is about, so it labels nothing as a document's title. */
+  /** The word could also be a rule's subject, so it is not a label when it is the document's title. */
   mayBeSubject?: boolean;
 }
 
@@ -54,7 +54,7 @@ function wholeHeadingLabel(heading: string): Label | undefined {
 }
 
 export function labelOf(typed: string, { inHeading = false } = {}): Label | undefined {
-  // No label is long, and a paragraph may be.
+  // Labels are short, so only the start of a long paragraph is normalized.
   const text = folded(typed.slice(0, 200)).replace(/^[*_]{0,3}/, "");
   const whole = inHeading ? wholeHeadingLabel(text) : undefined;
   if (whole) return whole;
@@ -77,7 +77,7 @@ export function shoutsMustNot(sentence: string): boolean {
   return sentence.includes("MUST") && /\bMUST[\s*_]+NOT\b/.test(sentence.replace(/`[^`]*`/g, ""));
 }
 
-/** A code span's mark, or a sentence's end with the citation that may follow it, as in "Never do that. (INC-7K3QXM)". */
+/** Matches backticks, or a sentence's end with any citation after it, as in "Never do that. (INC-7K3QXM)". */
 const SENTENCE_END =
   /`+|[.!?][)"'”*_]{0,4}(?: \([A-Z][A-Z\d]*-[A-Z\d, -]+\)\.?)?(?: (?=[^a-z])|$)|。(?: ?\([A-Z][A-Z\d]*-[A-Z\d, -]+\))?/g;
 

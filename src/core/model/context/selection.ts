@@ -11,15 +11,15 @@ import { chosenTracker } from "../team/tracker.ts";
 import { type Atom, atomsOf } from "./atoms.ts";
 import { withheldDocuments } from "./contradictions.ts";
 
-/** What one document, entry or index has to say. */
+/** The atoms of one document, entry or index. */
 export interface Passage {
   source: string;
-  /** How far to trust it, or where it comes from. */
+  /** Shown beside the source: how far to trust the passage, or where it comes from. */
   note?: string;
   isPersonal?: boolean;
   /** A role's contract, or the tracker's procedure that comes with it. */
   isContract?: boolean;
-  /** Its atoms are rows, any of which can stand alone. */
+  /** The atoms are independent rows, so the passage may be cut short. */
   isList?: boolean;
   atoms: Atom[];
 }
@@ -80,12 +80,12 @@ function trackerContext({ team }: Rulebook): Context {
 }
 
 export function matchesAPath(document: AgentDocument, paths: readonly string[]): boolean {
-  // A rule that guards only commands is about no file, unless it names some.
+  // A rule that guards only commands matches no path, unless it has `paths`.
   const { guards } = document;
   if (document.paths.length === 0 && guards.length > 0 && guards.every(ignoresPaths)) return false;
   if (document.project === "" && guards.length === 0 && paths.every((path) => liesElsewhere(document.paths, path)))
     return false;
-  // With no paths of its own, a project's rule has its folder, and an enforced rule has all that it can refuse.
+  // Without `paths`, a project's rule applies to its folder, and an enforced rule to every file that it guards.
   const isPlaced =
     document.paths.length > 0 ||
     (document.project !== "" && document.actions.length === 0) ||

@@ -17,7 +17,7 @@ export interface Kernel {
   version: string | undefined;
   /** Keyed by invariant (`I3`), with two more keys for the text that belongs to none. */
   sections: Map<string, KernelSection>;
-  /** The body in its own order, cut wherever that key changes. */
+  /** The body in document order, split wherever the section changes. */
   parts: { key: string; text: string }[];
 }
 
@@ -25,7 +25,7 @@ export function isInvariant(key: string): boolean {
   return /^I\d+$/.test(key);
 }
 
-/** Never fails: a kernel that can't be read as intended is still guarded, as plain text. */
+/** Parses a kernel file. Never fails: a malformed kernel is still protected, as plain text. */
 export function readKernel(source: string): Kernel {
   const { body, bodyLine } = valueOr(splitFrontMatter(source)) ?? { body: unixText(source), bodyLine: 1 };
   const version = valueOr(readDocument(source))?.fields.version;
@@ -65,7 +65,7 @@ export function versionInFile(text: string): string | undefined {
   return /(?:^|[{,])[ \t]*"?version"?[ \t]*[:=][ \t]*["']?(v?\d[\w.+-]*)/im.exec(text)?.[1];
 }
 
-/** The text of a kernel, or of a version file, at a new MAJOR. It keeps the form: 1 becomes 2, and 1.4.0 becomes 2.0.0. */
+/** Sets the major version in a kernel or a version file, keeping its form: 1 becomes 2, and 1.4.0 becomes 2.0.0. */
 export function withMajor(text: string, major: number, isKernel: boolean): string | undefined {
   const version = isKernel ? readKernel(text).version : versionInFile(text);
   if (version === undefined || majorOf(version) === undefined) {

@@ -11,9 +11,9 @@ export interface Rfc {
   /** In lower case; undefined when the file gives none. */
   status: string | undefined;
   statusLine: number;
-  /** The invariants that it names. */
+  /** The invariants that the RFC mentions. */
   scope: string[];
-  /** Why its front matter can't be read. */
+  /** Set if the front matter can't be read. */
   problem?: Problem;
 }
 
@@ -47,7 +47,7 @@ export function markersOf(fields: readonly MessageField[]): number[] {
     );
 }
 
-/** Those of the markers that no wrap can have brought here from prose. */
+/** The RFCs cited by lines that can't be wrapped prose. */
 export function certainMarkersOf(fields: readonly MessageField[]): number[] {
   return fields.flatMap(({ key, value, mayBeProse }) => (key === "rfc" && !mayBeProse ? numbersIn(value) : []));
 }
@@ -74,7 +74,7 @@ export function readRfc(number: number, path: string, source: string): Rfc {
     number,
     path,
     title: typeof fields.title === "string" ? fields.title : (heading ?? path).replace(/^RFC[ -]?\d+\W+/i, ""),
-    // A template's "draft | accepted" lists the choices and makes none.
+    // A template's "draft | accepted" only lists the choices, so it is no status.
     status: status?.includes("|") ? undefined : /[a-z]+/.exec(status?.toLowerCase() ?? "")?.[0],
     statusLine: Math.max(statusAt, 0) + 1,
     scope: unique(source.match(/(?<![\p{L}\p{N}])I\d+(?![\p{L}\p{N}])/gu) ?? []),
@@ -100,7 +100,7 @@ export function isUnwritten(source: string, template: string): boolean {
       .flatMap((line) => line.match(/[\p{L}\p{N}]+/gu) ?? []);
   const prompts = wordsOf(template);
   let at = 0;
-  // Deleting a prompt is not writing, so the words need only follow the template's order.
+  // Deleting prompts doesn't count as writing, so accept any subsequence of the template's words.
   return wordsOf(bodyText(source)).every((word) => {
     at = prompts.indexOf(word, at) + 1;
     return at > 0;

@@ -20,12 +20,12 @@ export interface EntrySummary {
   paths: string[];
   tags: string[];
   relations: Partial<Record<Relation, string[]>>;
-  /** Set where its file holds any. */
+  /** The secrets in the entry's file, if any. */
   secrets?: StoredSecret[];
 }
 
 export interface Entry extends EntrySummary {
-  /** Keys that we don't know, which are kept. */
+  /** Unknown front matter keys, which are preserved. */
   extra: YamlMap;
   body: string;
 }
@@ -65,13 +65,13 @@ const ALIASES = {
   redact: "redacts",
 };
 
-/** An entry as every reader shows it, with its secrets hidden. `path` is relative to the ledger folder. */
+/** Parses an entry, with its secrets hidden. `path` is relative to the ledger folder. */
 export function readEntry(path: string, text: string): ParseResult<Entry> {
   const entry = readEntryAsWritten(path, text);
   return entry.ok ? ok(hideSecrets(entry.value, text)) : entry;
 }
 
-/** For code that writes the entry back, or compares it with its source. */
+/** Parses an entry without hiding secrets, for code that writes it back or compares it with its source. */
 export function readEntryAsWritten(path: string, text: string): ParseResult<Entry> {
   const document = readDocument(text);
   if (!document.ok) return document;

@@ -1,7 +1,7 @@
 const CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 export const SUFFIX_LENGTH = 6;
 
-/** What templates and docs write in place of an ID. */
+/** Whether this is a placeholder from a template or the docs, such as INC-XXXXXX. */
 export function isPlaceholder(id: string): boolean {
   return /-X{3,}$/i.test(id);
 }

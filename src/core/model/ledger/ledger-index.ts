@@ -34,10 +34,10 @@ export function writeIndex(entries: readonly PlacedEntry[]): string {
   return writeTable(SHAPE, withStatus(entries).map(rowOf));
 }
 
-/** An index, with all that is needed to change it by row. */
+/** The ledger's index, with what `patchIndex` needs to update it row by row. */
 export interface KnownIndex {
   text: string;
-  /** The IDs that have no row, and that some entry would give a status. */
+  /** IDs that have no entry yet, but that another entry withdraws, supersedes or promotes. */
   awaited: string[];
 }
 
@@ -58,8 +58,8 @@ function rowStart(text: string, id: string): number {
 }
 
 /**
- * Updates the index for removed and added entries, without reading any other. Undefined where another would have to
- * be read: a status is taken back, or two files have one ID.
+ * Updates the index for removed and added entries, without reading any others. Undefined if a full rebuild is needed,
+ * as when a status is taken back or two files share an ID.
  */
 export function patchIndex(
   { text, awaited }: KnownIndex,
@@ -95,7 +95,7 @@ export function patchIndex(
 
 export function isIndexStale(actual: string | undefined, expected: string): boolean {
   if (actual === expected) return false;
-  // A different number of rows settles it without parsing any.
+  // Different row counts prove it stale without any parsing.
   return rowCount(actual ?? "") !== rowCount(expected) || staleRows(actual, expected).length > 0;
 }
 

@@ -9,7 +9,7 @@ export type LedgerLine =
   | {
       kind: "ids";
       ids: string[];
-      /** Those that a wrap may have brought here from prose. One that names no entry is no fault. */
+      /** IDs that may be wrapped prose; unknown ones are ignored. */
       doubtful?: string[];
     }
   | { kind: "new"; titles: string[]; ids: string[] }
@@ -51,12 +51,12 @@ function isAnswer(line: LedgerLine | undefined): boolean {
   return line?.kind === "none" || line?.kind === "ids";
 }
 
-/** A field's value with as many of the lines below it as still read as a list. */
+/** Rejoins a wrapped field: its value, plus as many following lines as still parse as a list. */
 function unwrapped(field: MessageField): string {
   return longerValues(field).findLast((value) => isAnswer(readLineValues([value]))) ?? field.value;
 }
 
-/** Where the lines can't be read together, those that a wrap may have made of prose give way. */
+/** If the `Ledger:` lines don't parse together, drops those that may be wrapped prose. */
 function withoutProse(fields: readonly MessageField[]): readonly MessageField[] {
   const read = (some: readonly MessageField[]): LedgerLine | undefined => readLineValues(some.map(unwrapped));
   const certain = fields.filter(({ mayBeProse }) => !mayBeProse);
@@ -66,7 +66,7 @@ function withoutProse(fields: readonly MessageField[]): readonly MessageField[] 
   return [fields, readingAs("ids"), readingAs("none"), certain].find((some) => isAnswer(read(some))) ?? fields;
 }
 
-/** Reads a message alike whether or not a forge has wrapped it. */
+/** Parses a message's `Ledger:` lines, with the same result whether or not a forge has wrapped them. */
 export function ledgerLineOf(fields: readonly MessageField[]): LedgerLine | undefined {
   const all = fields.filter(({ key }) => key === "ledger");
   const lines = withoutProse(all);

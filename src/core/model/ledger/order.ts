@@ -3,7 +3,7 @@ import type { EntrySummary } from "./entry.ts";
 
 export type EntryOrder = (a: EntrySummary, b: EntrySummary) => number;
 
-/** A longer chain within one day is ordered by ID beyond this, so that the stack can't overflow. */
+/** Limits the recursion, so the stack can't overflow. Past this depth, entries of one day are ordered by ID. */
 const MOST_STEPS = 500;
 
 function namedBy({ relations }: EntrySummary): string[] {
@@ -11,11 +11,11 @@ function namedBy({ relations }: EntrySummary): string[] {
 }
 
 /**
- * Oldest first. An ID says nothing of time, so within a day an entry follows those that it names, and a recurrence
- * follows the rule that its incident had been given, unless that rule names the recurrence.
+ * A comparator that sorts entries oldest first. IDs are random, so within a day an entry comes after those that it
+ * names. A recurrence also comes after the entry that gave its incident a rule, unless that entry names the recurrence.
  */
 export function orderOfEvents(entries: readonly EntrySummary[]): EntryOrder {
-  // An entry that names no other follows none, and most name none.
+  // Only entries with relations need a depth, and most have none.
   const related = new Map<string, EntrySummary>();
   const ruledBy = new Map<string, EntrySummary[]>();
   for (const entry of entries) {
@@ -28,7 +28,7 @@ export function orderOfEvents(entries: readonly EntrySummary[]): EntryOrder {
   const depthOf = (id: string, steps = 0): number => {
     const entry = related.get(id);
     if (!entry || depths.has(id) || steps > MOST_STEPS) return depths.get(id) ?? 0;
-    // Entries that name each other in a ring find this, and stop.
+    // Set a provisional depth first, so that a cycle of relations ends the recursion.
     depths.set(id, 1);
     const rules = (entry.relations.recurs ?? [])
       .flatMap((named) => ruledBy.get(named) ?? [])

@@ -9,7 +9,7 @@ interface CommitMessage {
 
 export interface SettledLine {
   line: LedgerLine;
-  /** The commit that settles. */
+  /** The commit that has the `Ledger-For:` line. */
   by: string;
 }
 
@@ -21,7 +21,7 @@ export interface Waiver {
 
 const MIN_ID_LENGTH = 7;
 
-/** What later commits say for earlier ones, through `Ledger-For:` and `Ledger-Waive:`. */
+/** The `Ledger-For:` and `Ledger-Waive:` lines by which later commits settle earlier ones. */
 export class Settlements {
   private readonly lines = new Map<string, (SettledLine & { commit: string })[]>();
   private readonly waivers = new Map<string, (Waiver & { commit: string })[]>();

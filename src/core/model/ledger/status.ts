@@ -50,7 +50,7 @@ export function successions(entries: readonly EntrySummary[]): Map<string, Stand
 /** Gives each entry its derived status, and sorts by ID. */
 export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
   const succeeded = successions(entries);
-  // Spreading ten thousand objects would take longer than all the rest.
+  // Fields are listed one by one, since spreading ten thousand objects would take longer than all the rest.
   const listed = entries.map(({ id, date, title, rule, paths, tags, relations, path }): ListedEntry => {
     const standing = succeeded.get(id);
     return {
@@ -75,14 +75,14 @@ export function countByStatus(entries: readonly Standing[]): Record<Status, numb
   return counts;
 }
 
-/** As in "2 pending, 4 active". */
+/** Formats the counts, as in "2 pending, 4 active". */
 export function tallyText(counts: Record<Status, number>): string {
   return STATUSES.toReversed()
     .flatMap((status) => (counts[status] > 0 ? `${counts[status]} ${status}` : []))
     .join(", ");
 }
 
-/** An entry that only withdraws or redacts another has no rule, and is no incident that waits for one. */
+/** Whether an entry only withdraws or redacts another. It has no rule, but is not an incident waiting for one. */
 export function isCorrection({ status, relations }: ListedEntry): boolean {
   return status === "pending" && !relations.recurs && Boolean(relations.withdraws ?? relations.redacts);
 }

@@ -12,7 +12,7 @@ export interface EntryLink {
   entry: ListedEntry;
 }
 
-/** How entries follow from each other, and which documents follow from them. */
+/** The relations between entries, and the documents that cite each entry. */
 export class Lineage {
   private readonly byId = new Map<string, ListedEntry>();
   private readonly later = new Map<string, EntryLink[]>();
@@ -66,7 +66,7 @@ export class Lineage {
     return this.citing.get(id) ?? [];
   }
 
-  /** Whether it is a rule that counts: no proposal, and not switched off. */
+  /** Whether a document is a rule in force: not a proposal, and not switched off. */
   isInForce(document: AgentDocument): boolean {
     return this.rulesInForce.has(document);
   }
@@ -75,7 +75,7 @@ export class Lineage {
     return this.documentsFrom(entry).filter((document) => this.isInForce(document));
   }
 
-  /** The entries with all that came before them, and all that came after any of those; oldest first. */
+  /** The given entries, all that they follow from, and all that follow from any of those; oldest first. */
   chainOf(start: readonly ListedEntry[]): ListedEntry[] {
     const chain = new Set(start);
     for (const entry of chain) for (const link of this.earlierThan(entry)) chain.add(link.entry);
@@ -84,7 +84,7 @@ export class Lineage {
   }
 }
 
-/** A relation, as the earlier entry sees it. */
+/** Each relation in words, from the earlier entry's point of view. */
 export const AFTERWARDS: Record<Relation, string> = {
   promotes: "given its rule by",
   supersedes: "superseded by",

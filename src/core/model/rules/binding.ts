@@ -23,7 +23,7 @@ function settingsText(config: string): string {
   return policy ? JSON.stringify([...settingsOf(policy)]) : config;
 }
 
-/** Whether two versions of a file decide the same, as before and after a formatter. Undefined is no file. */
+/** Whether two versions of a file have the same effect, ignoring formatting. Undefined means no file. */
 export function decidesTheSame(path: string, a: string | undefined, b: string | undefined): boolean {
   const kind = bindingKindOf(path);
   if (kind === "project") return hasRulesFlag(a) === hasRulesFlag(b);

@@ -13,7 +13,9 @@ function isSameGuard(a: Guard, b: Guard): boolean {
   return a.kind === b.kind && String(a.value) === String(b.value);
 }
 
-/** The landed guard with the reach of each later guard that stands for it: an equal one, or else its rewritten form. */
+/**
+ * The landed guard, placed at the paths of each later guard that replaces it: an equal one, or else a rewritten one.
+ */
 function relocationsOf(rule: AgentDocument, guard: Guard, successors: readonly AgentDocument[]): AgentDocument[] {
   const among = (isHeir: (later: AgentDocument, one: Guard) => boolean): AgentDocument[] =>
     successors.flatMap((later) =>
@@ -28,8 +30,8 @@ function relocationsOf(rule: AgentDocument, guard: Guard, successors: readonly A
 }
 
 /**
- * The changed files that a guard reaches only at the place where the change moves it, each with a rule that holds the
- * guard there. A rule that is only widened has not moved. `isKnownToMove` is for one commit of a change that moves it.
+ * The changed files that a guard covers only at its new location, each with a rule that holds the guard there. A rule
+ * whose paths are only widened has not moved. Set `isKnownToMove` to judge one commit of a change that moves it.
  */
 export function findCarriedFiles(
   { rule, guard }: { rule: AgentDocument; guard: Guard },
@@ -46,7 +48,7 @@ export function findCarriedFiles(
     ),
   );
   const carried = new Map([...reachedLater].filter(([file]) => !reached.has(file)));
-  // A file that was rewritten as it moved shows as no rename, but the rule has then left its old place.
+  // A file rewritten while moving is not detected as a rename, but the rule then no longer covers its old path.
   const hasMoved = (file: FileChange): boolean =>
     !reachedLater.has(file) || (file.renamedTo !== undefined && carried.has(file.renamedTo));
   return isKnownToMove || deleted.some(hasMoved) ? carried : new Map();

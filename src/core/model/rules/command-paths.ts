@@ -1,9 +1,9 @@
 import { inProject } from "./locations.ts";
 
-/** Splits a command so that what may be a path stands at the odd places. */
+/** Splitting a command with this puts the words that may be paths at the odd indexes. */
 const PATH_WORD = /([\p{L}\d_@.*?/+-]+)/u;
 
-/** The words of a command that may be paths, from its project's folder. */
+/** The words of a command that may be paths, relative to its project's folder. */
 export function pathWordsOf(command: string): string[] {
   return command.split(PATH_WORD).filter((_, at) => at % 2 === 1);
 }
@@ -17,7 +17,7 @@ export function namesFile(command: string, project: string, path: string): boole
   return pathWordsOf(command).some((word) => fromTop(project, word) === path);
 }
 
-/** A file, a folder or the folder of a glob, and the rest of the glob. */
+/** Splits a path word into its literal start, from the repository root, and the rest from the first wildcard. */
 function splitAtWildcard(project: string, word: string): [start: string, rest: string] {
   const path = fromTop(project, word).replace(/\/(?:\.\.\.)?$/, "");
   const at = path.search(/\/[^/]*[*?]|$/);
@@ -25,8 +25,8 @@ function splitAtWildcard(project: string, word: string): [start: string, rest: s
 }
 
 /**
- * Whether `now` is the command `old` with only its paths changed, each to where all its files went. `removed` has each
- * file that a change takes away, with its new path if it was renamed.
+ * Whether the command `now` differs from `old` only in paths, each updated to where all its files moved. `removed` maps
+ * each file that the change removes to its new path, if it was renamed.
  */
 export function followsRenames(
   old: string,

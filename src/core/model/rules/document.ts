@@ -18,9 +18,9 @@ export interface AgentDocument extends DocumentLocation {
   path: string;
   title: string;
   trigger: string;
-  /** Relative to its project. */
+  /** Globs, relative to the document's project. */
   paths: string[];
-  /** Globs whose brackets spell a name that exists, each with a glob that matches only that name. The loader sets it. */
+  /** Maps a glob whose brackets are part of a real name, such as `app/[id]`, to its escaped form. Set by the loader. */
   literalGlobs?: ReadonlyMap<string, string>;
   /** Globs such as "src lib" that were read as several paths. A file with the whole name would change that. */
   splitGlobs?: string[];
@@ -35,13 +35,13 @@ export interface AgentDocument extends DocumentLocation {
   isFinding?: boolean;
   date?: string;
   supersededBy?: string;
-  /** Something in it that may not be read as it was meant. It binds all the same. */
+  /** A possible mistake in the file, which is only warned of. The document still applies. */
   doubt?: Problem;
-  /** What is written as a guard and is not read as one. The rest of it binds. */
+  /** Text that looks like a guard but is not read as one. The rest of the document still applies. */
   unread?: Problem[];
-  /** Set where its file holds any. They are hidden in its words, and stay in its paths and guards, which must match. */
+  /** The secrets in the file, if any. Hidden in its text, but not in its paths and guards, which must still match. */
   secrets?: StoredSecret[];
-  /** Its body. A cached document holds that and the body's atoms as JSON, which is parsed only if it is served. */
+  /** The body. A cached document holds the body and its atoms as JSON, parsed only if the document is served. */
   content: string | { json: string };
 }
 
@@ -71,7 +71,7 @@ const schema = z.object({
 
 const ALIASES = { path: "paths", glob: "paths", globs: "paths", action: "actions", triggers: "trigger" };
 
-/** Other tools keep keys of their own here, so only a near miss of one of ours is refused: it would disable the rule in silence. */
+/** Refuses a near miss of one of our keys, which would silently disable the rule. Other tools' keys are allowed. */
 function misspeltKey(document: ParsedDocument): ParseResult<never> | undefined {
   for (const key of Object.keys(document.fields).filter((one) => !Object.hasOwn(ALIASES, one))) {
     const line = lineOfField(document, [key]);
@@ -82,7 +82,7 @@ function misspeltKey(document: ParsedDocument): ParseResult<never> | undefined {
   return undefined;
 }
 
-/** A path or a pattern that was saved in a legacy encoding would match nothing. */
+/** Finds bytes that were not UTF-8. A path or a pattern saved in a legacy encoding would match nothing. */
 function lostCharacter({ yaml = "", yamlLine }: ParsedDocument): Problem | undefined {
   const at = yaml.split("\n").findIndex((line) => line.includes("\uFFFD"));
   return at < 0

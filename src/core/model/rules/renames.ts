@@ -7,12 +7,12 @@ import { addTo, unique } from "../../../lib/base/text.ts";
 
 export interface RenameEnd {
   path: string;
-  /** Tells equal contents without their texts. */
+  /** Lets equal contents be matched without reading them. */
   objectId?: string;
   text?: string;
 }
 
-/** A line or a name that more files than this share says nothing of which one moved. It keeps the search linear. */
+/** A line or a name shared by more files than this is no clue to a rename. The limit keeps the search linear. */
 const MOST_CANDIDATES = 8;
 
 function tailOf(path: string, names: number): string {
@@ -24,7 +24,7 @@ function unpaired<T>(files: readonly T[], paired: Iterable<T>): T[] {
   return files.filter((file) => !taken.has(file));
 }
 
-/** Pairs files of equal content, those whose paths end alike first. */
+/** Pairs deleted and added files of equal content, preferring those whose paths end alike. */
 export function findExactRenames<T extends RenameEnd>(deleted: readonly T[], added: readonly T[]): Map<T, T> {
   const renames = new Map<T, T>();
   for (const names of [3, 2, 1, 0]) {
@@ -51,7 +51,7 @@ function similarity(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return sizeOfLines([...a].filter((line) => b.has(line))) / Math.max(1, sizeOfLines(a), sizeOfLines(b));
 }
 
-/** Each deleted file that lives on as an added one, however that is indented. */
+/** Maps each deleted file to the added file that it became, ignoring indentation. */
 export function findRenames<T extends RenameEnd>(deleted: readonly T[], added: readonly T[]): Map<T, T> {
   const renames = findExactRenames(deleted, added);
   const cluesOf = ({ path }: T, lines: ReadonlySet<string>): string[] => [

@@ -10,10 +10,10 @@ import { GUARD_KEYS } from "../../guards/registry.ts";
  * prose, so neither is an error to the reader. Such a guard is reported and never run: it would judge old history too.
  */
 
-/** Indents, bullets and quotes. A backtick quotes code in prose, and "#" starts a comment. */
+/** Matches leading indents, bullets and quotes, but not a backtick (code in prose) or "#" (a comment). */
 const LEAD = "^[^\\p{L}\\p{N}`#]*";
 const SIGN = "[\"']?\\s*[:：=]";
-/** "verify" and "forbid" are everyday words, and the other keys are ours alone. */
+/** The guard keys with a hyphen, which only we use. "verify" and "forbid" are also everyday words. */
 const OWN_KEYS = GUARD_KEYS.filter((key) => key.includes("-")).map((key) => key.replaceAll("-", "[-_‐‑–]?"));
 const GUARD = `(?:(?:${OWN_KEYS.join("|")})${SIGN}|forbid${SIGN}[\\s["']*(?:add|edit|delete)\\b(?! \\w))`;
 const OPENER = `(?:enforce\\p{L}*|guards?)${SIGN}`;
@@ -39,13 +39,13 @@ function quoted(text: string): string {
   return `\`${clip(printable(oneLine(text)), 80)}\``;
 }
 
-/** The guards in one field, each as it would be typed. `isListed` says that the key stands where a guard would. */
+/** The guard-like lines in one field. `isListed` says that the key is in a position where a guard would be. */
 function guardsInField(key: string, value: YamlValue, isListed: boolean): string[] {
   const line = `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
   if (GUARD_LINE.test(`${key}: ${[value].flat()[0]}`) || (isListed && EVERYDAY_LINE.test(line))) return [line];
   const listsGuards = Array.isArray(value) || OPENER_LINE.test(`${key}:`);
   return [value].flat().flatMap((item): string[] =>
-    // A text of several lines swallows what is indented below it.
+    // A multi-line string swallows any guards that are indented below it.
     typeof item === "string"
       ? item.split("\n").filter((one) => /^\s*-/.test(one) && GUARD_LINE.test(one))
       : Object.entries(item).flatMap(([inner, held]) => guardsInField(inner, held, listsGuards)),
@@ -54,7 +54,7 @@ function guardsInField(key: string, value: YamlValue, isListed: boolean): string
 
 function findInFrontMatter(document: ParsedDocument): Problem[] {
   const { enforce = [], ...others } = document.fields;
-  // An anchor under another key is read where "enforce" has its alias.
+  // A guard under another key is fine if "enforce" includes it through a YAML alias.
   const read = new Set(guardsInField("enforce", enforce, false));
   return Object.entries(others).flatMap(([key, value]) => {
     const lost = guardsInField(key, value, true).filter((guard) => !read.has(guard));
@@ -72,7 +72,7 @@ function findInFrontMatter(document: ParsedDocument): Problem[] {
 
 function findInBody({ yaml, body, bodyLine }: ParsedDocument): Problem[] {
   if (!MAY_HOLD_KEY.test(body)) return [];
-  // A file that is one code fence was pasted with its wrapping.
+  // A file that starts with a code fence was probably pasted with it, so look inside.
   const isWrapped = yaml === undefined && /^\s*(?:```|~~~)/.test(body);
   const lines = isWrapped ? body.split("\n") : linesOutsideFencesAndComments(body);
   const firstIndex = (pattern: RegExp): number => lines.findIndex((line) => pattern.test(line)) >>> 0;

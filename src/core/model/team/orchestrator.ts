@@ -19,9 +19,8 @@ export interface Orchestrator {
   assignments: RoleAssignment[];
   /** The `Tracker:` line, if there is one. */
   tracker?: { name: string | undefined; line: number };
-  /** A line was meant for the `Tracker:` line, and is one typo off. */
+  /** A line looks like a misspelt `Tracker:` line. */
   hasMistypedTracker?: boolean;
-  /** What keeps the file from being read as it was meant. */
   problems: Problem[];
 }
 
@@ -66,7 +65,7 @@ function typedCells(line = ""): string[] {
   return line.replace(/^[\s>]*\||\|\s*$/g, "").split(/(?<!\\)\|/);
 }
 
-/** Adds a table's rows, and says whether it is a table of roles at all. */
+/** Adds a table's rows to `into`. Returns false if it is not a table of roles. */
 function readTable([head, ...rows]: OrchestratorRow[], lines: readonly string[], into: Orchestrator): boolean {
   const names = head?.cells.map((cell) => cell.toLowerCase()) ?? [];
   const places = Object.values(COLUMNS).map((pattern) => names.findIndex((name) => pattern.test(name)));
@@ -105,7 +104,7 @@ function readTable([head, ...rows]: OrchestratorRow[], lines: readonly string[],
   return true;
 }
 
-/** Reads the `Tracker:` line, and empties it: directly below the table, Markdown would take it for a row. */
+/** Reads the `Tracker:` line and blanks it, since directly below the table Markdown would take it for a row. */
 function takeTrackerLine(lines: string[], into: Orchestrator): void {
   for (const [at, text] of lines.entries()) {
     const [, key = "", value = ""] =
@@ -124,7 +123,7 @@ function takeTrackerLine(lines: string[], into: Orchestrator): void {
   }
 }
 
-/** The table of roles and the `Tracker:` line. All else in the file is its owner's prose. */
+/** Parses the table of roles and the `Tracker:` line. The rest of the file is free prose. */
 export function readOrchestrator(text: string): Orchestrator {
   const orchestrator: Orchestrator = { assignments: [], problems: [] };
   const lines = linesOutsideFencesAndComments(unixText(text).normalize("NFKC"));

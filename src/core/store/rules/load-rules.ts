@@ -31,7 +31,7 @@ type CachedDocument = [version: string, document: AgentDocument];
 
 const CACHE = "working-documents";
 
-/** The files of the workspace, and of those of the folders that are projects. With no folders given, of every project. */
+/** The rulebook files of the workspace and of the projects among `folders`; without `folders`, of every project. */
 export async function listRuleFiles(snapshot: Snapshot, folders?: readonly string[]): Promise<SnapshotFile[]> {
   return (await listCandidateFiles(snapshot, folders)).filter(({ path }) => isRulebookFile(path));
 }
@@ -52,7 +52,7 @@ async function listCandidateFiles(snapshot: Snapshot, folders?: readonly string[
   );
 }
 
-/** A body and its atoms, which stay bytes unless the document is served. */
+/** A cached document's body and atoms, decoded only if the document is served. */
 class CachedContent {
   constructor(
     private readonly bytes: Buffer,
@@ -64,7 +64,7 @@ class CachedContent {
   }
 }
 
-/** The head has all that selects a document, and where in the text the line with its content starts. */
+/** Reads the cache. Its head has each document's metadata, and the offset of the line that holds its content. */
 function readDocumentCache({ repository }: Snapshot): Map<string, CachedDocument> {
   const known = new Map<string, CachedDocument>();
   const cache = readCache<{ documents: CachedDocument[]; starts: number[] }>(repository, CACHE);
@@ -88,7 +88,7 @@ async function readRulebookIn(snapshot: Snapshot, folders?: readonly string[]): 
   const files = await listCandidateFiles(snapshot, folders);
   const known = readDocumentCache(snapshot);
   const [hits, unknown]: [AgentDocument[], SnapshotFile[]] = [[], []];
-  // An agent's every edit passes here, so a cached file's path is not even parsed.
+  // This runs on every edit by an agent, so for a cached file we skip even parsing the path.
   for (const file of files) {
     const cached = known.get(file.path);
     if (cached && cached[0] === file.version) hits.push(cached[1]);
@@ -108,8 +108,8 @@ async function readRulebookIn(snapshot: Snapshot, folders?: readonly string[]): 
 }
 
 /**
- * A folder with a config of its own is another governed repository, as `git subtree` brings one in. Until its rules are
- * switched on here, they and their index are that repository's business.
+ * Drops the rules of any folder that has its own config, such as a repository brought in by `git subtree`, unless its
+ * rules have been switched on here.
  */
 async function withoutSubtrees(snapshot: Snapshot, book: Rulebook): Promise<Rulebook> {
   const subtrees = new Set<string | undefined>();
@@ -125,13 +125,13 @@ async function withoutSubtrees(snapshot: Snapshot, book: Rulebook): Promise<Rule
   };
 }
 
-/** The one loader of rules, knowledge, proposals, roles and skills. `folders` are as for `listRuleFiles`. */
+/** Loads rules, knowledge, proposals, roles and skills. `folders` is as for `listRuleFiles`. */
 export async function loadRules(snapshot: Snapshot, folders?: readonly string[]): Promise<Rulebook> {
   const book = await withoutSubtrees(snapshot, await readRulebookIn(snapshot, folders));
   return { ...book, documents: await withExistingNames(snapshot, book.documents) };
 }
 
-/** The rules that have guards and that count, for the workspace and those of the folders that are projects. */
+/** The active rules that have guards, for the workspace and the projects among `folders`. */
 export async function loadEnforcedRules(snapshot: Snapshot, folders: readonly string[]): Promise<AgentDocument[]> {
   return withExistingNames(snapshot, (await readGuardedRules(snapshot, folders)).rules);
 }
@@ -165,7 +165,7 @@ async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]):
     const files = (await listRuleFiles(snapshot, folders)).filter(
       ({ path }) => (locationOf(path)?.kind ?? "rule") === "rule",
     );
-    // Most rules enforce nothing, and a commit need not parse those, unless a project's rule could clash with one.
+    // Most rules have no guards, so skip parsing them, unless a project's rule could clash with one.
     const wanted = [...(await readFiles(files))].filter(
       ([, text]) => projects.length > 0 || /enforce/i.test(text ?? ""),
     );
@@ -174,13 +174,13 @@ async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]):
   return snapshot.repository.once(`enforced ${JSON.stringify(key)}`, load);
 }
 
-/** One person's preferences lie outside the repository. */
+/** The folder of the user's personal preferences, outside the repository. */
 export function personalFolder(): string {
   const { XDG_CONFIG_HOME, HOME, USERPROFILE } = process.env;
   return join(XDG_CONFIG_HOME || join(HOME ?? USERPROFILE ?? "", ".config"), "ledgerline");
 }
 
-/** What this person is served: the saved rules, and their own preferences. */
+/** The rules to serve to this user's agents: the working tree's, plus the user's personal preferences. */
 export async function loadServedRules(workingTree: Snapshot, folders: readonly string[]): Promise<Rulebook> {
   const book = await loadRules(workingTree, folders);
   if (book.documents.some(({ kind }) => kind === "role")) book.team = await loadTeamFiles(workingTree);

@@ -25,7 +25,7 @@ export function projectFolder({ repository }: Project, typed: string | undefined
   return folder;
 }
 
-/** A name, `kind:name` or a path. Documents that can't be read are found too, so that they can be fixed or removed. */
+/** Finds a document by name, `kind:name` or path. Unreadable ones are found too, so they can be fixed or removed. */
 export function findDocument(
   project: Project,
   book: Rulebook,
@@ -65,7 +65,7 @@ export interface DocumentName {
   project?: string;
 }
 
-/** The first of these kinds that has the name. It throws where there is none. */
+/** Finds a document by name, trying `kinds` in order. Throws if there is none. */
 export async function findNamedDocument(
   project: Project,
   { name, project: typedFolder }: DocumentName,
@@ -78,8 +78,8 @@ export async function findNamedDocument(
 }
 
 /**
- * A document of the working tree, with its paths read as the gates read them. A proposal is given the project that it is
- * meant for. One that can't be parsed is an error that gives the cause.
+ * Loads a document from the working tree, with its globs resolved as the gates resolve them. A proposal gets the
+ * project that it is meant for. Throws, with the cause, if the file can't be parsed.
  */
 export async function loadDocument({ reader: { workingTree } }: Project, path: string): Promise<AgentDocument> {
   const text = await readFile(workingTree, path);
