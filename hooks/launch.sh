@@ -2,7 +2,7 @@
 # Sourced by a project's launcher, with $LEDGERLINE_RELEASE set. Each hook's function decides whether Node has work.
 release=${LEDGERLINE_RELEASE:?}
 
-# Sets $git_dir, without a git process where that is plain to see.
+# Sets $git_dir. Git is asked only if .git is not a folder, as in a linked worktree.
 find_git_dir() {
   git_dir=${GIT_DIR:-.git}
   [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
@@ -33,13 +33,13 @@ run_cli() {
   exec "$node" "$release/bin/ledgerline" "$@"
 }
 
-# The functions from here to pre_commit know no path and no key. They compare git's state with a note that Node wrote,
-# and fail at any doubt. They run in a subshell, which keeps their settings from Node.
+# The functions from here to pre_commit hard-code no path and no key. They compare git's state with a note that Node
+# wrote, and fail on any doubt, so that Node runs. They run in a subshell, so their settings don't reach Node.
 tab='	'
 newline='
 '
 
-# Sets $note to the fields of the note $1, if it is whole and this release wrote it. See hook-note.ts.
+# Sets $note to the fields of the note $1, if it is undamaged and this release wrote it. See hook-note.ts.
 read_note() {
   set -f
   IFS=' '
@@ -61,7 +61,7 @@ may_touch() {
   # shellcheck disable=SC2086 # one word a change
   set -- $1
   IFS=$tab
-  # Node is quicker at a long list.
+  # Node is faster on a long list, so report a match.
   [ $# -le 200 ] || return 0
   for change; do
     path=${change#*"$tab"}
@@ -78,12 +78,12 @@ list_changes() {
   exec git -c core.quotePath=false "$@"
 }
 
-# Sets $staged to how the index differs from $1.
+# Sets $staged to the differences between the index and $1.
 read_staged() {
   staged=$(list_changes diff-index --cached --name-status --no-renames --ignore-submodules=none --ita-invisible-in-index "$1" --)
 }
 
-# Whether the commit $1 equals the judged tree in all that is watched.
+# Whether the commit $1 equals the judged tree in every watched path.
 is_like_judged() {
   changes=$(list_changes diff-tree -r --name-status --no-renames --ignore-submodules=none "$judged_tree" "$1" --) &&
     ! may_touch "$changes" "$watched_paths"
@@ -116,7 +116,7 @@ is_already_judged() (
   is_watched=
   case $newline$staged in *"$newline$watched_status$tab"*) is_watched=yes ;; esac
   if may_touch "$staged" "$watched_paths"; then is_watched=yes; fi
-  # What is watched can pass only as the very commit that pre-commit has judged.
+  # A change to a watched path skips Node only if it is exactly the commit that pre-commit judged.
   if [ -n "$is_watched" ]; then
     [ "$judged_parent" != "$tab" ] && read_staged "$judged_tree" && [ -z "$staged" ] || exit
     [ "$(git rev-parse HEAD)" = "$judged_parent" ] || exit
@@ -136,7 +136,7 @@ is_already_judged() (
     now=${tip#\*} noted=${noted#\*} commit=${tip##*:}
     [ "${now%:*}" = "${noted%:*}" ] || exit
     if [ "$tip" != "$now" ]; then
-      # This is the current branch, so HEAD has stood for it.
+      # This is the current branch, which the comparison with HEAD above has covered.
       case $tab$watched_refs$tab in *"$tab${now%%:*}$tab"*) exit 1 ;; esac
     elif [ "$now" != "$noted" ] && [ "$commit" != "$compared" ]; then
       is_like_judged "$commit" || exit
@@ -171,25 +171,26 @@ pre_commit() {
   run_cli hook pre-commit
 }
 
-# A new merge starts here, so the message kept from an earlier, refused one is over. commit-msg does the judging.
+# A new merge starts, so drop the message saved from an earlier, refused one. commit-msg does the judging.
 pre_merge_commit() {
   find_git_dir
   [ ! -f "$git_dir/ledgerline/merge-message" ] || rm -f "$git_dir/ledgerline/merge-message"
 }
 
-# Fills in the line of a merge or a squash. A plain commit has nothing to fill in.
+# Adds the Ledger line to a merge's or a squash's message. A plain commit needs none.
 prepare_commit_msg() {
   find_git_dir
-  # Git runs this hook even for a revert or a cherry-pick. commit-msg empties the note, and post-commit reads it.
+  # Git runs this hook even for a revert or a cherry-pick. commit-msg empties this file, so post-commit can tell if
+  # commit-msg was skipped.
   echo yes >"$git_dir/ledgerline-unjudged"
   [ ! -f "$git_dir/SQUASH_MSG" ] || run_cli hook prepare-commit-msg "$@"
   if [ ! -f "$git_dir/MERGE_HEAD" ]; then
-    # No other hook can stop a coding agent's revert or cherry-pick. A rebase only moves what was decided already.
+    # No other hook can stop a coding agent's revert or cherry-pick. A rebase only replays existing commits.
     if [ -f "$git_dir/MERGE_MSG" ] && [ ! -d "$git_dir/rebase-merge" ]; then run_cli hook prepare-commit-msg "$@"; fi
     exit 0
   fi
 
-  # Nor has the first attempt at a merge, with no editor, whose message plainly has its line.
+  # Skip Node on the first attempt at a merge, if no editor opens and the message clearly has its Ledger line.
   has_line=
   if [ "${1##*/}" = MERGE_MSG ] && [ "${GIT_EDITOR-}" = : ] && [ ! -f "$git_dir/ledgerline/merge-message" ]; then
     subject=
@@ -204,14 +205,14 @@ prepare_commit_msg() {
   [ -n "$has_line" ] || run_cli hook prepare-commit-msg "$@"
 }
 
-# The gate. Every way of making a commit that runs hooks passes here, with its tree and its message.
+# The gate: judges the staged tree together with the message.
 commit_msg() {
   find_git_dir
   : >"$git_dir/ledgerline-unjudged"
   is_already_judged "${1-}" 2>/dev/null || run_cli hook commit-msg "$@"
 }
 
-# Brings the real index up to date after "git commit <path>", and looks at a commit that commit-msg never saw.
+# Updates the real index after "git commit <path>", and judges a commit that skipped commit-msg.
 post_commit() {
   find_git_dir
   staged=$git_dir/ledgerline/staged-by-hook
@@ -223,12 +224,12 @@ post_commit() {
   if [ -s "$git_dir/ledgerline-unjudged" ] && [ ! -d "$git_dir/rebase-merge" ]; then run_cli hook post-commit; fi
 }
 
-# commit-msg can't tell an amend from a new commit, so the amended commit is looked at afterwards.
+# commit-msg can't tell an amend from a new commit, so an amended commit is judged afterwards.
 post_rewrite() {
   if [ "${1-}" = amend ]; then run_cli hook post-rewrite </dev/null; fi
 }
 
-# Says so when a fast-forward lands work unasked. After a squash or a true merge there is nothing to say.
+# Reports commits that a fast-forward landed without a Ledger line. Squashes and true merges are skipped.
 post_merge() {
   [ "${1-}" != 1 ] || exit 0
   # shellcheck disable=SC2046 # one word a commit: the old tip, then the new tip's parents
@@ -237,12 +238,12 @@ post_merge() {
   run_cli hook post-merge 0
 }
 
-# Judges each pushed ref against what the receiver has. It catches what passed no commit hook.
+# Judges each pushed ref against what the remote has, which catches commits that skipped the commit hooks.
 pre_push() {
   run_cli hook pre-push "$@"
 }
 
-# The server's gate. Git's quarantine variables pass through to every git that it starts.
+# The server's gate. Git's quarantine variables are passed on to every git process that we start.
 pre_receive() {
   run_cli hook pre-receive "$@"
 }
@@ -252,14 +253,14 @@ via_lefthook() {
   name=${1:?}
   shift
 
-  # When lefthook renames our hook, that hook is still the only way to the hand-written one that it kept.
+  # If lefthook renamed our hook, run that: nothing else calls the user's original hook.
   renamed=$(git rev-parse --git-path hooks)/$name.old
   if grep -qs "^# Ledgerline's hook" "$renamed"; then exec sh "$renamed" "$@"; fi
   run_hook "$name" "$@"
 }
 
-# pre-commit or prek calls this. It can't pass our hooks all that they need, so they stand beside its own, and
-# this sets them up in a clone that lacks them. Only the run in which that happens is judged from here.
+# The pre-commit framework or prek calls this. Neither passes on all that our hooks need, so ours are installed beside
+# theirs, and this installs them in a fresh clone. Only that first run is judged from here.
 via_pre_commit() {
   name=pre-commit
   [ $# -eq 0 ] || name='commit-msg'
@@ -270,7 +271,8 @@ via_pre_commit() {
   hooks=$(git rev-parse --git-path hooks)
   grep -qs "^# Ledgerline's hook" "$hooks/$name.legacy" "$hooks/$name" && exit 0
 
-  # Where the framework has commit-msg, the run with the message does the setting up, or it would take itself for a repeat.
+  # If the framework also runs commit-msg, leave the install to that run, which would otherwise find our hooks and skip
+  # judging.
   if [ $name = pre-commit ] && grep -Eqs 'File generated by (pre-commit|prek)' "$hooks/commit-msg"; then
     run_cli hook pre-commit
   fi
@@ -300,7 +302,7 @@ run_hook() {
     via-pre-commit) hook=via_pre_commit ;;
     *) run_cli hook "$@" ;;
   esac
-  # "doctor" asks whether git gets this far. The answer is a failure, so it can never pass for a verdict.
+  # "doctor" sets this to test whether git reaches us. The answer exits non-zero, so it can never let a commit through.
   if [ -n "${LEDGERLINE_PROBE-}" ]; then
     echo "ledgerline: probe answered" >&2
     exit 3
@@ -309,7 +311,8 @@ run_hook() {
   "$hook" "$@"
 }
 
-# bin/ledgerline asks for another Node when an old one has started it. Asking each Node its version first would slow every hook.
+# bin/ledgerline sets this when an old Node started it, to find a newer one. Checking the version first would slow every
+# hook.
 if [ -n "${LEDGERLINE_OLD_NODE-}" ]; then
   find_other_node "This needs Node 20 or newer, and found $LEDGERLINE_OLD_NODE"
   printf %s "$node"

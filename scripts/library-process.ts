@@ -1,9 +1,9 @@
 /*
- * In the library's bundle, these stand in for `process.env` and `process.argv`, which there belong to another program.
- * That program may itself be running in a git hook, of any repository.
+ * In the library's bundle, these exports replace `process.env` and `process.argv`, which belong to the host program.
+ * The host may itself be running in a git hook of any repository.
  */
 
-/** They would turn git to another repository, index or history than the opened folder's. */
+/** Variables that would point git at another repository, index or history than the opened folder's. */
 const REDIRECTS =
   /^GIT_(?:DIR|COMMON_DIR|(?:IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|CONFIG|NAMESPACE|(?:SHALLOW|GRAFT)_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH)$/;
 
@@ -15,7 +15,7 @@ const env = new Proxy({} as NodeJS.ProcessEnv, {
   getOwnPropertyDescriptor: (_, name) => Object.getOwnPropertyDescriptor(host.env, name),
 });
 
-/** A fix names this command where the project has no launcher of its own. */
+/** Printed fixes name this command when the project has no launcher of its own. */
 const argv = [host.execPath, `${__dirname}/../release/bin/ledgerline`];
 
 export { argv as "process.argv", env as "process.env" };

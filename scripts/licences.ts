@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { unique, unixText } from "../src/lib/base/text.ts";
 
-/** Packages that a library's own build copied into it, where no comment names them. */
+/** Packages that a library's own build inlined, without the comment that `COPY_MARK` finds. */
 const UNMARKED_COPIES: Record<string, string[]> = {
   "node_modules/@babel/parser": ["@babel/helper-string-parser", "@babel/helper-validator-identifier"],
   "node_modules/@clack/prompts": ["is-unicode-supported"],
@@ -13,7 +13,7 @@ const COPY_MARK =
 
 const read = (path: string): string => unixText(readFileSync(path, "utf8"));
 
-/** The packages whose code a library's file carries. Each is a devDependency only so that its licence can be read. */
+/** The packages inlined in a library's file. Each is a devDependency only so that its licence can be read. */
 function packagesCopiedInto(file: string, root: string): string[] {
   return [...read(`${root}/${file}`).matchAll(COPY_MARK)].map(([, version, name]) => {
     const folder = `node_modules/${name}`;
@@ -41,7 +41,7 @@ function licenceOf(folder: string, root: string): string {
   return `== ${name} ${version} (${license})\n\n${text.join("\n\n")}\n`;
 }
 
-/** The licence of each package whose code is in these files, which a bundle was made from. */
+/** The licence text of every package whose code is in a bundle's input files. */
 export function licencesOf(inputs: readonly string[], root = "."): string {
   const folders = unique(inputs).flatMap((input) => {
     const [folder] = /^[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [];

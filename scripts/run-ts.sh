@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs a TypeScript file from the top of the checkout, which Node 20 can't do by itself.
+# Runs a TypeScript file, which Node 20 can't do by itself. Call it from the top of the checkout.
 set -eu
 script=dist/scripts/$$.mjs
 trap 'rm -f "$script"' EXIT

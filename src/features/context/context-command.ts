@@ -18,7 +18,7 @@ export async function run({
   warnOfUnreadable(unreadable);
   printStored(options, json, () => text);
   if (options.format === "json") return;
-  // An agent has no terminal, and would take silence for a failure or for leave to do anything.
+  // Always say that a question got no answer: an agent would take silence for a failure, or for permission.
   if (unanswered)
     printStderr(nothingFitsText(unanswered.unknownSubjects, `"${toolFor(project.repository)} search WORD"`));
   else if (text === "" && process.stderr.isTTY) printStderr("Nothing applies.");

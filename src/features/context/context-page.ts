@@ -34,7 +34,7 @@ function answerCandidates(documents: readonly AgentDocument[], entries: readonly
   return [...fromDocuments, ...fromEntries];
 }
 
-/** What to tell someone whose question got no document. `search` is the command or tool that looks through everything. */
+/** The message for a question that matched nothing. `search` names the command or tool to try next. */
 export function nothingFitsText(unknownSubjects: readonly string[], search: string): string {
   const subjects = unknownSubjects.map((word) => `"${word}"`).join(" or ");
   const advice =
@@ -46,11 +46,11 @@ export function nothingFitsText(unknownSubjects: readonly string[], search: stri
 
 interface ContextAnswer extends QueryAnswer<ContextResult> {
   text: string;
-  /** Set where a question got no document, even if a path or an action got some. */
+  /** Set if the question matched nothing, even if a path or an action did. */
   unanswered?: { unknownSubjects: string[] };
 }
 
-/** What applies to some paths, actions or a question; with none of those, what an agent starts with. */
+/** The rules for some paths, actions or a question. With none of those, an agent's starting context. */
 export async function loadContextPage(project: Project, input: ContextInput): Promise<ContextAnswer> {
   const { repository } = project;
   const { query, role } = input;

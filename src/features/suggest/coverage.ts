@@ -7,7 +7,7 @@ export function entriesCitedBy({ subject, body }: CommitWithMessage): string[] {
   return /^ledger:/im.test(body) ? citedIds(ledgerLineOf(fieldsOf(`${subject}\n\n${body}`))) : [];
 }
 
-/** Tells whether one of the texts names a commit, by its id or by seven or more of its first characters. */
+/** Returns a test of whether any of the texts mentions a commit's id, in full or by at least seven characters. */
 export function namedCommitTest(texts: readonly string[]): (commit: string) => boolean {
   const named = new Set(texts.flatMap((text) => text.match(/\b[\da-f]{7,64}\b/g) ?? []));
   const lengths = [...new Set([...named].map(({ length }) => length))];
@@ -15,8 +15,8 @@ export function namedCommitTest(texts: readonly string[]): (commit: string) => b
 }
 
 /**
- * The suspects that a merge answered for: it cites at least as many entries as it brought suspects. So one entry covers
- * a branch's one fix, and not the forty of a release. `commits` has each before its parents.
+ * The suspect commits that a merge has covered by citing at least as many entries as it brought suspects. So one entry
+ * covers a branch's single fix, but not a release's forty. `commits` must list children before parents.
  */
 export function answeredByMerges(commits: readonly CommitWithMessage[], suspects: ReadonlySet<string>): Set<string> {
   const unvisited = new Map(commits.map((commit) => [commit.id, commit]));
@@ -27,7 +27,7 @@ export function answeredByMerges(commits: readonly CommitWithMessage[], suspects
   for (const step of line.reverse()) {
     const reached = step.parents.slice(1);
     const brought: string[] = [];
-    // The list grows while it is walked.
+    // Breadth-first: the loop appends to `reached`.
     for (const id of reached) {
       const commit = unvisited.get(id);
       if (!commit) continue;

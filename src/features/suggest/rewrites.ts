@@ -2,9 +2,9 @@ import { addTo } from "../../lib/base/text.ts";
 import type { ChangedLines } from "../../lib/git/history/commit-changes.ts";
 import { roleOfPath } from "./signals.ts";
 
-/** A fix, as far as comparing it with another needs. */
+/** What `pairsOfFixes` needs to know of a fix. */
 export interface ComparedFix {
-  /** The author's time, in seconds. */
+  /** The author date, in Unix seconds. */
   time: number;
   paths: readonly string[];
 }
@@ -17,11 +17,11 @@ export interface FixPair<Fix> {
 }
 
 export const RECENT_SECONDS = 30 * 86_400;
-/** A change to more files is a sweep, and meets other fixes by chance. */
+/** A commit with more files than this is a sweeping change, which overlaps other fixes by chance. */
 const MOST_FILES = 20;
 const MOST_EARLIER = 5;
 
-/** `fixes` are newest first, and so are the pairs. */
+/** Pairs each fix with recent earlier ones on the same file. The input and the result are newest first. */
 export function pairsOfFixes<Fix extends ComparedFix>(fixes: readonly Fix[]): FixPair<Fix>[] {
   const byPath = new Map<string, Fix[]>();
   const pairs: FixPair<Fix>[] = [];
@@ -35,7 +35,7 @@ export function pairsOfFixes<Fix extends ComparedFix>(fixes: readonly Fix[]): Fi
   return pairs.reverse();
 }
 
-/** Leaves out what could match by chance or mean nothing: short lines, comments, imports, and lines that only moved. */
+/** Drops lines that could match by chance: short lines, comments, imports, and lines that only moved. */
 function tellingLines(lines: readonly string[], otherSide: readonly string[]): string[] {
   const squeezed = (line: string): string => line.replace(/\s+/g, "");
   const moved = new Set(otherSide.map(squeezed));
@@ -45,7 +45,7 @@ function tellingLines(lines: readonly string[], otherSide: readonly string[]): s
     .filter((line) => line.length >= 12 && !moved.has(line));
 }
 
-/** How many of the lines that the earlier fix wrote the later one took out. */
+/** How many lines added by the earlier fix were removed by the later one. */
 export function countRewritten(earlier: ChangedLines, later: ChangedLines): number {
   const written = new Set(tellingLines(earlier.added, earlier.removed));
   return tellingLines(later.removed, later.added).filter((line) => written.has(line)).length;

@@ -22,11 +22,13 @@ export interface SuggestRange {
 
 type Suspect = LoggedCommit & SignalledCommit & { files: ChangedBlob[] };
 
-/** The most commits whose lines are read, and the most that are read from before a range. */
+/** Limits on how many commits are diffed, and on how many are read from before the range. */
 const MOST_COMPARED = 1500;
 const MOST_BEFORE = 1000;
 
-/** A merge repeats what it brings, and a first commit has nothing before it to fix. */
+/**
+ * The commits whose message suggests an incident. Merges and root commits fix nothing themselves, so they are skipped.
+ */
 function suspectsAmong(commits: readonly LoggedCommit[]): Suspect[] {
   return commits.flatMap((commit) => {
     const signals = commit.parents.length === 1 && messageSignals(commit.subject, commit.body);
@@ -38,7 +40,7 @@ function isFix({ signals }: Suspect): boolean {
   return !signals.isRevert;
 }
 
-/** The fixes from just before a range, which its own may rewrite. */
+/** The fixes from just before a range, which a fix in the range may have rewritten. */
 async function listFixesBefore(
   repository: Repository,
   commits: readonly LoggedCommit[],
@@ -64,7 +66,7 @@ async function keepWithBlobs(repository: Repository, suspects: readonly Suspect[
   return suspects.filter((suspect) => blobsOf(suspect).every((id) => present.has(id)));
 }
 
-/** Gives each suspect its files, and returns those whose files the clone can't tell. */
+/** Sets each suspect's `files` and `paths`. Returns the suspects whose trees a partial clone lacks. */
 async function attachFiles(repository: Repository, suspects: Suspect[], isPartial: boolean): Promise<Suspect[]> {
   const readable = isPartial ? await keepWithTrees(repository, suspects) : suspects;
   const files = await listChangedBlobs(
@@ -79,7 +81,10 @@ async function attachFiles(repository: Repository, suspects: Suspect[], isPartia
   return suspects.filter(({ id }) => !files.has(id));
 }
 
-/** Marks each fix that rewrites a recent one, by comparing their diffs, which needs no blame. It returns what it skipped. */
+/**
+ * Sets `rewrites` on each fix that undoes lines of a recent one. Compares diffs, not blame. Returns notes on what was
+ * skipped.
+ */
 async function markRewrites(
   repository: Repository,
   own: readonly Suspect[],
@@ -112,7 +117,7 @@ async function markRewrites(
   ].filter((note) => note !== false);
 }
 
-/** The commits of a range, those of them that look like incidents, and sentences on what could not be seen. */
+/** A range's commits, the ones that look like incidents, and notes on what could not be read. */
 export async function findSignalledCommits(
   repository: Repository,
   { tips, excluded }: SuggestRange,

@@ -5,9 +5,9 @@ import { clip, oneLine } from "../../lib/base/text.ts";
 export interface MessageSignals {
   isFix: boolean;
   isRevert: boolean;
-  /** The subject speaks of a regression, a crash or the like. */
+  /** Whether the subject mentions a regression, a crash or the like. */
   namesHarm: boolean;
-  /** The words that name the commit or pull request that broke it. */
+  /** The phrase that names the commit or pull request that caused the bug. */
   culprit: string | undefined;
 }
 
@@ -18,7 +18,7 @@ const HARM =
   /\b(?:regress(?:ion|ions|ed)(?! tests?)|crash(?:es|ed|ing)?|leak(?:s|ed|ing)?|deadlock|hangs?|race|overflow|corrupt\w*|data loss|outage|segfault|hotfix|CVE-\d+)\b/i;
 const REVERT = /^(?:[\w./-]+(?:\([^()]*\))?!?: )?(?:revert(?:s|ed|ing)?|roll(?:ed)? ?back|back(?:ed)? out)\b(?!-)/i;
 
-/** Work in progress, an update that quotes someone else's changelog, or a revert that is taken back. */
+/** Subjects to skip: work in progress, docs, a dependency bump that quotes a changelog, or a revert of a revert. */
 const NO_INCIDENT =
   /^(?:(?:fixup|squash|amend)! |wip\b|reapply\b|revert "revert\b|bump\b|(?:docs?|style)\b[^:]{0,40}:|(?:build|chore|fix)\((?:deps[\w-]*|package)\): (?:bump|update)\b)/i;
 const TIDYING =
@@ -36,7 +36,7 @@ const BREAKAGE = new RegExp(
   ].join("|"),
   "i",
 );
-/** These name a cause only in a fix: a feature, too, may build on what was "introduced in" a commit. */
+/** Phrases that name a cause only in a fix, since a feature may also build on what was "introduced in" a commit. */
 const ORIGIN = new RegExp(String.raw`\b(?:(?:introduced|caused) (?:in|by|with) ${NAMED}|follow-?up to ${COMMIT})`, "i");
 const BODY_LENGTH = 4000;
 

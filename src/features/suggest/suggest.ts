@@ -21,7 +21,7 @@ import { rankSuggestions, withoutEvidence } from "./suggestion.ts";
 export interface FoundSuggestions {
   suggestions: Suggestion[];
   commitCount: number;
-  /** Sentences on what the clone, or a bound, kept it from seeing. */
+  /** Notes on what could not be read, because of a shallow or partial clone or a limit. */
   unseen: string[];
 }
 
@@ -34,7 +34,7 @@ async function loadLedger(snapshot: Snapshot, dir: string): Promise<{ entries: P
   return { entries: (await loadEntries(snapshot, listing)).entries, texts };
 }
 
-/** `snapshots` hold the entries that may cover a commit. They are read only if there is something to suggest. */
+/** `snapshots` hold the entries that may already record a commit. They are read only if there is a suggestion. */
 async function findSuggestions(
   repository: Repository,
   range: SuggestRange,
@@ -50,20 +50,20 @@ async function findSuggestions(
   const ledgers = await Promise.all(snapshots.map((snapshot) => loadLedger(snapshot, dir)));
   const entries = [...new Map(ledgers.flatMap((one) => one.entries).map((entry) => [entry.id, entry])).values()];
   const isNamed = namedCommitTest(ledgers.flatMap(({ texts }) => texts.map(withoutEvidence)));
-  // A rebase or a cherry-pick changes a commit's id, and keeps its subject and its day.
+  // Matched by date and title, since a rebase or a cherry-pick changes a commit's id but keeps those.
   const recorded = new Set(entries.map(({ date, title }) => `${date} ${title}`));
   const citing = new Set(commits.filter((commit) => entriesCitedBy(commit).length > 0).map(({ id }) => id));
   const answered = answeredByMerges(commits, new Set(ranked.map(({ commit }) => commit)));
   for (const { commit, date, title } of ranked)
     if (citing.has(commit) || answered.has(commit) || isNamed(commit)) recorded.add(`${date} ${title}`);
-  // Adding each to the set as it is taken shows a fix once, however often it was cherry-picked.
+  // Adding each suggestion to `recorded` lists a fix once, however often it was cherry-picked.
   const suggestions = ranked.filter(
     ({ date, title }) => !recorded.has(`${date} ${title}`) && recorded.add(`${date} ${title}`),
   );
   return { suggestions, commitCount: commits.length, unseen, entries };
 }
 
-/** For a range, or for all of HEAD's history. It takes no project, so that a team can look before it installs. */
+/** Suggestions for a range, or for all of HEAD's history. Needs no config, so a team can try it before installing. */
 export async function suggest(
   repository: Repository,
   typedRange: string | undefined,
@@ -101,7 +101,7 @@ export async function findLandingEvidence(
   }
 }
 
-/** For the merge or the squash that is being committed. */
+/** The evidence for the merge or squash that is being committed. */
 export function findPendingEvidence(
   project: Project,
   { merge, landed, result }: StagedScope,
@@ -111,7 +111,7 @@ export function findPendingEvidence(
   return findLandingEvidence(project, { tips, excluded }, [project.reader.snapshotOf(result.tree)]);
 }
 
-/** For a branch that is about to be merged. */
+/** The evidence for a branch that is about to be merged. */
 export async function findBranchEvidence(project: Project, branch: string): Promise<LandingEvidence> {
   const { repository, reader } = project;
   const [tip, { landed, parents }] = await Promise.all([resolveRevision(repository, branch), checkoutScope(reader)]);

@@ -12,9 +12,9 @@ export interface SignalledCommit {
   subject: string;
   day: string;
   signals: MessageSignals;
-  /** Empty where the clone can't tell. */
+  /** The changed files. Empty if a partial clone lacks the trees. */
   paths: readonly string[];
-  /** The recent fix whose lines it took out. */
+  /** The recent fix whose lines this commit removed. */
   rewrites?: { id: string; subject: string; day: string; path: string; lines: number };
 }
 
@@ -45,7 +45,9 @@ function reasonOf({ signals, rewrites, paths }: SignalledCommit): string {
   return `Its subject calls it a fix${roles.has("code") && roles.has("test") ? ", and it changes a test too" : ""}.`;
 }
 
-/** The code that it changed, or else its setup or tests. A name that starts with "!" would be read as an exclusion. */
+/**
+ * The changed code files, or else setup files, or else tests. A name that starts with "!" would read as an exclusion.
+ */
 function fixedPaths(paths: readonly string[]): string[] {
   const byRole = ["code", "setup", "test"].map((role) =>
     paths.filter((path) => roleOfPath(path) === role && !path.startsWith("!")),
@@ -53,12 +55,12 @@ function fixedPaths(paths: readonly string[]): string[] {
   return byRole.find((some) => some.length > 0)?.slice(0, MOST_PATHS) ?? [];
 }
 
-/** A story without the other commits that `reasonOf` names, which may be incidents of their own. */
+/** Removes the other commits' ids that `reasonOf` put in a story, so that those commits don't count as recorded. */
 export function withoutEvidence(story: string): string {
   return story.replace(/names what broke it: "[^"]*"|from the fix [\da-f]{10}/g, "");
 }
 
-/** Best first; equals keep their order. A commit that changed only prose is left out. */
+/** Best first, in a stable order. A commit that changed only prose is left out. */
 export function rankSuggestions(commits: readonly SignalledCommit[]): Suggestion[] {
   return commits
     .filter(({ paths }) => paths.length === 0 || paths.some((path) => roleOfPath(path) !== "other"))
@@ -72,7 +74,7 @@ export function rankSuggestions(commits: readonly SignalledCommit[]): Suggestion
     });
 }
 
-/** The incidents whose paths reach these files, newest first. An entry that only changes another's standing is no incident. */
+/** The incidents whose paths match these files, newest first. Entries that promote, withdraw or redact are skipped. */
 export function incidentsOn(paths: readonly string[], entries: readonly ListedEntry[]): ListedEntry[] {
   return entries
     .filter(({ status, relations }) => status !== "withdrawn" && !relations.withdraws && !relations.redacts)
@@ -80,7 +82,7 @@ export function incidentsOn(paths: readonly string[], entries: readonly ListedEn
     .sort((a, b) => byText(b.date, a.date));
 }
 
-/** The flags that `add` and `merge` share, as they are typed. */
+/** A suggestion as the shell-quoted flags that both `add` and `merge` take. */
 export function entryFlags({ title, paths, story }: Suggestion): string {
   return ["--title", title, ...paths.flatMap((path) => ["--path", path]), "--body", story].map(shellWord).join(" ");
 }
@@ -95,7 +97,7 @@ export function suggestionJson({ commit, title, reason, paths }: Suggestion): Su
   return { commit, title, reason, paths };
 }
 
-/** The entry that records a suggestion. It has no rule: few messages state a cause. */
+/** The entry that records a suggestion. No rule is drafted, since few commit messages state a cause. */
 export function draftOfSuggestion({
   title,
   date,

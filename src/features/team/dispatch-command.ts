@@ -8,7 +8,7 @@ import { openProject } from "../../terminal/open-project.ts";
 import { print, printStderr } from "../../terminal/print.ts";
 import { planDispatch } from "./dispatch.ts";
 
-/** The exit code is the client's own. */
+/** Returns the client's exit code. */
 export async function run(role: string, typed: string | undefined, options: { print?: boolean }): Promise<number> {
   const project = await openProject();
   const task = readBodyOption(typed ?? "").trim() || undefined;

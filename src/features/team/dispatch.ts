@@ -12,7 +12,7 @@ import { RUNTIMES, roleNames, type TeamMember, teamOf, teamProblemText, whyEffor
 export interface DispatchInput {
   role: string;
   task?: string;
-  /** There is no terminal, so the client does the task and ends. */
+  /** True without a terminal: the client does the task and exits. */
   isHeadless: boolean;
 }
 
@@ -55,7 +55,7 @@ async function loadMember({ reader, repository }: Project, typed: string): Promi
   );
 }
 
-/** How to start a role's client, and what its user should know first. */
+/** The command that starts a role's client, and warnings to print first. */
 export async function planDispatch(
   project: Project,
   input: DispatchInput,

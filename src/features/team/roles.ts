@@ -8,7 +8,7 @@ import { unique } from "../../lib/base/text.ts";
 import type { AgentLauncher } from "../../tools/clients/agent.ts";
 import { AGENTS } from "../../tools/clients/registry.ts";
 
-/** By the agent's name, which is the runtime's in the orchestrator file. */
+/** Launchers by agent name, which the orchestrator file calls the runtime. */
 const LAUNCHERS = Object.fromEntries(AGENTS.flatMap(({ name, launcher }) => (launcher ? [[name, launcher]] : [])));
 
 /** A role that can be started. `role` is spelt as its contract's file is, and `runtime` is an agent's name. */
@@ -23,7 +23,7 @@ export interface Team {
   members: Map<string, ParseResult<TeamMember>>;
   tracker: string | undefined;
   hasTrackerLine: boolean;
-  /** Those of the whole file. A row's own is in `members`. */
+  /** Problems with the file as a whole. A row's problem is in `members`. */
   problems: Problem[];
 }
 
@@ -31,7 +31,7 @@ export const RUNTIMES: readonly string[] = Object.keys(LAUNCHERS);
 
 const EFFORTS = unique(Object.values(LAUNCHERS).flatMap(({ effort }) => effort?.levels ?? []));
 
-/** People write a product's whole name, as in "Claude Code" or "GitHub Copilot CLI". */
+/** Finds the agent for a name as people write it, such as "Claude Code" or "GitHub Copilot CLI". */
 function runtimeNamed(typed: string): string | undefined {
   const letters = typed.toLowerCase().replace(/[\s_-]/g, "");
   const bare = letters.replace(/^(?:github|openai|google|anthropic)|cli$/g, "");
@@ -56,7 +56,7 @@ function memberOf(row: RoleAssignment, typedRuntime: string, book: Rulebook): Pa
       `"${typedRuntime}" is no runtime. Write one of ${RUNTIMES.join(", ")}.${didYouMean(typedRuntime, RUNTIMES)}`,
       line,
     );
-  // The cell becomes an argument, so it must not be able to pass for a flag.
+  // The model becomes a command-line argument, so it must not look like a flag.
   if (model !== undefined && !/^\w[\w.:/@+[\]=,-]*$/.test(model))
     return parseError(`"${model}" is no model's ID. Write the one word that ${launcher.program} --model takes.`, line);
   if (effort !== undefined && !EFFORTS.includes(effort))
