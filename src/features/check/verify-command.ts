@@ -7,7 +7,7 @@ import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, print, printStep } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
 
-/** Each command's name and output go to standard error, as they come. */
+/** Streams each command's name and output to standard error. */
 const SHOWN_LIVE: VerifyOptions = { onStep: printStep, onOutput: (chunk) => process.stderr.write(chunk) };
 
 export async function run(

@@ -6,7 +6,7 @@ import { counted } from "../../lib/base/text.ts";
 /** About 4,000 tokens, and more than some clients take from a hook. */
 const LARGE_BYTES = 16_000;
 
-/** A start that is already large is not reported again for one more row of the index. */
+/** A starting context that is already too large is reported again only if it grows by this much. */
 const NOTABLE_GROWTH_BYTES = 1000;
 
 const MOST_CAUSES = 5;
@@ -20,7 +20,7 @@ function sizesAtStart(book: Rulebook, here: string): { passage: Passage; bytes: 
 const total = (sizes: readonly { bytes: number }[]): number => sizes.reduce((sum, { bytes }) => sum + bytes, 0);
 const kilobytes = (bytes: number): string => `${Math.max(1, Math.round(bytes / 1000))} KB`;
 
-/** What to tell whoever makes the context that an agent starts with in a folder large, or much larger. */
+/** Warns when a change makes an agent's starting context in the folder `here` too large, or much larger. */
 export function largeStartWarning(before: Rulebook, after: Rulebook, here: string): string | undefined {
   const sizes = sizesAtStart(after, here);
   const now = total(sizes);

@@ -38,7 +38,7 @@ export interface PreferInput extends NoteInput {
   personal?: boolean;
 }
 
-/** A free name, or that of the file which holds this very text, so that a command run again records nothing twice. */
+/** An unused file name, or the name of the file that already has this text, so that a rerun records nothing twice. */
 function findNameFor(folder: string, words: string, text: string): string {
   const slug = slugOf(words) || "note";
   for (let number = 1; ; number++) {
@@ -71,12 +71,12 @@ export async function planNote(project: Project, input: RememberInput): Promise<
   return planDocuments(project, edits, [...conflictNotes(book, topic), ...nearest]);
 }
 
-/** The new preference, and a pointer to it in each one that it retires. `within` is their folder in `root`. */
+/** Writes a preference, and sets `superseded_by` on older ones with its topic. `within` is their folder in `root`. */
 function planPreferenceFiles(root: string, within: string, input: PreferInput): { edits: Edits; notes: string[] } {
   const { text: liked, over, topic: typedTopic, path: paths } = input;
   if (liked.trim() === "") throw usageError("Say what is preferred.");
   const title = oneLine(`Prefer ${liked}${over ? ` over ${over}` : ""}`);
-  // Without a topic, the pair is the topic, so that changing one's mind retires the old preference.
+  // The default topic is the sorted pair, so that "b over a" retires "a over b".
   const pair = [liked, over ?? ""].map((side) => oneLine(side).toLowerCase()).filter(Boolean);
   const topic = (typedTopic ?? pair.sort().join(" or ")).toLowerCase();
   const folder = join(root, within);
@@ -101,13 +101,13 @@ export async function planPreference(project: Project, input: PreferInput): Prom
   return planDocuments(project, edits, notes);
 }
 
-/** A personal preference lies outside any project, so there is nothing to stage. */
+/** A personal preference is stored outside any project, so nothing is staged. */
 export function savePersonalPreference(input: PreferInput): Promise<{ path: string; notes: string[] }> {
   const note = { stateDir: personalFolder(), request: input };
   return withLock(note.stateDir, async () => {
     await undoKilledEdits(personalFolder(), note);
     const { edits, notes } = planPreferenceFiles(personalFolder(), "preferences", input);
-    // The others are older preferences, which only gain a pointer.
+    // Only the first edit has new text; the rest just set `superseded_by`.
     refuseSecretsIn(new Map([...edits].slice(0, 1)), false);
     await applyEdits(personalFolder(), edits, { note });
     return { path: join(personalFolder(), [...edits.keys()][0] ?? ""), notes };

@@ -33,7 +33,9 @@ export function conflictNotes(book: Rulebook, topic: string | undefined): string
     : [];
 }
 
-/** Contradictions are found only by topic, so a new finding's author is shown those that may be on the same one. */
+/**
+ * Lists earlier findings like the new one, so that its author can `tie` them. Contradictions are found only by topic.
+ */
 export function nearestFindingNotes({ repository }: Project, book: Rulebook, added: AgentDocument): string[] {
   const earlier = findingsIn(book).filter((one) => one !== added && !(one.topic && one.topic === added.topic));
   const candidates = earlier.map((one) => ({ source: one.name, heading: one.topic ?? "", text: bodyOf(one) }));
@@ -48,7 +50,7 @@ export function nearestFindingNotes({ repository }: Project, book: Rulebook, add
   return notes.length > 0 ? [[lead, ...notes].join("\n")] : [];
 }
 
-/** Gives findings one topic. Each is named as its file is, or by its path. */
+/** Gives several findings the same topic. Each is given by its file name or its path. */
 export async function planTie(
   project: Project,
   input: { findings: string[]; topic: string },

@@ -4,7 +4,7 @@ import type { ChangeContext } from "../../core/judge/change-context.ts";
 import { RELEASES_PATH } from "../../core/model/config/paths.ts";
 import type { GateFiles } from "../../tools/forges/gate-files.ts";
 
-/** A change to what judges later changes. A release is one item, with its folder's path. */
+/** A change to the files that judge later changes. A whole release is one item, with its folder's path. */
 export interface JudgeChange {
   part: "release" | "launcher" | "job" | "owners";
   path: string;
@@ -18,7 +18,7 @@ function partOf(path: string, { isJob, isOwners }: GateFiles): Omit<JudgeChange,
   return isOwners(path) ? { part: "owners", path } : undefined;
 }
 
-/** Valid changes are listed too: a checksum shows that a release is whole, and not who made it. */
+/** Valid changes are listed too: a checksum shows that a release is intact, but not who made it. */
 export function listJudgeChanges(
   { reader, trees }: ChangeContext,
   touched: readonly string[],

@@ -51,11 +51,11 @@ export interface Review extends LandingEvidence {
   policyChanges: { key: string; from: string; to: string }[];
   requirementChanges: (StandingRule & { change: "added" | "removed" })[];
   standingRules: StandingRule[];
-  /** Each entry of the page, as it stands once the change has landed. `writtenIn` holds the paths of its rules. */
+  /** Each entry in the report, as it will be once the change lands. `writtenIn` holds the paths of its rules. */
   lessons: (ProtectionJson & { id: string; writtenIn: string[] })[];
-  /** The exceptions that the change brings. */
+  /** The guard exceptions that the change adds. */
   exceptions: (ExceptionJson & { rule: string })[];
-  /** The line that lands this change. */
+  /** The `Ledger:` line that this change needs. */
   line: string;
 }
 
@@ -66,7 +66,7 @@ function policyChanges({ change: { config, policy } }: Verdict): Review["policyC
   if (!after) return [{ key: "config", from: "valid", to: config.sides.result ? "invalid" : "deleted" }];
   const shown = (value: string | string[] | undefined): string =>
     Array.isArray(value) ? `[${value.join(", ")}]` : (value ?? "");
-  // On a branch that is behind, what the target has changed since is not this change's doing.
+  // Skip settings that differ only because the branch is behind the target.
   const others = [policy, ...config.sides.bases.flatMap((base) => valueOr(base) ?? [])].map(settingsOf);
   return [...settingsOf(after)]
     .filter(([key, value]) => others.every((settings) => shown(settings.get(key)) !== shown(value)))
@@ -89,7 +89,7 @@ function requirementsOf(rules: readonly AgentDocument[]): StandingRule[] {
   });
 }
 
-/** Requirements that come or go, and changes to where a rule applies. */
+/** Requirements that were added or removed, and changes to where a rule applies. */
 function requirementChanges(
   { change: { rulebook } }: Verdict,
   touched: readonly string[],
@@ -121,7 +121,7 @@ function statusChanges(before: readonly ListedEntry[], after: readonly ListedEnt
     .filter(({ from, to }) => from !== "" && from !== to);
 }
 
-/** A change that brings as many entries as it has suggestions has answered already. */
+/** Shows no suggestions if the change already adds at least as many entries. */
 async function loadEvidence({ context }: Verdict, newEntries: number): Promise<LandingEvidence> {
   const { reader, policy, scope, trees } = context;
   const range = { tips: scope.result.kind === "commit" ? [scope.result.id] : [], excluded: scope.landed };

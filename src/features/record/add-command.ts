@@ -34,7 +34,7 @@ async function askWhichRecurs(similar: readonly ListedEntry[]): Promise<string[]
   return choice === "none" ? [] : [choice];
 }
 
-/** The story is written in git's folder, where it outlives a failure and is offered again. */
+/** The story is edited in the git directory, so it survives a failed run and is offered again. */
 async function askForEntry(project: Project, given: EntryInput, storyFile: string): Promise<EntryInput> {
   await prepareEntries(project, [{ ...draftOf(given), title: "A check of the flags, before anything is typed" }]);
   const asked = { ...given, ...(await askLesson(given.rule)) };

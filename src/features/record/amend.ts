@@ -13,7 +13,7 @@ import { withFields } from "../../lib/formats/markdown/front-matter.ts";
 import { readProjectText } from "../../lib/system/read.ts";
 import { type AddedEntry, draftOf, type EntryInput } from "./add.ts";
 
-/** Rewrites a draft: what is given replaces its text, and adds to its lists. */
+/** Rewrites an entry that has not landed. Given texts replace the old ones, and given lists are added to. */
 export async function planAmend(project: Project, input: EntryInput & { amend: string }): Promise<Planned<AddedEntry>> {
   const { repository, reader, policy } = project;
   if (input.remove)

@@ -4,7 +4,7 @@ import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
 import { announceCommit } from "../../terminal/commit-report.ts";
 import { print, printStderr } from "../../terminal/print.ts";
 import { WARNED_VARIABLE } from "../../terminal/print-findings.ts";
-/** Makes one of our own commits, and prints its findings and git's output. `done` is printed once it is made. */
+/** Judges and makes a commit for one of our commands, and prints the findings, git's output and, on success, `done`. */
 export async function commitAndPrint(project: Project, commit: OwnCommit, done: string): Promise<ExitCode> {
   const { report, git } = await judgeAndCommit(project, commit, { ...process.env, [WARNED_VARIABLE]: "1" });
   const exitCode = report ? announceCommit(project.repository, report) : EXIT.clean;

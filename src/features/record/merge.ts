@@ -45,7 +45,7 @@ interface MergeRequest {
   drafts: readonly Draft[];
 }
 
-/** This file says what `merge` is merging, from before git starts until git has committed or met conflicts. */
+/** Names the commit that `merge` is merging, so that a killed run can resume. Removed on a commit or a conflict. */
 function unfinishedFile({ stateDir }: Repository): string {
   return join(stateDir, "unfinished-merge");
 }
@@ -68,7 +68,7 @@ async function shouldSquash({ repository, reader, policy }: Project, theirs: str
   return true;
 }
 
-/** A squash has no MERGE_HEAD, so "git merge --abort" does not know it. */
+/** A squash has no MERGE_HEAD, so "git merge --abort" fails on it. */
 function abortCommand(repository: Repository): string {
   return mergeState(repository).kind === "squash" ? "git reset --merge" : "git merge --abort";
 }
@@ -86,14 +86,14 @@ async function listUnrecorded(project: Project, drafts: readonly Draft[]): Promi
   return drafts.filter((draft) => !entries.some(({ id, title }) => ids.includes(id) && title === oneLine(draft.title)));
 }
 
-/** Records the lesson in the merge that is in progress, and puts the line in git's own copy of the message. */
+/** Adds the entries to the merge in progress, and writes the `Ledger:` line into MERGE_MSG or SQUASH_MSG. */
 async function recordLesson(
   project: Project,
   { branch, message: given, drafts }: MergeRequest,
   resumes: boolean,
 ): Promise<string> {
   const { repository } = project;
-  // With no edits to rules given, only the ledger's index would be rebuilt, and the merge may have brought rules too.
+  // The empty map has the rules' indexes rebuilt too, not just the ledger's, since the merge may have brought rules.
   await runOperation(
     project,
     (own, given) => planEntries(own, given, new Map()),
@@ -106,7 +106,7 @@ async function recordLesson(
   // Git's list of the squashed commits stays below the subject: the hooks learn from it what is being squashed.
   const isUntitled = file === "SQUASH_MSG" && gits.startsWith("Squashed commit of the following:");
   const saved = isUntitled ? `${given ?? `Merge branch '${branch}' (squashed)`}\n\n${gits}` : gits;
-  // The run that was cut short may have written a line, and a different one.
+  // The interrupted run may have written a different `Ledger:` line.
   const message = resumes ? withoutFields(saved, "ledger") : saved;
   const markers = await listSquashedMarkers(repository, scope, fieldsOf(message));
   writeFile(
@@ -133,7 +133,7 @@ async function explainFailedStart(
   );
 }
 
-/** Whether the merge in progress is one of this branch that `merge` was cut short in, and that git wrote whole. */
+/** Whether the merge in progress is an interrupted `merge` of this branch. Throws if git didn't finish writing it. */
 async function canResume({ repository }: Project, branch: string, message: string | undefined): Promise<boolean> {
   const state = mergeState(repository);
   const theirs = await resolveRevision(repository, branch);
@@ -149,13 +149,16 @@ async function canResume({ repository }: Project, branch: string, message: strin
   );
 }
 
-/** Git merges over a squash that was left behind, so one counts only where the next would take its message file. */
+/**
+ * Git allows a merge on top of an uncommitted squash, so that blocks only another squash, which would replace
+ * SQUASH_MSG.
+ */
 function isInProgress(repository: Repository, squashes: boolean): boolean {
   const { kind } = mergeState(repository);
   return kind === "merge" || (kind === "squash" && squashes);
 }
 
-/** Whether HEAD holds the branch, or its squash, already. It throws where no merge can start or go on. */
+/** Whether HEAD already contains the branch, or a squash of it. Throws if a merge can neither start nor resume. */
 export async function isMerged(project: Project, branch: string, message?: string): Promise<boolean> {
   const { repository } = project;
   const [theirs, head] = [await resolveRevision(repository, branch), await findCommit(repository, "HEAD")];
@@ -182,10 +185,10 @@ async function beginMerge(project: Project, { branch, message }: MergeRequest, s
   throw await explainFailedStart(project, outcome.output, uncommitted);
 }
 
-/** Starts a merge, or resumes one that `isMerged` has let pass, and records what it taught. `judgeAndCommit` commits it. */
+/** Starts or resumes a merge, and records its entries. Call `isMerged` first; `judgeAndCommit` makes the commit. */
 export async function mergeBranch(project: Project, request: MergeRequest): Promise<StartedMerge> {
   const { repository } = project;
-  // A bad title is found out before the merge starts.
+  // Validate the entries before the merge starts.
   await prepareEntries(project, request.drafts);
   const squashes = await shouldSquash(project, await resolveRevision(repository, request.branch));
   const resumes = isInProgress(repository, squashes);
@@ -197,7 +200,7 @@ export async function mergeBranch(project: Project, request: MergeRequest): Prom
     throw new Failure(
       error.exitCode,
       `${error.message}\nThe merge has started, and the same command goes on with it. To give it up instead:`,
-      // Undoing our writes changed the files' times, and git would take them for edits.
+      // Undoing our writes changed the files' mtimes, which git would take for edits.
       `git update-index -q --refresh; ${abortCommand(repository)}`,
     );
   });

@@ -7,7 +7,7 @@ import type { Project } from "../../core/store/project.ts";
 import { conflictLine } from "../../lib/formats/markdown/new-document.ts";
 import type { Edits } from "../../lib/system/write.ts";
 
-/** Rebuilds the derived files from the working tree, or only checks them. What stays stale is a finding. */
+/** Rebuilds the derived files from the working tree, or only checks them. Each file left stale is a finding. */
 export async function planIndex(
   project: Project,
   { check }: { check?: boolean },

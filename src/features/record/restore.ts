@@ -18,7 +18,9 @@ import { resolveRevision } from "../../lib/git/history/commits.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { stagedFiles } from "../../lib/git/worktree/staging.ts";
 
-/** The files of `ID@COMMIT`; for a bare ID, its last valid text on a protected branch, or what an aborted merge discarded. */
+/**
+ * The files of `ID@COMMIT`. For a bare ID, the last valid version on a protected branch, or an aborted merge's draft.
+ */
 async function findVersion(project: Project, typed: string): Promise<{ id: string; files: EntryFile[] }> {
   const { repository, reader, policy } = project;
   const [name = "", revision] = typed.split(/@(.*)/s);
@@ -46,7 +48,7 @@ async function findVersion(project: Project, typed: string): Promise<{ id: strin
   );
 }
 
-/** Puts landed entries back. The result has the commit that would take them, and nothing else. */
+/** Restores entries. The result describes a commit of just those files. */
 export async function planRestore(
   project: Project,
   input: { entries: string[]; commit?: boolean },
@@ -64,7 +66,7 @@ export async function planRestore(
   const edits = new Map(
     [...files, ...gone.map((path) => ({ path, text: undefined }))].map(({ path, text }) => [path, text]),
   );
-  // The entries are checked out as they were stored, so only the index is written from its text.
+  // Entries are checked out from their blobs, so only the ledger's index is written as text.
   const derived = [...(await planEdits(project, edits, { only: "ledger" })).stage].filter(([path]) => !edits.has(path));
   const index = `${dir}/${INDEX_NAME}`;
   const only = [...edits.keys(), ...(derived.length > 0 || staged.includes(index) ? [index] : [])];

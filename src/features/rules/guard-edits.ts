@@ -26,7 +26,7 @@ import {
   typedSettingsOf,
 } from "./typed-guards.ts";
 
-/** The options of `rule edit`. A guard is named by its number, by `KIND:VALUE`, or by a kind that it alone has. */
+/** The options of `rule edit`. A guard is named by its number, by `KIND:VALUE`, or by `KIND` if that is unique. */
 export interface GuardEdits extends GuardOptions {
   guard?: string;
   removeGuard?: string[];
@@ -49,7 +49,7 @@ function textsOf(value: WritableValue | undefined): string[] {
   return [value ?? []].flat().map(String);
 }
 
-/** In the order of `readGuards`, but unchecked, so that an invalid guard can be replaced or removed. */
+/** The guards in the order of `readGuards`, but not validated, so that an invalid one can be replaced or removed. */
 function writtenGuardsOf(text: string): WrittenGuard[] {
   const document = valueOr(readDocument(text));
   const guards = ((document && enforceItemsOf(document)) ?? []).flatMap((item, itemIndex) =>
@@ -84,7 +84,7 @@ function indexOfGuard(guards: readonly WrittenGuard[], typed: string): number {
   return first;
 }
 
-/** The items that stand in place of a guard's own, once the guard is taken out of it. */
+/** What is left of a guard's `enforce` item without that guard: one item, or none. */
 function itemsWithout({ item, field, value, valueIndex }: WrittenGuard): WritableFields[] {
   const values = Array.isArray(value) ? [] : textsOf(field.value).toSpliced(valueIndex, 1);
   if (values.length > 0) return [{ ...asWritten(item.fields), [field.typedKey]: values }];
@@ -109,13 +109,13 @@ function settingsAfter({ item }: WrittenGuard, guard: TypedGuard, typed: GuardSe
 }
 
 function withChangedGuard(text: string, old: WrittenGuard, guard: TypedGuard, settings: GuardSettings): string {
-  // A key that is no setting and no kind stays, so that the rule is refused for it and nothing is dropped in silence.
+  // Unknown keys are kept, so that validation refuses the rule rather than dropping them silently.
   const unknown = old.item.fields.filter(({ key, kind }) => !kind && !SETTING_KEYS.includes(key));
   const item = { [guard.kind]: guard.value, ...settingsAfter(old, guard, settings), ...asWritten(unknown) };
   return replaceInField(text, "enforce", old.itemIndex, [...itemsWithout(old), item]);
 }
 
-/** The number of the guard that `--guard` names, or that settings without a guard can only mean. */
+/** The index of the guard that `--guard` names, or of the rule's only guard if just settings were given. */
 function indexToChange(guards: readonly WrittenGuard[], edits: GuardEdits): number | undefined {
   if (edits.guard !== undefined) return indexOfGuard(guards, edits.guard);
   const [setting] = Object.keys(typedSettingsOf(edits));
@@ -133,7 +133,7 @@ function withOneGuardChanged(text: string, old: WrittenGuard, edits: GuardEdits)
   return withChangedGuard(text, old, replacement ?? old, settings);
 }
 
-/** Adds the guards that are new. One that the rule already has gets the settings that were typed beside it. */
+/** Adds new guards. If the rule already has one of them, the given settings are applied to it. */
 function withGuardsAdded(text: string, edits: GuardEdits, isStrict: boolean): string {
   const document = valueOr(readDocument(text));
   const items = guardItemsOf(
@@ -154,13 +154,13 @@ function withGuardsAdded(text: string, edits: GuardEdits, isStrict: boolean): st
 /** Removes, changes and adds guards in a rule's text. Only a guard that a flag names is changed or taken away. */
 export function withGuardEdits(text: string, edits: GuardEdits): string {
   const guards = writtenGuardsOf(text);
-  // A rule that has so far taken no exception gets no guard that does, unless that is asked for.
+  // If none of the rule's guards allows exceptions, new ones don't either, unless `--exceptions` is given.
   const excusable = guards.filter(takesExceptions);
   const isStrict = excusable.length > 0 && !excusable.some((guard) => settingsAfter(guard, guard, {}).exceptions);
   if (edits.removeGuard) {
     if (indexToChange(guards, edits) !== undefined)
       throw usageError("Removing a guard changes the others' numbers, so change one with a second command.");
-    // From the last, so that each number still means the guard that it did.
+    // Remove from the end, so that the remaining indexes stay valid.
     const indexes = unique(edits.removeGuard.map((typed) => indexOfGuard(guards, typed))).sort((a, b) => b - a);
     const without = indexes.reduce((current, at) => {
       const old = writtenGuardsOf(current)[at] as WrittenGuard;

@@ -4,7 +4,7 @@ import type { ExceptionsByGuard } from "./standing-exceptions.ts";
 
 const MOST_EXCEPTIONS = 10;
 
-/** A rule's guards by number, each with the exceptions that it has been given. */
+/** A rule's guards as numbered lines, each followed by its exceptions. */
 export function guardLines({ guards }: AgentDocument, exceptions: ExceptionsByGuard, isExact = false): string[] {
   return guards.flatMap((guard, at) => {
     const excused = exceptions.get(guard) ?? [];
