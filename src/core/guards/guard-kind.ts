@@ -7,7 +7,7 @@ export type FileAct = (typeof FILE_ACTS)[number];
 export interface FileLine {
   line: number;
   text: string;
-  /** The line above, where that holds a `ledgerline-allow`. */
+  /** The line above, if it has a `ledgerline-allow`. */
   above?: string;
 }
 
@@ -16,18 +16,20 @@ export interface FileChange {
   act: FileAct;
   /** With LF line ends. Undefined for a deleted or binary file, and where no guard of the file `reads` it. */
   text?: string;
-  /** Its texts in the target and in each landed ancestor of the change. */
+  /** The file's texts in the target and in each landed ancestor of the change. */
   earlier: string[];
-  /** Which of its texts are past the size limit, and hold only their start. */
+  /** Which of the file's texts were truncated at the size limit. */
   cutOff?: { text: boolean; earlier: boolean };
   /** The two ends of a rename. They are looked for only where a guard needs them. */
   renamedFrom?: FileChange;
   renamedTo?: FileChange;
-  /** It was renamed, and its bytes differ from what they were. */
+  /** The file was renamed and its content changed. */
   isEditedInMove?: boolean;
 }
 
-/** How a file loses what a guard requires. "no-match" is from a scan, where no file has it; "last-match" follows an exception. */
+/**
+ * How a file loses required text. "no-match": a scan found it in no file. "last-match": an exception let the last go.
+ */
 export type Loss = "match-removed" | "file-removed" | "moved-away" | "no-match" | "last-match";
 
 /** What a guard refuses: a whole file, an added line ("text"), or a match that starts on a line. */
@@ -42,13 +44,13 @@ export interface TextMatch {
   text: string;
 }
 
-/** What the judge lends to a guard. */
+/** The helpers that a guard kind's `judge` is given. */
 export interface GuardTools {
   /** The first match, or with flag `g` every match. The judge can stop a search that takes too long. */
   search(expression: RegExp, text: string, path: string, line?: number): TextMatch[];
-  /** Whether a `ledgerline-allow` that this guard takes stands on the line or above it. */
+  /** Whether this guard accepts exceptions, and the line or the one above has a `ledgerline-allow` for it. */
   isExcused(line: FileLine): boolean;
-  /** Whether the guard reaches a path: as it is, or once the change has landed. */
+  /** Whether the guard applies to a path: before the change, or once it has landed. */
   reaches(path: string, when: "now" | "afterwards"): boolean;
   /** The changed files that the guard reaches only once the change has landed. */
   newlyReached(): FileChange[];
@@ -60,7 +62,7 @@ export interface BreachContext {
   quoted: string | undefined;
   movedFrom?: string;
   movedTo?: string;
-  /** Why a command's run says nothing about the code. */
+  /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
   /** The command that runs Ledgerline. */
   tool: string;
@@ -68,7 +70,7 @@ export interface BreachContext {
 }
 
 export interface BreachWords {
-  /** Follows the rule's name: "forbids this line". */
+  /** The rest of the sentence after the rule's name, such as "forbids this line". */
   says: string;
   advice?: string;
   /** What fixes it: taking the file out of git's index, putting it back as it was, or an edit by hand. */
@@ -90,9 +92,9 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   pattern?: "line" | "file" | "command";
   /** The option `--KEY <argument>` of `rule add`, `rule edit` and `promote`. Without it, no flag adds the guard. */
   flag?: { argument: string; help: string };
-  /** A fault that is too costly to look for whenever the rule is read. */
+  /** Finds a problem with the value that is too slow to check every time the rule is read. */
   findProblem?(value: Value): string | undefined;
-  /** Whether it would refuse this command, or a file that held only this text. For `catches` and `spares`. */
+  /** Whether the guard would refuse this command, or a file with only this text. Tests `catches` and `spares`. */
   refuses?(value: Value, sample: string): boolean;
 
   // Who enforces it.

@@ -4,7 +4,7 @@ import { patternDoubt } from "./patterns/pattern.ts";
 import { tokensOf } from "./patterns/pattern-dialects.ts";
 import { type Guard, kindOfGuard } from "./registry.ts";
 
-/** A fault of one guard. Its rule still opens, and its other guards still bind. */
+/** A problem with one guard. Its rule still loads, and the rule's other guards still apply. */
 export interface GuardProblem {
   cause: string;
   /** 0.1.0 let it land, so it is an error only for the change that adds it. */
@@ -13,7 +13,7 @@ export interface GuardProblem {
 
 const PATIENCE_MS = 2000;
 
-/** The patterns of one item share its samples, so it is enough that one of them catches each. */
+/** Tries guards on their samples. The patterns of one item share its samples, so any one of them may catch each. */
 function failedSamples(guards: readonly Guard[]): string[] {
   const refuses = (sample: string): boolean =>
     guards.some((guard) => kindOfGuard(guard).refuses?.(guard.value, sample));
@@ -32,7 +32,7 @@ function failedSamples(guards: readonly Guard[]): string[] {
   return failed;
 }
 
-/** Text that is copied from a web page has no-break spaces, and code has none. */
+/** Finds a no-break space in a pattern. Text copied from a web page has them, but code doesn't. */
 function noBreakSpaceDoubt(pattern: string): string | undefined {
   const { tokens } = tokensOf(pattern);
   return tokens.includes("\u00a0") && tokens.some((token) => /^\w$/.test(token))

@@ -10,7 +10,7 @@ export function guardValueText({ value }: Pick<GuardValue, "value">): string {
   return [value].flat().join(",");
 }
 
-/** A pattern as `promote` writes one: a line's code, escaped, and then conditions. */
+/** Matches a pattern written by `promote`, and captures the escaped line of code before its lookarounds. */
 const KEPT_CODE = /^\^\[ \\t\]\*((?:\\s[*+]|\\u\w{4}|\\\W|\["'\]|[^\\^$.*+?()[\]{}|])+)(?:\\b)?\(\?<?[!=]/;
 
 /** The test or line that a pattern from `promote` keeps, as in `test("a")`. Undefined for any other guard. */
@@ -45,7 +45,7 @@ export function guardText(guard: Guard, isExact = false): string {
   return `${guard.kind}: ${isExact ? guardValueText(guard) : guardSummary(guard)}${notes.length > 0 ? `  (${notes.join("; ")})` : ""}`;
 }
 
-/** What an exception excuses, and the commit whose message gives it. */
+/** Where an exception applies: its path and line, and the commit whose message has it. */
 export function exceptionPlace({ path, line, commit }: { path: string; line?: number; commit?: string }): string {
   return `${path}${line === undefined ? "" : `:${line}`}${commit ? ` in commit ${commit.slice(0, 12)}` : ""}`;
 }

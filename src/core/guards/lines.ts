@@ -4,7 +4,7 @@ import type { FileChange, FileLine } from "./guard-kind.ts";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const NOT_TEXT = /[\u0000-\u0008\u000e-\u001a\u001c-\u001f\uFFFD]/g;
 
-/** A file's text as guards see it, and undefined for a binary. Git takes one NUL for a binary, which would hide a text. */
+/** A file's text as guards see it; undefined for a binary. Unlike in git, one NUL is not enough to count as binary. */
 export function guardedTextOf(text: string | undefined): string | undefined {
   const start = text?.slice(0, 8000) ?? "";
   const isBinary = start.includes("\0") && (start.match(NOT_TEXT)?.length ?? 0) > Math.max(2, start.length / 50);
@@ -21,12 +21,12 @@ export function linesOf(text: string): FileLine[] {
   );
 }
 
-/** Two lines with one text differ where only one has an exception above it. */
+/** A line's identity for comparing versions. It includes an exception on the line above. */
 function keyOf({ text, above }: FileLine): string {
   return above === undefined ? text : `${above}\n${text}`;
 }
 
-/** The lines that none of the other versions has as often. */
+/** The lines that occur more often here than in any of the other versions. */
 function linesBeyond(lines: readonly FileLine[], others: readonly (readonly FileLine[])[]): FileLine[] {
   const known = new Map<string, number>();
   for (const version of others) {
@@ -41,7 +41,7 @@ function linesBeyond(lines: readonly FileLine[], others: readonly (readonly File
   });
 }
 
-/** A line that only moved within the text is not added. */
+/** The lines that `text` adds. A line that only moved within the text doesn't count. */
 export function addedLines(text: string, earlier: readonly string[]): FileLine[] {
   return linesBeyond(linesOf(text), earlier.map(linesOf));
 }
@@ -53,12 +53,12 @@ interface LineChanges {
 
 const compared = new WeakMap<FileChange, LineChanges>();
 
-/** Each file is compared once, however many guards ask. */
+/** A file's added and removed lines. Memoized, since several guards may ask. */
 export function lineChangesOf(file: FileChange): LineChanges {
   let changes = compared.get(file);
   if (!changes) {
     const [now, earlier] = [linesOf(file.text ?? ""), file.earlier.map(linesOf)];
-    // The last version is the one that the change began from. It never held what has landed since.
+    // Removals are against the last version, the change's base, which lacks whatever has landed since.
     changes = { added: linesBeyond(now, earlier), removed: linesBeyond(earlier.at(-1) ?? [], [now]) };
     compared.set(file, changes);
   }

@@ -5,9 +5,9 @@ import { backtracksBadly, compilePattern, type PatternOptions } from "./patterns
 
 export const WHOLE_FILE = { wholeFile: true } satisfies PatternOptions;
 
-/** A match in a whole file. `text` is all the lines that it touches, as one. */
+/** A match in a whole file. `text` is the lines that it spans, joined into one. */
 export interface FileMatch extends FileLine {
-  /** The line on which it starts. */
+  /** The line on which the match starts. */
   first: FileLine;
 }
 
@@ -36,7 +36,7 @@ export function searchVersion(
   return { text: text ?? "", found: text === undefined ? [] : tools.search(expression, text, path) };
 }
 
-/** The earlier version of a file with the most matches. A renamed file keeps its past, unless it enters the guard's reach. */
+/** Searches a file's earlier version with the most matches. Follows a rename, unless that brings it under the guard. */
 export function searchEarlier(expression: RegExp, file: FileChange, tools: GuardTools): SearchedText {
   const { path, renamedFrom } = file;
   const keepsPast = renamedFrom && (tools.reaches(renamedFrom.path, "now") || !tools.reaches(path, "now"));
@@ -47,12 +47,12 @@ export function searchEarlier(expression: RegExp, file: FileChange, tools: Guard
   return most ?? { text: "", found: [] };
 }
 
-/** Finding their lines costs more than the search, so it is left until a count has changed. */
+/** Finds the lines of the matches. This costs more than the search, so call it only once a count has changed. */
 export function locateMatches({ text, found }: SearchedText): FileMatch[] {
   const lines = linesOf(text);
   let [at, start] = [0, 0];
   return found.map(({ index, text: matched }) => {
-    // `^\s*` takes in the blank lines above what it is meant to find.
+    // Skip leading white space, since `^\s*` also matches the blank lines above the intended text.
     const from = index + Math.max(0, matched.search(/\S/));
     while (at < lines.length - 1 && start + (lines[at]?.text.length ?? 0) < from)
       start += (lines[at++]?.text.length ?? 0) + 1;
@@ -62,7 +62,7 @@ export function locateMatches({ text, found }: SearchedText): FileMatch[] {
   });
 }
 
-/** The `count` matches that are likeliest to be missing from `others`: those whose text it lacks. */
+/** Up to `count` matches whose text `others` lacks, or has less often. */
 export function surplus(matches: readonly FileMatch[], others: readonly FileMatch[], count: number): FileMatch[] {
   const left = new Map<string, number>();
   for (const { text } of others) left.set(text, (left.get(text) ?? 0) + 1);

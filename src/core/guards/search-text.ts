@@ -32,8 +32,8 @@ export function searchText(expression: RegExp, text: string): TextMatch[] {
 }
 
 /**
- * For a pattern such as `\w+X`, whose time is the square of a line's length. It finds each match that shows within 500
- * characters, and confirms it in the whole text, so that the edge of a window never makes a match.
+ * Searches in windows, for a pattern such as `\w+X` that is quadratic in a line's length. Finds any match that fits in
+ * 500 characters, and confirms it in the whole text, so that a window's edge never causes a false match.
  */
 export function searchInWindows(expression: RegExp, text: string): TextMatch[] {
   const flags = expression.flags.replace("g", "");

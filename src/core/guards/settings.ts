@@ -30,7 +30,7 @@ export const settingsSchema = z.partial(
     level: z.enum(["error", "warn"], { error: '"level" is warn or error.' }),
     /** Whether `ledgerline-allow` and `Ledger-Allow:` may excuse a finding. */
     exceptions: flag("exceptions"),
-    /** Texts that it must refuse, and texts that it must accept. */
+    /** Sample texts that the guard must refuse (`catches`) and must accept (`spares`). */
     catches: samples("catches"),
     spares: samples("spares"),
   }),

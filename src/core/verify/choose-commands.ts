@@ -25,7 +25,7 @@ export interface Work {
   rules: AgentDocument[];
   /** The rules as the work leaves them. */
   rulesAfter: AgentDocument[];
-  /** Those that only this branch holds. */
+  /** The rules that only this branch has. */
   unlanded: AgentDocument[];
   /** The newest landed commits that the work holds. */
   bases: string[];
@@ -40,14 +40,14 @@ export async function loadVerifyingRules(reader: RepoReader, tree: TreeId): Prom
   return verifyingRules(await readFiles(await listRuleFiles(reader.snapshotOf(tree))));
 }
 
-/** The rules whose commands a push may run. They are this clone's, since the receiver may be a stranger's repository. */
+/** The landed rules whose commands a push may run. They come from this clone: the receiver may be a stranger's. */
 export async function loadLandedVerifyingRules(reader: RepoReader): Promise<AgentDocument[]> {
   return loadVerifyingRules(reader, await reader.treeOf((await checkoutScope(reader)).target));
 }
 
 /**
- * The target's rules, with each command that the change rewrote only to follow its own renames in the new form, and
- * those of a project that it moved at their new place.
+ * The target's rules, updated for the change's moves: a command whose paths only follow renames takes its new form, and
+ * a moved project's rules take their new location.
  */
 export async function followMovedCommands(
   { repository }: RepoReader,
@@ -81,8 +81,8 @@ export async function followMovedCommands(
 }
 
 /**
- * A command runs only if a protected branch holds its rule, or the user has that rule uncommitted in front of them.
- * Checking out a stranger's pull request must not be enough.
+ * What has changed in this checkout, and whose commands may run: rules that have landed, or that the user has edited
+ * and not committed. Checking out a stranger's pull request must not be enough to run its commands.
  */
 export async function workInCheckout(reader: RepoReader): Promise<Work> {
   const { repository } = reader;
@@ -129,7 +129,7 @@ export function commandsOf(rules: readonly AgentDocument[]): Verification[] {
   );
 }
 
-/** Each command once. Where two rules share one, the rule that refuses counts before the one that warns. */
+/** Removes duplicate commands. If two rules share one, keeps the rule that refuses over the one that warns. */
 export function distinctCommands(all: readonly Verification[]): Verification[] {
   const ranked = [...all].sort((a, b) => Number(a.guard.level === "warn") - Number(b.guard.level === "warn"));
   return all.filter((one, at) => ranked.find((other) => isSameCommand(one, other)) === one && all.indexOf(one) === at);
@@ -142,8 +142,8 @@ export function addedCommands(rules: readonly AgentDocument[], earlier: readonly
 }
 
 /**
- * The commands for changed files: those that a command's guard reaches, that it names, or that an `in` of its rule names,
- * and the rule's own file unless `rulesAfter` drop the command. Undefined paths mean all.
+ * The commands to run for these changed paths, or all of them if `paths` is undefined. A path selects a command if the
+ * guard covers it, the command or an `in` of its rule names it, or it is the rule's file and the command stays.
  */
 export function verificationsFor(
   rules: readonly AgentDocument[],
@@ -168,8 +168,8 @@ export function verificationsFor(
 }
 
 /**
- * Sets aside the commands that landed after a branch began, as `later`: the branch lacks their fix and their test. A
- * command that the branch drops is not among them, since one of its `bases` holds it.
+ * Separates the commands that landed after the branch began (`later`), since the branch lacks their fix and their test.
+ * A command that the branch deletes is still `held`, since one of its `bases` has it.
  */
 export async function splitByLanding(
   reader: RepoReader,
@@ -188,7 +188,7 @@ export function laterNotice({ rule }: Verification): string {
   return `not run, since it landed after this branch began: the command of ${rule.path}`;
 }
 
-/** Whether a commit made in this checkout brought the command in. An author's name would not do: anyone can write it. */
+/** Whether a commit made in this checkout added the command. Uses the reflog, since anyone can forge an author. */
 export async function isOwnCommand(reader: RepoReader, verification: Verification): Promise<boolean> {
   const { repository } = reader;
   const { path, project } = verification.rule;

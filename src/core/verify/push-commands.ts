@@ -85,7 +85,10 @@ export async function findPushVerifications(
   return found;
 }
 
-/** A landed command still runs the pushed commit's tests, so a commit that was only fetched is not trusted with one. */
+/**
+ * Whether a commit is on HEAD or a local branch. Even a landed command runs the commit's code, so fetched ones don't
+ * run.
+ */
 async function isLocalWork(reader: RepoReader, commit: string): Promise<boolean> {
   if (await isAncestor(reader.repository, commit, "HEAD")) return true;
   return (await reader.findHolders(commit, ({ remote }) => remote === undefined)).length > 0;

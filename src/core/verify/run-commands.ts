@@ -13,9 +13,9 @@ import { commandsOf, isSameCommand, loadVerifyingRules, type Verification } from
 import { type ScratchRunner, withScratchCheckout } from "./scratch-checkout.ts";
 
 export interface VerifyOptions extends Pick<CommandOptions, "onOutput"> {
-  /** Is told of each command before it runs. */
+  /** Called before each command runs. */
   onStep?: (step: string) => void;
-  /** The time by which all must have ended, as `Date.now()` gives it. */
+  /** The time by which all commands must have ended, as `Date.now()` gives it. */
   deadline?: number;
   /** The landed commit on which a command that failed is tried again. */
   base?: string;
@@ -29,7 +29,7 @@ interface FailedCommand {
   verification: Verification;
   output: string;
   milliseconds: number;
-  /** Why the run says nothing about the code. */
+  /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause: string | undefined;
 }
 
@@ -39,7 +39,7 @@ function timeLeft({ deadline }: VerifyOptions): number | undefined {
   return deadline && Math.max(deadline - Date.now(), 1);
 }
 
-/** `leftOut` are the ignored paths that a scratch checkout lacks. A failure without them may be no fault of the code. */
+/** Why a failure says nothing about the code, if so. `leftOut` are the ignored paths that a scratch checkout lacks. */
 function unrunCauseOf(result: CommandResult, leftOut: readonly string[]): string | undefined {
   if (result.timedOut) return "it did not finish in time";
   const lacking = `it failed in a scratch checkout without ${someOf(leftOut)}, which git ignores. Check the commit out, with nothing uncommitted, and it runs in place`;
@@ -128,8 +128,8 @@ export async function runVerifications(
 }
 
 /**
- * Runs the commands on a commit: in place, if the working tree holds just that. Only the commit that is checked out gets
- * the ignored files, since build output would give another commit this one's verdict.
+ * Runs the commands on a commit: in place if the working tree matches it, and otherwise in a scratch checkout. Ignored
+ * files are copied only for the checked-out commit, since its build output would decide another commit's result.
  */
 export async function runVerificationsOn(
   reader: RepoReader,
@@ -149,7 +149,7 @@ export async function runVerificationsOn(
   return findingsOf(reader, failures, options);
 }
 
-/** Where every refusal is a command that could not run, nothing is known of the change, and that is exit 3. */
+/** Throws "can't verify" (exit 3) if every error is a command that could not run. */
 export function throwIfOnlyUnrun(findings: readonly FailedVerification[], advice?: string): void {
   const errors = findings.filter(isError);
   if (errors.length === 0 || errors.some(({ unrunCause }) => !unrunCause)) return;

@@ -12,7 +12,7 @@ import { withScratchFolder } from "../../lib/system/scratch-folder.ts";
 import { type CommandOptions, type CommandResult, runProjectCommand } from "../../lib/system/shell.ts";
 import { writeFile } from "../../lib/system/write.ts";
 
-/** What package managers install. A proof gets nothing else: build output holds today's code, compiled. */
+/** The paths that package managers install. A proof gets only these, since build output contains today's code. */
 const INSTALLED =
   /(?:^|\/)(?:node_modules|bower_components|\.yarn|\.pnp\.[\w.]+|vendor|\.bundle|deps|Pods|__pypackages__|\.pixi|[^/]+\.egg-info|\.env(?:\.[\w.]+)?)(?:\/|$)/;
 
@@ -26,11 +26,11 @@ export interface ScratchContent {
   texts?: ReadonlyMap<string, string>;
   /** Globs of untracked files to bring along, beside the installed dependencies. */
   alsoCopy?: readonly string[];
-  /** Brings along all that git ignores, such as build output. */
+  /** Also copy everything that git ignores, such as build output. */
   withIgnored?: boolean;
 }
 
-/** Runs a command in a folder of the checkout. Its output speaks of the working tree's paths. */
+/** Runs a command in a folder of the scratch checkout. Paths in its output are rewritten to the working tree's. */
 export type ScratchRunner = (command: string, folder: string, options: CommandOptions) => Promise<CommandResult>;
 
 /** The untracked paths to copy into a checkout, and the ignored ones that are left out. */
@@ -55,7 +55,8 @@ async function listCopies(
 }
 
 function runnerIn(relocation: Relocation, interruption: AbortSignal): ScratchRunner {
-  // An active virtual environment, for one, names the working tree in PATH. Cargo must not share its builds with it.
+  // Point paths in the environment, such as a virtualenv in PATH, at the checkout. Cargo must not share its build
+  // folder.
   const env = Object.fromEntries(
     Object.entries(process.env)
       .filter(([name]) => name !== "CARGO_TARGET_DIR")
@@ -67,7 +68,7 @@ function runnerIn(relocation: Relocation, interruption: AbortSignal): ScratchRun
       ...options,
       env,
     });
-    // Such a failure would pass for the bug's, and prove a guard that guards nothing.
+    // A full disk could be mistaken for the bug, and "prove" a guard that guards nothing.
     if (!result.ok && ranOutOfSpace(dirname(relocation.to), result.output))
       throw cannotVerify(
         `The disk is full under ${dirname(relocation.to)}, so it shows nothing that this failed: ${command}\nFree some space, or set TMPDIR to a folder that has it, and run the command again.`,

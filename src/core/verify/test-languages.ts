@@ -1,16 +1,16 @@
 /** How one language declares a test, and how a test is switched off there. The strings are parts of patterns. */
 export interface TestLanguage {
   files: RegExp;
-  /** From a line's first word to the end of the test's name. */
+  /** Matches a test's declaration, from the line's first word to the end of the test's name. */
   test: RegExp;
-  /** The same for what groups tests. */
+  /** Like `test`, for a suite. */
   suite?: RegExp;
-  /** What must stand above a declaration for it to be a test. */
+  /** The annotation that must be above a declaration to make it a test. */
   mark?: string;
-  /** What switches a test off from above its declaration, and from just after its name. */
+  /** The markers that skip a test: above its declaration, and just after its name. */
   skipAbove?: string;
   skipAfter?: string;
-  /** What, on any other test of the file, switches this one off. */
+  /** A marker such as `.only`, which on any other test of the file skips this one. */
   focus?: string;
   hasBlockComments?: true;
   /** Where the tests start, in a file that also holds the code. */

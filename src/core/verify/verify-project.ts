@@ -44,7 +44,7 @@ function exists(repository: Repository, typed: string): boolean {
   return readStat(resolve(repository.userFolder, typed)) !== undefined;
 }
 
-/** A folder stands for the files in it. A path that names nothing is an error, since it would pass with nothing run. */
+/** The files that the user's paths name, with folders expanded. Throws on a missing path, which would run nothing. */
 async function listNamedFiles(
   repository: Repository,
   typed: readonly string[],
@@ -62,7 +62,7 @@ async function listNamedFiles(
   return named;
 }
 
-/** The target's commands, under the target's policy, so that a change can neither drop its check nor bring a command. */
+/** Verifies a range with the target's commands and policy, so that a change can neither drop a command nor add one. */
 async function verifyRange(project: Project, typed: string, options: VerifyOptions): Promise<Verified> {
   const { repository, reader } = project;
   const range = await resolveRange(repository, typed);

@@ -27,7 +27,7 @@ function risingMatches(pattern: string, files: readonly FileChange[], tools: Gua
       const [is, was] = [excused(now, wanted), excused(before, wanted)];
       return surplus(is, was, Math.min(limit, is.length - was.length));
     };
-    // A match that gains an exception is given, so that the exception is seen. One that loses it is still an old match.
+    // Report a match that gains an exception, so the exception is recorded. One that loses it is still an old match.
     return [...gained(false, now.length - before.length), ...gained(true, now.length)].map(
       ({ first, text: quoted }): Breach => ({ how: "match", path, ...first, quoted }),
     );

@@ -6,10 +6,10 @@ import { compilePattern, patternsSchema } from "../patterns/pattern.ts";
 
 type PlacedLine = FileLine & { path: string };
 
-/** Each matching line that the files lose accounts for one that they gain with the same text, however it is indented. */
+/** The added lines that match. A line that was only moved or re-indented, even between files, doesn't count. */
 function addedMatches(pattern: string, given: readonly FileChange[], tools: GuardTools): Breach[] {
   const { search, isExcused, reaches } = tools;
-  // A file that arrives where the guard has moved to keeps its old lines, wherever it comes from.
+  // A file moved to the guard's new location keeps its old lines, wherever it comes from.
   const sources = given.flatMap(({ path, renamedFrom }) => (renamedFrom && !reaches(path, "now") ? renamedFrom : []));
   const files = unique([...given, ...sources]);
   const expression = compilePattern(pattern);
@@ -30,7 +30,7 @@ function addedMatches(pattern: string, given: readonly FileChange[], tools: Guar
   };
   cancelBy((line) => `${isExcused(line)} ${line.path}\0${line.text.trim()}`);
   cancelBy((line) => `${isExcused(line)} ${line.text.trim()}`);
-  // A line that gains an exception is given, so that the exception is seen. One that loses it is still an old line.
+  // Report a line that gains an exception, so the exception is recorded. One that loses it is still an old line.
   const excused = added.filter(isExcused);
   added = added.filter((line) => !isExcused(line));
   cancelBy((line) => line.text.trim());

@@ -37,7 +37,7 @@ function followsRenames(acts: readonly FileAct[]): boolean {
 
 function forbiddenActs(acts: FileAct[], files: readonly FileChange[], { reaches }: GuardTools): Breach[] {
   return files.flatMap(({ path, act: how, renamedFrom, isEditedInMove }): Breach[] => {
-    // At the place where the guard has moved to, only a file that came from nowhere is new.
+    // At a guard's new location, a file counts as added only if it is not a rename.
     if (acts.includes(how) && (reaches(path, "now") || (how === "add" && !renamedFrom))) return [{ path, how }];
     const isEdit = renamedFrom && isEditedInMove && followsRenames(acts) && reaches(renamedFrom.path, "now");
     return isEdit ? [{ path, how: "edit", movedFrom: renamedFrom.path }] : [];

@@ -11,13 +11,13 @@ import {
 } from "../matches.ts";
 import { compilePattern, patternsSchema } from "../patterns/pattern.ts";
 
-/** The lines with a match that are new in one file. Any `count` of them may have come from another. */
+/** The matching lines that are new in one file. Up to `count` of them may have moved here from another file. */
 interface GainedLines {
   texts: string[];
   count: number;
 }
 
-/** What the reached files gain, whether the guard reaches them now or by this change. */
+/** The matching lines gained by each file that the guard applies to, before or after this change. */
 function gainedLines(expression: RegExp, files: readonly FileChange[], tools: GuardTools): GainedLines[] {
   const changes = [...files, ...tools.newlyReached()].map((file) => {
     const now = locateMatches(searchVersion(expression, file.text, file.path, tools));
@@ -25,7 +25,7 @@ function gainedLines(expression: RegExp, files: readonly FileChange[], tools: Gu
     return { come: surplus(now, before, now.length), gone: surplus(before, now, before.length) };
   });
   const arrivals = new Set(changes.flatMap(({ come }) => come.map(({ text }) => text)));
-  // A line that takes the place of another is no gain, unless that one has moved on.
+  // A line that replaces another is not a gain, unless the replaced one moved to another file.
   return changes.map(({ come, gone }) => ({
     texts: come.map(({ text }) => text),
     count: come.length - gone.filter(({ text }) => !arrivals.has(text)).length,
@@ -45,7 +45,7 @@ function fallingMatches(pattern: string, files: readonly FileChange[], tools: Gu
     return false;
   };
   return files.flatMap((file): Breach[] => {
-    // A branch that is behind lacks what has landed since it began, and has not removed that. At a tie, its base counts.
+    // Compare with the earlier version that has the fewest matches: a branch that is behind has not removed newer ones.
     const [before] = file.earlier
       .toReversed()
       .map((version) => searchVersion(expression, version, file.path, tools))

@@ -24,7 +24,7 @@ const CLASS_MEMBER = /\[:\w+:\]|\\[pP](?:\{[^}]*\}|[LMNPSZC])|\\[xu]\{[\da-fA-F]
 const INLINE_FLAGS = /^(\^?)\(\?([imsux]+)\)/;
 
 export const IN_SLASHES = /^\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/([gimsu]*)$/s;
-/** What a path between slashes, such as /api/, does not have. */
+/** Tells a /regex/ literal from a path between slashes, such as /api/. */
 const NOT_A_PATH = /^\^|\$$| |\\[sb(]/;
 
 const ESCAPES = new Map(Object.entries({ "\\h": " \\t", "\\e": "\\x1b", "\\a": "\\x07" }));
@@ -36,7 +36,7 @@ export function isRepeat(token: string | undefined): boolean {
   return /^(?:[*+?]|\{.)/.test(token ?? "");
 }
 
-/** Takes off what surrounds the expression: a block scalar's last line end, slashes, and inline flags. */
+/** Splits a pattern into tokens, after removing a trailing newline, surrounding slashes and inline flags. */
 export function tokensOf(pattern: string): PatternTokens {
   let text = pattern.replace(/(?<=[^\n])\n+$/, "");
   let flags = "";
@@ -53,7 +53,7 @@ export function tokensOf(pattern: string): PatternTokens {
   return { tokens: tokens.map((token) => (token === "\n" ? "\\n" : token)), flags };
 }
 
-/** The alternatives of the whole pattern. */
+/** Splits the tokens at each top-level "|". */
 export function alternativesOf(tokens: readonly string[]): string[][] {
   const alternatives: string[][] = [[]];
   let depth = 0;
@@ -66,7 +66,7 @@ export function alternativesOf(tokens: readonly string[]): string[][] {
   return alternatives;
 }
 
-/** A line has no line end, so one at the pattern's edge can only mean the edge of the line. */
+/** Turns a `\n` at either end of a pattern into `^` or `$`, since a single line has no newline to match. */
 export function withLineEdges(alternative: readonly string[]): string[] {
   const tokens = [...alternative];
   if (tokens.length > 1 && tokens.at(-1) === "\\n") {
@@ -77,10 +77,10 @@ export function withLineEdges(alternative: readonly string[]): string[] {
   return tokens;
 }
 
-/** A repeat at the start is tried again from every character, so a long line would take minutes. */
+/** Removes or anchors a leading repeat such as `.*`, which is retried at every character and can take minutes. */
 function withQuickStart(tokens: readonly string[], wholeFile: boolean): readonly string[] {
   const [first = "", repeat = "", ...rest] = tokens;
-  // In a file the matches are counted, so there it is tied to the start of a line, where it would begin anyway.
+  // Whole-file matches are counted, so anchor the repeat at the start of a line, where it would begin anyway.
   if (wholeFile) return first === "." && /^[*+]$/.test(repeat) ? ["^", ...tokens] : tokens;
   if (tokens.slice(0, 4).join("") === "(.*)" && !tokens.some((token) => /^\\[1-9]/.test(token)))
     return ["(", ...tokens.slice(3)];
@@ -126,13 +126,13 @@ function tokenSource(tokens: readonly string[], at: number, isUnicode: boolean):
   if (token.startsWith("\\")) return escapeSource(token, isUnicode);
   if (token.startsWith("[") && token.length > 1) return classSource(token, isUnicode);
   if (token.startsWith("(?P=")) return `\\k<${token.slice(4, -1)}>`;
-  // As anchors these could never match, so they are the characters, as grep reads $HOME and "^1.
+  // In the middle of a pattern these can't match as anchors, so take them literally, as grep does in $HOME.
   if ((token === "$" && /^[\w{]$/.test(next)) || (token === "^" && /^[\w "':=]$/.test(before))) return `\\${token}`;
   if (/^[{}\]]$/.test(token)) return `\\${token}`;
   return token.replace("(?P<", "(?<").replace("{,", "{0,");
 }
 
-/** The pattern in JavaScript's syntax, with what grep, PCRE, Python and Go write in other ways. */
+/** Translates a pattern to JavaScript's syntax, accepting the spellings of grep, PCRE, Python and Go. */
 export function translatePattern(pattern: string, wholeFile: boolean): { source: string; flags: string } {
   const { tokens, flags } = tokensOf(pattern);
   const isUnicode =

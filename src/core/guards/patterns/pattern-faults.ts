@@ -29,7 +29,7 @@ function tokenFault(token: string, at: number, tokens: readonly string[]): strin
   return undefined;
 }
 
-/** Why a pattern that compiles is unlikely to do what was meant, and what to write instead. It follows "its pattern". */
+/** Why a valid pattern probably doesn't do what was meant, with the fix. The text continues "its pattern …". */
 export function patternFault(pattern: string, wholeFile: boolean): string | undefined {
   const { tokens } = tokensOf(pattern);
   const text = tokens.join("");

@@ -6,7 +6,7 @@ import { translatePattern } from "./pattern-dialects.ts";
 import { patternFault, syntaxAdvice } from "./pattern-faults.ts";
 
 export interface PatternOptions {
-  /** It is tried on a whole file, not on one line, so it gets the flags g and m. */
+  /** The pattern is tried on a whole file and not line by line, so it gets the flags g and m. */
   wholeFile?: boolean;
 }
 
@@ -54,7 +54,7 @@ function patternProblem(key: string, pattern: string, options: PatternOptions): 
       return `"${key}" has a pattern of over ${LIMITS.patternLength} characters. Make a list of shorter ones.`;
     return `"${key}" is no pattern. ${(error as Error).message}. ${syntaxAdvice(pattern)}`;
   }
-  // 0.1.0 had only patterns for lines. A doubt about one of those must not close its rule, so `guardProblems` has it.
+  // A doubtful line pattern may be stored by 0.1.0 and must still load, so `guardProblems` reports it instead.
   return options.wholeFile ? patternDoubt(pattern, options) : undefined;
 }
 
@@ -65,7 +65,7 @@ export function patternsSchema(key: string, options: PatternOptions = {}): z.Zod
   return z.pipe(textsSchema(key), z.array(usable));
 }
 
-/** Tries the pattern on short runs of its own characters, where one such as `(a+)+$` takes for ever. */
+/** Whether a pattern such as `(a+)+$` backtracks exponentially, tested on short runs of its own characters. */
 export function backtracksBadly(pattern: string): boolean {
   const expression = compilePattern(pattern);
   const start = /^\^?([\w ]*)/.exec(pattern)?.[1] ?? "";

@@ -2,10 +2,10 @@ import { splitList } from "../values.ts";
 
 const IN_QUOTES = /^(!?)[“”„‘’`"']([^“”„‘’`"']+)[“”‘’`"']$/;
 const QUOTES_APART = /(?<=[”’])[\s,]+(?=!?[“„‘])/;
-/** The end of a glob, which no name with a space in it goes on from. */
+/** Matches an ending that shows a glob is complete, so that a space after it starts another glob. */
 const PLAIN_END = /(?:\*\*|\/\*?|\*\.\w+|\})$/;
 
-/** The parts between spaces, commas and semicolons, which may be several globs or one name. Braces stay whole. */
+/** Splits at spaces, commas and semicolons outside braces. The parts may be several globs, or one name. */
 export function partsOfGlob(glob: string): string[] {
   return splitList(glob).flatMap((part) => part.match(/(?:\{[^{}]*\}|[^\s;])+/g) ?? []);
 }
@@ -23,7 +23,7 @@ function globsIn(typed: string): string[] {
   return [/\\[\w*]/.test(typed) && !typed.includes("/") ? typed.replaceAll("\\", "/") : typed];
 }
 
-/** Globs as they were meant: without quotes that YAML did not take off, and one an item where they plainly are several. */
+/** Cleans up typed globs: strips leftover quotes, and splits an item that clearly holds several globs. */
 export function tidyGlobs(typed: readonly string[]): string[] {
   return typed.flatMap(globsIn);
 }

@@ -8,7 +8,7 @@ import { plainGlobs } from "./glob-syntax.ts";
  * matches slashes too, and whoever matches a pattern also tries it with "/*" after it.
  */
 
-/** Beyond this, sh would spend longer on matching than the precision is worth. */
+/** With more patterns than this, sh would be slow to match them, so they are made coarser. */
 const MOST_PATTERNS = 64;
 
 function withStars(text: string): string {
@@ -36,7 +36,7 @@ function cutToDepth(pattern: string, depth: number): string {
   return names.some((name) => name.includes("*")) ? pattern : names.join("/");
 }
 
-/** Patterns that cover at least every path that the globs cover. The globs have no "!". */
+/** Shell patterns that cover at least every path that the globs cover. The globs must have no "!". */
 export function shellPatternsOf(globs: readonly string[]): string[] {
   const patterns = unique(unique(tidyGlobs(globs)).flatMap(patternsOfGlob));
   const choices = [patterns, ...[3, 2, 1].map((depth) => unique(patterns.map((one) => cutToDepth(one, depth))))];
