@@ -14,8 +14,8 @@ import { writeHookNote } from "./hook-note.ts";
 const RULE_SOURCES = [CONFIG_PATH, `**/${AGENTS_DIR}/rules`, `**/${AGENTS_DIR}/rules.md`, `*/**/${PROJECT_FILE}`];
 
 /**
- * Says which derived files the staged change may have made stale. It also notes what they follow from, under the
- * config's id, so that `pre_commit` in hooks/launch.sh can tell the next time. `agentFiles` are those that agents read.
+ * Which derived files the staged change may have made stale. Also writes the note of their sources that lets
+ * `pre_commit` in hooks/launch.sh skip Node next time. `agentFiles` are the derived files that agents read.
  */
 export async function findDerivedToRefresh(
   repository: Repository,
@@ -31,11 +31,11 @@ export async function findDerivedToRefresh(
   ]);
   const policy = valueOr(parsed);
   const branch = policy?.ledger.index === "protected" ? ((await currentBranch(repository)) ?? "") : undefined;
-  // Topic branches leave the indexes to this one, so they may be stale whatever is staged.
+  // With `index: protected`, topic branches don't update the indexes, so here they may be stale whatever is staged.
   if (branch !== undefined && isProtected(policy?.branches ?? [], branch)) return "all";
 
   const sources = [...RULE_SOURCES, ...agentFiles];
-  // With no config of its own, a branch goes by another's, which may put the ledger anywhere.
+  // A branch with no config uses another branch's, which may put the ledger anywhere.
   const ledger = policy?.ledger.dir;
   writeHookNote(repository, "derived", build, [
     [CONFIG_PATH],

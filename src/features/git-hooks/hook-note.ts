@@ -3,8 +3,8 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { writeFile } from "../../lib/system/write.ts";
 
 /**
- * Writes what `read_note` in hooks/launch.sh reads: fields between spaces, and a field's words between tabs. sh has no
- * checksum, so the line stands twice, and a note whose lines differ counts as damaged. `build` names the release.
+ * Writes what `read_note` in hooks/launch.sh reads. Spaces separate fields, and tabs a field's words. sh has no
+ * checksum, so the line is written twice, and copies that differ mean damage. `build` identifies the release.
  */
 export function writeHookNote(
   repository: Repository,
@@ -12,11 +12,11 @@ export function writeHookNote(
   build: string,
   fields: readonly (readonly string[])[],
 ): void {
-  // A field of one tab has no words, and keeps its place.
+  // An empty field is written as one tab, so that word splitting doesn't drop it.
   const line = [build, ...fields.map((words) => words.join("\t") || "\t")].join(" ");
   try {
     writeFile(join(repository.stateDir, "cache", `working-${name}`), `${line}\n${line}\n`);
   } catch {
-    // A note only saves time, so a read-only or full disk costs no verdict.
+    // A note only saves time, so a read-only or full disk must not fail the hook.
   }
 }

@@ -19,14 +19,14 @@ import { commentSettings } from "../../lib/git/worktree/merge-state.ts";
 import { indexInUse } from "../../lib/git/worktree/staging.ts";
 import { noteJudged } from "./note-judged.ts";
 
-/** What git will store of the file. Settings are looked up only if a comment could be in it. */
+/** The message as git will store it. Git's comment settings are read only if some line could be a comment. */
 async function readFinalMessage(repository: Repository, text: string): Promise<string> {
   if (!/^[^A-Za-z\d\s]/m.test(text)) return withoutComments(text, undefined);
   const { prefix, areStripped } = await commentSettings(repository, text);
   return withoutComments(text, areStripped ? prefix : undefined);
 }
 
-/** Gives the refusal of a missing line what the merge's commits show. */
+/** Adds suggestions from the merge's commits to a `line-missing` error. */
 async function addEvidence(project: Project, scope: StagedScope, finding: Finding): Promise<Finding> {
   if (finding.code !== "line-missing" || !isError(finding) || scope.merge.kind === "plain") return finding;
   if (finding.source !== "pending" || finding.rightValue !== "none") return finding;
@@ -34,7 +34,9 @@ async function addEvidence(project: Project, scope: StagedScope, finding: Findin
   return { ...finding, evidence: await findPendingEvidence(project, scope) };
 }
 
-/** Git has fixed the tree by now, so the entry can only join the next attempt. */
+/**
+ * Handles `Ledger: new`. Git has already written the tree, so this stages the entries and stops the commit for a retry.
+ */
 async function recordNewEntries(
   project: Project,
   scope: StagedScope,
@@ -62,7 +64,7 @@ async function recordNewEntries(
   const entries = await runOperation(
     project,
     planEntries,
-    // The same line, given again, means the same incident.
+    // Skip a title that an earlier attempt already recorded.
     unique(titles)
       .filter((title) => !drafts.some((draft) => draft.title === oneLine(title)))
       .map(draftOf),
@@ -83,12 +85,12 @@ async function recordNewEntries(
   throw new Failure(
     EXIT.findings,
     `Recorded ${ids.join(", ")} in ${paths}\nIt is ${isStaged ? "staged, and " : "not staged yet, but is "}cited in your message. Add its story and rule now if you like (then git add it), and finish:`,
-    // `commit -a` has an index of its own, which git throws away with this attempt.
+    // `commit -a` uses a temporary index, which git discards with this attempt.
     isStaged ? "git commit --no-edit" : `git add ${paths} && git commit -a --no-edit`,
   );
 }
 
-/** Judges the commit that git is about to make. Undefined where there is nothing to say. `build` names the release. */
+/** Judges the commit that git is about to make. Undefined if there are no findings. `build` identifies the release. */
 export async function judgeCommit(
   repository: Repository,
   agents: AgentSupport,
@@ -100,7 +102,7 @@ export async function judgeCommit(
     stagedScope(reader, undefined, Boolean(agents.findSign())),
     readFinalMessage(repository, file.text),
   ]);
-  // Git gives up on an empty message by itself.
+  // Git aborts a commit with an empty message by itself.
   if (message.trim() === "" && staged.merge.kind === "plain") return undefined;
   const final = { text: message, bytes: file.bytes };
   const fields = fieldsOf(message);
@@ -122,7 +124,7 @@ export async function judgeCommit(
   }
 
   let { findings } = verdict;
-  // pre-commit does not run for an automatic merge, and nothing that is staged now can reach its commit.
+  // pre-commit doesn't run for an automatic merge, and files staged now miss this commit, so stage them for a retry.
   if (
     file.path.endsWith("MERGE_MSG") &&
     findings.some((finding) => finding.code === "index-stale" && isError(finding))

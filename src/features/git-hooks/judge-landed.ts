@@ -7,10 +7,10 @@ import { protectedAmong, readProtection } from "../../core/store/protected-branc
 import type { RepoReader } from "../../core/store/repo-reader.ts";
 import { Ancestry } from "../../lib/git/history/ancestry.ts";
 import { findCommit, listCommits } from "../../lib/git/history/commits.ts";
-/** What git has just put on a protected branch without asking a gate. */
+/** A report on commits that reached a protected branch without passing a gate. */
 export interface LandedReport {
   branch: string;
-  /** The errors that a push will meet, as warnings. */
+  /** The errors that a push would get, downgraded to warnings. */
   findings: Finding[];
   policy?: Policy;
   /** How many commits a fast-forward landed with no merge commit to say what was learned. */
@@ -27,8 +27,8 @@ async function judgeAsPush(reader: RepoReader, from: string, to: string, branch:
 }
 
 /**
- * A revert, a cherry-pick and an amend get past commit-msg, or fool it. On a protected branch no later commit would
- * mention their damage, so it is named now, before a push refuses it.
+ * Judges HEAD on a protected branch after the fact, since a revert or a cherry-pick skips commit-msg, and an amend
+ * misleads it. Otherwise the user would learn of a problem only when the push is refused.
  */
 export async function judgeLastCommit(reader: RepoReader): Promise<LandedReport | undefined> {
   const [{ current }, head] = await Promise.all([reader.branches(), findCommit(reader.repository, "HEAD")]);
@@ -38,7 +38,7 @@ export async function judgeLastCommit(reader: RepoReader): Promise<LandedReport 
   return isProtected(patterns, current) ? judgeAsPush(reader, from, head.id, current) : undefined;
 }
 
-/** A fast-forward makes no merge commit, so no hook could ask what was learned. */
+/** Judges a fast-forward after the fact: it makes no commit, so no hook could ask what was learned. */
 export async function judgeFastForward(reader: RepoReader): Promise<LandedReport | undefined> {
   const { repository } = reader;
   const [{ all, current }, head, before] = await Promise.all([
@@ -52,7 +52,7 @@ export async function judgeFastForward(reader: RepoReader): Promise<LandedReport
   const remotes = all
     .filter(({ name, remote }) => name === current && remote !== undefined)
     .map(({ commit }) => commit);
-  // A pull brings only what has landed here. Any other fast-forward has passed no gate of this branch.
+  // Skip a pull, whose commits have already landed on this branch's remote.
   if ((await listCommits(repository, [head.id], [before.id, ...remotes])).length === 0) return undefined;
   const others = protectedAmong(all, patterns).filter(({ ref }) => ref !== `refs/heads/${current}`);
   const commits = await listCommits(repository, [head.id], [before.id, ...others.map(({ commit }) => commit)]);

@@ -5,8 +5,8 @@ import { RepoReader } from "../../core/store/repo-reader.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 
 /**
- * What a coding agent's revert or cherry-pick would decide. Git runs no commit-msg for those, and no later gate can
- * tell who made the commit. Every other finding is left to the push.
+ * The `human-only` findings of a coding agent's revert or cherry-pick. Git runs no commit-msg for those, and no later
+ * gate can tell who made the commit. Other findings are left to the push.
  */
 export async function judgeAgentReplay(repository: Repository): Promise<CommitReport | undefined> {
   const reader = new RepoReader(repository);

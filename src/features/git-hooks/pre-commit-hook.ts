@@ -16,7 +16,7 @@ async function loadAgentFileGlobs(): Promise<string[]> {
   return [AGENTS_FILE, ...TOOL_RULE_FOLDERS];
 }
 
-/** Regenerates the derived files. Refusing waits for commit-msg, which has the message too. */
+/** Regenerates the derived files. Refusing is left to commit-msg, which also has the message. */
 export async function run([only]: string[]): Promise<void> {
   const repository = await Repository.openWorkingTree(process.cwd());
   const build = readOwnBuild();

@@ -19,7 +19,7 @@ export async function run([path, source]: string[]): Promise<ExitCode | undefine
     const added = await prepareMessage(repository, readMessageFile(path), source);
     if (added.length > 0) printStderr(`ledgerline: added to the message: ${added.join("; ")}`);
   } catch (error) {
-    // This hook only helps. commit-msg meets the same trouble and refuses, where the user can still choose to go on.
+    // This hook never refuses a merge: commit-msg will hit the same failure, and `--no-verify` can skip that hook.
     if (!(error instanceof Failure)) throw error;
   }
   return undefined;

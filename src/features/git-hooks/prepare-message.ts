@@ -14,7 +14,7 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { commentSettings } from "../../lib/git/worktree/merge-state.ts";
 import { writeFile } from "../../lib/system/write.ts";
 
-/** A squash indents the messages that it inherits, and `-m` drops them, so their markers and exceptions would be lost. */
+/** The `RFC:` and `Ledger-Allow:` lines of squashed commits. Git indents their messages, or drops them under `-m`. */
 export async function listSquashedMarkers(
   repository: Repository,
   { merge, landed, result }: StagedScope,
@@ -31,13 +31,13 @@ export async function listSquashedMarkers(
   ];
 }
 
-/** The line that follows from what a merge lands. Undefined where only a person can say it. `merge` asks this too. */
+/** The `Ledger:` line implied by what a merge lands. Undefined if a person must choose it. */
 export function lineForLanding(landing: Landing | undefined): string | undefined {
   if (landing?.ids.length) return `Ledger: ${lineValue(landing.ids)}`;
   return landing?.isSync ? SYNC_LINE : undefined;
 }
 
-/** Writes into a merge's message the lines that follow from the merge, and gives them. */
+/** Adds the lines that a merge implies to its message, and returns them. */
 export async function prepareMessage(
   repository: Repository,
   file: RawMessage & { path: string },

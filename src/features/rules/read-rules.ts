@@ -54,7 +54,7 @@ function ruleJson(rule: AgentDocument): object {
   return { name, title, trigger, ...place, paths, actions, always, topic, from, enforce, guards: guardsJson(rule) };
 }
 
-/** The rules that count, then the proposals. `warnings` name the files that don't count, and why. */
+/** The rules in force, then the proposals. `warnings` name the invalid or withheld rules, and say why. */
 export async function listRules(
   project: Project,
   options: { project?: string },

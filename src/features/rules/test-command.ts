@@ -14,7 +14,7 @@ export async function run(
   options: FormatOption & { project?: string },
 ): Promise<void> {
   const project = await openProject();
-  // Where a proposal amends a rule, the proposal is what there is to decide on.
+  // If a proposal amends a rule of the same name, test the proposal.
   const rule = await loadNamedDocument(project, { ...options, name }, ["proposal", "rule"]);
   const result = await testRule(project, rule, range);
   printEither(options, result, () => {

@@ -11,7 +11,7 @@ function violationsText({ rule, violations, warnings, pasted }: RuleToday, tool:
   if (!violations) return undefined;
   const advice = pasted.map((one) => `warning: ${one}`);
   const name = rule.kind === "rule" && rule.project === "" ? rule.name : rule.path;
-  // "No violations" would contradict the warning of a guard that keeps nothing, or that did not read every file.
+  // "No violations" would contradict a warning that a guard matches nothing, or did not read every file.
   const count =
     violations.length > 0
       ? `It has ${counted(violations.length, "violation")} today. Only new ones are refused. To list them: ${tool} rule scan ${shellWord(name)}`
@@ -19,7 +19,7 @@ function violationsText({ rule, violations, warnings, pasted }: RuleToday, tool:
   return [count, ...advice].filter(Boolean).join("\n");
 }
 
-/** Says how a rule that was just saved meets the working tree. */
+/** Prints a just-saved rule's violations and warnings in the working tree. */
 export function tellRuleToday({ repository, policy }: Project, today: RuleToday): void {
   const fixes = fixContext(repository, policy, { kind: "working" });
   const count = violationsText(today, fixes.tool);

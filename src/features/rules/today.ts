@@ -7,13 +7,13 @@ import { findDeadPaths } from "../../core/store/rules/find-dead-paths.ts";
 import { loadDocument } from "../../core/store/rules/named-documents.ts";
 import { findPastedCode, scanRules } from "./scan.ts";
 
-/** How a rule or a proposal meets the working tree as it is. */
+/** The result of trying a rule or a proposal on the current working tree. */
 export interface RuleToday {
   rule: AgentDocument;
   /** Undefined where no guard reads files, so there is nothing to count. */
   violations: Finding[] | undefined;
   warnings: Finding[];
-  /** What to write for each pattern that was meant as plain text. */
+  /** Advice for each pattern that looks like pasted code, not a regular expression. */
   pasted: string[];
 }
 
@@ -25,7 +25,7 @@ export async function tryRuleToday(project: Project, path: string): Promise<Rule
     findDeadPaths(project.repository, rule),
     findPastedCode(project, rule),
   ]);
-  // A guard that keeps nothing, or a pattern that had to be stopped, is a fault of the rule and not of a file.
+  // A guard that matches nothing, or a search that had to be stopped, is a fault of the rule and not of a file.
   const isOfRule = (finding: Finding): boolean => finding.code !== "rule-violated" || finding.how === "no-match";
   const faults = (found ?? []).filter(isOfRule).map((finding): Finding => ({ ...finding, severity: "warning" }));
   return {

@@ -37,7 +37,7 @@ export function takesSamples(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).refuses !== undefined;
 }
 
-/** The settings among the options that were typed. */
+/** The guard settings, such as `--level`, that were given. */
 export function typedSettingsOf({ in: globs, level, exceptions, catches, spares }: GuardOptions): GuardSettings {
   const all = { in: globs, level, exceptions, catches, spares };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
