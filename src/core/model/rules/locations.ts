@@ -40,6 +40,16 @@ export function locationOf(path: string): DocumentLocation | undefined {
   return kind && { kind, project, name };
 }
 
+/** Editors, git and people give these names to copies that are not meant to count. */
+const SPARE_COPY = /(?:^|\/)[.#][^/]*$|(?:~|\.(?:orig|rej|bak|old|off|disabled|example|sample))$/i;
+
+/** A file among the rules that is not named as Markdown. It may be a script or a picture, so only its text can tell. */
+export function strayLocationOf(path: string): DocumentLocation | undefined {
+  const [, project = "", file] = /^(?:(.*)\/)?\.agents\/rules\/(.+)$/s.exec(path) ?? [];
+  if (file === undefined || locationOf(path) || SPARE_COPY.test(file)) return undefined;
+  return { kind: "rule", project, name: file.replace(/\.[^./]*$/, "") };
+}
+
 /** The project that a `project.md` or a trigger index belongs to. */
 export function projectOfFile(path: string): string | undefined {
   if (path === triggerIndexPath("")) return "";
@@ -48,12 +58,14 @@ export function projectOfFile(path: string): string | undefined {
 
 /** The project that any of a rulebook's files belongs to. */
 export function projectOfPath(path: string): string | undefined {
-  return isRulebookFile(path) ? (locationOf(path)?.project ?? projectOfFile(path)) : undefined;
+  return isRulebookFile(path)
+    ? ((locationOf(path) ?? strayLocationOf(path))?.project ?? projectOfFile(path))
+    : undefined;
 }
 
 export function isRulebookFile(path: string): boolean {
   return (
-    (path.includes(`${AGENTS_DIR}/`) && locationOf(path) !== undefined) ||
+    (path.includes(`${AGENTS_DIR}/`) && (locationOf(path) ?? strayLocationOf(path)) !== undefined) ||
     (path.endsWith(".md") && projectOfFile(path) !== undefined)
   );
 }

@@ -4,7 +4,14 @@ import { matchesPath } from "../../../lib/formats/globs/glob.ts";
 import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import type { TeamFiles } from "../team/tracker.ts";
 import { type AgentDocument, isYes, readAgentDocument } from "./document.ts";
-import { type DocumentLocation, isRulebookFile, locationOf, PROJECT_FILE, projectOfFile } from "./locations.ts";
+import {
+  type DocumentLocation,
+  isRulebookFile,
+  locationOf,
+  PROJECT_FILE,
+  projectOfFile,
+  strayLocationOf,
+} from "./locations.ts";
 import { mentionsGuards } from "./unread-guards.ts";
 
 export type Unreadable = Problem & DocumentLocation & { path: string; hasGuards?: boolean };
@@ -40,11 +47,21 @@ export function readDocumentAt(
   return text === undefined ? parseError(NOT_A_FILE) : readAgentDocument(path, place, text);
 }
 
+/** Whether a text has a rule's front matter, or its guards with no `---` around them, as in a YAML file. */
+function isWrittenAsRule(text: string): boolean {
+  const fields = valueOr(readDocument(text))?.fields ?? {};
+  return (
+    ["enforce", "trigger", "paths", "always"].some((key) => key in fields) ||
+    (/^[\s"'{]*enforce["']?\s*:/im.test(text) && mentionsGuards(text))
+  );
+}
+
 /** `parsed` are documents that a cache has already read. */
 export function readRulebook(texts: Texts, parsed: readonly AgentDocument[] = []): Rulebook {
   const book: Rulebook = { documents: [...parsed], unreadable: [], projects: new Map(), indexes: new Map() };
   for (const [path, text] of [...texts].sort(([a], [b]) => byText(a, b))) {
-    const location = locationOf(path);
+    const stray = strayLocationOf(path);
+    const location = stray && isWrittenAsRule(text ?? "") ? stray : locationOf(path);
     const document = location && readDocumentAt(path, location, text);
     if (document?.ok) book.documents.push(document.value);
     else if (document && location)
