@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
 import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { someOf, unixText } from "../../lib/base/text.ts";
@@ -6,6 +7,11 @@ import { isKeyMap, type KeyMap } from "../../lib/formats/key-map.ts";
 import { readYaml } from "../../lib/formats/yaml/yaml.ts";
 import type { JobProblem, JobSite, JobWiring, ProjectFiles } from "./forge.ts";
 import { runsCi } from "./job-script.ts";
+
+/** Without "edited", a pull request stays green when its Ledger line is taken out of the description. */
+const NEEDED_TYPES = ["opened", "edited", "synchronize", "reopened"];
+/** GitHub's choice where a workflow lists none. */
+const DEFAULT_TYPES = ["opened", "synchronize", "reopened"];
 
 function listOf(value: unknown): unknown[] {
   return [value || []].flat();
@@ -64,13 +70,13 @@ function findEventProblems(event: string, workflow: KeyMap, site: JobSite): JobP
   const isForTags = (filter.tags || filter["tags-ignore"]) && !filter.branches && !filter["branches-ignore"];
   if (name === undefined || isForTags)
     return [{ cause: `${path} doesn't run on a branch's "${event}".`, fix: `Put "${event}" back under "on".` }];
-  const types = listOf(filter.types);
-  const lostTypes = types.length === 0 ? [] : ["opened", "synchronize"].filter((type) => !types.includes(type));
+  const types = filter.types ? listOf(filter.types) : DEFAULT_TYPES;
+  const lostTypes = event === "push" ? [] : NEEDED_TYPES.filter((type) => !types.includes(type));
   return [
     ...findBranchProblems(name, filter, site),
     ...lostTypes.map((type) => ({
       cause: `${path} doesn't run on a pull request's "${type}".`,
-      fix: `Add "${type}" to its "types".`,
+      fix: filter.types ? `Add "${type}" to its "types".` : `Give "${name}" this: types: [${NEEDED_TYPES.join(", ")}]`,
     })),
     ...["paths", "paths-ignore", "branches-ignore"]
       .filter((key) => filter[key])
@@ -98,6 +104,26 @@ function findBypasses(parts: readonly KeyMap[], path: string): JobProblem[] {
   return problems;
 }
 
+/** The job can't judge in a shallow clone, and `actions/checkout` makes one unless it is told not to. */
+function findCheckoutProblems([job, gate]: readonly KeyMap[], path: string): JobProblem[] {
+  const steps = listOf(job?.steps).map(mapOf);
+  const earlier = steps.slice(0, steps.indexOf(gate as KeyMap) + 1);
+  const depths = earlier
+    .filter(({ uses }) => /(?:^|\/)actions\/checkout@/.test(String(uses)))
+    .map((step) => mapOf(step.with))
+    .filter((inputs) => !inputs.path || inputs.path === ".")
+    .map((inputs) => String(inputs["fetch-depth"] ?? "1"));
+  const depth = depths.at(-1);
+  if (depth === "0") return [];
+  const fix = `Give the job in ${path} a step that uses actions/checkout, with "fetch-depth: 0".`;
+  const isShallow = /^\d+$/.test(depth ?? "") && !earlier.some(({ run }) => String(run).includes("--unshallow"));
+  return [
+    isShallow
+      ? { cause: `The checkout in ${path} lacks "fetch-depth: 0", so the job has no history to judge.`, fix }
+      : { cause: `Can't tell whether the job in ${path} has the whole history.`, fix, isDoubt: true },
+  ];
+}
+
 /** Says whether a workflow judges every pull request and every push to a protected branch. Its owner may rename it. */
 export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring {
   const folder = posix.dirname(site.path);
@@ -107,7 +133,7 @@ export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring
     const parts = findGateStep(workflow);
     if (!parts) continue;
     const events = ["pull_request", "push"].flatMap((event) => findEventProblems(event, workflow, { ...site, path }));
-    return { problems: [...events, ...findBypasses(parts, path)], foundIn: path };
+    return { problems: [...events, ...findBypasses(parts, path), ...findCheckoutProblems(parts, path)], foundIn: path };
   }
   const state =
     project.read(site.path) === undefined ? "is missing" : 'is invalid, or has no step that "ledgerline ci" can fail';
@@ -115,7 +141,7 @@ export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring
     problems: [
       {
         cause: `${site.path} ${state}, so no pull request is judged.`,
-        fix: `Run "adapt --apply --take ${site.path}". To do without the job, run "adapt --apply --without ci".`,
+        fix: `Run "${LAUNCHER_PATH} adapt --apply --take ${site.path}". To do without the job, run "${LAUNCHER_PATH} adapt --apply --without ci".`,
       },
     ],
   };

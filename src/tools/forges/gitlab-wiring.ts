@@ -1,3 +1,4 @@
+import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
 import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { someOf, unique } from "../../lib/base/text.ts";
 import { isKeyMap } from "../../lib/formats/key-map.ts";
@@ -22,7 +23,7 @@ const INDEX_JOB_PATH = ".gitlab/ledgerline-index.gitlab-ci.yml";
 const JOB_NAME = "ledgerline";
 const DEFAULT_STAGES = ["build", "test", "deploy"];
 /** An include that install adds is one that uninstall takes out, so each fix ends with this. */
-const ADAPT_AGAIN = `Then run "adapt --apply" again. If it still can't add the job, and you know that to be safe, add these lines to ${PIPELINE_PATH}:\n\ninclude:\n  - local: ${JOB_PATH}\n`;
+const ADAPT_AGAIN = `Then run "${LAUNCHER_PATH} adapt --apply" again. If it still can't add the job, and you know that to be safe, add these lines to ${PIPELINE_PATH}:\n\ninclude:\n  - local: ${JOB_PATH}\n`;
 const MAKE_A_LIST = `"include" in ${PIPELINE_PATH} must be a list, with one item to a line and no anchor.`;
 const REQUEST_RULE = `    - if: ${IN_REQUEST}`;
 /** Which jobs test and which deploy is the owner's to say, so the advice names none. */
@@ -175,6 +176,18 @@ function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[
   return problems;
 }
 
+/** GitLab's clone is shallow by default, and the job can't judge in one. */
+function findDepthProblems({ keys: { variables } }: PipelineJob): JobProblem[] {
+  if (isKeyMap(variables) && scalarText(variables.GIT_DEPTH) === "0") return [];
+  return [
+    {
+      cause: `Can't tell whether the job "${JOB_NAME}" has the whole history, since it doesn't set GIT_DEPTH to 0.`,
+      fix: 'Put GIT_DEPTH: "0" under its "variables".',
+      isDoubt: true,
+    },
+  ];
+}
+
 /** What the owner should know of a pipeline with our job in it, though Ledgerline is not the cause. */
 function notesOn(config: PipelineConfig, text: string): string | undefined {
   const isOursAlone = blockContent(text, "hash") !== undefined && withoutBlock(text, "hash").trim() === "";
@@ -214,7 +227,7 @@ function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: 
   else if (isComplete && !stages.includes(stage))
     faults.push({ cause: `The pipeline has no stage "${stage}" for Ledgerline's job, so all of it is invalid.`, fix });
   const doubts = findRuleDoubts(job.keys.rules, `the job "${JOB_NAME}"`, branches);
-  return [...faults, ...findBypasses(job, project), ...doubts];
+  return [...faults, ...findBypasses(job, project), ...findDepthProblems(job), ...doubts];
 }
 
 /** The main file with our block, if that changes nothing but the list of includes. */

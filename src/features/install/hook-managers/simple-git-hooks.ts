@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { HOME_PATH } from "../../../core/model/config/paths.ts";
+import { HOME_PATH, LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
 import { HOOK_NAMES } from "../../../core/store/release/own-release.ts";
 import { layoutOf, withJsonValue } from "../../../lib/formats/json-edit.ts";
 import { isKeyMap } from "../../../lib/formats/key-map.ts";
@@ -27,7 +27,7 @@ const PREAMBLE = /^#!\/bin\/sh\n(?:\n|if \[ [^\n]*SIMPLE_GIT_HOOKS[^\n]*\n(?: +[
 const SCRIPT_BLOCK = /\r?\n\/\/ >>> ledgerline\r?\n[\s\S]*?\/\/ <<< ledgerline(?:\r?\n|$)/;
 
 const NO_CONFIG = `${NAME} wrote hooks here, from no config at the project's top. If it is still in use, its next run will delete Ledgerline's.`;
-const MOVE_CONFIG = `Move that config to .${NAME}.json, and run "adapt --apply". If it is no longer in use, delete its scripts from .git/hooks.before-ledgerline.`;
+const MOVE_CONFIG = `Move that config to .${NAME}.json, and run "${LAUNCHER_PATH} adapt --apply". If it is no longer in use, delete its scripts from .git/hooks.before-ledgerline.`;
 
 /** In the order in which simple-git-hooks looks. */
 const CONFIG_FILES = [

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
 import { type Rulebook, readRulebook } from "../../../core/model/rules/rulebook.ts";
 import { unique } from "../../../lib/base/text.ts";
 import { hiddenLines } from "../../../lib/formats/markdown/hidden-lines.ts";
@@ -75,7 +76,7 @@ function settingsObstacle(name: string, path: string, problem: SettingsProblem |
     return [{ cause: `${path} has a comment, so ${name} rejects the whole file.`, fix: "Take the comment out." }];
   if (problem !== "unreadable") return [];
   const cause = `${path} can't be read as settings, so it is left alone, and ${name} has no hooks.`;
-  return [{ cause, fix: 'Fix it, and run "adapt --apply" again.' }];
+  return [{ cause, fix: `Fix it, and run "${LAUNCHER_PATH} adapt --apply" again.` }];
 }
 
 /** Settings that we leave alone, and that keep our hooks from running. */

@@ -167,6 +167,8 @@ test.for([
   ["allow_failure: true", '"allow_failure"'],
   ["allow_failure: { exit_codes: [1] }", '"allow_failure"'],
   ["rules: [{ when: always, allow_failure: true }]", "Can't tell"],
+  ["variables: { GIT_DEPTH: 20 }", "whole history"],
+  ["variables: { CI_DEBUG: x }", /^$/],
   ["when: manual", "when: manual"],
   ["rules: [when: manual]", "Can't tell"],
   ["script: [echo ok]", "is replaced"],
