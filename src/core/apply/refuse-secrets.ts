@@ -4,9 +4,8 @@ import { secretHider } from "../../lib/base/secrets.ts";
 import { readWorkingText } from "../../lib/system/file-version.ts";
 import type { Edits } from "../../lib/system/write.ts";
 import { FALSE_ALARM_ADVICE } from "../checks/ledger/entry-secret.ts";
-import { isEntryPlace } from "../model/ledger/id.ts";
-import { locationOf } from "../model/rules/locations.ts";
 import { findSecrets, newSecrets, type StoredSecret } from "../model/stored-secrets.ts";
+import { isWrittenFile } from "../model/written-files.ts";
 import type { Project } from "../store/project.ts";
 
 /** Refuses texts that would gain a secret. `before` are the secrets that are stored there already. */
@@ -32,12 +31,9 @@ export function refuseSecretsIn(texts: Edits, isByAgent: boolean, before: readon
   );
 }
 
-/** Refuses edits that would put a secret into an entry, a rule or any other document for agents. */
+/** Refuses edits that would put a secret into an entry, an RFC, a rule or any other document for agents. */
 export function refuseSecrets({ repository, policy, agents }: Project, edits: Edits): void {
-  const ledger = `${policy.ledger.dir}/`;
-  const stored = [...edits].filter(
-    ([path]) => locationOf(path) || (path.startsWith(ledger) && isEntryPlace(path.slice(ledger.length))),
-  );
+  const stored = [...edits].filter(([path]) => isWrittenFile(policy, path));
   const holding = stored.filter(([path, text = ""]) => findSecrets(`${path}\n${text}`).length > 0);
   if (holding.length === 0) return;
   // Every file that the edits replace counts, since a secret may move with a renamed file.

@@ -44,6 +44,9 @@ export interface Change {
   agentDecisions?: AgentDecision[];
   /** The secrets that such a commit is the first to excuse. */
   agentSecrets?: StoredSecret[];
+  /** Read only when the change touches an RFC: the secrets of those that it touches. */
+  rfcSecrets?: { result: FileSecrets[]; before: StoredSecret[] };
+  buriedSecrets?: BuriedSecret[];
   config: ConfigChange | undefined;
   /** Read only when the change touches a launcher or a release. */
   release?: ReleaseFacts;
@@ -55,6 +58,17 @@ export interface Change {
   nextRfcNumber: number;
   /** The message that would hold the marker can't be seen, so a usable RFC stands in for it. */
   isMarkerAssumed: boolean;
+}
+
+export interface FileSecrets {
+  path: string;
+  secrets: StoredSecret[];
+}
+
+/** A secret that one commit of a range adds, and a later one takes out. */
+export interface BuriedSecret extends StoredSecret {
+  path: string;
+  commit: string;
 }
 
 export interface AgentDecision {
@@ -194,6 +208,7 @@ export interface TipState {
   unreadable: (Problem & { path: string })[];
   index: Omit<IndexChange, "staleBefore">;
   rules: RuleState;
+  rfcSecrets?: FileSecrets[];
   deadPaths?: DeadPath[];
   /** The texts of the project's hook scripts. */
   hookTexts: string[];

@@ -6,6 +6,7 @@ import { rulesIn } from "../model/rules/rulebook.ts";
 import { findDeadPathsInTree } from "../store/rules/find-dead-paths.ts";
 import { indexStateOf } from "./change/index-change.ts";
 import { ruleStateIn } from "./change/rule-facts.ts";
+import { readSecretsOfRfcs } from "./change/secret-facts.ts";
 import type { ChangeContext } from "./change-context.ts";
 
 const HOOK_FILES = /^(?:\.husky|\.githooks|\.lefthook|hooks|\.claude\/hooks)\/|^\.?lefthook\.|^\.pre-commit-config\./;
@@ -34,6 +35,7 @@ export async function judgeTip(context: ChangeContext): Promise<Finding[]> {
     ...loaded,
     index,
     rules,
+    rfcSecrets: await readSecretsOfRfcs(context, trees.result),
     hookTexts,
   });
 }

@@ -8,6 +8,7 @@ import type { Project } from "../../core/store/project.ts";
 import { protectedAmong } from "../../core/store/protected-branches.ts";
 import { projectPath, toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
+import { withoutSecrets } from "../../lib/base/secrets.ts";
 import { isoDay, oneLine, slugOf, unique } from "../../lib/base/text.ts";
 import { writeDocument } from "../../lib/formats/markdown/front-matter.ts";
 import { splitList } from "../../lib/formats/values.ts";
@@ -37,7 +38,7 @@ export async function planNewRfc(
   if (odd) throw usageError(`"${odd}" is no invariant's name. Write it like: --changes I3`);
   const known = (await loadKernels(project.reader.workingTree, policy)).flatMap(({ kernel }) => invariantsOf(kernel));
   const draftAt = (number: number): { number: number; path: string; text: string } => {
-    const path = `${policy.kernel.rfcs}/${rfcLabel(number)}-${slugOf(title) || "rfc"}.md`;
+    const path = `${policy.kernel.rfcs}/${rfcLabel(number)}-${slugOf(withoutSecrets(title)) || "rfc"}.md`;
     const body = `# RFC ${rfcLabel(number)}: ${title}\n\n${input.template}`;
     return { number, path, text: writeDocument({ title, status: "draft", date: isoDay(new Date()), changes }, body) };
   };

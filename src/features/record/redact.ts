@@ -4,16 +4,16 @@ import { planEdits } from "../../core/apply/derived-files.ts";
 import { type Planned, requireDecider, runOperation, writtenAndStaged } from "../../core/apply/run-operation.ts";
 import { type Draft, prepareEntries } from "../../core/apply/write-entries.ts";
 import { sameFiles } from "../../core/checks/ledger/entry-files.ts";
+import { readRfc, rfcNumberOfName } from "../../core/model/kernel/rfc.ts";
 import { readEntry } from "../../core/model/ledger/entry.ts";
-import { idOfPath, isEntryPlace } from "../../core/model/ledger/id.ts";
+import { idOfPath } from "../../core/model/ledger/id.ts";
 import { Redaction, skeletonOf } from "../../core/model/redaction.ts";
 import { locationOf } from "../../core/model/rules/locations.ts";
 import { readDocumentAt } from "../../core/model/rules/rulebook.ts";
 import { unknownEntry } from "../../core/store/ledger/named-entries.ts";
+import { loadWrittenFiles } from "../../core/store/load-written-files.ts";
 import type { Project } from "../../core/store/project.ts";
 import { protectedAmong, readProtection } from "../../core/store/protected-branches.ts";
-import { listRuleFiles } from "../../core/store/rules/load-rules.ts";
-import { listFolders, type Snapshot } from "../../core/store/snapshot.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { valueOr } from "../../lib/base/result.ts";
@@ -31,24 +31,17 @@ import type { AddedEntry } from "./add.ts";
 
 export type RedactionInput = Partial<Draft> & { remove: string[] };
 
-/** The entries, rules and other documents of a snapshot, by path. */
-async function readStored({ policy }: Project, snapshot: Snapshot): Promise<Map<string, string>> {
-  const { dir } = policy.ledger;
-  const files = [
-    ...(await listFolders(snapshot, [dir])).filter(({ path }) => isEntryPlace(path.slice(dir.length + 1))),
-    ...(await listRuleFiles(snapshot)).filter(({ path }) => locationOf(path)),
-  ];
-  const texts = await Promise.all(files.map(async ({ path, read }) => [path, await read()] as const));
-  return new Map(texts.flatMap(([path, text]) => (text === undefined ? [] : [[path, text]])));
-}
-
 function entryIdOf(path: string): string | undefined {
   return locationOf(path) ? undefined : idOfPath(path);
 }
 
+function isRfc(path: string): boolean {
+  return !locationOf(path) && rfcNumberOfName(basename(path)) !== undefined;
+}
+
 /** A file's name in three parts, of which only the stem may come from a title. */
 function splitName(path: string): [start: string, stem: string, ending: string] {
-  const idLength = (entryIdOf(path)?.length ?? -1) + 1;
+  const idLength = (isRfc(path) ? basename(path).indexOf("-") : (entryIdOf(path)?.length ?? -1)) + 1;
   const name = basename(path).replace(/\.\w+$/, "");
   return [`${dirname(path)}/${name.slice(0, idLength)}`, name.slice(idLength), basename(path).slice(name.length)];
 }
@@ -74,13 +67,16 @@ function requireWhole(path: string, before: string, after: string, redaction: Re
   const location = locationOf(path);
   const isReadable = (text: string): boolean => !location || readDocumentAt(path, location, text).ok;
   const skeleton = skeletonOf(before);
+  const losesStatus = isRfc(path) && readRfc(0, path, before).status !== readRfc(0, path, after).status;
   const isBroken =
-    (skeleton !== undefined && skeleton !== skeletonOf(after)) || (isReadable(before) && !isReadable(after));
+    losesStatus ||
+    (skeleton !== undefined && skeleton !== skeletonOf(after)) ||
+    (isReadable(before) && !isReadable(after));
   const values = JSON.stringify(valueOr(readDocument(after.replaceAll("REDACTED", "x")))?.fields ?? {});
   const name = entryIdOf(path) ?? redaction.inText(path);
   if (isBroken)
     throw usageError(
-      `Taking that text out would change a key, an ID or a date of ${name}, or leave it unreadable. Nothing was written. Give --remove more of the text, or edit that file first.`,
+      `Taking that text out would change a key, an ID, a status or a date of ${name}, or leave it unreadable. Nothing was written. Give --remove more of the text, or edit that file first.`,
     );
   if (redaction.isIn(values))
     throw usageError(`${name} spells that text with escapes. Nothing was written. Edit that file first.`);
@@ -164,8 +160,8 @@ async function planRedaction(
   const { reader } = project;
   const named = draft.relations?.redacts ?? [];
   const [stored, staged] = await Promise.all([
-    readStored(project, reader.workingTree),
-    readStored(project, await reader.loadStaged()),
+    loadWrittenFiles(reader.workingTree, project.policy),
+    loadWrittenFiles(await reader.loadStaged(), project.policy),
   ]);
   const known = new Set([...stored.keys()].flatMap((path) => entryIdOf(path) ?? []));
   const missing = named.find((id) => !known.has(id));

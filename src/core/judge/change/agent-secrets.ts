@@ -1,5 +1,5 @@
-import { locationOf } from "../../model/rules/locations.ts";
 import { findSecrets, type StoredSecret } from "../../model/stored-secrets.ts";
+import { isWrittenFile } from "../../model/written-files.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { listChangedSince, listSides } from "./agent-commit.ts";
 
@@ -8,9 +8,7 @@ export async function readAgentSecrets(context: ChangeContext): Promise<StoredSe
   const { reader, scope, policy } = context;
   if (scope.result.kind !== "pending" || !scope.result.isByAgent) return [];
   const { trees } = reader.repository;
-  const files = (await listChangedSince(context, listSides(context))).filter(
-    ({ path }) => locationOf(path) || path.startsWith(`${policy.ledger.dir}/`),
-  );
+  const files = (await listChangedSince(context, listSides(context))).filter(({ path }) => isWrittenFile(policy, path));
   const texts = await Promise.all(files.map(({ sides }) => trees.textOf(sides.result)));
   const excused = texts.flatMap(findSecrets).filter(({ isExcused }) => isExcused);
   if (excused.length === 0) return [];

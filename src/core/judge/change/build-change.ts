@@ -15,6 +15,7 @@ import { readMessages } from "./messages.ts";
 import { readMovedCode } from "./moved-code-facts.ts";
 import { readCitations } from "./rfc-citations.ts";
 import { readRuleFacts } from "./rule-facts.ts";
+import { readBuriedSecrets, readRfcSecrets } from "./secret-facts.ts";
 
 function messagesOf(scope: Scope): ChangeMessage[] {
   const pending = scope.result.kind === "pending";
@@ -51,6 +52,8 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
   const agentDecisions = await readAgentDecisions(context, entries.entries);
   const fromScope = {
     agentSecrets: await readAgentSecrets(context),
+    rfcSecrets: await readRfcSecrets(context, rules.files),
+    buriedSecrets: await readBuriedSecrets(context),
     isHistory: scope.gate === "history",
     commits: messagesOf(scope),
     missingBranch: scope.missingBranch,

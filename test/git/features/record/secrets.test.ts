@@ -42,6 +42,7 @@ test("every command that writes refuses a token first, and does not repeat it", 
     ["rule", "edit", "deploy", "--trigger", token],
     ["propose", "logs", "--body", token],
     ["remember", `${"A long note. ".repeat(5)}${token}`],
+    ["rfc", "new", `Rotate ${token}`, "--changes", "I1"],
     ["prefer", token],
     ["prefer", token, "--personal"],
     ["import", "../LESSONS.md", "--dry-run"],
@@ -124,7 +125,7 @@ test("a stored token is shown nowhere, stops no other work, and goes with the fi
   const secrets = () =>
     repo.tryCli("audit", "--format", "json").json.findings.filter(({ code }) => code === "entry-secret");
   const redacted = repo.trySh(secrets().find(({ id }) => id === "INC-A").fix);
-  expect(redacted).toExit(0, /yours to edit:\n {2}kernel\/invariants.md\n {2}rfcs\/0001-keys.md\n/);
+  expect(redacted).toExit(0, /yours to edit:\n {2}kernel\/invariants.md\n/);
   expect(repo.tryCommit("Redact").status).toBe(0);
   expect(secrets()).toEqual([]);
 });
@@ -189,4 +190,41 @@ test("a redaction that is written by hand must change its entry", ({ repo }) => 
   const redaction = { [entryPath("INC-B")]: entryText("INC-B", { redacts: "[INC-A]" }) };
   expect(repo.tryCommit("Redact", redaction)).toExit(1, "takes nothing out");
   expect(repo.tryCommit("Redact", { [A]: entryText("INC-A", {}, "Less.") })).toPass();
+});
+
+test("an RFC's token is refused, audited and redacted as an entry's is", ({ repo }) => {
+  const RFC = `rfcs/0001-rotate-ghp-${tail("ab3de5")}.md`;
+  const text = `---\ntitle: Rotate ${token}\nstatus: draft\n---\n\nSoon.\n`;
+  expect(repo.tryCommit("Leak", { [RFC]: text })).toFailWith("entry-secret");
+  const agent = repo.with({ AI_AGENT: "1" });
+  expect(agent.tryCommit("Excuse", { [RFC]: `${text}${token} ${EXCUSE}\n` })).toExit(1, "only a person");
+  repo.unhooked.commit("Store", { [RFC]: text, [A]: entryText("INC-A", {}, token) });
+  expect(repo.tryCommit("Edit", { [RFC]: `${text}\nBy Friday.\n` }).errors).toEqual([]);
+
+  const { output } = repo.tryCli("audit");
+  expect(output).toMatch(/Then run "[^"]*ledgerline add --redacts INC-A", and commit.\n\nerror entry-secret rfcs\//);
+  repo.cli("add", "--redacts", "INC-A");
+  expect(repo.tryCommit("Redact")).toPass();
+  expect(repo.git("ls-files", "rfcs")).toContain("rfcs/0001-rotate-redacted.md");
+  expect(holders(repo.dir, ANY_PART)).toEqual([]);
+});
+
+test("a token that a later commit takes out again stops the push", ({ repo, origin }) => {
+  const NOTE = ".agents/knowledge/keys.md";
+  const push = () => repo.tryGit("push", "-q", origin.dir, "main");
+  repo.unhooked.commit("A false alarm", { [NOTE]: `${other}\n` });
+  repo.unhooked.commit("Say so", { [NOTE]: `${other} ${EXCUSE}\n` });
+  const leak = repo.unhooked.commit("Leak", { [NOTE]: `${token}\n` });
+  repo.unhooked.commit("Copy", { "rfcs/0001-keys.md": `# Keys\n\n${token}\n` });
+  repo.unhooked.commit("Clean up", { [NOTE]: "No keys here.\n", "rfcs/0001-keys.md": null });
+  const refused = push();
+  expect(refused).toFailWith("entry-secret");
+  expect(refused.output).toContain(`${NOTE}:1 in ${leak.slice(0, 10)}`);
+  expect(refused.output).not.toMatch(ANY_PART);
+
+  const waive = /a person may run: (.*)/.exec(refused.output)[1];
+  expect(repo.with({ AI_AGENT: "1" }).trySh(waive)).toFailWith("human-only");
+  repo.sh(waive);
+  expect(push()).toPass();
+  expect(repo.tryCli("audit")).toPass();
 });
