@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { unique } from "../../lib/base/text.ts";
 import { Ancestry, listMergeBases } from "../../lib/git/history/ancestry.ts";
+import type { Repository } from "../../lib/git/repository.ts";
 import type { TreeId } from "../../lib/git/trees.ts";
 import type { Finding } from "../checks/finding.ts";
 import { traitsOf } from "../checks/registry.ts";
@@ -13,10 +15,22 @@ import type { Scope } from "./scope.ts";
  * at the top, and `Ledger:` and `RFC:` lines, none of which is this project's.
  */
 
+/** `git subtree add` names its folder and the commit that it took in the merge's message. */
+async function isAddedBySubtree(
+  { objects }: Repository,
+  merge: string,
+  folder: string,
+  side: string,
+): Promise<boolean> {
+  const lines = (await objects.read(merge)).content.toString().split("\n");
+  const dirs = lines.flatMap((line) => /^git-subtree-dir: (.+)/.exec(line)?.[1] ?? []);
+  return dirs.some((dir) => posix.join(dir, ".") === folder) && lines.includes(`git-subtree-split: ${side}`);
+}
+
 /** Whether the merge keeps its side's config and every one of its entries, in a folder below the top. */
 async function isSubtreeMerge(
   { reader, policy }: ChangeContext,
-  merged: TreeId,
+  { id, tree: merged }: { id?: string; tree: TreeId },
   first: string,
   side: string,
 ): Promise<boolean> {
@@ -28,8 +42,9 @@ async function isSubtreeMerge(
   for (const folder of unique(changed.flatMap(({ path }) => foldersAbove(path)))) {
     const config = `${folder}/${CONFIG_PATH}`;
     if (!(await trees.file(merged, config)) || (await trees.file(theirs, config))) continue;
-    // A branch of this project that only moves its files into a new folder shares our history.
-    if (!(await trees.file(ours, config)) && (await listMergeBases(repository, first, side)).length > 0) continue;
+    // A branch that only moves its files into a new folder shares our history. So does a clone, which git subtree names.
+    const isKnown = (await trees.file(ours, config)) || (id && (await isAddedBySubtree(repository, id, folder, side)));
+    if (!isKnown && (await listMergeBases(repository, first, side)).length > 0) continue;
     const kept = await reader.ledgerIn(await trees.folder(merged, folder), policy);
     if ((await ledgers.gained(kept, await reader.ledgerIn(theirs, policy))).length === 0) return true;
   }
@@ -38,6 +53,7 @@ async function isSubtreeMerge(
 
 function mayComeFromSubtree(finding: Finding): boolean {
   if (finding.code === "entry-removed") return finding.byMerge;
+  if (finding.code === "entry-secret") return finding.isBuried === true;
   return traitsOf(finding).about === "line" ? finding.commit !== undefined : finding.code.startsWith("kernel-rfc-");
 }
 
@@ -53,9 +69,9 @@ export async function withoutSubtreeHistory(
   const { scope } = context;
   const { result, range } = scope;
   const subtreeTips = new Set<string>();
-  for (const { tree, parents } of [...(result.kind === "pending" ? [result] : []), ...range.commits]) {
-    const [first = "", ...sides] = parents;
-    for (const side of sides) if (await isSubtreeMerge(context, tree, first, side)) subtreeTips.add(side);
+  for (const merge of [...(result.kind === "pending" ? [result] : []), ...range.commits]) {
+    const [first = "", ...sides] = merge.parents;
+    for (const side of sides) if (await isSubtreeMerge(context, merge, first, side)) subtreeTips.add(side);
   }
   if (subtreeTips.size === 0) return undefined;
   const cut = range.commits.map((one) => (subtreeTips.has(one.id) ? { ...one, parents: [], fields: [] } : one));
