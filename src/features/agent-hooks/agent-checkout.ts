@@ -9,20 +9,20 @@ import { shellWord } from "../../lib/formats/shell-word.ts";
 import { Repository } from "../../lib/git/repository.ts";
 import { realPath } from "../../lib/system/read.ts";
 
-/** A governed checkout, as an agent in some folder sees it. */
+/** A checkout that uses Ledgerline, with paths relative to an agent's working directory. */
 export interface Checkout {
   repository: Repository;
   reader: RepoReader;
   policy: Policy;
-  /** What is wrong with the config, in which case the defaults stand in. */
+  /** Set if the config is invalid, in which case `policy` is the default one. */
   warning: string | undefined;
-  /** A path of the checkout as one shell word, from the agent's folder. */
+  /** Turns a path in the checkout into a shell word, relative to the agent's working directory. */
   word: (path: string) => string;
-  /** The launcher, as such a word. */
+  /** The launcher's path, as a shell word. */
   tool: string;
 }
 
-/** The checkout that holds `place`. It starts no git process, since this runs before every edit. */
+/** Finds the checkout that holds `place`. No git process is started, since this runs before every edit. */
 export async function findCheckout(place: string, agentFolder: string): Promise<Checkout | undefined> {
   const repository = Repository.locate(place);
   const reader = repository && new RepoReader(repository);
@@ -36,7 +36,10 @@ export async function findCheckout(place: string, agentFolder: string): Promise<
   return { repository, reader, policy: valueOr(config) ?? DEFAULT_POLICY, warning, word, tool: word(LAUNCHER_PATH) };
 }
 
-/** Where these changes of folder lead. One that only the shell can work out is taken to lead nowhere. */
+/**
+ * The directory after a series of `cd`s. One with `$`, `~` or a backtick is ignored, since only the shell can expand
+ * it.
+ */
 export function placeAfter(start: string, folders: readonly string[]): string {
   return realPath(resolve(start, ...folders.filter((one) => !/[$`~]/.test(one))));
 }

@@ -14,7 +14,7 @@ function clipBytes(text: string | undefined, limit: number): string | undefined 
   return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
 }
 
-/** Whether another agent ran this agent's hook, and has one of its own that answers. */
+/** Whether a different agent ran this hook and has its own hook installed, as when Cursor runs Claude Code's. */
 function isAnsweredElsewhere(name: string, payload: Payload, folder: string): boolean {
   const caller = AGENTS.find((agent) => agent.name !== name && agent.isCaller?.(payload));
   const root = caller && Repository.locate(folder)?.root;
@@ -23,12 +23,12 @@ function isAnsweredElsewhere(name: string, payload: Payload, folder: string): bo
   );
 }
 
-/** Whatever goes wrong, it exits 0 with a warning: a failing hook can lock an agent out of its tools. */
+/** An error while answering becomes a warning with exit 0, since a failing hook can lock an agent out of its tools. */
 export async function run(name: string): Promise<void> {
   const [agent] = agentsNamed([name]);
   const hooks = agent?.hooks;
   if (!hooks) throw usageError(`There are no hooks for "${name}". These have them: ${HOOKED_AGENT_NAMES.join(", ")}.`);
-  // Node takes milliseconds to set up its streams, so they are left alone.
+  // Check with fstat first, since touching `process.stdin` costs milliseconds.
   if (fstatSync(0).isCharacterDevice() && process.stdin.isTTY)
     throw usageError(`${name} calls this, with its hook's JSON on standard input.`);
   let payload: Payload = {};
@@ -37,7 +37,7 @@ export async function run(name: string): Promise<void> {
     payload = asPayload(JSON.parse(unixText(readFileSync(0, "utf8"))));
     const event = hooks.read(payload);
     const contextId = [asText(payload.session_id, payload.conversation_id), asText(payload.agent_id)].join(" ");
-    // CLAUDE_PROJECT_DIR stays behind when an agent enters a worktree, so only the payload's folder counts.
+    // CLAUDE_PROJECT_DIR doesn't change when an agent enters a worktree, so only the payload's `cwd` is used.
     const folder = resolve(asText(payload.cwd) ?? "");
     if (isAnsweredElsewhere(name, payload, folder)) return;
     answer = event ? await answerTo({ ...event, contextId, folder: realPath(folder), agent }, hooks.limitBytes) : {};

@@ -16,7 +16,7 @@ import { isSafeguardedByText, safeguardObjection } from "./safeguards.ts";
 export interface AttemptedEdit {
   path: string;
   before: string | undefined;
-  /** Undefined where it is deleted. */
+  /** Undefined if the edit deletes the file. */
   after: string | undefined;
 }
 
@@ -24,7 +24,7 @@ const KEEP_TO_IT = "The way is to leave that as it is, or to ask a person.";
 
 function replaced(text: string | undefined, replacement: Replacement): string | undefined {
   const [old, added] = [unixText(replacement.old), unixText(replacement.new)];
-  // No old text is how these tools make a file.
+  // Agents' edit tools create a file by replacing empty old text.
   if (old === "") return text === "" ? added : undefined;
   if (!text?.includes(old)) return undefined;
   return replacement.everywhere ? text.replaceAll(old, () => added) : text.replace(old, () => added);
@@ -44,7 +44,7 @@ function readAttempt(root: string, edit: PatchEdit): AttemptedEdit & { isGuess: 
     replacements.length > 0 ? replacements.reduce<string | undefined>(replaced, start) : undefined;
   const exact = content ?? (hunks ? patchedText(start, hunks) : byReplacing());
   if (exact !== undefined) return { path, before, after: exact, isGuess: false };
-  // Where the new text can't be worked out, the file is taken to change, and to gain the replacements' new lines.
+  // The exact result is unknown, so assume that the file changes, and gains the replacements' new lines.
   const gained = replacements.flatMap(({ old, new: text }) => addedLines(text, [old]).map((line) => line.text));
   return { path, before, after: [start, ...gained, "(edited)\n"].join("\n"), isGuess: true };
 }
@@ -57,7 +57,7 @@ async function judgeAttempt(checkout: Checkout, attempt: AttemptedEdit): Promise
   const context = { ...fixContext(repository, policy, { kind: "working" }), tool, path: word };
   const [first] = wordFindings(findings, context);
   if (!first) return undefined;
-  // Other advice is about undoing an edit, and this one was never made.
+  // Advice on other findings says how to undo the edit, which was never made.
   const advice = traitsOf(first.finding).about === "entry" ? first.advice : KEEP_TO_IT;
   const violation = first.finding.code === "rule-violated" ? first.finding : undefined;
   const exception = violation?.exceptionFault === "by-agent" && "A coding agent may not add an exception.";
@@ -68,16 +68,16 @@ async function judgeAttempt(checkout: Checkout, attempt: AttemptedEdit): Promise
     .join("\n");
 }
 
-/** Why an edit is refused however often it is tried, with the right way named. Its path starts at the checkout's top. */
+/** Why an edit is refused even on a retry, and what to do instead. `edit.path` is relative to the checkout's root. */
 export async function findObjection(checkout: Checkout, edit: ToolEdit): Promise<string | undefined> {
   const { repository, reader, policy } = checkout;
   const { isGuess, ...attempt } = readAttempt(repository.root, edit);
   const { path } = attempt;
-  // A guess at the config would only be found unreadable.
+  // A guessed config would always be reported as invalid, so it is not judged.
   const objection = isGuess && path === CONFIG_PATH ? undefined : await judgeAttempt(checkout, attempt);
-  // A notebook's tool gives a cell, so no retry could do better than the guess.
+  // A notebook tool sends one cell, never the file's text, so a retry would be a guess too.
   if (objection !== undefined || !isGuess || path.endsWith(".ipynb")) return objection;
-  // Several clients apply an edit whose old text matches only loosely, so one that does not match may still be made.
+  // Several clients accept a loose match of the old text, so an edit that we can't apply may still be made.
   return isSafeguardedByText(policy, attempt) || (await isWatchedFile(reader, policy, path))
     ? `${path} is guarded, and what this edit would make of it can't be worked out: its old text is not in the file exactly. The way is to read the file again, and copy the old text with every space as it is.`
     : undefined;

@@ -18,8 +18,8 @@ import type { Checkout } from "./agent-checkout.ts";
 import type { AttemptedEdit } from "./edit-objection.ts";
 
 /*
- * What an agent may not edit, though a person's commit of it would pass: what only a person decides, what is derived,
- * and what the refusals themselves rest on. Everything that a gate would refuse is left to the judge.
+ * Files that an agent may not edit, though a person could commit them: what only a person decides, derived files, and
+ * the config and hooks that enforce the rest. Anything that a gate would refuse is left to the judge.
  */
 
 const GIT_HOOK_FILE =
@@ -61,7 +61,7 @@ function dropsHooks({ path, before = "", after = "" }: AttemptedEdit): boolean {
   return holdsHooks && (gained(/ledgerline/g) < 0 || breaksHooks);
 }
 
-/** Whether it takes the new text to tell if an edit of this file is an agent's to make. */
+/** Whether the verdict on an edit of this file depends on its new text. */
 export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit): boolean {
   const { path } = attempt;
   const holdsHooks = path === ".git/config" || GIT_HOOK_FILE.test(path) || isAgentHookSettings(path);

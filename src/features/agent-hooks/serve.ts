@@ -6,7 +6,7 @@ import { answerShell } from "./answers/on-shell.ts";
 import { answerStart } from "./answers/on-start.ts";
 import { ServedLog } from "./served-log.ts";
 
-/** What every agent's hooks do, whatever their format. `limit` is in bytes. */
+/** Answers a hook event, whichever agent sent it. `limit` is the answer's size limit, in bytes. */
 export async function answerTo(event: AgentEvent, limit: number): Promise<Answer> {
   if (event.kind === "edit") return answerEdit(event, limit);
   if (event.kind === "shell") return answerShell(event, limit);

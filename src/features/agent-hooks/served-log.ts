@@ -7,7 +7,7 @@ import { appendToFile, remove } from "../../lib/system/write.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** What one agent has been served since its context began, as a file of fingerprints in git's folder. */
+/** What has been sent to one agent's context so far, stored as a file of hashes in the git directory. */
 export class ServedLog {
   private readonly file: string;
   private seen: Set<string> | undefined;
@@ -31,7 +31,7 @@ export class ServedLog {
     }
   }
 
-  /** Also removes the logs that no agent has added to for 30 days. */
+  /** Deletes this log, and any other that has not been written to for 30 days. */
   clear(): void {
     remove(this.file);
     for (const name of listFiles(dirname(this.file))) {
@@ -42,8 +42,8 @@ export class ServedLog {
 }
 
 /**
- * Gives `answer` the log while no other hook has it. A client may run the hooks of one reply side by side, and each
- * would serve the same rule. Where the lock can't be had, a rule served twice is better than none.
+ * Calls `answer` with the log locked, since a client may run hooks in parallel, and each would send the same rule. If
+ * the lock can't be taken, runs without it: a rule sent twice is better than none.
  */
 export async function withServedLog<T>(
   repository: Repository,

@@ -17,7 +17,7 @@ import { printStderr, printStep } from "../../terminal/print.ts";
 import { announce } from "../../terminal/print-findings.ts";
 import { agentSign } from "../../tools/clients/detect.ts";
 
-/** The last three words of each line on standard input. A local ref before them, as the user typed it, may hold spaces. */
+/** The last three words of each line on standard input. The local ref before them is as typed, and may hold spaces. */
 function readInputLines(): string[][] {
   const lines = process.stdin.isTTY ? [] : readFileSync(0, "utf8").split("\n");
   return lines
@@ -34,7 +34,7 @@ function toUpdate(ref = "", before?: string, after?: string): RefUpdate {
   return { ref, before: idOrNone(before), after: idOrNone(after) };
 }
 
-/** A finding that several refs share is told once. */
+/** Prints each ref's findings. One that several refs share is printed once. */
 function announceAll(repository: Repository, judged: readonly JudgedUpdate[], isByButton = false): ExitCode {
   const told = new Set<string>();
   const keyOf = ({ code, commit, id, path, severity }: Finding): string => [code, commit, id, path, severity].join();

@@ -13,7 +13,7 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { indexInUse } from "../../lib/git/worktree/staging.ts";
 import { writeFile } from "../../lib/system/write.ts";
 
-/** Asks git for the staged tree once, which is right for as long as the lock is held and nothing is staged. */
+/** Reads the staged tree only once, which is safe while the lock is held and nothing new is staged. */
 class LockedReader extends RepoReader {
   override loadStaged(): Promise<Snapshot> {
     return this.once("staged", () => super.loadStaged());
@@ -26,13 +26,13 @@ async function loadStagedPolicy(reader: RepoReader): Promise<Policy | undefined>
     reader.repository.objects.start();
     return valueOr(await loadConfig(await staged)) ?? (await checkoutPolicy(reader));
   } catch (error) {
-    // commit-msg says what is wrong with a config.
+    // commit-msg reports an invalid config.
     if (error instanceof Failure) return undefined;
     throw error;
   }
 }
 
-/** It goes by the staged config, whatever policy it is given. */
+/** Uses the staged config, and ignores the policy in its argument. */
 async function planRefresh({ repository, agents }: Project, options: DerivedOptions): Promise<Planned<string[]>> {
   const reader = new LockedReader(repository);
   const policy = await loadStagedPolicy(reader);
@@ -42,7 +42,7 @@ async function planRefresh({ repository, agents }: Project, options: DerivedOpti
     : { ...writtenAndStaged(), result: [] };
 }
 
-/** Rebuilds and stages the derived files for the commit that git is about to make, and gives those that changed. */
+/** Rebuilds and stages the derived files for the commit that git is about to make. Returns the changed paths. */
 export async function refreshForCommit(
   repository: Repository,
   agents: AgentSupport,
@@ -50,7 +50,7 @@ export async function refreshForCommit(
 ): Promise<string[]> {
   const project = { repository, reader: new RepoReader(repository), policy: DEFAULT_POLICY, agents };
   const paths = await runOperation(project, planRefresh, { only });
-  // After `commit <path>` the real index lacks what was staged here, and post-commit puts that right.
+  // `git commit <path>` uses a temporary index, so list these paths for post-commit to update in the real one.
   if (paths.length > 0 && indexInUse() === "paths")
     writeFile(join(repository.stateDir, "staged-by-hook"), paths.join("\0"));
   return paths;

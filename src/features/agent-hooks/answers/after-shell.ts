@@ -8,7 +8,7 @@ import { ServedLog } from "../served-log.ts";
 import { readTurnStart } from "../turn-start.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
 
-/** Those that this agent has not been told of, with their files as they are now. */
+/** The findings that this agent has not been told yet. A finding is new again once its file changes. */
 function keepUntold({ repository }: Checkout, contextId: string, findings: readonly Finding[]): Finding[] {
   const served = new ServedLog(repository, contextId);
   const keyOf = ({ code, commit, path }: Finding): object => [
@@ -22,7 +22,7 @@ function keepUntold({ repository }: Checkout, contextId: string, findings: reado
   return untold;
 }
 
-/** What this turn's commits did wrong. Where git's hooks ran, only harm to an entry or the kernel is looked for. */
+/** Reports findings in this turn's commits. Where git's hooks ran, only damage to an entry or the kernel counts. */
 export async function reportCommits(
   checkout: Checkout,
   { kind, agent, contextId }: AgentEvent,
@@ -36,7 +36,7 @@ export async function reportCommits(
   return `Ledgerline would have refused what was committed in this turn. Fix it before any push.\n\n${findingsForAgent(checkout, findings, "range")}`;
 }
 
-/** Each harm is told once, since it may be a person's work in progress. */
+/** Reports uncommitted damage to entries or the kernel, but only once, since it may be a person's work in progress. */
 export async function reportUncommitted(checkout: Checkout, { contextId }: AgentEvent): Promise<string | undefined> {
   const findings = keepUntold(checkout, contextId, await judgeUncommitted(checkout.reader, checkout.policy));
   if (findings.length === 0) return undefined;

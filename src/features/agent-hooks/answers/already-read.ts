@@ -6,12 +6,14 @@ import { readText, realPath } from "../../../lib/system/read.ts";
 import type { EventOf } from "../../../tools/clients/event.ts";
 import { AGENTS_FILE } from "../../../tools/clients/files/agents-block.ts";
 
-/** Text without what a formatter or a table would change. */
+/** Strips whitespace and Markdown punctuation, for a comparison that ignores formatting. */
 function bare(text: string): string {
   return text.replace(/[\s\\*_|-]/g, "");
 }
 
-/** Our block in AGENTS.md, if this agent has read it by itself. In doubt it has not: twice is better than never. */
+/**
+ * Our block in AGENTS.md, if the agent loads that itself. In doubt, assume not: a repeated rule beats a missing one.
+ */
 export function findBlockInContext(root: string, event: EventOf<"start">): { block: string; warning?: string } {
   const { agent, folder, readsAgentsFile } = event;
   const text = readText(join(root, AGENTS_FILE)) ?? "";
@@ -29,7 +31,7 @@ export function findBlockInContext(root: string, event: EventOf<"start">): { blo
   return { block: whole ?? "" };
 }
 
-/** The passages that the block holds word for word, and the rest. An index keeps the rows that the block lacks. */
+/** Splits passages into those already in the AGENTS.md block and the rest. An index keeps only its missing rows. */
 export function splitByBlock(passages: readonly Passage[], block: string): { held: Passage[]; lacking: Passage[] } {
   const text = bare(block);
   const isHeld = (passage: Passage): boolean =>

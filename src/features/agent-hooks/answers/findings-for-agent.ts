@@ -7,7 +7,7 @@ import type { Checkout } from "../agent-checkout.ts";
 
 const MOST_TOLD = 5;
 
-/** Findings as an agent is told them: the first few, and then the commands that fix them. */
+/** Findings as text for an agent: the first few, then the commands that fix them. */
 export function findingsForAgent(
   checkout: Checkout,
   findings: readonly Finding[],
@@ -19,7 +19,7 @@ export function findingsForAgent(
   const texts = worded.map(
     ({ finding: { severity, code, path, commit }, message, detail, advice, trailer, needsHands }) => {
       const head = [severity, code, path, commit && `in ${short(commit)}`].filter(Boolean).join(" ");
-      // The advice already names a line that needs no filling in.
+      // Only a trailer that must be filled in is shown here; the advice already quotes any other.
       const line =
         kind === "staged" && needsHands && trailer && `Its message needs a line such as: ${trailerText(trailer)}`;
       return [head, message, detail && clip(detail, 400), advice, line].filter(Boolean).join("\n");

@@ -49,7 +49,7 @@ interface Serving {
   limit: number;
 }
 
-/** Serves what is new to this agent, and holds the edits back until it has read their requirements. */
+/** Sends the agent the rules that it hasn't seen, and refuses the edits until it has read their requirements. */
 function serveRulesOfEdits({ checkout, served, book, context, limit }: Serving, event: EventOf<"edit">): Answer {
   const { edits } = event;
   const paths = unique(edits.map(({ path }) => path));

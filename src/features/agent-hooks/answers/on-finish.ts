@@ -9,7 +9,7 @@ import { forgetTurnStart } from "../turn-start.ts";
 import { reportCommits, reportUncommitted } from "./after-shell.ts";
 import { refusalOf } from "./refusal.ts";
 
-/** Just inside the hooks' own time limit, so that a command which hangs is reported. */
+/** Just under the hook's own timeout, so that we can still report a command that hangs. */
 const VERIFY_MS = 570_000;
 
 function headlineOf({ rule, quoted, excuse, unrunCause, alsoFailsOn }: FailedVerification): string {
@@ -28,14 +28,14 @@ async function answerVerifications(checkout: Checkout, limit: number): Promise<A
   const deadline = Date.now() + VERIFY_MS;
   const failures = await runVerifications(reader, held, { deadline, base: work.bases[0], allowances: work.allowances });
   if (failures.length === 0) return {};
-  // The end of a command's output is where it says what failed.
+  // Keep the end of each output, which is where commands say what failed.
   const share = Math.floor(limit / 4 / failures.length);
   const reports = failures.map((failure) => `${headlineOf(failure)}\n\n${fenced(failure.output.slice(-share))}`);
   const report = `${reports.join("\n\n")}\n\nTo run the checks again: ${checkout.tool} verify`;
   return failures.some(({ severity }) => severity === "error") ? refusalOf(checkout, report) : { context: report };
 }
 
-/** It refuses once a turn, so all that is wrong is said together. */
+/** Checks an agent's work as it ends its turn. A turn is refused only once, so all problems go in one answer. */
 export async function answerFinish(checkout: Checkout, event: EventOf<"finish">, limit: number): Promise<Answer> {
   try {
     if (event.wasBlocked) return {};

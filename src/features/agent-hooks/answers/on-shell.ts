@@ -15,7 +15,7 @@ import { reportCommits } from "./after-shell.ts";
 import { refusalOf } from "./refusal.ts";
 import { serveUnseen } from "./unseen.ts";
 
-/** Refuses a way past git's hooks, and serves the rules of git's actions. */
+/** Refuses a command that bypasses git's hooks, and sends the rules for its actions, such as commit or push. */
 async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<Answer> {
   const { command, folder, contextId, can } = event;
   const located = gitCallsIn(command).map(async (call) => {
@@ -41,7 +41,7 @@ async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<A
   return text === "" ? {} : { context: `From Ledgerline, about git ${actions.join(" and ")}:\n\n${text}` };
 }
 
-/** Notes where the turn began, for the finish. Where git runs no hooks, it also judges, before the command and after it. */
+/** Records the branch tips for `answerFinish`. Where git runs no hooks, also judges before and after the command. */
 async function watchCommits(event: EventOf<"shell">, commands: readonly SimpleCommand[]): Promise<Answer> {
   const { folder, contextId, can, agent } = event;
   const checkout = await findCheckout(folder, folder);

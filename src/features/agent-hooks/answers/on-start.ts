@@ -37,7 +37,7 @@ export async function answerStart(
   return parts.length === 0 ? {} : { context: parts.join("\n\n") };
 }
 
-/** The starting requirements that did not fit in the first answer. They come before the first edit. */
+/** The requirements that did not fit in the answer at session start, and are sent before the first edit. */
 export function owedPassages(served: ServedLog, book: Rulebook): Passage[] {
   return served.has(OWED) ? book.documents.filter(({ path }) => served.has([...OWED, path])).map(passageOf) : [];
 }

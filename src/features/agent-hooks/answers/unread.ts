@@ -3,12 +3,12 @@ import type { ToolEdit } from "../../../tools/clients/event.ts";
 import type { ServedLog } from "../served-log.ts";
 
 /*
- * A model sends several edits in one reply, and reads the first one's refusal only after all of them have run. No
- * payload says which reply a call is from. But one reply does not replace the same text twice, so an edit that aims
- * where a refused one did is a retry, and shows that the refusal was read.
+ * A model may send several edits in one reply, and reads the first refusal only after all have run. No payload says
+ * which reply a call is from. But one reply never replaces the same text twice, so an edit with the same target as a
+ * refused one is a retry, and shows that the refusal was read.
  */
 
-/** Where each edit aims. The new text is left out, since the rule may well have changed it. */
+/** Each edit's path and old text. The new text is left out, since a retry may change it to obey the rule. */
 function targetsOf(edits: readonly ToolEdit[]): string[][] {
   return edits.flatMap(({ path, replacements = [] }) =>
     replacements.length > 0 ? replacements.map(({ old }) => [path, old]) : [[path]],

@@ -3,17 +3,17 @@ import { type Context, hasRequirement, type Passage } from "../../../core/model/
 import type { Checkout } from "../agent-checkout.ts";
 import type { ServedLog } from "../served-log.ts";
 
-/** For the words around a page: the lead, a warning and the note on what is left out. */
+/** Room for the text around the rules: the lead, a warning and the note on what is left out. */
 const MARGIN_BYTES = 800;
 
 interface UnseenPage {
   text: string;
   mayRefuse: boolean;
-  /** The passages with a requirement that did not fit. They are still unseen. */
+  /** Passages with a requirement that did not fit, and so are not logged as served. */
   owed: Passage[];
 }
 
-/** A rule that is too long for one answer is cut between its items, so that every requirement can arrive. */
+/** Splits a rule that is too long for one answer between its items, so that every requirement can be sent. */
 export function inParts(passages: readonly Passage[], limit: number): Passage[] {
   const most = (limit - MARGIN_BYTES) * 0.75;
   const fits = (passage: Passage): boolean => Buffer.byteLength(atomsText(servedAtoms([passage]))) <= most;
@@ -34,8 +34,8 @@ export function inParts(passages: readonly Passage[], limit: number): Passage[] 
 }
 
 /**
- * Words the part of a context that this agent has not seen, and logs it as served. Advice that is left out for size is
- * logged too, since the page names the command that prints it. `notesOn` gives more to log with the shown requirements.
+ * Renders the part of a context that this agent has not seen, and logs it as served. Advice cut for size is logged too,
+ * since the page names the command that prints it. `notesOn` returns more items to log for the shown requirements.
  */
 export function serveUnseen(
   checkout: Checkout,
@@ -61,7 +61,7 @@ export function serveUnseen(
   const isRecorded = served.record([...notesOn(shown), ...shown, ...advice, ...withheld, warnings]);
   return {
     text: [...warnings, page].join("\n\n"),
-    // Each refusal logs something new, so that retries come to an end.
+    // Refuse only if something new was logged, or the agent's retries would never end.
     mayRefuse: isRecorded && checkout.policy.mode !== "warn" && shown.length + (withheld.length && owed.length) > 0,
     owed,
   };
