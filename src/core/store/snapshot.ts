@@ -1,10 +1,11 @@
-import { unique } from "../../lib/base/text.ts";
+import { byText, unique } from "../../lib/base/text.ts";
+import { listAddedOrDeleted, listFilesInTree } from "../../lib/git/listing.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { isRegularFile } from "../../lib/git/tree-format.ts";
 import type { TreeFile, TreeId } from "../../lib/git/trees.ts";
 import type { Edits } from "../../lib/system/write.ts";
 import { projectOfPath } from "../model/rules/locations.ts";
-import { listProjectFiles } from "./project-files.ts";
+import { readCache, writeCache } from "./cache.ts";
 
 export interface SnapshotFile {
   path: string;
@@ -101,4 +102,26 @@ export async function listFolders(snapshot: Snapshot, folders: readonly string[]
 
 export async function readFiles(files: readonly SnapshotFile[]): Promise<Map<string, string | undefined>> {
   return new Map(await Promise.all(files.map(async ({ path, read }) => [path, await read()] as const)));
+}
+
+interface ProjectFilesCache {
+  tree: string;
+  paths: string[];
+}
+
+/** Below this many files, listing a tree is about as fast as diffing two, so nothing is cached. */
+const MANY_FILES = 500;
+
+/** The files that make a folder a project. For a large tree, updates the cached list from a diff with the last tree. */
+export async function listProjectFiles(repository: Repository, tree: TreeId): Promise<string[]> {
+  const isStored = tree !== undefined && !repository.objects.unwritten.has(tree);
+  const last = isStored ? readCache<ProjectFilesCache>(repository, "project-files")?.head : undefined;
+  if (last && last.tree === tree) return last.paths;
+  const changed = last && tree && (await listAddedOrDeleted(repository, last.tree, tree));
+  const listed = changed || (await listFilesInTree(repository, tree, () => true)).map(({ path }) => path);
+  const found = new Set(changed ? last.paths : []);
+  for (const path of listed) if (projectOfPath(path) && !found.delete(path)) found.add(path);
+  const paths = [...found].sort(byText);
+  if (isStored && (changed || listed.length >= MANY_FILES)) writeCache(repository, "project-files", { tree, paths });
+  return paths;
 }

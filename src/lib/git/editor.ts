@@ -1,7 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { usageError } from "../base/errors.ts";
-import { readEditorCommand } from "./editor-command.ts";
 import type { Repository } from "./repository.ts";
+
+/** The shell command that git would edit a message with; "" when there is none. */
+async function readEditorCommand(repository: Repository): Promise<string> {
+  return (await repository.tryGit(["var", "GIT_EDITOR"])).stdout.toString().trim();
+}
 
 /** Opens the editor that git would open, and waits for it. */
 export async function openEditor(repository: Repository, file: string): Promise<void> {

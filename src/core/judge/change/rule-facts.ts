@@ -1,5 +1,5 @@
 import { unique } from "../../../lib/base/text.ts";
-import { listDeletedPaths } from "../../../lib/git/history/deleted-paths.ts";
+import { listDeletedPaths } from "../../../lib/git/history/walk.ts";
 import type { TreeId } from "../../../lib/git/trees.ts";
 import type { Change, RuleState } from "../../checks/change.ts";
 import { checksFor, watchedGlobs } from "../../checks/registry.ts";

@@ -4,8 +4,8 @@ import { type ParseError, parse as parseJson } from "jsonc-parser";
 import { spliceText } from "../../../lib/base/bytes.ts";
 import { Failure, usageError } from "../../../lib/base/errors.ts";
 import { decodeText, unixText } from "../../../lib/base/text.ts";
-import { sameYaml } from "../../../lib/formats/equivalence/yaml-text.ts";
 import { type CommentStyle, withBlock, withoutBlock } from "../../../lib/formats/marked-block.ts";
+import { sameYaml } from "../../../lib/formats/yaml/yaml.ts";
 import { pathWithin, readBytes, realPath, resolveInProject } from "../../../lib/system/read.ts";
 import { itemOf, type PlanItem, planFile } from "./steps.ts";
 

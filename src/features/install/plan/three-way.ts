@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { spliceText } from "../../../lib/base/bytes.ts";
 import { unixText } from "../../../lib/base/text.ts";
 import { sameDocument } from "../../../lib/formats/equivalence/documents.ts";
-import { sameYaml } from "../../../lib/formats/equivalence/yaml-text.ts";
+import { sameYaml } from "../../../lib/formats/yaml/yaml.ts";
 import { mergeTexts } from "../../../lib/git/merge-text.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { checksum } from "../../../lib/system/checksum.ts";

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { WITH_WILDCARDS } from "../listing.ts";
 import { BUFFERED, gitFailure, runGit } from "../process.ts";
 import type { Repository } from "../repository.ts";
 import type { CommitLinks } from "./commit-graph.ts";
@@ -126,4 +127,19 @@ export async function readAddedLines(file: string): Promise<[line: string, day: 
     .flatMap((commit) =>
       (commit.match(/^\+.*/gm) ?? []).map((line): [string, string] => [line.slice(1), commit.slice(0, 10)]),
     );
+}
+
+/** The paths matching `pathspec` that any of the steps deleted. The folder `outside` is skipped, to save reading it. */
+export async function listDeletedPaths(
+  repository: Repository,
+  steps: readonly StepLinks[],
+  pathspec: string,
+  outside: string,
+): Promise<string[]> {
+  const input = stepsInput(steps);
+  const diff = ["diff-tree", "--stdin", "-r", "-z", "--no-renames", "--no-commit-id", "--name-only", "--diff-filter=D"];
+  const pathspecs = [`:(top)${pathspec}`, `:(top,exclude,literal)${outside}`];
+  return (await repository.git([...diff, "--", ...pathspecs], { ...WITH_WILDCARDS, input }))
+    .split("\0")
+    .filter(Boolean);
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { env as hostEnvironment } from "node:process";
 import { spliceText } from "../../base/bytes.ts";
 import { usageError } from "../../base/errors.ts";
+import { unique } from "../../base/text.ts";
 import { shellWord } from "../../formats/shell-word.ts";
 import { readBytes, realPath, resolveInProject } from "../../system/read.ts";
 import { isReadOnly } from "../../system/read-only.ts";
@@ -224,4 +225,14 @@ export async function stageFiles(
     await repository.tryGit(["add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul"], {
       input: present.join("\0"),
     });
+}
+
+/** Whether any of these files is the same in the index and the working tree. An ignored, untracked file is not. */
+export async function isAnyStaged(repository: Repository, paths: readonly string[]): Promise<boolean> {
+  const slashed = paths.map((path) => path.replaceAll("\\", "/"));
+  // Pass folders, since an import can have more files than fit on a command line.
+  const folders = unique(slashed.map((path) => path.replace(/\/[^/]*$/, "")));
+  const listing = await repository.git(["ls-files", "-z", "--modified", "--others", "--", ...folders]);
+  const unstaged = new Set(listing.split("\0"));
+  return slashed.some((path) => !unstaged.has(path));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { oldHistoryOf } from "../../../../src/core/store/old-history.ts";
-import { listProjectFiles } from "../../../../src/core/store/project-files.ts";
+import { listProjectFiles } from "../../../../src/core/store/snapshot.ts";
 import { countMissing, findNewestCommits, listCommits } from "../../../../src/lib/git/history/commits.ts";
 import { Repository } from "../../../../src/lib/git/repository.ts";
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
