@@ -5,12 +5,12 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { readStat, readText } from "../../lib/system/read.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
 
-/** A subagent's commits are its parent's to answer for, so the file goes by the session alone. */
+/** One file for each session, not each context, since the parent agent answers for a subagent's commits. */
 function fileOf({ sharedDir }: Repository, contextId: string): string {
   return join(sharedDir, "agents", `turn-${fingerprint(contextId.split(" ")[0] ?? "")}`);
 }
 
-/** Notes where the branches stand before a turn's first shell command. */
+/** Records each branch's tip before a turn's first shell command. */
 export async function noteTurnStart(reader: RepoReader, contextId: string): Promise<void> {
   const file = fileOf(reader.repository, contextId);
   if (readStat(file)) return;
@@ -18,11 +18,11 @@ export async function noteTurnStart(reader: RepoReader, contextId: string): Prom
   try {
     writeFile(file, all.map(({ ref, commit }) => `${ref} ${commit}\n`).join(""));
   } catch {
-    // Where git's folder is read-only, no branch can move either.
+    // If the git directory is read-only, no branch can move either.
   }
 }
 
-/** Each ref's commit at that time. Undefined where this turn has run no shell command. */
+/** Each ref's commit at the start of the turn. Undefined if the turn has run no shell command. */
 export function readTurnStart(repository: Repository, contextId: string): Map<string, string> | undefined {
   const rows = readText(fileOf(repository, contextId))?.split("\n");
   return rows && new Map(rows.map((row) => row.split(" ") as [string, string]));

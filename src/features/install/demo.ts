@@ -7,7 +7,7 @@ import { listFiles, readText } from "../../lib/system/read.ts";
 import { scratchShell } from "../../lib/system/shell.ts";
 import { writeFile } from "../../lib/system/write.ts";
 
-/** Takes each part of the demo as it happens. */
+/** Called with each step of the demo as it happens. */
 export type DemoListener = (kind: "scene" | "command" | "output" | "edit", text: string) => void;
 
 class Demo {
@@ -25,7 +25,7 @@ class Demo {
     this.report("scene", `${++this.scenes}. ${title}`);
   }
 
-  /** Every command really runs, and the demo stops unless it ends as it should. */
+  /** Runs a command, and throws unless it succeeds or, if `refusal` is given, fails with that text. */
   runQuietly(command: string, refusal?: string): string {
     const { status, output } = this.shell(command);
     if (refusal === undefined ? status === 0 : status !== 0 && output.includes(refusal)) return output.trim();

@@ -13,9 +13,9 @@ import { findAgentObstacles, listAgentFileEdits } from "../plan/agent-files.ts";
 import { planFileEdit } from "../plan/file-edits.ts";
 import { type DoctorContext, type DoctorResult, failing, fine, loadPolicyOrDefault } from "./doctor-check.ts";
 
-/** Codex skips a hook that its user has not trusted, without a word. Only Codex can say which those are. */
+/** Codex silently skips a hook that its user has not trusted, so ask Codex which those are. */
 async function checkCodexTrust(root: string, version: string): Promise<DoctorResult | undefined> {
-  // Someone who has never run Codex has nothing to trust, and asking would make its folder.
+  // Someone who has never run Codex has nothing to trust, and starting it would create ~/.codex.
   if (!readStat(process.env.CODEX_HOME || join(homedir(), ".codex"))) return undefined;
   const reply = await askServer(["codex", "app-server"], root, [
     { id: 1, method: "initialize", params: { clientInfo: { name: "ledgerline", version } } },
@@ -42,7 +42,7 @@ export async function checkAgents({ repository, applied, rerun }: DoctorContext)
   const found = findAgentObstacles(root, applied.agents);
   if (found[0]) return failing(found.map(({ cause }) => cause).join(" "), { advice: found[0].fix });
   const book = await loadRules(workingSnapshot(repository));
-  // Under `index: protected`, what follows from the rules waits for the next commit on the protected branch.
+  // Under `index: protected`, derived files may be stale until the next commit on the protected branch.
   const mayLag = (await loadPolicyOrDefault(repository)).ledger.index === "protected";
   const lagging = mayLag ? await planAgentFiles(workingSnapshot(repository), book) : new Map();
   const stale = listAgentFileEdits(root, applied.agents, book)

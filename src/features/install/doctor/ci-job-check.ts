@@ -19,7 +19,7 @@ export async function checkCiJob({ repository, applied, rerun }: DoctorContext):
   if (!applied || !forge || applied.without.includes("ci")) return undefined;
   const { root } = repository;
   const { branches } = await loadPolicyOrDefault(repository);
-  // A new folder of workflows may have taken the place of the one that install wrote to.
+  // The forge may now read another workflow folder than the one that install wrote to.
   const path = forge.layout?.jobPath((one) => readStat(join(root, one)) !== undefined) ?? forge.job.path;
   const { text, problems, note, foundIn = path } = forge.job.inspect(readProjectFiles(root), { path, branches });
   if (text !== undefined) return failing(`${foundIn} doesn't include Ledgerline's job.`, rerun("adapt --apply"));

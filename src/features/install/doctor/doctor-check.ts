@@ -14,7 +14,7 @@ export interface DoctorResult {
   ok: boolean;
   message: string;
   fix?: DoctorFix;
-  /** Why some changes are not judged, in a set-up that is as its owner chose. */
+  /** Why some changes are not judged, where that is the owner's choice and not a fault. */
   caveat?: string;
   /** Nothing was seen to be wrong, but the check could not be made. */
   unverified?: true;
@@ -31,7 +31,7 @@ export interface DoctorContext {
   rerun: (args: string) => DoctorFix;
 }
 
-/** A check that gives undefined has no row. */
+/** A check that returns undefined gets no row in the table. */
 export type DoctorCheck = (context: DoctorContext, earlier: readonly Diagnosis[]) => Promise<DoctorResult | undefined>;
 
 export const fine = (message: string, caveat?: string): DoctorResult => ({ ok: true, message, caveat });
@@ -43,7 +43,7 @@ export const unverified = (message: string, fix: DoctorFix): DoctorResult => ({
   fix,
 });
 
-/** The config's own row reports one that can't be read, so the other checks go on with the defaults. */
+/** `checkConfig` reports an invalid config, so the other checks go on with the defaults. */
 export async function loadPolicyOrDefault(repository: Repository): Promise<Policy> {
   return valueOr(await loadConfig(workingSnapshot(repository))) ?? DEFAULT_POLICY;
 }

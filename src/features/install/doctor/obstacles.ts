@@ -10,7 +10,7 @@ import { readProjectText } from "../../../lib/system/read.ts";
 import { agentsNamed } from "../../../tools/clients/registry.ts";
 import { pathsInTrueCase } from "../plan/true-case.ts";
 
-/** Something of the owner's that keeps Ledgerline from working, and that only they may change. */
+/** A file or setting of the owner's that keeps Ledgerline from working, and that we must not change. */
 export interface Obstacle {
   cause: string;
   fix: string;

@@ -9,10 +9,12 @@ import { isShim } from "../hook-managers/shims.ts";
 export const PROBE_VARIABLE = "LEDGERLINE_PROBE";
 export const PROBE_ANSWER = "ledgerline: probe answered";
 
-/** What of the user's own would run before a probe of this hook reached us. Such code may deploy, so it is never run. */
+/**
+ * Names any code of the user's that would run before a probe reached us. Such code may deploy, so we don't probe then.
+ */
 export function findOwnCode(site: HookSite, name: string): string | undefined {
   const place = join(site.folder, name);
-  // Our shim skips the hook that it keeps.
+  // During a probe, our shim skips the user's original hook.
   if (isShim(place)) return undefined;
   const owner =
     site.findOwner(place) ??
@@ -24,7 +26,7 @@ export function findOwnCode(site: HookSite, name: string): string | undefined {
   return hasOwnLinesFirst(place) ? place : undefined;
 }
 
-/** Has git itself run the hook. Our side answers the probe and fails, so that nothing after it runs. */
+/** Has git run the hook. Our script answers the probe and exits non-zero, so that nothing after it runs. */
 export async function answersProbe(repository: Repository, site: HookSite, name: string): Promise<boolean> {
   const run = async (args: string[]): Promise<boolean> =>
     (await captureHook(repository, name, args, { [PROBE_VARIABLE]: "1" })).includes(PROBE_ANSWER);

@@ -7,7 +7,7 @@ import type { InstallStep, PlanItem } from "../plan/steps.ts";
 export interface ManagerFolders {
   /** The tracked folder with the team's scripts. */
   scripts: string;
-  /** The untracked folder that the manager fills, and has git read. */
+  /** The untracked folder that the manager fills, and points core.hooksPath at. */
   generated: string;
 }
 
@@ -16,13 +16,15 @@ export interface HookSite {
   root: string;
   /** The folder that git runs hooks from. */
   folder: string;
-  /** Whether that folder is in git's own, in the project, or outside both, where other repositories may use it. */
+  /**
+   * "own": inside the git directory. "tracked": in the project. "shared": elsewhere, so other repositories may use it.
+   */
   kind: "own" | "tracked" | "shared";
-  /** The same folder from the top of the project, if the team writes it by hand. */
+  /** `folder` relative to the project's root, if it is tracked and no manager owns it. */
   handWritten: string | undefined;
   /** The project's folders whose scripts take a marked block: a manager's, then the hand-written one. */
   scripts: string[];
-  /** The manager that wrote the script at this place. */
+  /** The manager that wrote the script at this path. */
   findOwner: (place: string) => HookManager | undefined;
 }
 
@@ -34,35 +36,35 @@ export interface HookWiring {
   advice?: string[];
 }
 
-/** All that we know of a program that runs git hooks, or is affected by ours. Each part is optional. */
+/** Describes a program that runs git hooks, or is affected by ours. Only `name` is required. */
 export interface HookManager {
   name: string;
-  /** Whether it manages this project's hooks. A neighbour, such as Git LFS, has no such test. */
+  /** Whether the program manages this project's hooks. Unset for one that is no manager, such as Git LFS. */
   isUsed?: (site: HookSite) => boolean;
   findFolders?: (root: string, hooksFolder: string) => ManagerFolders | undefined;
-  /** Matches the scripts that it writes into git's hooks folder. */
+  /** Matches the scripts that the manager writes into git's hooks folder. */
   scriptMark?: RegExp;
-  /** What it adds to the name of a hook that it finds in its way. */
+  /** The suffix that the manager gives an existing hook when it installs its own, such as ".old". */
   renameSuffix?: string;
-  /** Whether it deletes the hooks in the folder that the repository's own core.hooksPath names. */
+  /** Whether the manager deletes the hooks in the folder that the local core.hooksPath names. */
   emptiesHooksPath?: boolean;
-  /** Whether its pre-push script starts Git LFS's upload. */
+  /** Whether the manager's pre-push script starts Git LFS's upload. */
   uploadsLfs?: boolean;
-  /** Makes it run Ledgerline; or, when that is not wanted, leaves it as it was. It is asked in every project. */
+  /** Adds Ledgerline to the manager's config, or removes it if not `wanted`. Called even where `isUsed` is false. */
   planWiring?: (site: HookSite, wanted: boolean) => HookWiring;
-  /** Takes the place of our usual shim for one hook. Undefined leaves the hook to that shim. */
+  /** Installs one hook in the manager's own way. Undefined means that our usual shim is used. */
   planHook?: (site: HookSite, name: string) => InstallStep[] | undefined;
-  /** Whether its script for a hook reaches us. `run` has git run that script, with these arguments. */
+  /** Whether the manager's script for a hook reaches us. `run` has git run that script with the given arguments. */
   probe?: (site: HookSite, name: string, run: (args: string[]) => Promise<boolean>) => Promise<boolean> | boolean;
-  /** Names what of the user's own that script would run before it reached us. Doctor then leaves it untried. */
+  /** Names any code of the user's that the script would run before reaching us. `doctor` then skips the probe. */
   findOwnCode?: (site: HookSite, name: string) => string | undefined;
-  /** The variable that switches all its hooks off, as a user would set it. */
+  /** The variable that switches the manager's hooks off, such as "HUSKY=0". */
   offSwitch?: string;
   findObstacles?: (root: string) => Obstacle[];
-  /** What doctor adds to its row on the hooks, when they work. */
+  /** A remark for the hooks row of `doctor`, when the hooks work. */
   findRemark?: (site: HookSite) => string | undefined;
-  /** A row of its own in doctor's table, under its name. */
+  /** An extra row in the table of `doctor`, under the manager's name. */
   doctorCheck?: DoctorCheck;
-  /** Takes back what our hooks did in its place, and gives advice for what it can't. */
+  /** Hands back any job that our hooks did for this program, and returns advice for what it can't. */
   afterUninstall?: (repository: Repository, site: HookSite) => Promise<string[]>;
 }

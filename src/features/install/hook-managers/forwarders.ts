@@ -17,17 +17,17 @@ import {
 import { readAppendedLines, shimText } from "./shims.ts";
 
 /*
- * A hooks folder outside the repository serves other repositories too, so it is never written to. This repository's
- * core.hooksPath points at a folder of our own, whose hooks call the shared ones. The path is relative, since git runs no
- * hook, and says nothing, where a container mounts the checkout at another place.
+ * A hooks folder outside the repository serves other repositories too, so we never write to it. Instead, this
+ * repository's core.hooksPath points at a folder of ours, whose hooks call the shared ones. The path is relative: where
+ * a container mounts the checkout elsewhere, an absolute one would make git silently run no hooks.
  */
 
 const PREVIOUS_KEY = "ledgerline.previousHooksPath";
-/** The folder that our hooks call, which starts with "~/" if it is in the home folder. */
+/** The setting that records the shared folder. Its value starts with "~/" if that is under the home folder. */
 const SHARED_KEY = "ledgerline.sharedHooksPath";
 
 /**
- * Git's other hooks in a checkout, so that one which is added to the shared folder later runs too. Left out are
+ * Git's other client hooks, forwarded so that one added to the shared folder later also runs. Left out are
  * reference-transaction and post-index-change, which would start sh several times in each git command.
  */
 const ALWAYS_FORWARDED = [
@@ -48,7 +48,7 @@ function forwardersFolder({ sharedDir }: Repository): string {
   return join(sharedDir, "hooks");
 }
 
-/** Also true of a path that was right before the repository was moved. */
+/** Matches by suffix, so that a path recorded before the repository was moved still counts. */
 export function isForwardersFolder(folder: string): boolean {
   return /[\\/]ledgerline[\\/]hooks$/.test(folder);
 }
@@ -61,7 +61,7 @@ function expandHome(path: string): string {
 async function chooseSharedFolder(repository: Repository, current: string): Promise<string | undefined> {
   const found = isForwardersFolder(current) ? await findSharedHooksFolder(repository, PREVIOUS_KEY) : current;
   const recorded = await readSetting(repository, SHARED_KEY, "local");
-  // A container lacks the host's folder, and must not make the host forget it.
+  // A container lacks the host's folder, so keep the recorded one for the host's sake.
   if (recorded && !readStat(expandHome(recorded)) && !(found && readStat(found))) return recorded;
   if (found === undefined) return undefined;
   const inHome = pathWithin(realPath(homedir()), realPath(found));
@@ -75,7 +75,7 @@ function shellWordFor(shared: string | undefined, name: string): string {
     : shellWord(join(shared, name));
 }
 
-/** Our folder from the top of the main worktree. Undefined in a linked worktree that can't tell where that is. */
+/** Our folder, relative to the main worktree. Undefined in a linked worktree that can't locate the main one. */
 function pathFromMainWorktree(repository: Repository): string | undefined {
   const { root, commonDir } = repository;
   if (isLinkedWorktree(repository) && basename(commonDir) !== ".git") return undefined;
@@ -83,7 +83,7 @@ function pathFromMainWorktree(repository: Repository): string | undefined {
   return relative(top, forwardersFolder(repository)).replaceAll(sep, "/");
 }
 
-/** `hidesSetting` keeps our folder from a hook manager that would empty it. */
+/** `hidesSetting` sets core.hooksPath through an include, hiding our folder from a manager that would empty it. */
 export async function planForwarders(
   repository: Repository,
   current: string,
@@ -93,7 +93,7 @@ export async function planForwarders(
   const local = await readSetting(repository, "core.hooksPath", "local");
   const isOurs = isForwardersFolder(local ?? "");
   const saved = await readSetting(repository, PREVIOUS_KEY, "local");
-  // Another tool has taken the setting, and only our include still sends this worktree here.
+  // Another tool has changed core.hooksPath, and only our leftover include still points here.
   if (isForwardersFolder(current) && !isOurs && local !== saved) return planWorktreeIncludesRemoval(repository);
   const previous = isOurs ? saved : local;
   const shared = await chooseSharedFolder(repository, current);

@@ -6,8 +6,8 @@ import { type InstallStep, planContent, readContent, sameContent } from "../plan
 import { isShim, keepsHook, keptFolder, readHook } from "./shims.ts";
 
 /*
- * A kept hook may look for helpers beside itself, so each one is linked into the kept folder. Where there are no
- * symlinks it is copied, and each install brings the copy up to date.
+ * A hook that we moved aside may look for helper files beside itself, so each is symlinked into the kept folder.
+ * Without symlinks they are copied, and each install refreshes the copies.
  */
 
 function linkTo(folder: string, name: string): string {

@@ -15,8 +15,8 @@ function findFolders(root: string, hooksFolder: string): ManagerFolders | undefi
 
 /*
  * Git runs hooks from husky's untracked `_` folder, which a new worktree lacks until "npm install". "git worktree add"
- * runs the post-checkout hook of the checkout that it was called in, so our block there fills the folder with stand-ins.
- * They leave the owner's lines alone, which would fail with no node_modules. Husky writes over them when it is installed.
+ * runs the post-checkout hook of the checkout that it was called in, so our block there fills the folder with
+ * stand-ins. These skip the owner's lines, which would fail without node_modules. Installing husky overwrites them.
  */
 
 const WORKTREE_HOOK = "post-checkout";
@@ -52,7 +52,7 @@ function awaitsHusky({ root, folder }: HookSite): boolean {
   return Boolean(pathWithin(root, folder)?.endsWith("/_")) && !readStat(join(folder, "h"));
 }
 
-/** What the block would write, for a worktree that it never ran in. */
+/** The stand-ins that `worktreeBlock` writes, for a worktree where that block never ran. */
 function planStandIns(folder: string, wanted: boolean): InstallStep[] {
   const places = STAND_IN_NAMES.map((name) => join(folder, name));
   const ignore = join(folder, ".gitignore");
@@ -63,7 +63,7 @@ function planStandIns(folder: string, wanted: boolean): InstallStep[] {
   return [...ours, ...(isAllOurs ? [ignore] : [])].flatMap((place) => planFile(place, undefined));
 }
 
-/** From 9.1, husky's runner only warns of ~/.huskyrc. */
+/** The user's start-up file that husky would source. Since 9.1, husky only warns about ~/.huskyrc. */
 function findStartUpFile(runner: string): string | undefined {
   const text = readText(runner) ?? "";
   const init = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "husky/init.sh");
@@ -71,7 +71,9 @@ function findStartUpFile(runner: string): string | undefined {
   return [init, ...old].find((place) => readStat(place));
 }
 
-/** Husky's script sources the user's start-up file, and then runs the team's script. Another tool may have replaced it. */
+/**
+ * Husky's script sources the user's start-up file, then runs the team's script, unless another tool has replaced it.
+ */
 function findOwnCode({ folder }: HookSite, name: string): string | undefined {
   const place = join(folder, name);
   const text = readText(place);

@@ -27,14 +27,14 @@ function conditionOn(hook: string, path: string, text: string): string | undefin
     return new RegExp(`^\\[${hook}\\]\\s*\\n(?:[^[\\n].*\\n|\\n)*?(skip|only) *=(?! *false)`, "m").exec(text)?.[1];
   const settings = valueOr(readYaml(unixText(text)))?.[hook];
   if (typeof settings !== "object" || Array.isArray(settings)) return undefined;
-  // A rebase runs no gate anyway.
+  // Skipping during a rebase is fine, since no gate runs then.
   const allowed = ["", "false", "rebase"];
   return ["skip", "only"].find((key) =>
     [settings[key] ?? ""].flat().some((value) => (key === "only" ? value !== "" : !allowed.includes(String(value)))),
   );
 }
 
-/** A condition on a whole hook covers our job too, and a probe can't see it: it may hold only during a merge. */
+/** `skip` or `only` on a whole hook disables our job too. A probe can miss that, since it may apply only in a merge. */
 function findObstacles(root: string): Obstacle[] {
   const paths = [findConfig(root), findConfig(root, "-local")].filter((path) => path !== undefined);
   return paths.flatMap((path) =>
@@ -104,7 +104,9 @@ function withExtends(path: string, text: string, wanted: boolean): string {
   return /^extends\s*=/m.test(bare) ? bare : withBlock(bare, `extends = ["${OUR_CONFIG}"]`, "hash", 0);
 }
 
-/** Whether the project's config leads to ours, once we have edited it. We can't join an `extends` in JSON or TOML. */
+/**
+ * Whether the project's config will include ours after our edit. We can't add to an existing JSON or TOML `extends`.
+ */
 function canBeWired(root: string): boolean {
   const path = findConfig(root);
   return path !== undefined && withExtends(path, readText(join(root, path)) ?? "", true).includes(OUR_CONFIG);
@@ -141,7 +143,7 @@ export const lefthook: HookManager = {
   renameSuffix: ".old",
   uploadsLfs: true,
   planWiring,
-  // Its script runs our job, so it needs no shim.
+  // Lefthook's own script runs our job, so no shim is needed.
   planHook: ({ root, folder, kind, findOwner }, name) =>
     kind === "own" && findOwner(join(folder, name)) === lefthook && canBeWired(root) ? [] : undefined,
   probe: (_site, name, run) => run(["--job", name === "pre-push" ? "ledgerline.sh" : "ledgerline", "--force"]),

@@ -8,16 +8,16 @@ import { failing, fine } from "../doctor/doctor-check.ts";
 import type { HookManager } from "./descriptor.ts";
 
 /*
- * Git LFS uploads from a pre-push hook, which it doesn't install where another stands. A push would then send pointers
- * to files that the server never gets. So each pre-push hook of ours starts the upload, once the gate has passed.
- * The lines stand in the hook itself, since the checkout may hold any release.
+ * Git LFS uploads from a pre-push hook, but doesn't install that if one exists. A push would then send pointers to
+ * files that the server never gets. So each pre-push hook of ours starts the upload after the gate has passed. The
+ * lines are in the hook itself, since the checkout may hold any release.
  */
 
 const LFS_HOOK_LINE = 'git lfs pre-push "$@"';
 
 /**
- * `feed` is an sh command that prints what git sent. `isDoneElsewhere` is an sh test, and may miss: a second upload asks
- * the server what it has, and sends nothing.
+ * `feed` is an sh command that prints the hook's input. `isDoneElsewhere` is an sh test for an upload by another
+ * script. A false negative is harmless: a second upload asks the server what it has, and sends nothing.
  */
 export function lfsUploadLines(feed: string, isDoneElsewhere?: string): string[] {
   return [
@@ -33,12 +33,12 @@ export function lfsUploadLines(feed: string, isDoneElsewhere?: string): string[]
   ];
 }
 
-/** An sh test of whether the script that the sh word names starts the upload itself. */
+/** An sh test of whether a script starts the upload itself. `word` is the script's path, quoted for sh. */
 export function lfsUploadsIn(word: string): string {
   return `grep -qs '^git lfs pre-push' ${word}`;
 }
 
-/** Whether this clone has files that a push may have to upload. The hook's lines ask the same. */
+/** Whether this clone has LFS files that a push may have to upload. `lfsUploadLines` has the same test in sh. */
 async function holdsLfsObjects(repository: Repository): Promise<boolean> {
   const objects = resolve(repository.commonDir, (await readSetting(repository, "lfs.storage")) ?? "lfs", "objects");
   return readStat(objects) !== undefined && readdirSync(objects).some((name) => name.length === 2);
@@ -59,7 +59,7 @@ export const lfs: HookManager = {
       ? fine(`pre-push uploads with ${version}`)
       : failing("Until the hooks are fixed, a push may upload no Git LFS file.", hooks?.fix);
   },
-  // Our pre-push hook started the upload, and the very next push needs another that does.
+  // Our pre-push hook did the upload, so another hook must take over before the next push.
   async afterUninstall(repository, { root, folder, kind, scripts, findOwner }) {
     if (!(await holdsLfsObjects(repository))) return [];
     const script = join(scripts[0] === undefined ? folder : join(root, scripts[0]), "pre-push");

@@ -25,7 +25,7 @@ export function isLinkedWorktree({ gitDir, commonDir }: Repository): boolean {
   return gitDir !== commonDir;
 }
 
-/** Sets core.hooksPath where git's folder matches the pattern. Undefined takes that include out. */
+/** Sets core.hooksPath through `includeIf.gitdir:PATTERN`. An undefined `hooksPath` removes the include. */
 async function planInclude(
   repository: Repository,
   name: string,
@@ -49,7 +49,7 @@ export function planWorktreeInclude(repository: Repository, hooksFolder: string)
   return planInclude(repository, name, `${literalPattern(repository.commonDir)}/worktrees/`, hooksFolder);
 }
 
-/** The main worktree's setting, where "git config --local" doesn't show it. */
+/** Sets the main worktree's core.hooksPath through an include, so that "git config --local" doesn't show it. */
 export function planMainInclude(repository: Repository, hooksPath: string | undefined): Promise<InstallStep[]> {
   return planInclude(repository, "main", `**/${literalPattern(basename(repository.commonDir))}`, hooksPath);
 }

@@ -51,7 +51,7 @@ export function findManagerObstacles(root: string): Obstacle[] {
   return HOOK_MANAGERS.flatMap((manager) => manager.findObstacles?.(root) ?? []);
 }
 
-/** A hook's own name, and those that a manager may give it. */
+/** A hook's name, and the names that managers may rename it to. */
 export function namesOfHook(name: string): string[] {
   return [name, ...HOOK_MANAGERS.flatMap(({ renameSuffix }) => (renameSuffix ? name + renameSuffix : []))];
 }
@@ -65,7 +65,7 @@ export function planShimsRemoval(folder: string): InstallStep[] {
 
 /** Whether our block can go into a hand-written hook. Any other hook is kept aside, and gets a shim. */
 function takesBlock(place: string, wanted: boolean): boolean {
-  // A script that its owner has switched off must stay off.
+  // A script that its owner made non-executable must stay off.
   const isOff = process.platform !== "win32" && readStat(place) !== undefined && !hasRunBit(place);
   return (
     isShellScript(readHook(place) ?? "") && !isShim(place) && !readStat(place)?.isSymbolicLink() && !(wanted && isOff)
@@ -102,7 +102,7 @@ function reasonFor({ kind, folder }: HookSite, steps: readonly InstallStep[]): s
     : "the hooks";
 }
 
-/** Joins whatever runs this checkout's hooks; or, when they are not wanted, leaves it as it was. */
+/** Installs our hooks into whatever runs this checkout's hooks, or removes them if not `wanted`. */
 export async function planHooks(repository: Repository, wanted: boolean): Promise<InstallPlan> {
   const site = await findHookSite(repository);
   const { root, folder, handWritten } = site;
