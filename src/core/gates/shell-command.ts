@@ -1,4 +1,5 @@
 import { readGitFile } from "../../lib/git/worktree/merge-state.ts";
+import { type Guard, kindOfGuard } from "../guards/registry.ts";
 import type { Policy } from "../model/config/schema.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import { foldersAbove } from "../model/rules/locations.ts";
@@ -10,10 +11,10 @@ import { loadEnforcedRules } from "../store/rules/load-rules.ts";
 import { readRefsStamp } from "./edit.ts";
 import { checkoutScope } from "./staged.ts";
 
-/** One `forbid-command` guard, with its rule, which a refusal quotes. */
+/** One guard on an agent's commands, with its rule, which a refusal quotes. */
 export interface CommandGuard {
   rule: AgentDocument;
-  pattern: string;
+  guard: Guard;
   onlyWarns: boolean;
 }
 
@@ -21,7 +22,7 @@ function commandGuardsOf(rules: readonly AgentDocument[], policy: Policy | undef
   return rules.flatMap((rule) =>
     rule.guards.flatMap((guard) => {
       const onlyWarns = guard.level === "warn" || policy?.mode === "warn";
-      return guard.kind === "forbid-command" ? [{ rule, pattern: guard.value, onlyWarns }] : [];
+      return kindOfGuard(guard).judgeCommand ? [{ rule, guard, onlyWarns }] : [];
     }),
   );
 }

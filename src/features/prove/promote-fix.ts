@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { guardText } from "../../core/guards/guard-text.ts";
 import { hasMatch } from "../../core/guards/matches.ts";
-import { kindOfGuard } from "../../core/guards/registry.ts";
+import { kindOfGuard, runsCommand } from "../../core/guards/registry.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { guardReaches } from "../../core/model/rules/reach.ts";
@@ -100,11 +100,10 @@ async function failuresToday(
   options: ProofOptions,
 ): Promise<string[]> {
   const reasons: string[] = [];
-  for (const guard of rule.guards) {
-    if (guard.kind !== "verify") continue;
+  for (const guard of rule.guards.filter(runsCommand)) {
     options.onStep?.(`on HEAD: ${guard.value}`);
     const { ok, output } = await withScratchCheckout(project.repository, { commit, alsoCopy: options.keep }, (run) =>
-      run(guard.value, rule.project, { timeout: (options.timeout ?? PROOF_SECONDS) * 1000 }),
+      run(String(guard.value), rule.project, { timeout: (options.timeout ?? PROOF_SECONDS) * 1000 }),
     );
     const excerpt = failureExcerpt(output).map((line) => `\n    | ${line}`);
     if (!ok) reasons.push(`The command passed at the fix, but fails on HEAD: ${guard.value}${excerpt.join("")}`);
@@ -148,7 +147,7 @@ export async function promoteFix(opened: Project, input: PromoteFixInput): Promi
   const head = await findCommit(repository, "HEAD");
   const isLater = head && head.id !== fix.after && (await isAncestor(repository, fix.after, head.id));
   const typed = typedGuardsOf(input);
-  const keepsTests = typed.length === 0 || typed.some(({ kind }) => kind === "verify");
+  const keepsTests = typed.length === 0 || typed.some(runsCommand);
   const added = keepsTests ? keptTestsOf(files) : [];
   const standing = isLater ? await keepStanding(project, added, head.tree) : added;
   const tests = standing.filter(({ patterns }) => patterns.length > 0);
@@ -185,7 +184,7 @@ export async function promoteFix(opened: Project, input: PromoteFixInput): Promi
     const advice = "Correct the command and run it again, or add --allow-unproved to write the rule as not proved.";
     return { id: undefined, proof, notes: [`Nothing was written to the project. The draft is in ${draft}.`, advice] };
   }
-  const ran = proof.guards.some(({ kind }) => kind === "verify");
+  const ran = proof.guards.some(runsCommand);
   const record = proof.proved
     ? `Proved against ${fix.name}: the rule accepts that fix and refuses its undoing.${keepsTests && !ran ? " Its tests are kept, and were not run." : ""}`
     : `Not proved against ${fix.name}. ${reasons.map((reason) => reason.split("\n")[0]).join(" ")}`;

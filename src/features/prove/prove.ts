@@ -2,7 +2,7 @@ import { join, normalize } from "node:path";
 import { isError } from "../../core/checks/finding.ts";
 import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { commentedOutAdvice, pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
-import { type Guard, ignoresPaths, kindOfGuard } from "../../core/guards/registry.ts";
+import { type Guard, ignoresPaths, keepsText, kindOfGuard, runsCommand } from "../../core/guards/registry.ts";
 import { judge } from "../../core/judge/judge.ts";
 import type { Scope } from "../../core/judge/scope.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
@@ -38,7 +38,7 @@ export interface GuardAnswer {
 }
 
 export interface GuardProof {
-  kind: string;
+  kind: Guard["kind"];
   value: Guard["value"];
   fix: GuardAnswer;
   undoing: GuardAnswer;
@@ -91,11 +91,9 @@ async function askJudge(project: Project, rule: AgentDocument, guard: Guard, sco
 function keptFiles({ policy }: Project, rule: AgentDocument, fix: BugFix, keep: readonly string[]): string[] {
   const names = (guard: Guard, path: string): boolean => guardReaches(rule, guard, path, ownFoldersOf(policy));
   const isCode = (path: string): boolean =>
-    rule.guards.some((guard) => guard.kind === "verify" && globsOfGuard(rule, guard).length > 0 && names(guard, path));
+    rule.guards.some((guard) => runsCommand(guard) && globsOfGuard(rule, guard).length > 0 && names(guard, path));
   const isKeptBy = (guard: Guard, path: string): boolean =>
-    guard.in !== undefined &&
-    names(guard, path) &&
-    (isTestPath(path) || (guard.kind === "require-text" && !isCode(path)));
+    guard.in !== undefined && names(guard, path) && (isTestPath(path) || (keepsText(guard) && !isCode(path)));
   return fix.files
     .map(({ path }) => path)
     .filter((path) => matchesPath(keep, path) || rule.guards.some((guard) => isKeptBy(guard, path)));
@@ -159,21 +157,22 @@ async function listPatternNotes(
 async function proveCommand(
   project: Project,
   rule: AgentDocument,
-  guard: Guard & { kind: "verify" },
+  guard: Guard,
   { fix, kept }: { fix: BugFix; kept: string[] },
   { keep: alsoCopy, timeout = PROOF_SECONDS, onStep }: ProofOptions,
 ): Promise<Pick<GuardProof, "fix" | "undoing">> {
+  const command = String(guard.value);
   const run = async (step: string, content: ScratchContent): Promise<GuardAnswer> => {
-    onStep?.(`${step}: ${guard.value}`);
+    onStep?.(`${step}: ${command}`);
     const result = await withScratchCheckout(project.repository, { ...content, alsoCopy }, (runThere) =>
-      runThere(guard.value, rule.project, { timeout: timeout * 1000 }),
+      runThere(command, rule.project, { timeout: timeout * 1000 }),
     );
-    if (result.spawnError) throw cannotVerify(`${startFailureOf(result)}. The command is: ${guard.value}`);
+    if (result.spawnError) throw cannotVerify(`${startFailureOf(result)}. The command is: ${command}`);
     // A path of the working tree would mislead: the command ran elsewhere.
     const output = result.output.replaceAll(`${realPath(project.repository.root)}/`, "");
     const missing = result.ok
       ? undefined
-      : findMissingWord(join(project.repository.root, rule.project), guard.value, output);
+      : findMissingWord(join(project.repository.root, rule.project), command, output);
     return { ...answerOf({ ...result, output }, guard, timeout), missing };
   };
   const undone = fix.files.filter(({ path }) => !kept.includes(path));
@@ -183,7 +182,7 @@ async function proveCommand(
   if (withFix.verdict !== "accepts") return { fix: withFix, undoing: { verdict: "unclear", detail: "not run" } };
   const without = await run("without the fix", await readUndoneContent(project, fix, kept));
   const isOwnTool = (path: string): boolean =>
-    isTestPath(path) || (SCRIPT.test(path) && guard.value.includes(path.slice(path.lastIndexOf("/") + 1)));
+    isTestPath(path) || (SCRIPT.test(path) && command.includes(path.slice(path.lastIndexOf("/") + 1)));
   const lost = undone.filter(({ path, before }) => !before && isOwnTool(path)).map(({ path }) => path);
   if (without.verdict === "accepts" || lost.length === 0) return { fix: withFix, undoing: without };
   const detail = `fails, but perhaps only because the undoing deletes a test. Add: ${keepFlags(lost)}`;
@@ -195,7 +194,7 @@ export function keepFlags(globs: readonly string[]): string {
 }
 
 function reasonsAgainst(guards: readonly GuardProof[], kept: readonly string[], fix: BugFix): string[] {
-  const commands = guards.filter(({ kind }) => kind === "verify");
+  const commands = guards.filter(runsCommand);
   const ran = commands.filter(({ fix: { verdict } }) => verdict !== "skips");
   const refusing = guards.filter(({ undoing }) => undoing.verdict === "refuses");
   const objecting = guards.filter(
@@ -204,7 +203,7 @@ function reasonsAgainst(guards: readonly GuardProof[], kept: readonly string[], 
   if (objecting.length > 0)
     return unique(
       objecting.map(({ kind, fix: { timedOut, missing } }) =>
-        kind !== "verify"
+        !runsCommand({ kind })
           ? `A ${kind} guard refuses the fix itself.`
           : timedOut
             ? "The command timed out with the fix in place. If it only needs longer, raise --timeout."
@@ -242,7 +241,7 @@ async function listNotes(project: Project, rule: AgentDocument, fix: BugFix, gua
   for (const { path, after } of fix.files)
     if (after && governed(path) && !(await repository.trees.file(head?.tree, path))) gone.push(path);
   const refusing = guards.filter(({ undoing }) => undoing.verdict === "refuses");
-  const keepsTests = refusing.some(({ kind, undoing }) => kind === "require-text" && isTestPath(undoing.path ?? ""));
+  const keepsTests = refusing.some((guard) => keepsText(guard) && isTestPath(guard.undoing.path ?? ""));
   const hasFix = head !== undefined && (await isAncestor(repository, fix.after, head.id));
   return [
     dirty.length > 0 && `Uncommitted changes are no part of the proof, and were left as they are: ${someOf(dirty)}.`,
@@ -250,10 +249,8 @@ async function listNotes(project: Project, rule: AgentDocument, fix: BugFix, gua
     hasFix && gone.length > 0 && `Gone since the fix, so check that the rule reaches today's files: ${someOf(gone)}.`,
     refusing.some(({ undoing }) => undoing.timedOut) &&
       "Without the fix the command timed out. That counts as failing, and shows the bug only if the bug is a hang.",
-    keepsTests &&
-      !refusing.some(({ kind }) => kind === "verify") &&
-      "Nothing showed that the kept tests fail without the fix.",
-    (keepsTests || refusing.some(({ kind }) => kind === "verify")) &&
+    keepsTests && !refusing.some(runsCommand) && "Nothing showed that the kept tests fail without the fix.",
+    (keepsTests || refusing.some(runsCommand)) &&
       'A kept test guards nothing unless CI runs it, since a hook can be skipped. Run it in your test job, or run "verify --range" there.',
     policy.mode === "warn" && "This project has mode: warn, so for now every refusal is only a warning.",
   ].filter((note) => typeof note === "string");
@@ -286,10 +283,9 @@ export async function proveRule(
     const isJudged = kindOfGuard(guard).judge && paths.some((path) => guardReaches(rule, guard, path, own));
     const ask = (scope: Scope): Promise<GuardAnswer> | GuardAnswer =>
       isJudged ? askJudge(project, rule, guard, scope) : { verdict: "skips" };
-    const answers =
-      guard.kind === "verify"
-        ? await proveCommand(project, rule, guard, { fix, kept }, options)
-        : { fix: await ask(fix.doing), undoing: await ask(fix.undoing) };
+    const answers = runsCommand(guard)
+      ? await proveCommand(project, rule, guard, { fix, kept }, options)
+      : { fix: await ask(fix.doing), undoing: await ask(fix.undoing) };
     guards.push({ kind: guard.kind, value: guard.value, ...answers });
   }
   const reasons = reasonsAgainst(guards, kept, fix);

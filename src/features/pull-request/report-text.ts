@@ -6,7 +6,7 @@ import { short } from "../../core/checks/wording/wording.ts";
 import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guard-text.ts";
 import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
 import { rfcLabel } from "../../core/model/kernel/rfc.ts";
-import { PROTECTION_WORDS } from "../../core/model/lessons/protection.ts";
+import { PROTECTION_WORDS } from "../../core/model/lessons/protection-words.ts";
 import { addTo, clip, counted } from "../../lib/base/text.ts";
 import { diffText } from "../../lib/formats/diff.ts";
 import { bodyText } from "../../lib/formats/markdown/front-matter.ts";

@@ -7,7 +7,7 @@ import type { FileChange } from "../../core/guards/guard-kind.ts";
 import { keptCodeOf } from "../../core/guards/guard-text.ts";
 import { guardedTextOf } from "../../core/guards/lines.ts";
 import { pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
-import { type Guard, kindOfGuard } from "../../core/guards/registry.ts";
+import { type Guard, keepsText, kindOfGuard } from "../../core/guards/registry.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { reachAmong } from "../../core/model/rules/reached-files.ts";
@@ -20,6 +20,10 @@ import { listWorkingPaths } from "../../lib/git/listing.ts";
 import { readStartOfHugeFile } from "../../lib/system/read.ts";
 
 export type ScannedProject = Pick<Project, "repository" | "reader" | "policy">;
+
+function readsText(guard: Guard): boolean {
+  return kindOfGuard(guard).reads !== undefined;
+}
 
 /** The rules with only these of their guards. */
 function withGuardsWhere(rules: readonly AgentDocument[], isWanted: (guard: Guard) => boolean): AgentDocument[] {
@@ -53,13 +57,13 @@ function judgeAsNew(
   return outcomesOf({ policy, enforcement: { rules, files, allowances: [], restored: [], restoreFrom: undefined } });
 }
 
-/** A `require-text` guard that would let every file be deleted keeps nothing. */
+/** A guard that keeps text, and would let every file be deleted, keeps nothing. */
 function idleGuardsAmong(
   { policy }: ScannedProject,
   rules: readonly AgentDocument[],
   files: readonly FileChange[],
 ): { idle: RuleGuard[]; stopped: StoppedSearch[] } {
-  const requiring = withGuardsWhere(rules, ({ kind }) => kind === "require-text");
+  const requiring = withGuardsWhere(rules, keepsText);
   const deleted = files.map(({ path, text = "" }): FileChange => ({ path, act: "delete", earlier: [text] }));
   const { violations, stopped } = violationsOf(requiring, deleted, ownFoldersOf(policy));
   const live = new Set([...violations, ...stopped].map(({ guard }) => guard));
@@ -67,31 +71,31 @@ function idleGuardsAmong(
   return { idle, stopped };
 }
 
-/** The `require-text` guards that match nothing. */
+/** The guards that are meant to keep text, and find none. */
 export async function findIdleGuards(
   project: ScannedProject,
   rules: readonly AgentDocument[],
   snapshot: Snapshot = project.reader.workingTree,
 ): Promise<Set<Guard>> {
-  const requiring = withGuardsWhere(rules, ({ kind }) => kind === "require-text");
+  const requiring = withGuardsWhere(rules, keepsText);
   const files = await readReachedFiles(project, requiring, snapshot);
   return new Set(idleGuardsAmong(project, requiring, files).idle.map(({ guard }) => guard));
 }
 
 /** Advice for each of a rule's patterns that looks like code pasted from the files that it reaches. */
 export async function findPastedCode(project: ScannedProject, rule: AgentDocument): Promise<string[]> {
-  const textRules = withGuardsWhere([rule], (guard) => kindOfGuard(guard).reads !== undefined);
+  const textRules = withGuardsWhere([rule], readsText);
   const files = await readReachedFiles(project, textRules, project.reader.workingTree);
   const reachedBy = reachAmong(files, ownFoldersOf(project.policy));
   return rule.guards.flatMap((guard) => pastedCodeAdvice(guard, reachedBy(rule, guard)) ?? []);
 }
 
 /**
- * Today's violations in the working tree. `forbid` and `verify` are about a change, so they have none. A `require-text`
- * guard that matches nothing is one finding, on its rule's file.
+ * Today's violations in the working tree. A guard that reads no text is about a change, so it has none. A guard that
+ * keeps text and finds none is one finding, on its rule's file.
  */
 export async function scanRules(project: ScannedProject, rules: readonly AgentDocument[]): Promise<Finding[]> {
-  const textRules = withGuardsWhere(rules, (guard) => kindOfGuard(guard).reads !== undefined);
+  const textRules = withGuardsWhere(rules, readsText);
   const files = await readReachedFiles(project, textRules, project.reader.workingTree);
   const { outcomes, stopped } = judgeAsNew(project, textRules, files);
   const { idle, stopped: slow } = idleGuardsAmong(project, textRules, files);
@@ -118,7 +122,7 @@ export async function listStandingExceptions(
 ): Promise<GuardException[]> {
   const excusing = withGuardsWhere(
     rules,
-    ({ kind, exceptions }) => exceptions === true && (kind === "forbid-text" || kind === "forbid-match"),
+    (guard) => guard.exceptions === true && readsText(guard) && !keepsText(guard),
   );
   const marked = (await readReachedFiles(project, excusing, snapshot)).filter(({ text }) => text?.includes(ALLOW_MARK));
   return judgeAsNew(project, excusing, marked).outcomes.flatMap(({ exception }) =>

@@ -1,4 +1,4 @@
-import type { Guard } from "../../core/guards/registry.ts";
+import { type Guard, keepsText } from "../../core/guards/registry.ts";
 import type { ExceptionJson } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import type { GuardException } from "../../core/model/rules/violations.ts";
@@ -23,8 +23,8 @@ export async function loadGuardExceptions(
   return byGuard;
 }
 
-/** The guards that keep nothing in the working tree. Only a `require-text` costs a look at its files. */
+/** The guards that keep nothing in the working tree. Only a guard that keeps text costs a look at its files. */
 export async function loadIdleGuards(project: Project, rules: readonly AgentDocument[]): Promise<Set<Guard>> {
-  if (!rules.some(({ guards }) => guards.some(({ kind }) => kind === "require-text"))) return new Set();
+  if (!rules.some(({ guards }) => guards.some(keepsText))) return new Set();
   return (await import("./scan.ts")).findIdleGuards(project, rules);
 }

@@ -3,7 +3,7 @@ import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { outcomesOf } from "../../core/checks/rules/guard-outcomes.ts";
 import { violationFinding } from "../../core/checks/rules/rules-enforced.ts";
 import { resolveRange } from "../../core/gates/range.ts";
-import { kindOfGuard } from "../../core/guards/registry.ts";
+import { GUARD_KINDS, kindOfGuard } from "../../core/guards/registry.ts";
 import { changedFiles } from "../../core/judge/change/files.ts";
 import { readGuardedFiles } from "../../core/judge/change/guarded-files.ts";
 import { judge } from "../../core/judge/judge.ts";
@@ -37,10 +37,12 @@ export async function testRule(
   typed = "HEAD",
 ): Promise<{ rule: string; commits: number; refused: RefusedCommit[] }> {
   const { repository, policy } = project;
-  if (!rule.guards.some((guard) => kindOfGuard(guard).judge))
+  if (!rule.guards.some((guard) => kindOfGuard(guard).judge)) {
+    const keys = GUARD_KINDS.flatMap(({ key, judge }) => (judge ? `"${key}"` : []));
     throw usageError(
-      `${rule.path} has no "forbid", "forbid-text", "forbid-match" or "require-text", so git would refuse nothing by it.`,
+      `${rule.path} has no ${keys.slice(0, -1).join(", ")} or ${keys.at(-1)}, so git would refuse nothing by it.`,
     );
+  }
   const { from, to } = typed.includes("..")
     ? await resolveRange(repository, typed)
     : { from: undefined, to: await resolveRevision(repository, typed) };

@@ -1,4 +1,4 @@
-import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection.ts";
+import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection-words.ts";
 import type { Stems } from "../../core/search/search-items.ts";
 import { type Html, html, type Part } from "./html.ts";
 

@@ -1,4 +1,5 @@
-import { countByProtection, PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection.ts";
+import { countByProtection } from "../../core/model/lessons/protection.ts";
+import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection-words.ts";
 import { counted } from "../../lib/base/text.ts";
 import {
   countsText,

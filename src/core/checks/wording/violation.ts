@@ -2,7 +2,7 @@ import { ALLOW_MARK } from "../../../lib/base/allow-mark.ts";
 import { slugOf } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { keptCodeOf } from "../../guards/guard-text.ts";
-import { kindOfGuard } from "../../guards/registry.ts";
+import { type Guard, kindOfGuard, runsCommand } from "../../guards/registry.ts";
 import { conventionalSubject } from "../../model/ledger/own-messages.ts";
 import { namesFile } from "../../model/rules/command-paths.ts";
 import { inProject } from "../../model/rules/locations.ts";
@@ -33,15 +33,21 @@ function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
 function keptTestAdvice({ rule, guard, how, path = "" }: Found<ViolationFault>, tool: string): string | undefined {
   if (how === "match-removed" && keptCodeOf(guard))
     return "If it is still there, it is switched off: by a comment around it, a skip, or .only on another test.";
-  const edit = (at: number): string => `${tool} rule edit ${shellWord(rule.name)} --guard ${at + 1}`;
-  if (how === "last-match") return `To point it there: ${edit(rule.guards.indexOf(guard))} --require-text PATTERN`;
+  const wayToEdit = (edited: Guard): string => {
+    const { flag } = kindOfGuard(edited);
+    const option = `--guard ${rule.guards.indexOf(edited) + 1} --${edited.kind}`;
+    return flag
+      ? `${tool} rule edit ${shellWord(rule.name)} ${option} ${flag.argument.toUpperCase()}`
+      : `an edit of ${rule.path}`;
+  };
+  if (how === "last-match") return `To point it there: ${wayToEdit(guard)}`;
   if (how !== "moved-away") return undefined;
   const naming = rule.guards.filter((one) => one.in?.some((glob) => inProject(rule.project, glob) === path));
-  const at = rule.guards.findIndex(({ kind, value }) => kind === "verify" && namesFile(value, rule.project, path));
+  const command = rule.guards.find((one) => runsCommand(one) && namesFile(String(one.value), rule.project, path));
   if (naming.length > 1)
-    return `${naming.length} guards name the old path${at < 0 ? "" : ", and so does a command"}. It is quickest to replace it throughout ${rule.path}.`;
-  if (at < 0) return undefined;
-  return `The rule's command names the old path too: ${rule.guards[at]?.value}\nChange it with: ${edit(at)} --verify COMMAND`;
+    return `${naming.length} guards name the old path${command ? ", and so does a command" : ""}. It is quickest to replace it throughout ${rule.path}.`;
+  if (!command) return undefined;
+  return `The rule's command names the old path too: ${command.value}\nChange it with: ${wayToEdit(command)}`;
 }
 
 function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixContext): Omit<Words, "message"> {

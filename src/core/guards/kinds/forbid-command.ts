@@ -7,7 +7,7 @@ import { compilePattern, patternDoubt, patternsSchema } from "../patterns/patter
  * The pattern is tried on the command's words, joined by single spaces. An argument of several words is mere text, such
  * as a commit's message, so a match may run into one but not start in it.
  */
-export function matchesCommand(pattern: string, { program, typed, args }: SimpleCommand): boolean {
+function matchesCommand(pattern: string, { program, typed, args }: SimpleCommand): boolean {
   const { source, flags } = compilePattern(pattern);
   const expression = new RegExp(source, `${flags}gs`);
   if (typed !== program && [typed, ...args].join(" ").search(expression) === 0) return true;

@@ -13,14 +13,14 @@ const PATIENCE_MS = 2000;
 
 /** Code that is pasted as a pattern seldom matches itself, since its brackets have a meaning. */
 export function pastedCodeAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
-  const { reads } = kindOfGuard(guard);
+  const { reads, pattern: triedOn } = kindOfGuard(guard);
   const pattern = String(guard.value);
-  const holder = reads && files.find(({ text }) => text?.includes(pattern));
+  const holder = reads && triedOn && files.find(({ text }) => text?.includes(pattern));
   if (!holder) return undefined;
-  const expression = compilePattern(pattern, { wholeFile: reads === "files" });
+  const expression = compilePattern(pattern, { wholeFile: triedOn === "file" });
   let isMatched = true;
   finishesWithin(PATIENCE_MS, () => {
-    const texts = files.flatMap(({ text = "" }) => (reads === "files" ? text : text.split("\n")));
+    const texts = files.flatMap(({ text = "" }) => (triedOn === "file" ? text : text.split("\n")));
     isMatched = texts.some((text) => text.search(expression) >= 0);
   });
   if (isMatched) return undefined;
@@ -33,20 +33,22 @@ const COMMENT_MARKS: [files: RegExp, mark: string][] = [
   [/\.(?:sql|lua|hs)$/, "--"],
 ];
 
-/** Comments out the code that a `require-text` keeps, and says so if the guard would not notice. */
+/** Comments out the code that a pattern keeps, and says so if the guard would not notice. */
 export function commentedOutAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
-  if (guard.kind !== "require-text") return undefined;
+  const kind = kindOfGuard(guard);
+  if (!kind.keepsText || !kind.pattern) return undefined;
+  const pattern = String(guard.value);
   const isFooled = ({ text = "" }: PlacedText, mark: string): boolean => {
     const code = text.split("\n").filter((line) => !line.trim().startsWith(mark));
     const commented = code.map((line) => line.replace(/^\s*/, `$&${mark} `));
-    return hasMatch(guard.value, code.join("\n")) && hasMatch(guard.value, commented.join("\n"));
+    return hasMatch(pattern, code.join("\n")) && hasMatch(pattern, commented.join("\n"));
   };
   let advice: string | undefined;
   finishesWithin(PATIENCE_MS, () => {
     for (const file of files) {
       const mark = COMMENT_MARKS.find(([names]) => names.test(file.path))?.[1];
       if (mark && isFooled(file, mark))
-        advice ??= `The pattern ${guard.value} still matches when its line in ${file.path} is commented out. To refuse that, start it with: (?<!${mark}.*)`;
+        advice ??= `The pattern ${pattern} still matches when its line in ${file.path} is commented out. To refuse that, start it with: (?<!${mark}.*)`;
     }
   });
   return advice;

@@ -4,6 +4,7 @@ import { mergeState } from "../../../lib/git/worktree/merge-state.ts";
 import type { EnforcedChange } from "../../checks/rules/enforced-change.ts";
 import { type Allowance, allowancesIn, allowValuesOf } from "../../guards/exceptions.ts";
 import type { FileChange } from "../../guards/guard-kind.ts";
+import { keepsText } from "../../guards/registry.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
 import { isRulebookFile } from "../../model/rules/locations.ts";
@@ -46,9 +47,7 @@ export async function readEnforcedChange(
   const rulesAfter = touchesRules ? await reader.enforcedRulesIn(trees.result, folders) : undefined;
   // A rule may have moved with its files, and required text may move to a file that only the changed rule reaches.
   const mayMove = touchesRules && files.some(({ act }) => act === "delete");
-  const later = (rulesAfter ?? []).filter(
-    ({ guards }) => mayMove || guards.some(({ kind }) => kind === "require-text"),
-  );
+  const later = (rulesAfter ?? []).filter(({ guards }) => mayMove || guards.some(keepsText));
   const read = (some: readonly ChangedFile[]): Promise<FileChange[]> =>
     readGuardedFiles(reader.repository, some, [...rules, ...later], ownFoldersOf(policy), mayMove);
   const all = later.length > 0 ? await read(changed) : files;

@@ -1,13 +1,10 @@
 import { counted, unique } from "../../../lib/base/text.ts";
 import { keptCodeOf } from "../../guards/guard-text.ts";
-import type { Guard } from "../../guards/registry.ts";
+import { type Guard, runsCommand } from "../../guards/registry.ts";
 import { isCorrection, type ListedEntry } from "../ledger/status.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import type { Lineage } from "./lineage.ts";
-
-/** What keeps a lesson's incident from coming back: a guard, words alone, or nothing yet. */
-export const PROTECTION_WORDS = { guarded: "guarded", written: "only written down", pending: "pending" } as const;
-export type ProtectionState = keyof typeof PROTECTION_WORDS;
+import { PROTECTION_WORDS, type ProtectionState } from "./protection-words.ts";
 
 export interface LessonProtection {
   state: ProtectionState;
@@ -33,7 +30,7 @@ function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boole
   const isSuite = (guard: Guard): boolean =>
     /^[\w. ]*\b(?:describe|suite|context|feature|class)\b[ (]/.test(keptCodeOf(guard) ?? "");
   const isEmptied = guards.some((guard) => idle.has(guard));
-  return guards.some((guard) => !idle.has(guard) && !(isEmptied && (guard.kind === "verify" || isSuite(guard))));
+  return guards.some((guard) => !idle.has(guard) && !(isEmptied && (runsCommand(guard) || isSuite(guard))));
 }
 
 /** Undefined for an entry that is superseded, withdrawn or only a correction, which is no lesson. */

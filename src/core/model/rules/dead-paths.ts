@@ -2,6 +2,7 @@ import { closestWord } from "../../../lib/base/spelling.ts";
 import { unique } from "../../../lib/base/text.ts";
 import { isExclusion } from "../../../lib/formats/globs/glob.ts";
 import { partsOfGlob } from "../../../lib/formats/globs/glob-list.ts";
+import { kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 import { globsOfGuard } from "./reach.ts";
 import { isInside, reaches } from "./rulebook.ts";
@@ -35,7 +36,7 @@ export function pathsInUse(rules: readonly AgentDocument[]): RulePath[] {
   return rules.flatMap((rule) => {
     const lists = [rule.paths, ...rule.guards.flatMap((guard) => (guard.in ? [guard.in] : []))];
     const closed = rule.guards.flatMap((guard) =>
-      guard.kind === "forbid" && guard.value.includes("add") ? globsOfGuard(rule, guard) : [],
+      kindOfGuard(guard).forbidsNewFiles?.(guard.value) ? globsOfGuard(rule, guard) : [],
     );
     const paths = lists.flatMap((list) =>
       list

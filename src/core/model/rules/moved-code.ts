@@ -1,4 +1,5 @@
 import { isExclusion } from "../../../lib/formats/globs/glob.ts";
+import { type Guard, kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 import { globsOfGuard } from "./reach.ts";
 import { distinctLines, sizeOfLines } from "./renames.ts";
@@ -10,21 +11,23 @@ export interface NamedFile extends RuleGuard {
 }
 
 const FILE_NAME = /^[^*?{]*[^*?{/]\.\w+$/;
-/** These refuse the loss itself, or don't care what a file holds. */
-const UNAFFECTED_KINDS: readonly string[] = ["require-text", "forbid", "forbid-command"];
 /** Fewer lines may be a licence header or imports. */
 const FEWEST_LINES = 3;
+
+/** Any other guard refuses the loss itself, or doesn't care what a file holds. */
+function missesMovedCode(guard: Guard): boolean {
+  const { reads, runsCommand, keepsText } = kindOfGuard(guard);
+  return Boolean(reads ?? runsCommand) && !keepsText;
+}
 
 /** A folder or a wildcard says where a rule ends, so code may leave it. A file's name only says where the code was. */
 export function namedFilesOf(rules: readonly AgentDocument[]): NamedFile[] {
   return rules.flatMap((rule) =>
-    rule.guards
-      .filter(({ kind }) => !UNAFFECTED_KINDS.includes(kind))
-      .flatMap((guard) =>
-        globsOfGuard(rule, guard)
-          .filter((glob) => !isExclusion(glob) && FILE_NAME.test(glob))
-          .map((glob) => ({ rule, guard, glob })),
-      ),
+    rule.guards.filter(missesMovedCode).flatMap((guard) =>
+      globsOfGuard(rule, guard)
+        .filter((glob) => !isExclusion(glob) && FILE_NAME.test(glob))
+        .map((glob) => ({ rule, guard, glob })),
+    ),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Guard } from "../../guards/registry.ts";
+import { type Guard, ignoresPaths } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 import { AGENTS_DIR } from "./locations.ts";
 import { reaches } from "./rulebook.ts";
@@ -13,7 +13,7 @@ export function globsOfGuard(rule: AgentDocument, guard: Guard): string[] {
 /** A rule and its incident quote what they forbid, so the folders in `ownFolders` count only where a guard names them. */
 export function guardReaches(rule: AgentDocument, guard: Guard, path: string, ownFolders: readonly string[]): boolean {
   const paths = globsOfGuard(rule, guard);
-  if (guard.kind === "forbid-command" || !reaches(rule, path, paths)) return false;
+  if (ignoresPaths(guard) || !reaches(rule, path, paths)) return false;
   const own =
     ownFolders.find((folder) => path.startsWith(`${folder}/`)) ?? (IN_AGENTS_DIR.test(path) ? AGENTS_DIR : undefined);
   return own === undefined || paths.some((pattern) => pattern.includes(own));

@@ -1,7 +1,7 @@
 import { reasonOnLine } from "../../../lib/base/allow-mark.ts";
 import { finishesWithin } from "../../../lib/base/runaway.ts";
 import type { Breach, FileChange, GuardTools } from "../../guards/guard-kind.ts";
-import { type Guard, kindOfGuard } from "../../guards/registry.ts";
+import { type Guard, keepsText, kindOfGuard } from "../../guards/registry.ts";
 import { hasLongLine, searchInWindows, searchText, spansWindows } from "../../guards/search-text.ts";
 import { findCarriedFiles } from "./carried-files.ts";
 import type { AgentDocument } from "./document.ts";
@@ -44,10 +44,10 @@ function patienceFor(files: readonly FileChange[]): number {
   return PATIENCE_MS + Math.ceil(size / 200);
 }
 
-/** Only `require-text` loses by an earlier text that is cut off. To the other guards, more lines then count as new. */
+/** Only a guard that keeps text loses by an earlier text that is cut off. To the other guards, more lines then count as new. */
 function isTooLarge(guard: Guard, { cutOff, renamedTo }: FileChange): boolean {
   if (!kindOfGuard(guard).reads) return false;
-  return Boolean(cutOff?.text || (guard.kind === "require-text" && (cutOff?.earlier || renamedTo?.cutOff?.text)));
+  return Boolean(cutOff?.text || (keepsText(guard) && (cutOff?.earlier || renamedTo?.cutOff?.text)));
 }
 
 /** The later rules that may stand for one. It may have been renamed, so a new one counts. Another old one may be laxer. */

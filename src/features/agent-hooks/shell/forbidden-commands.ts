@@ -1,5 +1,5 @@
 import { loadCommandGuards } from "../../../core/gates/shell-command.ts";
-import { forbidCommand, matchesCommand } from "../../../core/guards/kinds/forbid-command.ts";
+import { kindOfGuard } from "../../../core/guards/registry.ts";
 import type { AgentDocument } from "../../../core/model/rules/document.ts";
 import { clip, oneLine, unique } from "../../../lib/base/text.ts";
 import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
@@ -23,16 +23,17 @@ export async function judgeCommands(commands: readonly SimpleCommand[], folder: 
     if (!checkout) continue;
     const { repository, reader, policy, tool, word } = checkout;
     const reached = commands.filter((_, at) => place === folder || places[at] === place);
-    for (const guard of await loadCommandGuards(reader, policy, pathWithin(repository.root, place) ?? "")) {
-      const command = reached.findLast((one) => matchesCommand(guard.pattern, one));
+    const guards = await loadCommandGuards(reader, policy, pathWithin(repository.root, place) ?? "");
+    for (const { rule, guard, onlyWarns } of guards) {
+      const kind = kindOfGuard(guard);
+      const command = reached.findLast((one) => kind.judgeCommand?.(guard.value, one));
       if (!command) continue;
       const quoted = clip(oneLine([command.typed, ...command.args].join(" ")), 200);
-      const { says, advice } = forbidCommand.words({ how: "match", quoted, tool, isCommitted: false });
-      const { rule } = guard;
+      const { says, advice } = kind.words({ how: "match", quoted, tool, isCommitted: false });
       const reason = [`The rule ${rule.name} ${says}`, `${rule.title} (${word(rule.path)})`, await loadOwnWords(rule)]
         .filter(Boolean)
         .join("\n");
-      if (!guard.onlyWarns) return { refusal: `${reason}\nNo part of the line was run. ${advice}` };
+      if (!onlyWarns) return { refusal: `${reason}\nNo part of the line was run. ${advice}` };
       warnings.push(`A warning from Ledgerline. ${reason}`);
     }
   }
