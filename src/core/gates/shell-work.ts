@@ -1,6 +1,6 @@
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listUncommittedPaths } from "../../lib/git/listing.ts";
-import { listCommitsBornHere } from "../../lib/git/worktree/trial.ts";
+import { listLocallyCreatedCommits } from "../../lib/git/worktree/trial.ts";
 import { type Finding, isError } from "../checks/finding.ts";
 import { traitsOf } from "../checks/registry.ts";
 import { judge } from "../judge/judge.ts";
@@ -47,7 +47,7 @@ export async function judgeCommittedSince(
     .filter(({ remote, ref, commit }) => remote === undefined && start.get(ref) !== commit)
     .map(({ ref, commit }) => ({ ref, before: start.get(ref), after: commit }));
   if (updates.length === 0) return [];
-  const born = await listCommitsBornHere(reader.repository);
+  const born = await listLocallyCreatedCommits(reader.repository);
   const receiver = { branches: all, defaultNames: defaults.map(({ name }) => name), fetch: () => "git fetch" };
   const findings: Finding[] = [];
   for (const { verdict } of await judgePush(reader, receiver, updates)) {

@@ -62,7 +62,7 @@ export class OldHistory {
   }
 
   /** Drops the items whose commit can't contain `commit`: an old commit never has a governed ancestor. */
-  async mayHold<T extends { commit: string }>(items: readonly T[], commit: string): Promise<T[]> {
+  async filterMayContain<T extends { commit: string }>(items: readonly T[], commit: string): Promise<T[]> {
     const hasConfig = await Promise.all(items.map((item) => this.haveConfig([item.commit])));
     const lacking = items.filter((_, at) => !hasConfig[at]).map((item) => item.commit);
     if (lacking.length === 0 || !(await this.haveConfig([commit]))) return [...items];

@@ -106,7 +106,7 @@ export function protectedAmong(branches: readonly Branch[], patterns: readonly s
     .sort((a, b) => rankIn(patterns, a) - rankIn(patterns, b));
 }
 
-async function lackingFewest(
+async function branchesMissingFewestCommits(
   reader: RepoReader,
   candidates: readonly Branch[],
   ours: readonly string[],
@@ -134,7 +134,7 @@ export async function nearestProtected(
   bases: readonly string[],
 ): Promise<string | undefined> {
   if (new Set(candidates.map(({ commit }) => commit)).size < 2 || ours.length === 0) return candidates[0]?.commit;
-  const nearest = await lackingFewest(reader, candidates, ours, bases);
+  const nearest = await branchesMissingFewestCommits(reader, candidates, ours, bases);
   const firstRank = Math.min(...nearest.map((branch) => rankIn(patterns, branch)));
   const tied = nearest.filter((branch) => rankIn(patterns, branch) === firstRank).map(({ commit }) => commit);
   const newest = await findNewestCommits(reader.repository, tied);

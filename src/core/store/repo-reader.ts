@@ -88,7 +88,11 @@ export class RepoReader {
 
   async findHoldersAmong(branches: readonly Branch[], commit: string): Promise<Branch[]> {
     const { repository } = this;
-    return listBranchesContaining(repository, await oldHistoryOf(repository).mayHold(branches, commit), commit);
+    return listBranchesContaining(
+      repository,
+      await oldHistoryOf(repository).filterMayContain(branches, commit),
+      commit,
+    );
   }
 
   /** Remembers these commits' trees, so that `treeOf` need not ask git. */

@@ -3,7 +3,7 @@ import { cannotVerify } from "../../lib/base/errors.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import type { TreeFile } from "../../lib/git/trees.ts";
-import { checkOutElsewhere, listIgnored, listUntracked } from "../../lib/git/worktree/scratch.ts";
+import { checkOutIntoFolder, listIgnored, listUntracked } from "../../lib/git/worktree/scratch.ts";
 import { canCopy, copyInstalled, type Relocation, relocated } from "../../lib/system/copy-installed.ts";
 import { ranOutOfSpace } from "../../lib/system/disk-space.ts";
 import { withInterruption } from "../../lib/system/interruption.ts";
@@ -86,7 +86,7 @@ export function withScratchCheckout<T>(
   return withInterruption((interruption) =>
     withScratchFolder("ledgerline-checkout", async (folder) => {
       const relocation = { from: realPath(repository.root), to: folder };
-      await checkOutElsewhere(repository, folder, content.commit, content.files ?? new Map());
+      await checkOutIntoFolder(repository, folder, content.commit, content.files ?? new Map());
       for (const [path, text] of content.texts ?? []) writeFile(join(folder, path), text);
       const { copies, leftOut } = await listCopies(repository, folder, content);
       for (const path of copies) await copyInstalled(path, relocation, interruption);

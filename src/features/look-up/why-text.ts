@@ -1,6 +1,6 @@
 import { atomsOf } from "../../core/model/context/atoms.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
-import { AFTERWARDS } from "../../core/model/lessons/lineage.ts";
+import { REVERSE_RELATION_WORDS } from "../../core/model/lessons/lineage.ts";
 import { protectionOf, protectionText } from "../../core/model/lessons/protection.ts";
 import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
@@ -28,7 +28,9 @@ function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents
       : isShallow
         ? "this shallow clone doesn't show it landing"
         : "not landed yet",
-    ...lineage.laterThan(entry).map((link) => `${AFTERWARDS[link.relation]} ${link.entry.id} on ${link.entry.date}`),
+    ...lineage
+      .laterThan(entry)
+      .map((link) => `${REVERSE_RELATION_WORDS[link.relation]} ${link.entry.id} on ${link.entry.date}`),
     ...lineage
       .documentsFrom(entry)
       .filter((one) => !documents.includes(one))

@@ -6,7 +6,7 @@ import { changedFiles } from "../../core/judge/change/files.ts";
 import type { Verdict } from "../../core/judge/judge.ts";
 import { settingsOf } from "../../core/model/config/read-config.ts";
 import { type Atom, atomsOf } from "../../core/model/context/atoms.ts";
-import { labelOf, shoutsMustNot } from "../../core/model/context/labels.ts";
+import { hasUppercaseMustNot, labelOf } from "../../core/model/context/labels.ts";
 import type { Rfc } from "../../core/model/kernel/rfc.ts";
 import type { Entry } from "../../core/model/ledger/entry.ts";
 import { lineValue } from "../../core/model/ledger/line.ts";
@@ -75,7 +75,11 @@ function policyChanges({ change: { config, policy } }: Verdict): Review["policyC
 
 function requirementsOf(rules: readonly AgentDocument[]): StandingRule[] {
   const label = ({ kind, text }: Atom): string =>
-    kind === "rule" || labelOf(text) || shoutsMustNot(text) ? "" : kind === "must-not" ? "Must not: " : "Must verify: ";
+    kind === "rule" || labelOf(text) || hasUppercaseMustNot(text)
+      ? ""
+      : kind === "must-not"
+        ? "Must not: "
+        : "Must verify: ";
   return rules.flatMap((rule) => {
     const atoms = atomsOf(rule).filter(({ tier }) => tier === "requirement");
     const guards = guardsJson(rule).map(({ number: _, ...guard }) => guard);

@@ -20,8 +20,8 @@ import type { Repository } from "../../lib/git/repository.ts";
 import {
   commentSettings,
   hasUnmergedFiles,
+  mergeHadConflicts,
   mergeState,
-  metConflicts,
   readGitFile,
 } from "../../lib/git/worktree/merge-state.ts";
 import { type GitOutcome, startMerge } from "../../lib/git/worktree/porcelain.ts";
@@ -141,7 +141,7 @@ async function canResume({ repository }: Project, branch: string, message: strin
     state.kind === "merge" ? state.heads.join() === theirs : state.kind === "squash" && state.squashed.includes(theirs);
   if (!isTheirs || readText(unfinishedFile(repository)) !== unfinishedText(theirs, message)) return false;
   const { tree } = await readCommit(repository, "HEAD");
-  const isWritten = metConflicts(repository) || (await stagedTreeIfAny(repository)) !== tree;
+  const isWritten = mergeHadConflicts(repository) || (await stagedTreeIfAny(repository)) !== tree;
   if (isWritten || (await treeAfterMerging(repository, theirs)) === tree) return true;
   throw usageError(
     "A merge was cut short before git had written it. Give it up, and try again.",
@@ -193,7 +193,7 @@ export async function mergeBranch(project: Project, request: MergeRequest): Prom
   const squashes = await shouldSquash(project, await resolveRevision(repository, request.branch));
   const resumes = isInProgress(repository, squashes);
   const { ok, output } = resumes
-    ? { ok: !metConflicts(repository), output: "" }
+    ? { ok: !mergeHadConflicts(repository), output: "" }
     : await beginMerge(project, request, squashes);
   const line = await recordLesson(project, request, resumes).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;

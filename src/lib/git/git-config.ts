@@ -58,12 +58,12 @@ export async function hasSymlinks(repository: Repository): Promise<boolean> {
 }
 
 /** Whether git reads a file's executable bit from the disk (core.filemode). */
-export function hasRunBits(repository: Repository): Promise<boolean> {
+export function tracksExecutableBit(repository: Repository): Promise<boolean> {
   return isOn(repository, "core.filemode");
 }
 
 /** The GIT_CONFIG_KEY_n variables that set core.hooksPath to "", which turns hooks off in this shell. */
-export function findHooksPathEmptiers(): string[] {
+export function findEmptyHooksPathVariables(): string[] {
   const { env } = process;
   return Array.from({ length: Number(env.GIT_CONFIG_COUNT) || 0 }, (_, at) => at)
     .filter((at) => env[`GIT_CONFIG_KEY_${at}`]?.toLowerCase() === "core.hookspath" && !env[`GIT_CONFIG_VALUE_${at}`])
@@ -72,7 +72,7 @@ export function findHooksPathEmptiers(): string[] {
 
 /** The folder that git runs hooks from, ignoring any variable that empties core.hooksPath in this shell. */
 export async function findHooksFolder(repository: Repository): Promise<string> {
-  const env = Object.fromEntries(findHooksPathEmptiers().map((name) => [name, "ledgerline.unused"]));
+  const env = Object.fromEntries(findEmptyHooksPathVariables().map((name) => [name, "ledgerline.unused"]));
   // With --path-format=absolute, git dies on a relative core.hooksPath that leads through a linked worktree's ".git" file.
   return resolve(repository.root, (await repository.git(["rev-parse", "--git-path", "hooks"], { env })).trim());
 }

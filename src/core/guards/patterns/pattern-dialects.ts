@@ -78,14 +78,14 @@ export function withLineEdges(alternative: readonly string[]): string[] {
 }
 
 /** Removes or anchors a leading repeat such as `.*`, which is retried at every character and can take minutes. */
-function withQuickStart(tokens: readonly string[], wholeFile: boolean): readonly string[] {
+function withoutLeadingRepeat(tokens: readonly string[], wholeFile: boolean): readonly string[] {
   const [first = "", repeat = "", ...rest] = tokens;
   // Whole-file matches are counted, so anchor the repeat at the start of a line, where it would begin anyway.
   if (wholeFile) return first === "." && /^[*+]$/.test(repeat) ? ["^", ...tokens] : tokens;
   if (tokens.slice(0, 4).join("") === "(.*)" && !tokens.some((token) => /^\\[1-9]/.test(token)))
     return ["(", ...tokens.slice(3)];
   if (!/^(?:\.|\\[dswDSW]|\[.+)$/s.test(first) || !/^[*+]\??$/.test(repeat) || isRepeat(rest[0])) return tokens;
-  return repeat.startsWith("*") ? withQuickStart(rest, wholeFile) : [first, ...rest];
+  return repeat.startsWith("*") ? withoutLeadingRepeat(rest, wholeFile) : [first, ...rest];
 }
 
 function propertySource(token: string): string {
@@ -140,7 +140,7 @@ export function translatePattern(pattern: string, wholeFile: boolean): { source:
     tokens.some((token) => /^\[.*[^\0-\uFFFF]|^(?:\[(?:\\.|[^\\])*?)?\\(?:[pP][{LMNPSZC]|[xu]\{)/su.test(token));
   const spellings = new Map(Object.entries({ ...ANYWHERE, ...(wholeFile ? IN_A_FILE : IN_A_LINE) }));
   const sources = alternativesOf(tokens).map((alternative) => {
-    const quick = withQuickStart(wholeFile ? alternative : withLineEdges(alternative), wholeFile);
+    const quick = withoutLeadingRepeat(wholeFile ? alternative : withLineEdges(alternative), wholeFile);
     return quick.map((token, at) => spellings.get(token) ?? tokenSource(quick, at, isUnicode)).join("");
   });
   const kept = [..."is"].filter((flag) => flags.includes(flag)).join("");

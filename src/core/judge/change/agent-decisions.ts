@@ -6,7 +6,7 @@ import { mergeTexts } from "../../../lib/git/merge-text.ts";
 import type { TreeId } from "../../../lib/git/trees.ts";
 import type { AgentDecision, EntryChange } from "../../checks/change.ts";
 import { readEntryFile } from "../../checks/ledger/entry-files.ts";
-import { bindingKindOf, decidesTheSame } from "../../model/rules/binding.ts";
+import { bindingKindOf, hasSameEffect } from "../../model/rules/binding.ts";
 import { protectedAmong, readProtection } from "../../store/protected-branches.ts";
 import { loadApprovals } from "../../store/rules/approvals.ts";
 import type { ChangeContext } from "../change-context.ts";
@@ -34,8 +34,8 @@ async function readVersion({ reader }: ChangeContext, tree: TreeId, path: string
 
 /** Applies someone else's edit (`before` to `after`) to our version. On a conflict, returns ours unchanged. */
 async function withEdit(path: string, ours: Version, before: Version, after: Version): Promise<Version> {
-  if (decidesTheSame(path, before, after)) return ours;
-  if (decidesTheSame(path, ours, before)) return after;
+  if (hasSameEffect(path, before, after)) return ours;
+  if (hasSameEffect(path, ours, before)) return after;
   if (ours === undefined || before === undefined || after === undefined) return ours;
   return (await mergeTexts(before, ours, after)) ?? ours;
 }
@@ -45,7 +45,7 @@ function approvedVersions({ reader }: ChangeContext, path: string, start: Versio
   const approvals = loadApprovals(reader.repository, path);
   const versions = new Set([start]);
   for (const version of versions)
-    for (const { before, after } of approvals) if (decidesTheSame(path, version, before)) versions.add(after);
+    for (const { before, after } of approvals) if (hasSameEffect(path, version, before)) versions.add(after);
   return versions;
 }
 
@@ -53,7 +53,7 @@ function approvedVersions({ reader }: ChangeContext, path: string, start: Versio
 async function isOwnDecision({ context, parentTree, landed }: AgentCommit, path: string): Promise<boolean> {
   const read = (tree: TreeId): Promise<Version> => readVersion(context, tree, path);
   const result = await read(context.trees.result);
-  const isResult = (version: Version): boolean => decidesTheSame(path, version, result);
+  const isResult = (version: Version): boolean => hasSameEffect(path, version, result);
   let ours = await read(parentTree);
   if (isResult(ours)) return false;
   for (const { tree, fork } of landed) ours = await withEdit(path, ours, await read(fork), await read(tree));
@@ -64,7 +64,7 @@ async function isOwnDecision({ context, parentTree, landed }: AgentCommit, path:
 }
 
 /** The unlanded commits that a merge's heads bring in, and the landed commits that they are based on. */
-async function readBrought({ reader, trees }: ChangeContext, heads: readonly string[]): Promise<CommitRange> {
+async function readMergedCommits({ reader, trees }: ChangeContext, heads: readonly string[]): Promise<CommitRange> {
   const [{ all }, { patterns }] = await Promise.all([reader.branches(), readProtection(reader, [trees.target])]);
   return readCommitRange(reader.repository, heads, unique(protectedAmong(all, patterns).map(({ commit }) => commit)));
 }
@@ -101,7 +101,7 @@ export async function readAgentDecisions(
   });
   const isMerge = heads.length > 0;
   const mayBringDecision = isMerge && (files.length > 0 || scope.range.commits.some(waives));
-  const brought = mayBringDecision ? await readBrought(context, heads) : { bases: [], commits: [] };
+  const brought = mayBringDecision ? await readMergedCommits(context, heads) : { bases: [], commits: [] };
   const landed = await Promise.all(
     brought.bases.map(async (base) => ({
       tree: await reader.treeOf(base),

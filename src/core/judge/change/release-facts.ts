@@ -33,7 +33,11 @@ async function loadLanded(reader: RepoReader, commits: readonly string[], versio
 }
 
 /** The undamaged versions of a release that count as genuine: the newest and the oldest that landed. */
-async function loadTrueStates(context: ChangeContext, version: string, now: LandedRelease): Promise<LandedRelease[]> {
+async function loadIntactVersions(
+  context: ChangeContext,
+  version: string,
+  now: LandedRelease,
+): Promise<LandedRelease[]> {
   const { reader, scope } = context;
   const timeline = await reader.timeline(historyTip(context) ?? now.commit);
   const touches = await timeline.touches([`${RELEASES_PATH}/${version}`], scope.target ?? now.commit);
@@ -52,7 +56,7 @@ async function readReleaseChange(context: ChangeContext, version: string, touche
     !touched.includes(`${RELEASES_PATH}/${version}/${path}`) &&
     landed.some(({ release }) => release.damage.includes(path));
   const hasOtherManifest = now && landed.every(({ release }) => release.manifest !== result.manifest);
-  const trueStates = hasOtherManifest ? await loadTrueStates(context, version, now) : [];
+  const trueStates = hasOtherManifest ? await loadIntactVersions(context, version, now) : [];
   const isNewer = (): boolean => gt(coerce(version) ?? "0.0.0", coerce(VERSION) ?? "0.0.0");
   return [
     {

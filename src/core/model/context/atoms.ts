@@ -2,7 +2,7 @@ import { withoutSecrets } from "../../../lib/base/secrets.ts";
 import { kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import { type Block, blocksOf } from "./blocks.ts";
-import { type AtomKind, labelOf, sentencesOf, shoutsMustNot } from "./labels.ts";
+import { type AtomKind, hasUppercaseMustNot, labelOf, sentencesOf } from "./labels.ts";
 
 export type Tier = "requirement" | "advice" | "context";
 
@@ -25,7 +25,7 @@ function paragraphAtoms(text: string, inherited: AtomKind): DraftAtom[] {
   let open: DraftAtom | undefined;
   for (const sentence of sentencesOf(text)) {
     const label = labelOf(sentence);
-    const own = shoutsMustNot(sentence) ? "must-not" : label?.kind;
+    const own = hasUppercaseMustNot(sentence) ? "must-not" : label?.kind;
     if (open && own === undefined) {
       open.text += ` ${sentence}`;
       continue;
@@ -47,7 +47,7 @@ function paragraphsIn(blocks: readonly Block[]): string[] {
 /** A procedure stays one atom, to keep its order. Each MUST NOT sentence in it also becomes an atom of its own. */
 function procedureAtoms(lead: string[], blocks: readonly Block[]): DraftAtom[] {
   const text = [...lead, ...blocks.map(({ source }) => source)].join("\n");
-  const forbidden = paragraphsIn(blocks).flatMap(sentencesOf).filter(shoutsMustNot);
+  const forbidden = paragraphsIn(blocks).flatMap(sentencesOf).filter(hasUppercaseMustNot);
   return text === ""
     ? []
     : [{ kind: "procedure", text }, ...forbidden.map((sentence): DraftAtom => ({ kind: "must-not", text: sentence }))];
@@ -100,7 +100,7 @@ function sectionsOf(markdown: string, unlabelled: AtomKind): HeadedBlocks[] {
       continue;
     }
     const label =
-      shoutsMustNot(block.text) && !labelOf(block.text)
+      hasUppercaseMustNot(block.text) && !labelOf(block.text)
         ? { kind: "must-not" as const, isAlone: false, mayBeSubject: false }
         : labelOf(block.text, { inHeading: true });
     const isSaying =

@@ -1,6 +1,6 @@
 import { counted, oneLine, printable, someOf, unique } from "../../../lib/base/text.ts";
 import type { Atom, Tier } from "./atoms.ts";
-import { type AtomKind, labelOf, shoutsMustNot } from "./labels.ts";
+import { type AtomKind, hasUppercaseMustNot, labelOf } from "./labels.ts";
 import { type Context, hasRequirement, type Passage } from "./selection.ts";
 
 const HEADINGS: Record<Tier | "contract" | "personal", string> = {
@@ -46,7 +46,8 @@ function escaped(text: string): string {
 
 function atomText({ kind, text, under }: Atom): string {
   const lines = escaped(text).split(/[\n\u2028\u2029]/);
-  const label = labelOf(text)?.kind === kind || (kind === "must-not" && shoutsMustNot(text)) ? undefined : LABELS[kind];
+  const label =
+    labelOf(text)?.kind === kind || (kind === "must-not" && hasUppercaseMustNot(text)) ? undefined : LABELS[kind];
   const first = kind === "procedure" && lines.length > 1 ? "" : (lines.shift() ?? "").trim();
   const head = [
     under && `(${escaped(under)})`,

@@ -73,7 +73,7 @@ export function labelOf(typed: string, { inHeading = false } = {}): Label | unde
   return undefined;
 }
 
-export function shoutsMustNot(sentence: string): boolean {
+export function hasUppercaseMustNot(sentence: string): boolean {
   return sentence.includes("MUST") && /\bMUST[\s*_]+NOT\b/.test(sentence.replace(/`[^`]*`/g, ""));
 }
 

@@ -85,7 +85,7 @@ export class Lineage {
 }
 
 /** Each relation in words, from the earlier entry's point of view. */
-export const AFTERWARDS: Record<Relation, string> = {
+export const REVERSE_RELATION_WORDS: Record<Relation, string> = {
   promotes: "given its rule by",
   supersedes: "superseded by",
   withdraws: "withdrawn by",

@@ -24,7 +24,7 @@ function settingsText(config: string): string {
 }
 
 /** Whether two versions of a file have the same effect, ignoring formatting. Undefined means no file. */
-export function decidesTheSame(path: string, a: string | undefined, b: string | undefined): boolean {
+export function hasSameEffect(path: string, a: string | undefined, b: string | undefined): boolean {
   const kind = bindingKindOf(path);
   if (kind === "project") return hasRulesFlag(a) === hasRulesFlag(b);
   if (a === undefined || b === undefined || kind === "pack") return a === b;

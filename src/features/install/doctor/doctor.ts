@@ -7,7 +7,7 @@ import { RepoReader } from "../../../core/store/repo-reader.ts";
 import { pathForUser, toolFor } from "../../../core/store/user-paths.ts";
 import { Failure } from "../../../lib/base/errors.ts";
 import { someOf } from "../../../lib/base/text.ts";
-import { hasRunBits, readMergeAttribute, readSetting, requireRecentGit } from "../../../lib/git/git-config.ts";
+import { readMergeAttribute, readSetting, requireRecentGit, tracksExecutableBit } from "../../../lib/git/git-config.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import { wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
@@ -56,7 +56,7 @@ async function checkRunBits({ repository }: DoctorContext): Promise<DoctorResult
   const missing = await findMissingRunBits(repository);
   if (missing.length === 0) return undefined;
   const words = missing.map((path) => pathForUser(repository, path)).join(" ");
-  const add = (await hasRunBits(repository)) ? `chmod +x ${words} && git add` : "git add --chmod=+x";
+  const add = (await tracksExecutableBit(repository)) ? `chmod +x ${words} && git add` : "git add --chmod=+x";
   const message = `These have no run bit in git, so they won't run on Linux or macOS: ${someOf(missing)}.`;
   return failing(message, { command: `${add} -- ${words}` });
 }

@@ -1,9 +1,9 @@
-import { findHooksPathEmptiers } from "../../../lib/git/git-config.ts";
+import { findEmptyHooksPathVariables } from "../../../lib/git/git-config.ts";
 import { AGENTS } from "../../../tools/clients/registry.ts";
 
 /** Why git runs no hooks in this shell, where that is so. */
 export function explainHooklessShell(): string | undefined {
-  const [variable] = findHooksPathEmptiers();
+  const [variable] = findEmptyHooksPathVariables();
   if (variable === undefined) return undefined;
   const agent = AGENTS.find((one) => one.skipsGitHooks && one.shellVariables.some((name) => process.env[name]));
   return agent

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { LAUNCHER_PATH, RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { HOOK_NAMES } from "../../../core/store/release/own-release.ts";
-import { hasRunBits } from "../../../lib/git/git-config.ts";
+import { tracksExecutableBit } from "../../../lib/git/git-config.ts";
 import { listWorkingPaths } from "../../../lib/git/listing.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
-import { dropIntentToAdd, stageRunBits } from "../../../lib/git/worktree/index-modes.ts";
+import { dropIntentToAdd, stageExecutableBits } from "../../../lib/git/worktree/index-modes.ts";
 import { stagedFiles } from "../../../lib/git/worktree/staging.ts";
 import { pathWithin, readStat, readText } from "../../../lib/system/read.ts";
 import { findHookSite } from "../hook-managers/plan-hooks.ts";
@@ -33,7 +33,7 @@ async function findProjectFiles(repository: Repository, paths: readonly string[]
 export async function findMissingRunBits(repository: Repository): Promise<string[]> {
   const files = await findProjectFiles(repository, [LAUNCHER_PATH, ...(await findTrackedHooks(repository))]);
   const ours = files.filter((path) => readText(join(repository.root, path))?.includes("ledgerline"));
-  if (await hasRunBits(repository)) return ours.filter((path) => !hasRunBit(join(repository.root, path)));
+  if (await tracksExecutableBit(repository)) return ours.filter((path) => !hasRunBit(join(repository.root, path)));
   // Without symlinks, a tracked link is a plain file on disk, and its mode must stay.
   const index = await stagedFiles(repository, [LAUNCHER_PATH, ...ours]);
   return ours.filter((path) => !index.some((file) => file.path === path && file.mode !== "100644"));
@@ -45,14 +45,14 @@ export async function recordRunBits(repository: Repository, steps: readonly Inst
   const written = steps.flatMap((step) =>
     step.kind === "file" && pathWithin(commonDir, step.place) === undefined ? (pathWithin(root, step.place) ?? []) : [],
   );
-  if (written.length === 0 || (await hasRunBits(repository))) return;
+  if (written.length === 0 || (await tracksExecutableBit(repository))) return;
   const hooks = await findTrackedHooks(repository);
   const keptHooks = hooks.map((path) => path.replace(/^.*(?=\/)/, keptFolder));
   const others = await findProjectFiles(repository, [RELEASES_PATH, ...keptHooks]);
   const tracked = (await stagedFiles(repository, [RELEASES_PATH, ...keptHooks])).map(({ path }) => path);
   const programs = others.filter((path) => keptHooks.includes(path) || path.endsWith("/bin/ledgerline"));
   const added = programs.filter((path) => !tracked.includes(path));
-  await stageRunBits(repository, [...(await findMissingRunBits(repository)), ...added]);
+  await stageExecutableBits(repository, [...(await findMissingRunBits(repository)), ...added]);
   // An uninstall before the first commit must leave no "intent to add" behind.
   await dropIntentToAdd(
     repository,

@@ -2,7 +2,7 @@ import type { Repository } from "../repository.ts";
 import { stagedFiles } from "./staging.ts";
 
 /** Marks files as executable in the index without staging content. A new file is added as "intent to add". */
-export async function stageRunBits(repository: Repository, paths: readonly string[]): Promise<void> {
+export async function stageExecutableBits(repository: Repository, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const tracked = (await stagedFiles(repository, paths)).filter(({ inConflict }) => !inConflict);
   const added = paths.filter((path) => !tracked.some((file) => file.path === path));

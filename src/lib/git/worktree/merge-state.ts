@@ -42,7 +42,7 @@ export async function commentSettings(repository: Repository, message: string): 
 }
 
 /** Whether MERGE_MSG lists conflicts. Git lists them even if rerere has resolved them all. */
-export function metConflicts(repository: Repository): boolean {
+export function mergeHadConflicts(repository: Repository): boolean {
   return /^\S+ Conflicts:\r?\n\S+\t\S/m.test(readGitFile(repository, "MERGE_MSG") ?? "");
 }
 

@@ -4,7 +4,7 @@ import { ranOutOfSpace } from "../../system/disk-space.ts";
 import { remove } from "../../system/write.ts";
 import { withDiskAdvice } from "../process.ts";
 import type { Repository } from "../repository.ts";
-import { metConflicts } from "./merge-state.ts";
+import { mergeHadConflicts } from "./merge-state.ts";
 
 export interface GitOutcome {
   ok: boolean;
@@ -64,7 +64,7 @@ export async function startMerge(
   const args = [...how, "--no-commit", "--", branch];
   const outcome = await runAsUser(repository, (git) => git.merge(args));
   // Git 2.39 leaves a merge in progress when it could not write the index. Committing that would drop the branch's work.
-  if (!outcome.ok && !metConflicts(repository)) {
+  if (!outcome.ok && !mergeHadConflicts(repository)) {
     await runAsUser(repository, (git) => git.merge(["--quit"]));
     if (squashes) remove(join(repository.gitDir, "SQUASH_MSG"));
   }

@@ -20,7 +20,7 @@ const PLAIN_INDEX = ["core.sparseCheckout", "core.splitIndex", "core.fsmonitor",
  * Checks a commit out into an empty folder, with some files replaced; undefined removes one. The folder becomes a
  * repository that borrows this one's objects. Unlike a worktree, it leaves no record here, even after a crash.
  */
-export async function checkOutElsewhere(
+export async function checkOutIntoFolder(
   repository: Repository,
   folder: string,
   commit: string,

@@ -44,7 +44,7 @@ export function findHookIndex({ root, gitDir }: Repository): string | undefined 
   return file && existsSync(file) && realPath(dirname(file)) === realPath(gitDir) ? file : undefined;
 }
 
-function metLock({ status, stderr }: Finished): boolean {
+function failedOnLock({ status, stderr }: Finished): boolean {
   return status !== 0 && /\.lock': (?:File exists|Permission denied|Read-only)/.test(stderr);
 }
 
@@ -66,7 +66,7 @@ export async function stagedTreeIfAny(repository: Repository, index?: string): P
     const tree = await repository.trees.withFiles(undefined, new Map(files.map((file) => [file.path, file])));
     if (tree !== undefined) return tree;
   }
-  if (metLock(written)) {
+  if (failedOnLock(written)) {
     // Another process has locked the index. We only read it, so use a copy instead of waiting.
     const copy = join(repository.gitDir, `ledgerline-index-${process.pid}`);
     const source = index ?? indexFile(repository);
@@ -138,7 +138,7 @@ async function changeIndex(repository: Repository, args: readonly string[], inpu
   for (;;) {
     const finished = await repository.tryGit(args, { input });
     if (finished.status === 0) return;
-    if (!metLock(finished)) throw gitFailure(args, finished.stderr);
+    if (!failedOnLock(finished)) throw gitFailure(args, finished.stderr);
     await pauseForIndex(repository, deadline);
   }
 }

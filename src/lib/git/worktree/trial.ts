@@ -44,7 +44,7 @@ export async function findPushRemote(repository: Repository, branch: string | un
 }
 
 /** Recent commits created in this checkout by any command. Checkouts, resets and fast-forwards don't count. */
-export async function listCommitsBornHere(repository: Repository): Promise<Set<string>> {
+export async function listLocallyCreatedCommits(repository: Repository): Promise<Set<string>> {
   const { stdout } = await repository.tryGit([
     "log",
     "-g",
