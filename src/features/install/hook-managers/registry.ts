@@ -6,5 +6,5 @@ import { lfs } from "./lfs.ts";
 import { preCommit } from "./pre-commit-framework.ts";
 import { simpleGitHooks } from "./simple-git-hooks.ts";
 
-/** Where a project shows signs of two managers, the first is the one that is named. */
+/** If a project shows signs of two managers, the earlier one here is reported. */
 export const HOOK_MANAGERS: readonly HookManager[] = [husky, lefthook, preCommit, simpleGitHooks, lfs, jj];

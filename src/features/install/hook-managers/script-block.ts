@@ -29,7 +29,9 @@ export function hasOwnLinesFirst(place: string): boolean {
   return above.split("\n").some((line) => !/^\s*(?:#.*|set [-+][\w +-]+|\. .*husky\.sh"?)?\s*$/.test(line));
 }
 
-/** Our block goes first, where no `exit` of the owner's can skip it; but after husky 8's line, which reruns the file. */
+/**
+ * Our block goes first, so that no `exit` of the owner's can skip it, but after husky 8's line that reruns the file.
+ */
 export function planScriptBlock(root: string, path: string, block: string, wanted: boolean): PlanItem[] {
   const rewrite = (text: string | undefined): string | undefined => {
     if (!wanted) {

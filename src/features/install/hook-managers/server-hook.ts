@@ -13,7 +13,10 @@ const DROP_IN_TEXT = `#!/usr/bin/env sh
 exec sh "$(git rev-parse --git-common-dir)/ledgerline/bin/ledgerline" hook pre-receive
 `;
 
-/** Gitea and Forgejo write `pre-receive` anew at will, and it runs each file in `pre-receive.d`, which they keep. */
+/**
+ * Gitea and Forgejo may regenerate `pre-receive` at any time, but it runs each file in `pre-receive.d`, which they
+ * keep.
+ */
 function runsDropIns(folder: string): boolean {
   const place = join(folder, "pre-receive");
   const theirs = isShim(place) ? join(keptFolder(folder), "pre-receive") : place;
@@ -27,7 +30,7 @@ function planDropIn(folder: string, text: string | undefined): InstallStep[] {
 }
 
 export function planServerHook(folder: string, hasSymlinks: boolean): PlanItem[] {
-  // An owner's lines at the end of our earlier hook would not be run from the end of a dispatcher, which exits.
+  // Keep the shim if the owner appended lines to it: after the server's script, which exits, they would never run.
   if (runsDropIns(folder) && readAppendedLines(join(folder, "pre-receive")).trim() === "") {
     const steps = [...planDropIn(folder, DROP_IN_TEXT), ...planShimsRemoval(folder)];
     return itemOf(`hooks/${DROP_IN}`, steps, { why: "the server's own pre-receive runs it" });

@@ -9,12 +9,12 @@ const MARK = "# Ledgerline's hook.";
 
 const END = "# Lines above this one are rewritten by each upgrade. Lines below it are yours, and are kept.\n";
 
-/** Hooks that git feeds on standard input, which each reader needs whole. */
+/** Hooks that get input on stdin. Each script in the chain needs its own full copy. */
 export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive", "post-rewrite"];
 
 /**
- * Where the hooks that we found are kept: a folder beside the real one. There a hook has the same name and the same
- * depth as before, so relative links, `basename "$0"` and `dirname "$0"/..` all go on working.
+ * Where existing hooks are moved to: a sibling of the hooks folder. There a hook keeps its name and its depth, so
+ * relative links, `basename "$0"` and `dirname "$0"/..` still work.
  */
 export function keptFolder(folder: string): string {
   return `${folder}.before-ledgerline`;
@@ -71,12 +71,12 @@ export function shimContent(name: string, appended = ""): FileContent {
   return { base64: Buffer.from(keepingShim(name) + appended).toString("base64"), mode: 0o755 };
 }
 
-/** Puts our hook at `slot`, which is the hook's own name unless a manager holds that. */
+/** Installs our shim as `slot`, which is the hook's name unless a manager's script has that. */
 export function planShim(folder: string, name: string, slot = name): InstallStep[] {
   const [place, kept] = [join(folder, slot), join(keptFolder(folder), name)];
   const found = isShim(place) ? undefined : readContent(place);
   if (!found) return planFile(place, keepingShim(name) + readAppendedLines(place), { executable: true });
-  // Another tool wrote over our hook. What we kept before is older than that tool's, and must not be lost.
+  // If another tool overwrote our shim, the hook that we kept earlier gets a numbered name, so it isn't lost.
   const older = readContent(kept);
   const spare = [1, 2, 3, 4, 5].map((number) => `${kept}.${number}`).find((path) => !readStat(path));
   if (older && !spare)
@@ -93,7 +93,7 @@ export function keepsHook(folder: string, steps: readonly InstallStep[]): boolea
   return steps.some((step) => step.kind === "file" && step.after && step.place.startsWith(keptFolder(folder)));
 }
 
-/** Takes our hook out, under whichever of `names` it has now, and puts back what was there. */
+/** Removes our shim, under whichever of `names` it has now, and restores the original hook. */
 export function planShimRemoval(folder: string, name: string, names: readonly string[]): InstallStep[] {
   const kept = join(keptFolder(folder), name);
   const [slot, ...others] = names.map((one) => join(folder, one)).filter(isShim);

@@ -58,7 +58,10 @@ function ourScript(): string {
   ].join("\n");
 }
 
-/** A hook that "preserveUnused" keeps may be somebody's own script, which naming it would overwrite. Our shim lasts there. */
+/**
+ * Adds or removes our command. A hook under "preserveUnused" is skipped: naming it could overwrite someone's script,
+ * and our shim survives there.
+ */
 function withJsonCommands(path: string, source: string, wanted: boolean): string {
   const hooks = hooksIn(path, source);
   if (!isKeyMap(hooks)) return source;
@@ -76,7 +79,10 @@ function withJsonCommands(path: string, source: string, wanted: boolean): string
   }, source);
 }
 
-/** The owner's code is not ours to rewrite, so a block at its end does what `withJsonCommands` does. A formatter may restyle it. */
+/**
+ * Does for a JavaScript config what `withJsonCommands` does, by appending a block. An existing block is left as it is,
+ * since a formatter may have restyled it.
+ */
 function withScriptCommands(path: string, text: string, wanted: boolean): string {
   if (!wanted) return text.replace(SCRIPT_BLOCK, "");
   if (SCRIPT_BLOCK.test(text)) return text;
@@ -121,7 +127,7 @@ export const simpleGitHooks: HookManager = {
   isUsed: ({ root }) => findConfig(root) !== undefined,
   scriptMark: /SKIP_SIMPLE_GIT_HOOKS|\.ledgerline\/simple-git-hooks\.sh/,
   planWiring,
-  // Its script gets our command now, as its next run would give it.
+  // Add our command to the generated script now, as the next run of simple-git-hooks would.
   planHook({ root, folder, findOwner }, name) {
     const place = join(folder, name);
     if (findOwner(place) !== simpleGitHooks || findConfig(root) === undefined) return undefined;

@@ -12,7 +12,7 @@ export interface Shipped {
   text: string;
   /** An owner's file is written once. A release's file follows upgrades, with local edits merged. */
   whose: "owner" | "release";
-  /** The name in the catalog that brings it. Undefined where every project gets it. */
+  /** The catalog's name for the optional part that the file belongs to. Undefined if every project gets it. */
   offer?: string;
 }
 

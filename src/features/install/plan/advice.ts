@@ -36,7 +36,7 @@ function findImportAdvice(root: string): string[] {
     : [`There are rules in ${waiting.join(", ")}. See what would come in: ${LAUNCHER_PATH} import . --dry-run`];
 }
 
-/** Said once for each release. An existing config is the owner's, so it is never changed for them. */
+/** Printed once for each release. This is only advice, since we never change an existing config. */
 function indexAdvice({ survey, policy, applied, release, choices }: Installation): string[] {
   if (!survey.forge || applied?.version === release?.version) return [];
   if (policy.ledger.index === "always")

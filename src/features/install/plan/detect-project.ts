@@ -23,7 +23,7 @@ export interface Survey {
   forge: string | undefined;
 }
 
-/** Bots that only bump and tidy. A coding agent's pull requests can teach something, so they are not here. */
+/** Bots that only bump versions and tidy. Coding agents are not listed, since their pull requests can hold lessons. */
 const HOUSEKEEPING_BOTS = ["dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]", "github-actions[bot]"];
 
 const SIGNS = {

@@ -9,19 +9,19 @@ import { sameYaml } from "../../../lib/formats/yaml/yaml.ts";
 import { pathWithin, readBytes, realPath, resolveInProject } from "../../../lib/system/read.ts";
 import { itemOf, type PlanItem, planFile } from "./steps.ts";
 
-/** Something of ours in a file, which may also hold the owner's own words. */
+/** An edit to our part of a file, which may also hold the owner's text. */
 export interface FileEdit {
   path: string;
   why?: string;
   executable?: boolean;
   executableIfNew?: boolean;
-  /** It only takes something out, so a file that we could never have written to is passed over. */
+  /** True if the edit only removes something. A file that links outside the project is then skipped, not refused. */
   isRemoval?: boolean;
-  /** The file's new text, from its present one. Undefined is no file. */
+  /** Maps the file's current text to its new text. Undefined, in or out, means no file. */
   rewrite: (text: string | undefined) => string | undefined;
 }
 
-/** A marked block; undefined content takes it out, and with it a file that held nothing else. */
+/** Writes our marked block. Undefined content removes the block, and the file too if it held nothing else. */
 export function blockEdit(path: string, style: CommentStyle, content: string | undefined, why?: string): FileEdit {
   const rewrite = (text: string | undefined): string | undefined => {
     if (content !== undefined) return withBlock(text ?? "", content, style);
@@ -31,16 +31,16 @@ export function blockEdit(path: string, style: CommentStyle, content: string | u
   return { path, why, rewrite, isRemoval: content === undefined };
 }
 
-/** A file that is ours alone. */
+/** Writes or deletes a file that holds nothing of the owner's. */
 export function wholeFileEdit(path: string, text: string | undefined, more: Partial<FileEdit> = {}): FileEdit {
-  // What git's line ends or a formatter did to it is no reason to write it again.
+  // Don't rewrite a file that differs only in line ends or, for JSON, in whitespace.
   const normalize = (some: string): string => (path.endsWith(".json") ? some.replace(/\s/g, "") : unixText(some));
   const stays = (now: string | undefined): boolean =>
     !more.executable && now !== undefined && text !== undefined && normalize(now) === normalize(text);
   return { path, rewrite: (now) => (stays(now) ? now : text), isRemoval: text === undefined, ...more };
 }
 
-/** A JSON file of ours. A formatter may indent it, escape it or sort its keys, and it stays as it is. */
+/** Writes a JSON file of ours, unless it differs only in layout, escapes or key order. */
 export function jsonEdit(path: string, text: string | undefined, { afresh = false } = {}): FileEdit {
   const isSame = (now: string | undefined): boolean => {
     const errors: ParseError[] = [];
@@ -49,7 +49,7 @@ export function jsonEdit(path: string, text: string | undefined, { afresh = fals
   return { path, isRemoval: text === undefined, rewrite: (now) => (!afresh && isSame(now) ? now : text) };
 }
 
-/** One edit for each file: a plan reads a file once, so two edits of it must run as one. */
+/** Combines edits of the same file, since a plan reads each file only once. */
 export function joinedByPath(edits: readonly FileEdit[]): FileEdit[] {
   const joined = new Map<string, FileEdit>();
   for (const edit of edits) {

@@ -9,7 +9,7 @@ import { blockEdit, type FileEdit } from "./file-edits.ts";
 import { readProjectFiles } from "./forge-inputs.ts";
 import type { Installation } from "./installation.ts";
 
-/** The CODEOWNERS block is written once, since the owner is meant to fill it in. It goes only while it is all comments. */
+/** The CODEOWNERS block is written once, for the owner to fill in, and removed only if it is still all comments. */
 function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): FileEdit {
   const lines = [
     "# Review by an owner is what really guards these. Name the owner, and uncomment.",
@@ -24,7 +24,7 @@ function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): 
   return { path, why: "a suggestion, commented out", isRemoval: !wanted, rewrite };
 }
 
-/** The blocks that go into the forge's own files. Its workflow or job is one of the release's files. */
+/** The blocks for the forge's own files, such as CODEOWNERS. `planShippedFiles` handles the CI job's file. */
 export function planForgeFiles({
   repository: { root },
   release,
@@ -46,7 +46,7 @@ export function planForgeFiles({
   const findPath = (paths: string[]): string => paths.find((path) => readStat(join(root, path))) ?? paths[0] ?? "";
   const template = findPath(forge.templatePaths);
   const governed = [`${HOME_PATH}/`, ...policy.kernel.files, `${policy.kernel.rfcs}/`, ".agents/rules/"];
-  // A forge reads only the first CODEOWNERS that it finds, so a new one in another place would replace this one.
+  // CODEOWNERS paths are covered too: a forge reads only the first that it finds, so a new one could replace this one.
   const guarded = [...governed, ...ownersPatterns, ...forge.ownersPaths].map(
     forge.layout?.ownersPattern ?? ((path): string => `/${path}`),
   );
@@ -61,7 +61,7 @@ export function planForgeFiles({
   if (includedFrom && !wanted) edits.push(blockEdit(includedFrom, "hash", undefined, "a marked block"));
   if (includedFrom && wanted && release) {
     const shipped = [...shippedFiles(release, choices, policy)];
-    // A file that was only offered is about to be written if this call asks for it.
+    // Inspect the project as it will be: with the job's file, and the optional files that this run asks for.
     const planned = shipped.filter(([path, { offer }]) => path === jobPath || asked.includes(offer ?? ""));
     const project = readProjectFiles(root, new Map(planned.map(([path, { text }]) => [path, text])));
     const { text, problems, note } = inspect(project, { path: jobPath, branches: policy.branches });

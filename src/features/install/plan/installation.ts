@@ -20,21 +20,21 @@ import { readProjectFiles } from "./forge-inputs.ts";
 import { pathsInTrueCase } from "./true-case.ts";
 
 interface InstallRequest {
-  /** Undefined uninstalls. */
+  /** The release to apply, or undefined to uninstall. */
   release: Release | undefined;
   without?: string[];
   with?: string[];
   agents?: string[];
 }
 
-/** A project, and what it is to become. */
+/** A project's current state, and the release and choices to apply to it. */
 export interface Installation {
   repository: Repository;
   survey: Survey;
   applied: Applied | undefined;
   release: Release | undefined;
   choices: Choices;
-  /** The names that this very call gave to --with. */
+  /** The names given to --with in this run, as opposed to earlier ones. */
   asked: string[];
   policy: Policy;
   wants: (part: (typeof PARTS)[number]) => boolean;
@@ -52,7 +52,7 @@ function readJobValues(root: string): Record<string, string> {
 
 const DEFAULT_PATHS = { ledger: "ledger", kernel: "kernel/invariants.md", rfcs: "rfcs" };
 
-/** What the shipped rules and skills say of the kernel. A kernel/ folder is governed whole, and a docs/ is not. */
+/** Template values for the kernel's paths. All of a kernel/ folder is covered, but elsewhere just the kernel's file. */
 function kernelValues({ kernel }: Policy): Record<string, string> {
   const files = kernel.files.map((file) => (/^kernel\//i.test(file) ? `${posix.dirname(file)}/**` : file));
   const governed = unique([...files, `${kernel.rfcs}/**`, `${HOME_PATH}/**`]);
