@@ -1,4 +1,4 @@
-import type { Guard } from "../../guards/registry.ts";
+import { type Guard, ignoresPaths } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 import { inProject } from "./locations.ts";
 import { globsOfGuard, guardReaches } from "./reach.ts";
@@ -17,6 +17,8 @@ export function reachAmong<File extends { path: string }>(
 ): (rule: AgentDocument, guard: Guard) => File[] {
   const known = new Map<string, File[]>();
   return (rule, guard) => {
+    // A guard on commands reaches no file whatever its globs, so its answer must not be shared.
+    if (ignoresPaths(guard)) return [];
     const key = [rule.project, ...globsOfGuard(rule, guard)].join("\0");
     let reached = known.get(key);
     if (!reached) {

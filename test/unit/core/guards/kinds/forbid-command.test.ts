@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { rulesEnforced } from "../../../../../src/core/checks/rules/rules-enforced.ts";
 import { forbidCommand } from "../../../../../src/core/guards/kinds/forbid-command.ts";
-import { guarded } from "../../../../support/change.ts";
+import { guarded, ruleState, ruleText } from "../../../../support/change.ts";
 import { findingsOf } from "../../../../support/check-table.ts";
 
 const PATTERNS = ["^terraform destroy", "terraform destroy"];
@@ -49,6 +49,16 @@ test.for([
 
 test("a command's pattern refuses no file", () => {
   expect(findingsOf(rulesEnforced, guarded(["forbid-command: b"], { "db/1.sql": ["a", "b"] }))).toEqual([]);
+});
+
+test.for(["a", "z"])("a command's guard in rule %s hides no file from another rule with the same paths", (name) => {
+  const { documents: rules } = ruleState({
+    [`.agents/rules/${name}.md`]: ruleText(["forbid-command: ^rm"]),
+    ".agents/rules/data.md": ruleText(["forbid-text: DROP"]),
+  }).book;
+  rules.sort((one, other) => one.name.localeCompare(other.name));
+  const change = guarded([], { "db/1.sql": ["a\n", "DROP\n"] }, { rules });
+  expect(findingsOf(rulesEnforced, change)).toMatchObject([{ code: "rule-violated", path: "db/1.sql" }]);
 });
 
 test.for([
