@@ -8,10 +8,10 @@ import { findSecrets, newSecrets, type StoredSecret } from "../model/stored-secr
 import { isWrittenFile } from "../model/written-files.ts";
 import type { Project } from "../store/project.ts";
 
-/** Refuses texts that would gain a secret. `before` are the secrets that are stored there already. */
+/** Throws if the texts contain a secret that is not among those already stored (`before`). */
 export function refuseSecretsIn(texts: Edits, isByAgent: boolean, before: readonly StoredSecret[] = []): void {
   const rows = [...texts].flatMap(([path, text = ""]) => {
-    // A file's name may be made of a secret, in lower case, so the title says which text is meant.
+    // Identify the file by its title, since its name may contain the secret in lower case.
     const title = /^title: (.+)/m.exec(text)?.[1];
     const place = title === undefined ? "" : ` of: ${secretHider("")(title)}`;
     const lines = text.split("\n");

@@ -17,14 +17,14 @@ import type { Sides } from "./sides.ts";
 /** Everything that the checks need to know, read from git beforehand. */
 export interface Change {
   policy: Policy;
-  /** It is one step of a branch's history, as an audit judges it. */
+  /** True if the change is a past step of a branch's history, being judged by an audit. */
   isHistory: boolean;
-  /** The changed files. A check is given only those that it watches. */
+  /** The changed files. Each check sees only those that it watches. */
   files: WatchedFile[];
-  /** The messages that it adds, newest first. A commit that lands nothing answers only for its own. */
+  /** The messages that the change adds, newest first. For a commit that lands nothing, only its own. */
   commits: ChangeMessage[];
   missingBranch: MissingBranch | undefined;
-  /** The messages that owe or have a `Ledger:` line. */
+  /** The messages that need or have a `Ledger:` line. */
   messages: JudgedMessage[];
   entries: EntryChange[];
   /** New files that sit where entries live, but have no ID in their name. */
@@ -38,11 +38,11 @@ export interface Change {
   deadPaths?: DeadPath[];
   /** What the commit changes, when a coding agent is making it. */
   agentPaths: string[];
-  /** The RFCs that such a commit accepts. */
+  /** The RFCs that a coding agent's commit accepts. */
   agentAcceptances?: Pick<Rfc, "number" | "path">[];
-  /** What else such a commit decides, unless `agents.mayDecide` is set. */
+  /** The other decisions that a coding agent's commit makes. Not read if `agents.mayDecide` is set. */
   agentDecisions?: AgentDecision[];
-  /** The secrets that such a commit is the first to excuse. */
+  /** The secrets that a coding agent's commit newly marks as false alarms. */
   agentSecrets?: StoredSecret[];
   /** Read only when the change touches an RFC: the secrets of those that it touches. */
   rfcSecrets?: { result: FileSecrets[]; before: StoredSecret[] };
@@ -53,10 +53,10 @@ export interface Change {
   kernel: KernelFileChange[];
   /** The RFCs that the change's messages cite; read only when it touches the kernel or the config. */
   citations: Citation[];
-  /** The result's RFCs that are not spent. */
+  /** The result's RFCs that no kernel change has used yet. */
   openRfcs: Rfc[];
   nextRfcNumber: number;
-  /** The message that would hold the marker can't be seen, so a usable RFC stands in for it. */
+  /** The message that would hold the `RFC:` line isn't available, so a usable RFC is assumed to be cited. */
   isMarkerAssumed: boolean;
 }
 
@@ -73,7 +73,7 @@ export interface BuriedSecret extends StoredSecret {
 
 export interface AgentDecision {
   kind: BindingKind | "redaction" | "waiver";
-  /** A waiver is a line of a message, and has none. */
+  /** Undefined for a waiver, which is a line in a message. */
   path?: string;
   /** The commit concludes a merge or a squash. */
   isMerge: boolean;
@@ -89,7 +89,7 @@ export interface WatchedFile {
 
 export interface ChangeMessage {
   source: MessageSource;
-  /** Undefined for a description, and for the commit that is being made. */
+  /** Undefined for a pull request's description, and for the commit being made. */
   commit: string | undefined;
   subject: string;
   fields: readonly MessageField[];
@@ -98,7 +98,7 @@ export interface ChangeMessage {
 /** The config protects a branch that does not exist, as after a rename. */
 export interface MissingBranch {
   configured: string[];
-  /** The default branch, which is guarded in its place. Undefined where that is not known either. */
+  /** The default branch, which is protected instead. Undefined if that is not known either. */
   guarded: string | undefined;
 }
 
@@ -111,16 +111,16 @@ export interface JudgedMessage {
   isMerge: boolean;
   line: LedgerLine | undefined;
   owesLine: boolean;
-  /** It brings in only what has landed. */
+  /** The merge brings in only commits that have already landed. */
   isSync: boolean;
-  /** What it brings has landed only on another branch, which an audit of this one can't see. */
+  /** The merged commits have landed only on another protected branch, which an audit of this one can't see. */
   isFromOtherBranch: boolean;
   isExempt: boolean;
-  /** An earlier commit, seen from a commit hook that does not land it. */
+  /** True for an earlier commit on the branch, when the commit being made doesn't land it. */
   onlyWarns: boolean;
   unknownIds: string[];
   lands: string[];
-  /** Of those that it lands, the entries that a commit which it brings in cites. */
+  /** The entries in `lands` that one of the merged commits already cites. */
   citedEarlier: string[];
 }
 
@@ -133,7 +133,7 @@ export interface EntryFile {
   text: string | undefined;
 }
 
-/** A version that can be checked out again. */
+/** A landed version of something, with the commit to restore it from. */
 export interface Landed<T> {
   commit: string;
   value: T;
@@ -145,7 +145,7 @@ export interface EntryChange {
   files: Sides<EntryFile[]>;
   /** The newest version that landed with no finding. Read only where it could change the verdict. */
   lastValidVersion: Landed<EntryFile[]> | undefined;
-  /** The IDs in its relations that exist nowhere. */
+  /** The IDs in the entry's relations that no entry has. */
   danglingIds: string[];
 }
 
@@ -160,7 +160,7 @@ export interface IndexChange {
   path: string;
   isOurs: boolean;
   staleRows: string[];
-  /** The line of its first conflict marker. */
+  /** The line of the index's first conflict marker. */
   conflictLine?: number;
   /** Rows that were already stale before this change. */
   staleBefore: string[];
@@ -187,7 +187,7 @@ export interface Citation {
   number: number;
   inResult: Rfc[];
   implementedInTarget: boolean;
-  /** The earlier kernel change that cited it. */
+  /** The earlier kernel change that already used this RFC. */
   spentBy: string | undefined;
 }
 
@@ -197,7 +197,7 @@ export interface RuleState {
   cited: ReadonlyMap<string, Standing | undefined>;
 }
 
-/** An audited branch's tip, whole. The paths of entries are relative to `dir`. */
+/** The full state of an audited branch's tip. Entry paths are relative to `dir`. */
 export interface TipState {
   policy: Policy;
   config: ParseResult<Policy> | undefined;
@@ -218,16 +218,18 @@ export interface TipState {
 export interface StepSummary {
   policy: Policy;
   rules: readonly AgentDocument[];
-  /** At least every changed path that a check watches. */
+  /** The changed paths. May omit those that no check watches. */
   paths: string[];
-  /** The step's own commit first, then those that it brings in. */
+  /** The step's own commit first, then the commits that it merges. */
   commits: readonly { subject: string; fields: readonly MessageField[]; parents: readonly string[] }[];
   owesLine: boolean;
-  /** A later commit gives one of them its line. */
+  /** A later `Ledger-For:` line supplies the line of one of these commits. */
   isSettled: boolean;
-  /** Undefined unless the ledger only gains readable entries, with IDs that it never had. Its index aside. */
+  /**
+   * The added entries. Undefined if the step does anything to the ledger but add valid new IDs and update the index.
+   */
   newEntries: PlacedEntry[] | undefined;
-  /** The ledger has every file that the merge's sides have. */
+  /** The ledger still has every file that any parent of the merge has. */
   keepsSides: boolean;
   /** Whether the ledger has the ID after the step. */
   holds: (id: string) => boolean;

@@ -27,7 +27,7 @@ async function isAddedBySubtree(
   return dirs.some((dir) => posix.join(dir, ".") === folder) && lines.includes(`git-subtree-split: ${side}`);
 }
 
-/** Whether the merge keeps its side's config and every one of its entries, in a folder below the top. */
+/** Whether the merge puts its side's config and all its entries into a subfolder. */
 async function isSubtreeMerge(
   { reader, policy }: ChangeContext,
   { id, tree: merged }: { id?: string; tree: TreeId },
@@ -58,8 +58,8 @@ function mayComeFromSubtree(finding: Finding): boolean {
 }
 
 /**
- * The scope with each subtree's history cut down to one commit with no lines, as `--squash` leaves it. Undefined where
- * there is none. Finding them takes a diff of each merge, so that is done only for findings that they could explain.
+ * The scope with each subtree's history reduced to one commit with no lines, as `--squash` leaves it. Undefined if
+ * there is no subtree. Finding one takes a diff of each merge, so it is done only for findings that it could explain.
  */
 export async function withoutSubtreeHistory(
   context: ChangeContext,

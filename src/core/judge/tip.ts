@@ -11,7 +11,7 @@ import type { ChangeContext } from "./change-context.ts";
 
 const HOOK_FILES = /^(?:\.husky|\.githooks|\.lefthook|hooks|\.claude\/hooks)\/|^\.?lefthook\.|^\.pre-commit-config\./;
 
-/** What is wrong with the result as it stands, whoever did it. */
+/** Finds problems in the current state of an audited branch's tip, whichever commit caused them. */
 export async function judgeTip(context: ChangeContext): Promise<Finding[]> {
   const { reader, policy, trees, ledgers } = context;
   const { repository } = reader;

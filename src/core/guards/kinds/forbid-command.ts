@@ -4,8 +4,8 @@ import { backtrackingProblem } from "../matches.ts";
 import { compilePattern, patternDoubt, patternsSchema } from "../patterns/pattern.ts";
 
 /**
- * The pattern is tried on the command's words, joined by single spaces. An argument of several words is mere text, such
- * as a commit's message, so a match may run into one but not start in it.
+ * Tries the pattern on the command's words, joined by single spaces. An argument that contains spaces is just text,
+ * such as a commit message, so a match may run into one but not start in it.
  */
 function matchesCommand(pattern: string, { program, typed, args }: SimpleCommand): boolean {
   const { source, flags } = compilePattern(pattern);

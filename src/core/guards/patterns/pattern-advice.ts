@@ -11,7 +11,7 @@ interface PlacedText {
 
 const PATIENCE_MS = 2000;
 
-/** Code that is pasted as a pattern seldom matches itself, since its brackets have a meaning. */
+/** Advice for code that was pasted as a pattern. It seldom matches itself, since its brackets have a meaning. */
 export function pastedCodeAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
   const { reads, pattern: triedOn } = kindOfGuard(guard);
   const pattern = String(guard.value);

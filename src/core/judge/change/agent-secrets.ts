@@ -3,7 +3,7 @@ import { isWrittenFile } from "../../model/written-files.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { listChangedSince, listSides } from "./agent-commit.ts";
 
-/** The secrets that a coding agent's commit is the first to excuse. */
+/** The secrets that a coding agent's commit newly marks as false alarms. */
 export async function readAgentSecrets(context: ChangeContext): Promise<StoredSecret[]> {
   const { reader, scope, policy } = context;
   if (scope.result.kind !== "pending" || !scope.result.isByAgent) return [];

@@ -27,7 +27,7 @@ function messagesOf(scope: Scope): ChangeMessage[] {
   ];
 }
 
-/** The one builder: every gate's revisions become a change here. */
+/** Reads from git everything that the checks need. Every gate builds its `Change` here. */
 export async function buildChange(context: ChangeContext): Promise<Change> {
   const { policy, scope } = context;
   const [entries, drops, index, config, kernel, messages, rules, agentAcceptances] = await Promise.all([

@@ -22,7 +22,7 @@ async function readAllowances({ reader, scope, policy }: ChangeContext): Promise
   const made = allowancesIn(range.commits);
   if (result.kind === "commit") return [...made, ...described];
   const own = allowValuesOf(result.message?.fields ?? []);
-  // An agent that squashes a person's commits only carries their lines.
+  // If an agent squashes a person's commits, the lines that it copies from them are still the person's.
   const merge = result.isByAgent && result.isSquash && own.length > 0 ? mergeState(reader.repository) : undefined;
   const squashed =
     merge?.kind === "squash"
@@ -32,7 +32,7 @@ async function readAllowances({ reader, scope, policy }: ChangeContext): Promise
   return [...made, ...own.map((value) => ({ value, isByAgent: result.isByAgent && !carried.includes(value) }))];
 }
 
-/** `folders` are those that may be projects. */
+/** Reads what the guards need to judge a change. `folders` are the folders that may be projects. */
 export async function readEnforcedChange(
   context: ChangeContext,
   rules: AgentDocument[],
@@ -52,7 +52,7 @@ export async function readEnforcedChange(
     readGuardedFiles(reader.repository, some, [...rules, ...later], ownFoldersOf(policy), mayMove);
   const all = later.length > 0 ? await read(changed) : files;
   const isByAgent = scope.result.kind === "pending" && scope.result.isByAgent;
-  // An agent answers for the exceptions of this very commit, and not for those that its branch or a merge's side had.
+  // An agent is responsible only for exceptions that this commit adds, not those its branch or a merged side had.
   const hasAgentFiles = isByAgent && all.some(({ text }) => text?.includes(ALLOW_MARK));
   return {
     ...change,

@@ -8,11 +8,11 @@ import { PROTECTION_WORDS, type ProtectionState } from "./protection-words.ts";
 
 export interface LessonProtection {
   state: ProtectionState;
-  /** The rules whose guards make it guarded. */
+  /** The rules whose guards protect the lesson. */
   rules: AgentDocument[];
 }
 
-/** An incident and the entry that gives it its rule are one lesson. */
+/** The entries that make up one lesson: an incident, and the entry that promotes it to a rule. */
 function entriesOfLesson(lineage: Lineage, entry: ListedEntry): ListedEntry[] {
   const partners = [...lineage.earlierThan(entry), ...lineage.laterThan(entry)]
     .filter((link) => link.relation === "promotes" && link.entry.status !== "withdrawn")
@@ -20,12 +20,12 @@ function entriesOfLesson(lineage: Lineage, entry: ListedEntry): ListedEntry[] {
   return [entry, ...partners];
 }
 
-/** The rules that count, and come from any entry of this one's lesson. */
+/** The rules in force that come from any entry of this entry's lesson. */
 export function rulesOfLesson(lineage: Lineage, entry: ListedEntry): AgentDocument[] {
   return unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one)));
 }
 
-/** Once all that a rule required is gone, the suite around it and the command that ran it show nothing either. */
+/** Whether a rule still guards anything. Once a required test is gone, its suite and its command don't count. */
 function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boolean {
   const isSuite = (guard: Guard): boolean =>
     /^[\w. ]*\b(?:describe|suite|context|feature|class)\b[ (]/.test(keptCodeOf(guard) ?? "");
@@ -33,7 +33,7 @@ function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boole
   return guards.some((guard) => !idle.has(guard) && !(isEmptied && (runsCommand(guard) || isSuite(guard))));
 }
 
-/** Undefined for an entry that is superseded, withdrawn or only a correction, which is no lesson. */
+/** How well an entry's lesson is protected. Undefined if the entry is superseded, withdrawn or only a correction. */
 export function protectionOf(lineage: Lineage, entry: ListedEntry): LessonProtection | undefined {
   if (entry.status === "superseded" || entry.status === "withdrawn" || isCorrection(entry)) return undefined;
   const sourced = rulesOfLesson(lineage, entry);
@@ -44,7 +44,7 @@ export function protectionOf(lineage: Lineage, entry: ListedEntry): LessonProtec
 
 export type ProtectedLesson = LessonProtection & { entry: ListedEntry };
 
-/** Each lesson once: a promoted entry is counted as the entry that holds its rule. */
+/** All lessons. A promoted entry and the entry that holds its rule count as one. */
 export function lessonsOf(lineage: Lineage): ProtectedLesson[] {
   return lineage.entries.flatMap((entry) => {
     const protection = entry.status !== "promoted" && protectionOf(lineage, entry);
@@ -63,7 +63,7 @@ export function protectionCountsText(lessons: readonly LessonProtection[]): stri
   return `${counted(lessons.length, "lesson")}: ${guarded} guarded, ${written} only written down, ${pending} pending.`;
 }
 
-/** As in "guarded by cache-keys". */
+/** The protection in words, as in "guarded by cache-keys". */
 export function protectionText({ state, rules }: LessonProtection): string {
   return state === "guarded" ? `guarded by ${rules.map(({ name }) => name).join(", ")}` : PROTECTION_WORDS[state];
 }

@@ -11,19 +11,19 @@ import { isInside, reaches } from "./rulebook.ts";
 export interface RulePath {
   rule: AgentDocument;
   glob: string;
-  /** The glob, with the exclusions that stand beside it. */
+  /** The glob, together with the "!" exclusions of its list. */
   globs: string[];
-  /** A guard forbids adding files there, so it is right that there are none. */
+  /** A guard forbids adding files here, so the glob is expected to match none. */
   staysEmpty: boolean;
 }
 
-/** A glob of a rule that matches no file, or only the file that its code has left. */
+/** A rule's glob that matches no file, or names a file whose code has moved elsewhere. */
 export interface DeadPath {
   /** The rule's file. */
   path: string;
   glob: string;
   cause: "no-file" | "emptied" | "moved-out" | "excluded" | "not-a-glob" | "several";
-  /** What it was probably meant to be. */
+  /** The glob that the author probably meant. */
   meant?: string;
   /** The new files that hold the code. */
   movedTo?: string[];
@@ -31,7 +31,7 @@ export interface DeadPath {
 
 const NOT_A_GLOB = /^\^|\$$|\\\.|(?:^|\/)\.[*+](?:\\?\.\w+)$|^~\/|^:\(|^[A-Z]:\/|\{[^}]*$|[“”‘]/;
 
-/** Exclusions are left out: one that takes nothing out today weakens no guard. */
+/** The globs of these rules. Exclusions are left out: one that matches nothing weakens no guard. */
 export function pathsInUse(rules: readonly AgentDocument[]): RulePath[] {
   return rules.flatMap((rule) => {
     const lists = [rule.paths, ...rule.guards.flatMap((guard) => (guard.in ? [guard.in] : []))];
@@ -51,7 +51,7 @@ export function matchesAnyFile({ rule, globs }: Pick<RulePath, "rule" | "globs">
   return files.some((file) => reaches(rule, file, globs));
 }
 
-/** The glob with each name that its folder lacks replaced by the closest that is there. */
+/** Corrects typos in a glob: each segment that doesn't exist is replaced by the closest name that does. */
 function respelt({ rule, glob }: RulePath, files: readonly string[]): string {
   const start = rule.project === "" ? 0 : rule.project.length + 1;
   let below = files.filter((file) => isInside(rule.project, file)).map((file) => file.slice(start));
@@ -76,7 +76,7 @@ function swappedFrom(typed: string, known: Iterable<string>): string | undefined
   return [...known].find((name) => name.length === typed.length && lettersOf(name) === lettersOf(typed));
 }
 
-/** Each guess reads the whole list of files, so only this many paths get one. */
+/** Each suggestion scans the whole list of files, so only this many globs get one. */
 const MOST_GUESSES = 20;
 
 function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cause" | "meant"> | undefined {
@@ -84,7 +84,7 @@ function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cau
   const isAlive = (other: string): boolean => matchesAnyFile({ rule, globs: [other] }, files);
   if (isAlive(glob)) return staysEmpty ? undefined : { cause: "excluded" };
   const spelling = respelt(path, files);
-  // A folder that must stay empty may well have a neighbour with a like name, so only the same letters count as a slip.
+  // A folder meant to be empty may have a similarly named neighbour, so only reordered letters count as a typo.
   if (staysEmpty)
     return spelling !== glob && lettersOf(spelling) === lettersOf(glob)
       ? { cause: "no-file", meant: spelling }
@@ -97,7 +97,7 @@ function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cau
   return { cause: "no-file", meant: guesses.find(isAlive) };
 }
 
-/** `files` are all of the repository's. */
+/** The globs that match none of `files`, which must be all of the repository's files. */
 export function deadPathsAmong(paths: readonly RulePath[], files: readonly string[]): DeadPath[] {
   return paths
     .filter((path) => !matchesAnyFile(path, files))

@@ -11,7 +11,7 @@ export interface NamedFile extends RuleGuard {
 }
 
 const FILE_NAME = /^[^*?{]*[^*?{/]\.\w+$/;
-/** Fewer lines may be a licence header or imports. */
+/** Fewer moved lines than this may be just a licence header or imports. */
 const FEWEST_LINES = 3;
 
 /** Any other guard refuses the loss itself, or doesn't care what a file holds. */
@@ -20,7 +20,7 @@ function missesMovedCode(guard: Guard): boolean {
   return Boolean(reads ?? runsCommand) && !keepsText;
 }
 
-/** A folder or a wildcard says where a rule ends, so code may leave it. A file's name only says where the code was. */
+/** The guards' globs that name a single file. Unlike a folder, such a glob is meant to follow the code in it. */
 export function namedFilesOf(rules: readonly AgentDocument[]): NamedFile[] {
   return rules.flatMap((rule) =>
     rule.guards.filter(missesMovedCode).flatMap((guard) =>
@@ -31,13 +31,13 @@ export function namedFilesOf(rules: readonly AgentDocument[]): NamedFile[] {
   );
 }
 
-/** The lines that an edit takes out of a file altogether. */
+/** The lines that `before` has and `after` has nowhere. */
 export function lostLines(before: string | undefined, after: string | undefined): Set<string> {
   const kept = distinctLines({ text: after });
   return new Set([...distinctLines({ text: before })].filter((line) => !kept.has(line)));
 }
 
-/** Whether at least half of a new file is lines that another lost. */
+/** Whether at least half of a new file consists of lines that another file lost. */
 export function isMadeOf(text: string | undefined, lost: ReadonlySet<string>): boolean {
   const lines = [...distinctLines({ text })];
   const moved = lines.filter((line) => lost.has(line));

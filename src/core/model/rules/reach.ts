@@ -5,12 +5,15 @@ import { reaches } from "./rulebook.ts";
 
 const IN_AGENTS_DIR = /(?:^|\/)\.agents\//;
 
-/** The globs that a guard goes by, from its rule's project. With none, it reaches the whole project. */
+/** A guard's globs, relative to its rule's project. With none, the guard applies to the whole project. */
 export function globsOfGuard(rule: AgentDocument, guard: Guard): string[] {
   return guard.in ?? rule.paths;
 }
 
-/** A rule and its incident quote what they forbid, so the folders in `ownFolders` count only where a guard names them. */
+/**
+ * Whether a guard applies to a path. Rules and entries quote what they forbid, so .agents and `ownFolders` count only
+ * if the guard's globs name them.
+ */
 export function guardReaches(rule: AgentDocument, guard: Guard, path: string, ownFolders: readonly string[]): boolean {
   const paths = globsOfGuard(rule, guard);
   if (ignoresPaths(guard) || !reaches(rule, path, paths)) return false;

@@ -21,11 +21,11 @@ export interface Rulebook {
   unreadable: Unreadable[];
   /** Each folder that has a `project.md`, and whether that says `has_rules: true`. */
   projects: Map<string, boolean>;
-  /** The projects whose `project.md` has that line where it is not read. */
+  /** The projects whose `project.md` has `has_rules: true` outside valid front matter, where it is ignored. */
   unreadFlags?: string[];
-  /** The trigger indexes that are there, by path. */
+  /** The texts of the existing trigger indexes, by path. */
   indexes: Map<string, string | undefined>;
-  /** Only a rulebook that is loaded to be served has these. */
+  /** Set only by `loadServedRules`. */
   team?: TeamFiles;
 }
 
@@ -56,7 +56,7 @@ function isWrittenAsRule(text: string): boolean {
   );
 }
 
-/** `parsed` are documents that a cache has already read. */
+/** Parses a rulebook's files. `parsed` are further documents, already read from a cache. */
 export function readRulebook(texts: Texts, parsed: readonly AgentDocument[] = []): Rulebook {
   const book: Rulebook = { documents: [...parsed], unreadable: [], projects: new Map(), indexes: new Map() };
   for (const [path, text] of [...texts].sort(([a], [b]) => byText(a, b))) {
@@ -115,7 +115,7 @@ export function isInside(project: string, path: string): boolean {
 
 const literalLists = new WeakMap<readonly string[], string[]>();
 
-/** Gives the same list each time, since `matchesPath` compiles a list only once. */
+/** Swaps in the escaped globs. Memoized, since `matchesPath` caches by the list's identity. */
 function withLiterals(globs: readonly string[], literalGlobs: ReadonlyMap<string, string>): string[] {
   let list = literalLists.get(globs);
   if (!list) {

@@ -13,10 +13,12 @@ export interface RuleGuard {
   guard: Guard;
 }
 
-/** `movedRule` holds the guard at the place where the change moves it, if the breach lies there. */
+/**
+ * A breach with its rule and guard. `movedRule` is set if it lies at the location that the change moves the guard to.
+ */
 export type Violation = Breach & RuleGuard & { movedRule?: AgentDocument };
 
-/** A search that did not finish, or did not start. Only the limit "time" blames the pattern. */
+/** A search that was abandoned or never started. Only the limit "time" is the pattern's fault. */
 export interface StoppedSearch extends RuleGuard {
   path: string;
   line?: number;
@@ -24,7 +26,7 @@ export interface StoppedSearch extends RuleGuard {
 }
 
 export interface Violations {
-  /** Those that an exception excuses are among them. */
+  /** Includes violations that an exception excuses. */
   violations: Violation[];
   stopped: StoppedSearch[];
 }
@@ -32,13 +34,13 @@ export interface Violations {
 interface GuardJob extends RuleGuard {
   files: FileChange[];
   carried: Map<FileChange, AgentDocument>;
-  /** The texts that it took too long on, and how they are searched now. */
+  /** The texts on which the search timed out, and how to handle each on the retry. */
   slowTexts?: Map<string, "windows" | "skipped">;
 }
 
 const PATIENCE_MS = 2000;
 
-/** A huge change gets more time, so that only the pattern can be what is slow. */
+/** The time limit grows with the size of the change, so that only a slow pattern can exceed it. */
 function patienceFor(files: readonly FileChange[]): number {
   const size = files.reduce((sum, { text, earlier }) => sum + (text?.length ?? 0) + (earlier[0]?.length ?? 0), 0);
   return PATIENCE_MS + Math.ceil(size / 200);
@@ -50,7 +52,10 @@ function isTooLarge(guard: Guard, { cutOff, renamedTo }: FileChange): boolean {
   return Boolean(cutOff?.text || (keepsText(guard) && (cutOff?.earlier || renamedTo?.cutOff?.text)));
 }
 
-/** The later rules that may stand for one. It may have been renamed, so a new one counts. Another old one may be laxer. */
+/**
+ * The later rules that may replace `rule`: itself, or any new rule, which may be a rename. Other old rules may be
+ * laxer.
+ */
 export function successorsOf(
   rule: AgentDocument,
   earlier: readonly AgentDocument[],
@@ -78,8 +83,8 @@ function withMove(violation: Violation, carried: GuardJob["carried"]): Violation
 }
 
 /**
- * What the rules' guards refuse in the files. `rulesAfter` are the rules once the change has landed. `movedGuards`
- * are those that it moves, where the files are only a part of it.
+ * Runs the rules' guards on the files. `rulesAfter` are the rules once the change has landed. If `files` are only part
+ * of the change, `movedGuards` are the guards that the whole change moves.
  */
 export function violationsOf(
   rules: readonly AgentDocument[],
@@ -128,7 +133,7 @@ export function violationsOf(
     );
   };
 
-  // Starting a timer costs a millisecond, so the guards share one, and only a guard that had all of its time is slow.
+  // Starting a timer costs a millisecond, so the guards share one. A guard is slow only if it used a whole timeout.
   const found: Violation[][] = [];
   const judgeRest = (): void => {
     for (const job of jobs.slice(found.length)) found.push(judge(job));
@@ -151,15 +156,15 @@ export function violationsOf(
   return { violations: found.flat().filter((violation) => !isUncounted(violation)), stopped };
 }
 
-/** A finding that its author excused. */
+/** A violation that its author excused. */
 export interface GuardException {
   rule: AgentDocument;
   guard: Guard;
-  /** In the file, by `ledgerline-allow`, or in a message, by `Ledger-Allow:`. */
+  /** "line" for a `ledgerline-allow` in the file, "message" for a `Ledger-Allow:` line. */
   source: "line" | "message";
   path: string;
   line?: number;
   reason: string;
-  /** The commit whose message gives it. */
+  /** The commit whose message has the `Ledger-Allow:` line. */
   commit?: string;
 }
