@@ -5,8 +5,7 @@ import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
 import type { TrialAdd } from "../../../lib/git/worktree/trial.ts";
 import type { Answer } from "../../../tools/clients/event.ts";
 import { type Checkout, findCheckout, placeAfter } from "../agent-checkout.ts";
-import { knownText, readGitArguments } from "../shell/git-arguments.ts";
-import { gitWordsOf } from "../shell/git-calls.ts";
+import { gitCommandOf, knownText } from "../shell/git-arguments.ts";
 import { mergedBranch, previewCommit, previewMerge, previewPush } from "../shell/git-preview.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
 import { refusalOf } from "./refusal.ts";
@@ -48,7 +47,7 @@ export async function answerHooklessGit(commands: readonly SimpleCommand[], fold
   // After a command that may change files, a commit can't be foreseen. It is judged once it is made.
   let [isForeseeable, hasMovedBranch] = [true, false];
   for (const command of commands.filter(({ isWrapper }) => !isWrapper)) {
-    const git = gitWordsOf(command);
+    const git = gitCommandOf(command);
     const place = placeAfter(folder, (git ?? command).folders);
     const checkout = git && /^(?:commit|merge|push)$/.test(git.name) ? await findCheckout(place, folder) : undefined;
     if (git && checkout) {
@@ -60,10 +59,10 @@ export async function answerHooklessGit(commands: readonly SimpleCommand[], fold
           "No git hook runs in this shell, so Ledgerline judges a push beforehand, and this line first changes what it would push. Nothing was run. The way is to run the push as a command of its own.",
         );
       let findings: Finding[] = [];
-      if (git.name === "push") findings = await previewPush(reader, git.rest);
-      else if (isForeseeable && git.name === "merge") findings = await previewMerge(reader, git.rest, place);
-      else if (isForeseeable) findings = await previewCommit(reader, git.rest, place, adds);
-      const branch = git.name === "merge" ? mergedBranch(git.rest) : undefined;
+      if (git.name === "push") findings = await previewPush(reader, git.given);
+      else if (isForeseeable && git.name === "merge") findings = await previewMerge(reader, git.given, place);
+      else if (isForeseeable) findings = await previewCommit(reader, git.given, place, adds);
+      const branch = git.name === "merge" ? mergedBranch(git.given) : undefined;
       if (findings.some(isError)) return refusalFor(checkout, git.name, findings.filter(isError), branch);
       if (findings.length > 0) warnings.push(findingsForAgent(checkout, findings, "staged"));
     }
@@ -72,7 +71,7 @@ export async function answerHooklessGit(commands: readonly SimpleCommand[], fold
       : command.program === "ledgerline"
         ? `ledgerline ${command.args[0]}`
         : command.program;
-    const { options, operands } = readGitArguments(git?.rest ?? [], /^$/);
+    const { options = [], operands = [] } = git?.given ?? {};
     const flags = options.map((option) => option.name);
     if (name === "git add" && flags.every((flag) => PLAIN_ADD_FLAG.test(flag)) && operands.every(knownText))
       adds.push({ folder: place, flags, paths: operands });

@@ -11,17 +11,13 @@ import { findCommit, isAncestor } from "../../../lib/git/history/commits.ts";
 import { type MergeState, readGitFile } from "../../../lib/git/worktree/merge-state.ts";
 import { findPushRemote, type TrialAdd, treeAfterAdding, treeAfterMerging } from "../../../lib/git/worktree/trial.ts";
 import { readText } from "../../../lib/system/read.ts";
-import { type GitArguments, hasOption, knownText, optionValues, readGitArguments } from "./git-arguments.ts";
+import { type GitArguments, hasOption, knownText, optionValues } from "./git-arguments.ts";
 
 /*
  * What git's own hooks would find, for a shell in which they don't run. Each function asks the gate that its hook asks.
  * Where the command's result can't be foreseen it finds nothing, and the result is judged once it is there.
  */
 
-const COMMIT_VALUES =
-  /^(?:-[mFCct]|--(?:message|file|author|date|trailer|template|cleanup|fixup|squash|re\w+-message))$/;
-const MERGE_VALUES = /^(?:-[mFsX]|--(?:message|file|strategy|strategy-option|cleanup|into-name))$/;
-const PUSH_VALUES = /^(?:-o|--(?:push-option|repo|receive-pack|exec))$/;
 /** Inside the minute that a client gives a hook before a tool. */
 const VERIFY_MS = 45_000;
 
@@ -50,12 +46,11 @@ async function judgePending(
 /** `adds` are the `git add` commands that come before it on the line. */
 export async function previewCommit(
   reader: RepoReader,
-  words: readonly string[],
+  given: GitArguments,
   folder: string,
   adds: readonly TrialAdd[],
 ): Promise<Finding[]> {
   const { repository } = reader;
-  const given = readGitArguments(words, COMMIT_VALUES);
   if (hasOption(given, /^(?:-[ph]|--(?:dry-run|help|patch|interactive|pathspec-from-file))$/)) return [];
   const paths = given.operands;
   const isOnly = paths.length > 0 && !hasOption(given, /^(?:-i|--include)$/);
@@ -67,15 +62,13 @@ export async function previewCommit(
 }
 
 /** The branch that a `git merge` names. Undefined where it names none, or several. */
-export function mergedBranch(words: readonly string[]): string | undefined {
-  const { operands } = readGitArguments(words, MERGE_VALUES);
+export function mergedBranch({ operands }: GitArguments): string | undefined {
   return operands.length === 1 ? operands[0] : undefined;
 }
 
-export async function previewMerge(reader: RepoReader, words: readonly string[], folder: string): Promise<Finding[]> {
+export async function previewMerge(reader: RepoReader, given: GitArguments, folder: string): Promise<Finding[]> {
   const { repository } = reader;
-  const given = readGitArguments(words, MERGE_VALUES);
-  if (hasOption(given, /^--continue$/)) return previewCommit(reader, [], folder, []);
+  if (hasOption(given, /^--continue$/)) return previewCommit(reader, { options: [], operands: [] }, folder, []);
   const [name, ...more] = given.operands;
   if (
     name === undefined ||
@@ -122,8 +115,7 @@ async function readPushUpdates(reader: RepoReader, given: GitArguments, remote: 
   return updates;
 }
 
-export async function previewPush(reader: RepoReader, words: readonly string[]): Promise<Finding[]> {
-  const given = readGitArguments(words, PUSH_VALUES);
+export async function previewPush(reader: RepoReader, given: GitArguments): Promise<Finding[]> {
   if (hasOption(given, /^(?:-[nh]|--dry-run|--help)$/)) return [];
   const remote = given.operands[0] ?? (await findPushRemote(reader.repository, (await reader.branches()).current));
   const judged = await judgeOutgoing(reader, remote, await readPushUpdates(reader, given, remote));
