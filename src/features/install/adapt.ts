@@ -26,7 +26,7 @@ import { planInstallation } from "./plan/plan.ts";
 import type { InstallPlan, PlanItem } from "./plan/steps.ts";
 import type { Decision } from "./plan/three-way.ts";
 
-export interface AdaptRequest {
+export interface AdaptChoices {
   without?: string[];
   with?: string[];
   agents?: string[];
@@ -34,7 +34,10 @@ export interface AdaptRequest {
   apply: boolean;
   /** What to do with the files where the project and the release disagree, by path. */
   decisions: ReadonlyMap<string, Decision>;
-  /** Decides one more such file. Without it, a plan that has any is not applied. */
+}
+
+interface AdaptRequest extends AdaptChoices {
+  /** Decides a file that `decisions` leaves open. Without it, a plan that has any is not applied. */
   ask?: (item: PlanItem) => Promise<Decision>;
   /** Takes what the user must hear even if the run then fails. */
   notify: (message: string) => void;
@@ -44,6 +47,8 @@ export interface Adaptation extends InstallPlan {
   installation: Installation;
   /** The notes of the releases that come in, or that going back takes out. */
   notes: string[];
+  /** What to give "git add" once the plan is applied. Undefined where no file of the project changed. */
+  toCommit?: string[] | "all";
 }
 
 export function undecided({ items }: InstallPlan): PlanItem[] {
@@ -117,12 +122,13 @@ export async function adaptProject(
     return { ...plan, installation, notes };
   };
   const result = await (apply ? withLock(repository.stateDir, work) : work());
-  if (apply && undecided(result).length === 0) await learnOldHistory(repository);
-  if (apply && undecided(result).length === 0 && byVersion(release.version, VERSION) < 0) {
+  if (!apply || undecided(result).length > 0) return result;
+  await learnOldHistory(repository);
+  if (byVersion(release.version, VERSION) < 0) {
     const planned = result.items.map(({ path }) => path);
     result.items.push(...finishGoingBack(repository, release).filter(({ path }) => !planned.includes(path)));
   }
-  return result;
+  return { ...result, toCommit: await findPathsToCommit(result) };
 }
 
 /** What earlier runs wrote and no commit holds yet. An uninstall's plan says which files and lines are ours. */
@@ -145,8 +151,13 @@ async function listEarlierPaths(repository: Repository): Promise<string[]> {
   return uncommitted.filter((_, at) => answers[at]);
 }
 
-/** What "git add" must be given to commit these changes. It fails on a path that is ignored, or gone and never tracked. */
-export async function listPathsToCommit(repository: Repository, changed: readonly PlanItem[]): Promise<string[]> {
+/** Leaves out the user's own uncommitted files. "git add" fails on a path that is ignored, or gone and never tracked. */
+async function findPathsToCommit({ installation, items }: Adaptation): Promise<Adaptation["toCommit"]> {
+  const { repository, survey } = installation;
+  const changed = items.filter(({ action }) => action !== "keep");
+  // An item in brackets belongs to this clone, and is no file of the project.
+  if (changed.every(({ path }) => path.startsWith("("))) return undefined;
+  if (survey.uncommittedFiles === 0) return "all";
   const paths = [...changed.map(({ path }) => path), ...(await listEarlierPaths(repository))];
   const ours = [HOME_PATH, ...paths.filter((path) => !path.startsWith(`${HOME_PATH}/`))];
   const known = await listWorkingPaths(repository, []);

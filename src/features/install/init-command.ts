@@ -5,7 +5,9 @@ import { requireRecentGit } from "../../lib/git/git-config.ts";
 import { Repository } from "../../lib/git/repository.ts";
 import { realPath } from "../../lib/system/read.ts";
 import { print, printStderr } from "../../terminal/print.ts";
-import { type AdaptOptions, adapt, choiceFlags, goToTop } from "./adapt-command.ts";
+import { adapt } from "./adapt-command.ts";
+import { type AdaptOptions, choiceFlags } from "./adapt-options.ts";
+import { goToTop } from "./adapt-text.ts";
 import { listStagedVersions } from "./package/release.ts";
 import { stageOwnRelease, unstageRelease } from "./package/stage.ts";
 
