@@ -40,10 +40,9 @@ async function targetTips(
   // What a local branch has not pushed has not landed on the remote's.
   if (named)
     return guarded.filter(({ name, remote }) => name === named.name && (!named.remote || remote === named.remote));
+  if (guarded.some(({ name }) => name === fromName)) return guarded.filter(({ name }) => name === fromName);
   const holding = await reader.findHolders(from, (branch) => guarded.includes(branch));
-  const candidates = guarded.some(({ name }) => name === fromName)
-    ? [fromName]
-    : unique(holding.map(({ name }) => name));
+  const candidates = unique(holding.map(({ name }) => name));
   return candidates.length === 0 ? [...guarded] : guarded.filter(({ name }) => candidates.join() === name);
 }
 

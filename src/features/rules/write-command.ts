@@ -92,9 +92,9 @@ export async function propose(name: string | undefined, options: RuleInput): Pro
 export async function edit(name: string, { project: folder, ...changes }: RuleInput): Promise<void> {
   const project = await openProject();
   const typed = { name, project: folder };
-  const rule = await loadRuleText(project, typed);
   if (Object.keys(changes).length > 0)
     return saveAndTry(project, planRuleFlags, { typed, changes: readInput(changes) });
+  const rule = await loadRuleText(project, typed);
   if (!isInteractive())
     throw usageError(
       "Say what to change with a flag, such as --trigger or --body; there is no terminal for an editor.",
