@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { isDerived } from "../../core/model/derived-table.ts";
 import { mergeIndex } from "../../core/model/ledger/ledger-index.ts";
 import { isTriggerIndex, mergeTriggerIndex } from "../../core/model/rules/trigger-index.ts";
@@ -7,13 +6,12 @@ import { EXIT, type ExitCode, usageError } from "../../lib/base/errors.ts";
 import { blockContent, withBlock } from "../../lib/formats/marked-block.ts";
 import { mergeFiles } from "../../lib/git/merge-text.ts";
 import { readBytes, readText } from "../../lib/system/read.ts";
-import { sweepScratch, writeFile } from "../../lib/system/write.ts";
+import { writeFile } from "../../lib/system/write.ts";
 import { hasAgentsBlock, mergeAgentsBlocks } from "../../tools/clients/files/agents-block.ts";
 
 /** Git's merge driver for the indexes and AGENTS.md. The result replaces `ours`. */
 export async function run([base, ours, theirs]: string[]): Promise<ExitCode> {
   if (!base || !ours || !theirs) throw usageError("The merge driver takes three files: the base, ours and theirs.");
-  sweepScratch(dirname(ours));
   const [baseText = "", ourText = "", theirText = ""] = [base, ours, theirs].map(readText);
   if (hasAgentsBlock(ourText) && hasAgentsBlock(theirText)) {
     const [baseBlock = "", ourBlock = "", theirBlock = ""] = [baseText, ourText, theirText].map((text) =>

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { exitCodeOf } from "../../core/checks/finding.ts";
 import { wordFindings } from "../../core/checks/wording/word-findings.ts";
 import { judgeCiEvent } from "../../core/gates/ci.ts";
@@ -7,7 +6,7 @@ import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { type ExitCode, usageError } from "../../lib/base/errors.ts";
 import { Repository } from "../../lib/git/repository.ts";
-import { appendToFile, sweepScratch, writeFile } from "../../lib/system/write.ts";
+import { appendToFile, writeFile } from "../../lib/system/write.ts";
 import { findingsText } from "../../terminal/findings-text.ts";
 import { painterFor } from "../../terminal/paint.ts";
 import { type FormatOption, print } from "../../terminal/print.ts";
@@ -31,7 +30,6 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   const report = verdict && reportText(worded, await loadReview(verdict, GATE_FILES), event.kind === "request");
   for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
     if (!path || text === undefined) continue;
-    sweepScratch(dirname(path));
     (appends ? appendToFile : writeFile)(path, text);
   }
   if (format !== undefined) return printFindings(findings, context, { format });

@@ -4,7 +4,7 @@ import { readOwnFile } from "../../core/store/release/own-release.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { unique } from "../../lib/base/text.ts";
 import { readStat, readText, realPath, resolveInProject } from "../../lib/system/read.ts";
-import { remove, sweepScratch, writeFile } from "../../lib/system/write.ts";
+import { remove, writeFile } from "../../lib/system/write.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { print, printStderr } from "../../terminal/print.ts";
 import { warnOfUnreadable } from "../../terminal/warn-of-unreadable.ts";
@@ -42,7 +42,6 @@ export async function run({ out }: { out: string }): Promise<void> {
     ]),
   );
   const placeOfPage = (path: string): string => join(subfolders.get(dirname(path)) ?? folder, basename(path));
-  for (const subfolder of subfolders.values()) sweepScratch(subfolder);
   for (const path of stale) remove(placeOfPage(path));
   writeFile(join(folder, RECORD), [...files.keys()].join("\n"));
   for (const [path, text] of files) writeFile(placeOfPage(path), text);

@@ -63,9 +63,18 @@ export function rename(from: string, to: string, pauses: readonly number[] = REN
   }
 }
 
+const sweptFolders = new Set<string>();
+
+/** The place for our temporary file in a folder. The first use of a folder clears it of what killed processes left. */
+function prepareScratch(folder: string): string {
+  if (!sweptFolders.has(folder)) sweepScratch(folder);
+  sweptFolders.add(folder);
+  return join(folder, SCRATCH_NAME);
+}
+
 /** Writes through a rename, so that a reader sees the old file or the new one and never half of one. */
 export function writeFile(path: string, content: string | Buffer, mode?: number, scratchFolder = dirname(path)): void {
-  const scratch = join(scratchFolder, SCRATCH_NAME);
+  const scratch = prepareScratch(scratchFolder);
   try {
     mkdirSync(dirname(path), { recursive: true });
     if (scratchFolder !== dirname(path)) mkdirSync(scratchFolder, { recursive: true });
@@ -102,7 +111,7 @@ export function writeFolder(
   files: ReadonlyMap<string, Buffer>,
   isExecutable: (path: string) => boolean,
 ): void {
-  const scratch = join(dirname(folder), SCRATCH_NAME);
+  const scratch = prepareScratch(dirname(folder));
   try {
     remove(scratch);
     for (const [path, bytes] of files) {
@@ -118,13 +127,16 @@ export function writeFolder(
 
 /** Removes what a killed process left half written in a folder. */
 export function sweepScratch(folder: string): void {
-  if (!readStat(folder)?.isDirectory()) return;
-  for (const name of readdirSync(folder))
-    if (name.endsWith(SCRATCH_SUFFIX) && !isRunning(Number.parseInt(name.slice(1), 10))) remove(join(folder, name));
+  try {
+    for (const name of readdirSync(folder))
+      if (name.endsWith(SCRATCH_SUFFIX) && !isRunning(Number.parseInt(name.slice(1), 10))) remove(join(folder, name));
+  } catch {
+    // The folder is not there yet, or not ours to tidy. Neither must stop a write.
+  }
 }
 
 export function writeLink(path: string, target: string): void {
-  const scratch = join(dirname(path), SCRATCH_NAME);
+  const scratch = prepareScratch(dirname(path));
   try {
     mkdirSync(dirname(path), { recursive: true });
     remove(scratch);

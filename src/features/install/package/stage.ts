@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { readApplied } from "../../../core/store/release/applied.ts";
 import { ownRelease } from "../../../core/store/release/own-release.ts";
@@ -8,7 +7,7 @@ import { someOf, unique } from "../../../lib/base/text.ts";
 import { VERSION } from "../../../lib/base/version.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { readStat, resolveInProject } from "../../../lib/system/read.ts";
-import { remove, removeEmptyParents, sweepScratch, writeFolder } from "../../../lib/system/write.ts";
+import { remove, removeEmptyParents, writeFolder } from "../../../lib/system/write.ts";
 import {
   byVersion,
   isExecutable,
@@ -39,7 +38,6 @@ export function stageRelease(release: Release, root: string): boolean {
     );
   }
   try {
-    sweepScratch(dirname(folder));
     writeFolder(folder, release.stored, isExecutable);
   } catch (error) {
     removeEmptyParents(folder, root);
