@@ -12,7 +12,7 @@ const GITS_OWN = /\.git\/(?!hooks|config$|MERGE_HEAD$|ledgerline$|ledgerline\/re
 const PERSONAL_STATE = /^home\/.*\/(?:lock|undo|\.\d+-lock\.ledgerline-tmp)\//;
 /** These are no single files that appear whole: git changes them one setting, or one call, at a time. */
 const CHANGED_IN_STEPS = /^git$|\.git\/(?:config|MERGE_HEAD)$/;
-const BOOKKEEPING = /\/(?:lock|undo|journal\.json|unfinished-merge)\b|-lock\.|-probe-|^rmSync/;
+const BOOKKEEPING = /\/(?:lock|undo|unfinished-merge)\b|-lock\.|-probe-|^rmSync/;
 
 function readFiles(top, folder = top, files = {}) {
   for (const item of readdirSync(folder, { withFileTypes: true })) {

@@ -1,18 +1,18 @@
-import { copyFileSync, linkSync, mkdirSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import { spliceText } from "../base/bytes.ts";
-import { errorCode } from "../base/errors.ts";
 import { fingerprint } from "../base/text.ts";
-import { readBytes, readStat, readText, realPath, resolveInProject } from "./read.ts";
-import { type Edits, remove, removeEmptyParents, rename, scratchName, writeFailure, writeFile } from "./write.ts";
-
-/** One file that a run changes. The paths are from the root, and `before` and `after` are fingerprints. */
-interface EditedFile {
-  path: string;
-  backup?: string;
-  before?: string;
-  after?: string;
-}
+import {
+  beginJournal,
+  canPutBack,
+  endJournal,
+  endKilledJournal,
+  fingerprintOf,
+  putBack,
+  readFingerprint,
+  readJournal,
+} from "./journal.ts";
+import { readBytes, readStat, realPath, resolveInProject } from "./read.ts";
+import { type Edits, remove, writeFile } from "./write.ts";
 
 /** Where a run records its changes, so they can be undone if it is killed. The caller holds the folder's lock. */
 export interface UndoNote {
@@ -29,48 +29,7 @@ export interface EditOptions {
 }
 
 const undoFolder = ({ stateDir }: UndoNote): string => join(stateDir, "undo");
-const noteFile = (note: UndoNote): string => join(undoFolder(note), "note.json");
 const requestKey = ({ request }: UndoNote): string => fingerprint(JSON.stringify([request]));
-const fingerprintOf = (bytes: Buffer | undefined): string | undefined => bytes && fingerprint(bytes);
-
-/** Backs a file up, as a hard link where it can, and returns the path of the backup. */
-function backUpFile(place: string, number: number, folder = dirname(place)): string {
-  const backup = join(folder, scratchName(number));
-  try {
-    mkdirSync(folder, { recursive: true });
-    remove(backup);
-    try {
-      linkSync(place, backup);
-    } catch (error) {
-      // Git's folder may be on another file system, and not every one has hard links.
-      if (errorCode(error) === "EXDEV" && folder !== dirname(place)) return backUpFile(place, number);
-      copyFileSync(place, backup);
-    }
-    return backup;
-  } catch (error) {
-    remove(backup);
-    throw writeFailure(place, error);
-  }
-}
-
-/** Restores files from their backups. Uses only removes and renames, so it works on a full disk. */
-function putBack(root: string, files: readonly EditedFile[]): void {
-  for (const { path, backup } of files) if (backup === undefined) remove(join(root, path));
-  for (const { path, backup } of files.toReversed()) {
-    if (backup === undefined || !readStat(join(root, backup))) continue;
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    rename(join(root, backup), join(root, path));
-  }
-}
-
-function dropBackups(root: string, files: readonly EditedFile[], note: UndoNote | undefined): void {
-  if (note) remove(noteFile(note));
-  for (const { path, backup } of files) {
-    if (backup !== undefined) remove(join(root, backup));
-    if (!readStat(join(root, path))) removeEmptyParents(join(root, path), root);
-  }
-  if (note) remove(undoFolder(note));
-}
 
 /** Writes the edits and then runs `next`. If either fails, the files go back to what they were. */
 export async function applyEdits(
@@ -79,45 +38,35 @@ export async function applyEdits(
   { note, next, replacedByNext = [] }: EditOptions = {},
 ): Promise<void> {
   const root = realPath(project);
-  // Keep temporary files out of the working tree, where "git add -A" would pick up a killed run's leftovers.
-  const scratchFolder = note && undoFolder(note);
+  const site = { root, folder: note && undoFolder(note) };
   const planned = [...edits].map(([path, text]) => {
     const place = resolveInProject(root, path);
     const before = readBytes(place);
     return { place, before, after: text === undefined ? undefined : spliceText(before, text) };
   });
-  const files: EditedFile[] = [];
-  const backUp = (place: string): string => relative(root, backUpFile(place, files.length, scratchFolder));
+  const changes = [
+    ...planned.map(({ place, before, after }) => ({
+      path: place,
+      before: fingerprintOf(before),
+      after: fingerprintOf(after),
+    })),
+    ...replacedByNext.filter((path) => readStat(join(root, path))?.isFile() ?? true).map((path) => ({ path })),
+  ];
+  const journal = beginJournal(site, changes, { key: note && requestKey(note) });
   try {
-    for (const { place, before, after } of planned) {
-      const fingerprints = { before: fingerprintOf(before), after: fingerprintOf(after) };
-      files.push({ path: relative(root, place), backup: before && backUp(place), ...fingerprints });
-    }
-    for (const path of replacedByNext) {
-      const stat = readStat(join(root, path));
-      if (!stat || stat.isFile()) files.push({ path, backup: stat && backUp(join(root, path)) });
-    }
-    if (note) writeFile(noteFile(note), JSON.stringify({ key: requestKey(note), files }));
-    for (const { place, after } of planned) after ? writeFile(place, after, undefined, scratchFolder) : remove(place);
+    // Keep temporary files out of the working tree, where "git add -A" would pick up a killed run's leftovers.
+    for (const { place, after } of planned) after ? writeFile(place, after, undefined, site.folder) : remove(place);
     await next?.();
   } catch (error) {
-    putBack(root, files);
-    dropBackups(root, files, note);
+    putBack(site, journal.files);
+    endJournal(site, journal);
     throw error;
   }
-  dropBackups(root, files, note);
+  endJournal(site, journal);
 }
 
 export function wasKilled(note: UndoNote): boolean {
   return readStat(undoFolder(note)) !== undefined;
-}
-
-function readNote(note: UndoNote): { key?: string; files?: EditedFile[] } {
-  try {
-    return JSON.parse(readText(noteFile(note)) ?? "");
-  } catch {
-    return {};
-  }
 }
 
 /**
@@ -129,11 +78,13 @@ export async function undoKilledEdits(
   note: UndoNote,
   isTaken?: (paths: string[]) => Promise<boolean>,
 ): Promise<void> {
-  const root = realPath(project);
-  const { key, files = [] } = readNote(note);
-  const now = (path: string): string | undefined => fingerprintOf(readBytes(join(root, path)));
-  const changed = key === requestKey(note) ? files.filter(({ path, before }) => now(path) !== before) : [];
-  const areOurs = changed.length > 0 && changed.every(({ path, after }) => now(path) === after);
-  if (areOurs && !(await isTaken?.(changed.map(({ path }) => path)))) putBack(root, changed);
-  dropBackups(root, files, note);
+  const site = { root: realPath(project), folder: undoFolder(note) };
+  const journal = readJournal<{ key: string }>(site.folder);
+  if (journal === "damaged") return remove(site.folder);
+  const files = journal.key === requestKey(note) ? journal.files : [];
+  const changed = files.filter((file) => readFingerprint(site, file) !== file.before);
+  const areOurs = changed.length > 0 && changed.every((file) => readFingerprint(site, file) === file.after);
+  if (areOurs && canPutBack(site, changed) && !(await isTaken?.(changed.map(({ path }) => path))))
+    putBack(site, changed);
+  endKilledJournal(site, journal);
 }

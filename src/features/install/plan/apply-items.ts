@@ -1,10 +1,23 @@
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { errorCode, usageError } from "../../../lib/base/errors.ts";
 import { readSetting, setLocalSetting } from "../../../lib/git/git-config.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
+import {
+  beginJournal,
+  canPutBack,
+  endJournal,
+  endKilledJournal,
+  fingerprintOf,
+  type Journal,
+  type JournalSite,
+  journalFile,
+  putBack,
+  readFingerprint,
+  readJournal,
+} from "../../../lib/system/journal.ts";
 import { withLock } from "../../../lib/system/lock.ts";
 import { readStat, readText } from "../../../lib/system/read.ts";
-import { remove, removeEmptyParents, sweepScratch, writeFile, writeLink } from "../../../lib/system/write.ts";
+import { remove, writeFile, writeLink } from "../../../lib/system/write.ts";
 import { recordRunBits } from "./run-bits.ts";
 import {
   type FileContent,
@@ -16,8 +29,21 @@ import {
   sameContent,
 } from "./steps.ts";
 
-function journalFile({ stateDir }: Repository): string {
-  return join(stateDir, "journal.json");
+type InstallDetails = { settings: Extract<InstallStep, { kind: "setting" }>[] };
+
+/** An install's journal has a folder of its own, so that it outlasts the other commands that run before the next install. */
+function siteOf({ root, commonDir, stateDir }: Repository): Required<JournalSite> {
+  const hooks = join(commonDir, "hooks");
+  const keptFolder = (place: string): string =>
+    dirname(place) === hooks ? hooks : place.startsWith(commonDir) ? commonDir : root;
+  return { root, folder: join(stateDir, "undo-install"), keptFolder };
+}
+
+/** A killed install of 0.1.0 or 0.2.0 left its steps here, each with the whole content before and after. */
+const storedStepsFile = ({ stateDir }: Repository): string => join(stateDir, "journal.json");
+
+function contentFingerprint(content: FileContent): string | undefined {
+  return fingerprintOf(content && "base64" in content ? Buffer.from(content.base64, "base64") : content);
 }
 
 function makeLink(place: string, target: string): void {
@@ -31,71 +57,111 @@ function makeLink(place: string, target: string): void {
   }
 }
 
-function writeContent(repository: Repository, place: string, content: FileContent): void {
-  if (!content) {
-    remove(place);
-    // Git's own hooks folder stays, even when it is empty.
-    if (dirname(place) === join(repository.commonDir, "hooks")) return;
-    removeEmptyParents(place, place.startsWith(repository.commonDir) ? repository.commonDir : repository.root);
-  } else if ("link" in content) makeLink(place, content.link);
-  else writeFile(place, Buffer.from(content.base64, "base64"), content.mode, repository.stateDir);
+async function applyStep(repository: Repository, step: InstallStep, scratchFolder: string): Promise<void> {
+  if (step.kind === "setting") return setLocalSetting(repository, step.key, step.after);
+  const { place, before, after } = step;
+  if (!sameContent(readContent(place), before))
+    throw usageError(`${place} changed after the plan was made. Nothing was written; run the command again.`);
+  if (!after) remove(place);
+  else if ("link" in after) makeLink(place, after.link);
+  else writeFile(place, Buffer.from(after.base64, "base64"), after.mode, scratchFolder);
 }
 
-/** Puts back what the steps changed. A file that someone has edited since stays as it is, and is returned. */
-async function undo(repository: Repository, steps: readonly InstallStep[]): Promise<string[]> {
-  const edited: string[] = [];
-  for (const step of steps.toReversed()) {
-    if (step.kind === "setting") {
-      if ((await readSetting(repository, step.key, "local")) === step.after)
-        await setLocalSetting(repository, step.key, step.before);
-      continue;
-    }
-    sweepScratch(dirname(step.place));
-    const now = readContent(step.place);
-    // Some file systems keep no modes, so what we wrote may not have the mode that we gave it.
-    if (sameBytes(now, step.after) || (!now && !step.before)) writeContent(repository, step.place, step.before);
-    else if (!sameBytes(now, step.before)) edited.push(step.place);
+/** Puts back what a run changed, and returns the files that stay since someone has edited them. Undefined if it can't. */
+async function undo(
+  repository: Repository,
+  { files, settings = [] }: Journal<InstallDetails>,
+): Promise<string[] | undefined> {
+  const site = siteOf(repository);
+  const written = files.filter((file) => readFingerprint(site, file) === file.after);
+  const edited = files.filter((file) => ![file.before, file.after].includes(readFingerprint(site, file)));
+  if (!canPutBack(site, written)) return undefined;
+  putBack(site, written);
+  for (const { key, before, after } of settings.toReversed())
+    if ((await readSetting(repository, key, "local")) === after) await setLocalSetting(repository, key, before);
+  return edited.map(({ path }) => resolve(site.root, path));
+}
+
+/** All or nothing: `finish` runs after the steps, and a failure of either undoes them. */
+async function applySteps(
+  repository: Repository,
+  steps: readonly InstallStep[],
+  finish?: () => Promise<void>,
+): Promise<void> {
+  const site = siteOf(repository);
+  const changes = steps
+    .filter((step) => step.kind === "file")
+    .map(({ place, before, after }) => ({
+      path: place,
+      before: contentFingerprint(before),
+      after: contentFingerprint(after),
+    }));
+  const journal = beginJournal(site, changes, { settings: steps.filter((step) => step.kind === "setting") });
+  try {
+    for (const step of steps) await applyStep(repository, step, site.folder);
+    await finish?.();
+  } catch (error) {
+    await undo(repository, journal);
+    endJournal(site, journal);
+    throw error;
   }
-  remove(journalFile(repository));
+  endJournal(site, journal);
+}
+
+function damagedJournal(file: string): Error {
+  return usageError(
+    `${file} is damaged, so the interrupted run can't be undone. Check "git status", then remove that file.`,
+  );
+}
+
+/** Undoes the steps in `storedStepsFile` by applying their opposites. Returns the files that were edited since. */
+async function undoStoredSteps(repository: Repository): Promise<string[] | undefined> {
+  const file = storedStepsFile(repository);
+  const text = readText(file);
+  if (text === undefined) return undefined;
+  let steps: InstallStep[];
+  try {
+    steps = JSON.parse(text).toReversed();
+  } catch {
+    throw damagedJournal(file);
+  }
+  const opposites: InstallStep[] = [];
+  const edited: string[] = [];
+  for (const step of steps) {
+    if (step.kind === "file") {
+      const now = readContent(step.place);
+      if (sameBytes(now, step.after)) opposites.push({ ...step, before: now, after: step.before });
+      else if (!sameBytes(now, step.before)) edited.push(step.place);
+    } else if ((await readSetting(repository, step.key, "local")) === step.after)
+      opposites.push({ ...step, before: step.after, after: step.before });
+  }
+  await applySteps(repository, opposites);
+  remove(file);
   return edited;
 }
 
 export function wasInterrupted(repository: Repository): boolean {
-  return readStat(journalFile(repository)) !== undefined;
+  return [journalFile(siteOf(repository).folder), storedStepsFile(repository)].some((file) => readStat(file));
 }
 
-/** Undoes an apply that was killed, so that a new plan starts from a whole state. The caller holds the lock. */
+/**
+ * Undoes an apply that was killed, so that a new plan starts from a whole state. Returns the files that stay since
+ * someone has edited them, or undefined where nothing was undone. The caller holds the lock.
+ */
 export async function undoInterrupted(repository: Repository): Promise<string[] | undefined> {
-  const journal = readText(journalFile(repository));
-  if (journal === undefined) return undefined;
-  try {
-    return await undo(repository, JSON.parse(journal));
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    throw usageError(
-      `${journalFile(repository)} is damaged, so the interrupted run can't be undone. Check "git status", then remove that file.`,
-    );
-  }
+  const site = siteOf(repository);
+  const journal = readJournal<InstallDetails>(site.folder);
+  if (journal === "damaged") throw damagedJournal(journalFile(site.folder));
+  const edited = journal.settings && (await undo(repository, journal));
+  endKilledJournal(site, journal);
+  return (await undoStoredSteps(repository)) ?? edited;
 }
 
-/** All or nothing. The journal is written first, so that even a killed run can be undone. The caller holds the lock. */
+/** All or nothing, and even a killed run can be undone. The caller holds the lock. */
 export async function applyItems(repository: Repository, items: readonly PlanItem[]): Promise<void> {
   const steps = items.flatMap((item) => item.steps);
   if (steps.length === 0) return;
-  writeFile(journalFile(repository), JSON.stringify(steps));
-  try {
-    for (const step of steps) {
-      if (step.kind === "setting") await setLocalSetting(repository, step.key, step.after);
-      else if (sameContent(readContent(step.place), step.before)) writeContent(repository, step.place, step.after);
-      else
-        throw usageError(`${step.place} changed after the plan was made. Nothing was written; run the command again.`);
-    }
-    if (repository.hasWorkingTree) await recordRunBits(repository, steps);
-  } catch (error) {
-    await undo(repository, steps);
-    throw error;
-  }
-  remove(journalFile(repository));
+  await applySteps(repository, steps, repository.hasWorkingTree ? () => recordRunBits(repository, steps) : undefined);
 }
 
 /** Takes the lock, undoes an interrupted run, and then plans and applies. */
