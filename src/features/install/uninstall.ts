@@ -29,7 +29,7 @@ async function planRemoval(repository: Repository): Promise<PlanItem[]> {
 /** Takes Ledgerline out of a checkout or a server. No items means that it was not installed. */
 export async function uninstall(repository: Repository): Promise<InstallPlan> {
   const plan = await planAndApply(repository, async () => ({ items: await planRemoval(repository), advice: [] }));
-  // Copies of files that --take replaced are the owner's, and the only thing in our folders worth keeping.
+  // Keep a state folder that holds backups of the owner's files, such as those that --take replaced.
   for (const folder of [repository.stateDir, repository.sharedDir])
     if (!readStat(join(folder, "replaced"))) remove(folder);
   remove(join(repository.gitDir, "ledgerline-unjudged"));

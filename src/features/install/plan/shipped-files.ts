@@ -23,7 +23,7 @@ interface ShippedPlan {
   ownerFiles: string[];
 }
 
-/** What fits the project, what it asked for, and what it already has: an upgrade takes no offer back. */
+/** The files that suit the project, were asked for, or are installed already: an upgrade removes no optional part. */
 async function chooseFiles(
   { repository, applied, choices, policy }: Installation,
   release: Release,
@@ -31,7 +31,7 @@ async function chooseFiles(
   const files = [...shippedFiles(release, choices, policy)];
   const installed = [...(applied?.releaseFiles ?? []), ...(applied?.ownerFiles ?? [])];
   const held = files.flatMap(([path, { offer }]) => (offer !== undefined && installed.includes(path) ? [offer] : []));
-  // A staged release has a VERSION too, which says nothing of the project.
+  // Skip .ledgerline/, where a staged release's VERSION would be mistaken for the project's.
   const paths = (await listWorkingPaths(repository, [])).filter((path) => !path.startsWith(`${HOME_PATH}/`));
   const taken = offersTaken(readCatalog(release), [...(choices.with ?? []), ...held], paths);
   return new Map(files.filter(([, { offer }]) => offer === undefined || taken.has(offer)));
@@ -54,7 +54,7 @@ async function readBaseFiles(
   }
 }
 
-/** Plans the files that come from the release's templates, and lists whose each of them now is. */
+/** Plans the files that come from the release's templates, and lists which are the release's and which the owner's. */
 export async function planShippedFiles(
   installation: Installation,
   decisions: ReadonlyMap<string, Decision>,
@@ -85,7 +85,7 @@ export async function planShippedFiles(
       );
       continue;
     }
-    // What its owner deleted stays deleted, until they ask for it by name.
+    // A file that the owner deleted stays deleted, until they name it in --with.
     const isWantedBack = !exists && asked.includes(next?.offer ?? "");
     const wasShipped = Boolean(applied?.releaseFiles.includes(path)) && !isWantedBack;
     const base = wasShipped ? previous?.files.get(path)?.text : undefined;

@@ -12,11 +12,11 @@ import { type PlanAction, type PlanItem, planFile } from "./steps.ts";
 export type Decision = "keep" | "take";
 
 export interface FileVersions {
-  /** In the applied release; undefined if the file was not the release's. */
+  /** The file's text in the applied release. Undefined if it did not come from that release. */
   base: string | undefined;
   /** The file was the release's, but the applied release is too damaged to show its text. */
   isBaseLost?: boolean;
-  /** In the release being applied; undefined if it drops the file. */
+  /** The file's text in the release being applied. Undefined if that release drops the file. */
   next: string | undefined;
 }
 

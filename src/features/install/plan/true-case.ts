@@ -5,8 +5,8 @@ import type { Repository } from "../../../lib/git/repository.ts";
 import { readStat, realPath } from "../../../lib/system/read.ts";
 
 /*
- * Where case is ignored, a file written to kernel/ goes into an existing Kernel/, and git records it there. The gates
- * compare paths exactly, so the config must spell each one as git does.
+ * On a case-insensitive file system, a file written to kernel/ goes into an existing Kernel/, and git records it there.
+ * The gates compare paths exactly, so the config must spell each one as git does.
  */
 
 function spellingAmong(names: readonly string[], wanted: string): string | undefined {
@@ -31,8 +31,8 @@ function readSpelling(root: string, listed: readonly string[], path: string): st
 }
 
 /**
- * The same paths, each spelt as the project already spells it. This holds where case counts too, since a kernel/ beside
- * a Kernel/ would be one folder in a colleague's clone.
+ * The same paths, each in the case that the project already uses. This applies on case-sensitive file systems too,
+ * since a kernel/ beside a Kernel/ would be one folder in a colleague's clone.
  */
 export async function pathsInTrueCase<Key extends string>(
   repository: Repository,
