@@ -16,6 +16,7 @@ import { defineSiteCommand } from "../../features/site/commands.ts";
 import { defineSuggestCommand } from "../../features/suggest/commands.ts";
 import { defineDispatchCommand } from "../../features/team/commands.ts";
 import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
+import { withoutSecrets } from "../../lib/base/secrets.ts";
 import { VERSION } from "../../lib/base/version.ts";
 import { COMMAND_EXIT, commandNamed } from "../../terminal/define.ts";
 import { defineFaceCommands } from "./commands.ts";
@@ -60,6 +61,7 @@ export function buildProgram(): Command {
     .enablePositionalOptions()
     .helpCommand(true)
     .showHelpAfterError("(Add --help for the options and an example.)")
+    .configureOutput({ outputError: (text, write) => write(withoutSecrets(text)) })
     .exitOverride();
   for (const defineCommands of FEATURES) defineCommands(program);
   warnOfLargeStart(program);
