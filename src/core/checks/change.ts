@@ -44,7 +44,7 @@ export interface Change {
   agentDecisions?: AgentDecision[];
   /** The secrets that a coding agent's commit newly marks as false alarms. */
   agentSecrets?: StoredSecret[];
-  /** Read only when the change touches an RFC: the secrets of those that it touches. */
+  /** The secrets in the RFCs that the change touches. Read only if it touches one. */
   rfcSecrets?: { result: FileSecrets[]; before: StoredSecret[] };
   buriedSecrets?: BuriedSecret[];
   config: ConfigChange | undefined;

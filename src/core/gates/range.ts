@@ -16,7 +16,7 @@ export interface TypedRange {
   fromName?: string;
 }
 
-/** As in git, an end that is left out is HEAD. */
+/** Parses "A..B". As in git, an omitted end means HEAD. */
 export async function resolveRange(repository: Repository, typed: string): Promise<TypedRange> {
   const [, from, to] = /^(.*?)\.\.\.?(.*)$/s.exec(typed) ?? [];
   if (from === undefined) throw usageError(`"${typed}" is not a range. Give one as A..B, such as ${typed}..HEAD.`);
@@ -28,8 +28,8 @@ export async function resolveRange(repository: Repository, typed: string): Promi
 }
 
 /**
- * The tips of the protected branch that a range lands on. Where several could be meant, none excuses anything. Where
- * none holds the range's start, as under a stacked pull request, it lands on none, and all of them count.
+ * The tips of the protected branch that a range lands on. Empty if several branches could be meant. If none contains
+ * the range's start, as for a stacked pull request, all protected branches are returned.
  */
 async function targetTips(
   reader: RepoReader,
@@ -46,12 +46,15 @@ async function targetTips(
   return candidates.length === 0 ? [...guarded] : guarded.filter(({ name }) => candidates.join() === name);
 }
 
-/** Whether the range starts at a protected branch by its name. A job's clone may hold an older tip than its event names. */
+/** Whether the range starts at a protected branch. The name counts too, since a CI clone may have an older tip. */
 function startsAtProtected(guarded: readonly Branch[], patterns: readonly string[], range: TypedRange): boolean {
   return guarded.some(({ commit }) => commit === range.from) || isProtected(patterns, range.fromName ?? "");
 }
 
-/** The range's end against what has landed. Undefined where its start has landed, or the clone can't tell. */
+/**
+ * For a stacked range, its end compared with what has landed. Undefined if its start has landed or the clone can't
+ * tell.
+ */
 async function readStack(
   reader: RepoReader,
   guarded: readonly Branch[],
@@ -68,14 +71,14 @@ async function readStack(
   return { target, result: { kind: "commit", id: to }, range, landed, lands: false };
 }
 
-/** A → B. What has landed is A, and the later tips of A's own branch that lack B. */
+/** The revisions for A..B. A counts as landed, and so do later tips of A's branch that don't contain B. */
 async function readRevisions(reader: RepoReader, typedRange: TypedRange): Promise<Committed> {
   const { repository } = reader;
   const { from, to } = typedRange;
   const [{ all }, ...trees] = await Promise.all([reader.branches(), reader.treeOf(from), reader.treeOf(to)]);
   const { patterns, missingBranch } = await readProtection(reader, trees);
   const guarded = protectedAmong(all, patterns);
-  // Most often each is at one end of the range, and then git need not be asked.
+  // Usually each protected branch is at one end of the range, and then no git process is needed.
   const holding = await reader.findHolders(
     to,
     (branch) => guarded.includes(branch) && ![from, to].includes(branch.commit),

@@ -82,7 +82,7 @@ export interface BreachWords {
  * guard's key. Only `key`, `schema`, `atom` and `words` are required.
  */
 export interface GuardKind<Key extends string, Value extends string | string[]> {
-  // How it is written.
+  // How the guard is written.
   key: Key;
   /** Reads what follows the key. Each text gives one guard, unless the kind has `choices`. */
   schema: z.ZodMiniType<Value[]>;
@@ -97,7 +97,7 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   /** Whether the guard would refuse this command, or a file with only this text. Tests `catches` and `spares`. */
   refuses?(value: Value, sample: string): boolean;
 
-  // Who enforces it.
+  // Who enforces the guard.
   /** Every gate judges the changed files that the guard reaches. Only such a guard takes exceptions. */
   judge?(value: Value, files: readonly FileChange[], tools: GuardTools): Breach[];
   /** An agent's hook asks before its shell runs a command. Neither `in` nor the rule's `paths` limit such a guard. */
@@ -105,7 +105,7 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   /** The value is a shell command that must pass. `verify`, a push and a proof run it. */
   runsCommand?: true;
 
-  // What `judge` needs, and what it objects to.
+  // What `judge` needs, and what the guard refuses.
   /** The files' texts are read. For "files", renames are followed too. */
   reads?: "lines" | "files";
   /** Whether renames are followed for this value, though no text is read. */
@@ -113,15 +113,15 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   /** Where a change moves the guard along with its files, `judge` gets the files of the new place too. */
   goesWithFiles?: true;
   /**
-   * It objects to text that files lose, not to text that they gain. If deleting all its files would be no breach, it
-   * keeps nothing: `rule scan` asks `words` for "no-match", and its lesson is not guarded.
+   * The guard refuses removed text, not added text. If even deleting all its files would not breach it, it protects
+   * nothing: `rule scan` then asks `words` for "no-match", and the lesson doesn't count as guarded.
    */
   keepsText?: true;
-  /** Whether it refuses every new file, so that a path that matches nothing is as it should be. */
+  /** Whether the guard refuses every new file, so that its paths are expected to match nothing. */
   forbidsNewFiles?(value: Value): boolean;
 
-  // What it says.
-  /** What an agent is told beforehand. `where` is "" or " in src/**". A last "refuses it." follows `level: warn`. */
+  // The guard's wording.
+  /** What an agent is told beforehand. `where` is "" or " in src/**". `level: warn` rewords a final "refuses it." */
   atom(value: Value, where: string): { kind: "must-not" | "must-verify"; text: string };
   words(context: BreachContext): BreachWords;
 }

@@ -46,7 +46,7 @@ function problemsOf(guard: Guard): GuardProblem[] {
   if (slow) return [{ cause: slow }];
   if (!pattern || keepsText) return [];
   const source = String(guard.value);
-  // A doubt about a pattern for a file or a command is an error already, by its schema or its `findProblem`.
+  // Only line patterns are checked here. For the others, the schema or `findProblem` already reports a doubt.
   const doubt = (pattern === "line" && patternDoubt(source)) || noBreakSpaceDoubt(source);
   return doubt ? [{ cause: doubt, wasAllowed: true }] : [];
 }

@@ -42,7 +42,7 @@ async function isSubtreeMerge(
   for (const folder of unique(changed.flatMap(({ path }) => foldersAbove(path)))) {
     const config = `${folder}/${CONFIG_PATH}`;
     if (!(await trees.file(merged, config)) || (await trees.file(theirs, config))) continue;
-    // A branch that only moves its files into a new folder shares our history. So does a clone, which git subtree names.
+    // A merge base suggests a branch that only moved its files, unless the folder is known to be a subtree.
     const isKnown = (await trees.file(ours, config)) || (id && (await isAddedBySubtree(repository, id, folder, side)));
     if (!isKnown && (await listMergeBases(repository, first, side)).length > 0) continue;
     const kept = await reader.ledgerIn(await trees.folder(merged, folder), policy);

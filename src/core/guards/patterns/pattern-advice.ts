@@ -33,7 +33,7 @@ const COMMENT_MARKS: [files: RegExp, mark: string][] = [
   [/\.(?:sql|lua|hs)$/, "--"],
 ];
 
-/** Comments out the code that a pattern keeps, and says so if the guard would not notice. */
+/** Advice for a guard that keeps text, if its pattern would still match with that code commented out. */
 export function commentedOutAdvice(guard: Guard, files: readonly PlacedText[]): string | undefined {
   const kind = kindOfGuard(guard);
   if (!kind.keepsText || !kind.pattern) return undefined;

@@ -32,7 +32,7 @@ export async function readRfcSecrets(
   return { result, before: earlier.flat().flatMap(({ path, secrets }) => (changed.has(path) ? secrets : [])) };
 }
 
-/** The secrets that a commit gains, in files that the result no longer has as they were. */
+/** The secrets that a commit adds, in files that a later commit of the range changes again. */
 async function readGainedSecrets(
   { reader, policy, trees: sides }: ChangeContext,
   { id, tree, parents }: Commit,
@@ -52,7 +52,7 @@ async function readGainedSecrets(
   );
   if (held.flat().length === 0) return [];
   const before = (await Promise.all(files.flatMap((file) => file.sides.bases).map(secretsOf))).flat();
-  // A commit that only adds the mark of a false alarm must be heard too.
+  // Keep excused secrets even if they are old, so that a commit which only marks a false alarm is seen.
   return held.flat().filter(({ key, isExcused }) => isExcused || !before.some((one) => one.key === key));
 }
 
@@ -60,7 +60,7 @@ async function readGainedSecrets(
 export async function readBuriedSecrets(context: ChangeContext): Promise<BuriedSecret[]> {
   const { reader, scope, policy, trees } = context;
   const { result, range, elsewhere } = scope;
-  // No new commit can mend an earlier one, so only the gates of a range ask.
+  // Only a finished range is checked: a pending commit could do nothing about an earlier one.
   if (scope.gate === "history" || result.kind !== "commit") return [];
   const commits = range.commits
     .filter(({ id }) => id !== result.id && !elsewhere?.commits.has(id) && !range.subtreeTips?.has(id))
@@ -71,7 +71,7 @@ export async function readBuriedSecrets(context: ChangeContext): Promise<BuriedS
     gained.push(...(await Promise.all(batch.map((commit) => readGainedSecrets(context, commit)))).flat());
   }
   if (gained.length === 0) return [];
-  // What the result holds is judged there, and what has landed is in history already.
+  // Skip secrets that the result has, which are judged there, and those that have already landed.
   const standing = await Promise.all(
     unique([trees.result, trees.target, ...trees.bases]).map((tree) =>
       loadWrittenFiles(reader.snapshotOf(tree), policy),

@@ -3,8 +3,8 @@ import { type Guard, kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 
 /*
- * A change is judged by the rules that have landed, and those name the old place of a folder that it moves. So a guard
- * goes with its files: it also judges those that its later form reaches at their new place.
+ * A change is judged by the landed rules, which name the old location of any folder that it moves. So a guard follows
+ * its files: it also judges those that the changed rule covers at the new location.
  */
 
 type Reach = (rule: AgentDocument, guard: Guard) => FileChange[];

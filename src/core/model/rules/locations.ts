@@ -40,7 +40,7 @@ export function locationOf(path: string): DocumentLocation | undefined {
   return kind && { kind, project, name };
 }
 
-/** Editors, git and people give these names to copies that are not meant to count. */
+/** Matches the names that editors, git and people give to backups and disabled copies. */
 const SPARE_COPY = /(?:^|\/)[.#][^/]*$|(?:~|\.(?:orig|rej|bak|old|off|disabled|example|sample))$/i;
 
 /** A file among the rules that is not named as Markdown. It may be a script or a picture, so only its text can tell. */

@@ -14,7 +14,7 @@ const FILE_NAME = /^[^*?{]*[^*?{/]\.\w+$/;
 /** Fewer moved lines than this may be just a licence header or imports. */
 const FEWEST_LINES = 3;
 
-/** Any other guard refuses the loss itself, or doesn't care what a file holds. */
+/** Whether moving code out of a file escapes this guard. Other guards refuse the removal, or ignore the content. */
 function missesMovedCode(guard: Guard): boolean {
   const { reads, runsCommand, keepsText } = kindOfGuard(guard);
   return Boolean(reads ?? runsCommand) && !keepsText;

@@ -3,14 +3,14 @@ import type { AgentDocument } from "./document.ts";
 import { inProject } from "./locations.ts";
 import { globsOfGuard, guardReaches } from "./reach.ts";
 
-/** The folders that hold all that a guard can reach. Comparing with them is far cheaper than matching a glob. */
+/** The folders that contain every file a guard can apply to. A prefix test is far cheaper than matching a glob. */
 function foldersOf(rule: AgentDocument, guard: Guard): string[] {
   const globs = globsOfGuard(rule, guard).filter((glob) => !glob.startsWith("!"));
   const folders = globs.map((glob) => /^(?:\w[\w.-]*\/(?=[^/]))*/.exec(glob)?.[0].slice(0, -1) ?? "");
   return (folders.length > 0 ? folders : [""]).map((folder) => inProject(rule.project, folder));
 }
 
-/** Gives those of the files that a guard reaches. Guards with the same globs share one answer. */
+/** Returns a function that lists the `files` a guard applies to. Guards with the same globs share one result. */
 export function reachAmong<File extends { path: string }>(
   files: readonly File[],
   ownFolders: readonly string[],

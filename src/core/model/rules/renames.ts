@@ -1,8 +1,8 @@
 import { addTo, unique } from "../../../lib/base/text.ts";
 
 /*
- * Git's own detection can't serve: it needs written trees, which an agent's edit lacks, and it gives up on edited files
- * past `diff.renameLimit`. Its measure is kept: a file is renamed where at least half of it is the same.
+ * Rename detection. Git's own needs written trees, which an agent's edit lacks, and it gives up on edited files past
+ * `diff.renameLimit`. The threshold is git's: a file is renamed if at least half of it is the same.
  */
 
 export interface RenameEnd {

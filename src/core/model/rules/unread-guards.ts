@@ -6,8 +6,9 @@ import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
 import { GUARD_KEYS } from "../../guards/registry.ts";
 
 /*
- * Text that is written as a guard, where no guard is read. Front matter may hold other tools' keys and a body any
- * prose, so neither is an error to the reader. Such a guard is reported and never run: it would judge old history too.
+ * Finds text that looks like a guard in a place where guards are not read. Front matter may hold other tools' keys and
+ * a body any prose, so neither is a parse error. Such a guard is reported but never run, since it would then apply to
+ * old history too.
  */
 
 /** Matches leading indents, bullets and quotes, but not a backtick (code in prose) or "#" (a comment). */
@@ -23,7 +24,7 @@ const EVERYDAY_LINE = new RegExp(`${LEAD}(?:verify|forbid)${SIGN}`, "u");
 const FLOW_LINE = new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify${SIGN}`, "u");
 const FIELD_LINE = /^\s*(?:paths?|globs?|trigger|always|actions):/;
 const DELIMITER_LINE = /^[\s\p{Cf}]*[\p{Pd}−+]+\s*$/u;
-/** A quick test that spares most bodies the search line by line. */
+/** The words of a fast pre-check, which lets most bodies skip the line-by-line search. */
 const KEY_WORDS = [
   ...new Set(GUARD_KEYS.map((key) => key.split("-")[0])),
   "path",

@@ -46,7 +46,10 @@ function patienceFor(files: readonly FileChange[]): number {
   return PATIENCE_MS + Math.ceil(size / 200);
 }
 
-/** Only a guard that keeps text loses by an earlier text that is cut off. To the other guards, more lines then count as new. */
+/**
+ * Whether a text that the guard needs was truncated. A truncated earlier text matters only to a guard that keeps text;
+ * the others just see more lines as new.
+ */
 function isTooLarge(guard: Guard, { cutOff, renamedTo }: FileChange): boolean {
   if (!kindOfGuard(guard).reads) return false;
   return Boolean(cutOff?.text || (keepsText(guard) && (cutOff?.earlier || renamedTo?.cutOff?.text)));
