@@ -8,6 +8,7 @@ import { readProjectText, readStat } from "../../lib/system/read.ts";
 import type { Edits } from "../../lib/system/write.ts";
 import { guardProblems } from "../guards/guard-problems.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { globProblems } from "../model/rules/glob-problems.ts";
 import { AGENTS_DIR, inProject, locationOf, PROJECT_FILE, rulesDir } from "../model/rules/locations.ts";
 import { hasRulesFlag, overridesIn, type Rulebook, readDocumentAt } from "../model/rules/rulebook.ts";
 import type { Project } from "../store/project.ts";
@@ -29,9 +30,9 @@ export function textVersion(text: string): string {
 
 /** Throws on a guard problem that would fail a commit, such as a failing sample. Existing problems are allowed. */
 function requireSoundGuards(rule: AgentDocument, earlier: AgentDocument | undefined): void {
-  const causesIn = (one?: AgentDocument): string[] =>
-    [...guardProblems(one?.guards ?? []), ...(one?.unread ?? [])].map(({ cause }) => cause);
-  const known = new Set(causesIn(earlier));
+  const causesIn = (one: AgentDocument): string[] =>
+    [...guardProblems(one.guards), ...(one.unread ?? []), ...globProblems(one)].map(({ cause }) => cause);
+  const known = new Set(earlier && causesIn(earlier));
   const cause = causesIn(rule).find((one) => !known.has(one));
   if (cause) throw usageError(`rule-invalid ${rule.path}: ${cause}`);
 }

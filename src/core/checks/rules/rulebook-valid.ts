@@ -4,6 +4,7 @@ import { type GuardProblem, guardProblems } from "../../guards/guard-problems.ts
 import type { Policy } from "../../model/config/schema.ts";
 import { conflictingFindings } from "../../model/context/contradictions.ts";
 import { isDerived } from "../../model/derived-table.ts";
+import { globProblems } from "../../model/rules/glob-problems.ts";
 import { AGENTS_DIR, inProject, PROJECT_FILE } from "../../model/rules/locations.ts";
 import { isSwitchedOn, overridesIn } from "../../model/rules/rulebook.ts";
 import { staleTriggerIndexes } from "../../model/rules/trigger-index.ts";
@@ -27,10 +28,11 @@ function invalidDocuments({ book }: RuleState): RulebookFinding[] {
     ),
   );
   // Only a rule in force gets an error. Skills and notes bind nobody, and other tools may accept looser YAML in them.
-  const unread = book.documents.flatMap(({ path, kind, project, unread = [] }) =>
-    unread.map((problem) => ({ path, kind, project, ...problem })),
-  );
-  const unreadable = [...book.unreadable, ...unread].map(
+  const misread = book.documents.flatMap((document) => {
+    const { path, kind, project, unread = [] } = document;
+    return [...unread, ...globProblems(document)].map((problem) => ({ path, kind, project, ...problem }));
+  });
+  const unreadable = [...book.unreadable, ...misread].map(
     ({ path, line, cause, kind, project }): RulebookFinding => ({
       code: "rule-invalid",
       severity: kind === "rule" && isSwitchedOn(book, project) ? "error" : "warning",

@@ -1,38 +1,24 @@
 import { unique } from "../../base/text.ts";
 import { literalSource } from "../escape-pattern.ts";
+import { expandWithinLimits, LONGEST_PATH, widened } from "./glob-limits.ts";
 import { POSIX_CLASSES } from "./posix-classes.ts";
 
-const CHOICE = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
-/** Braces multiply, so past this many globs a star stands in for a choice. */
-const MOST_CHOICES = 1024;
-const MOST_BRACES = 32;
-/** No file system takes a longer path, so a longer glob matches nothing. */
-const LONGEST_PATH = 4096;
+/*
+ * Path globs are compiled here, and picomatch gets only those with groups such as `@(a|b)`. Given them all, 4.0.7 missed
+ * route names such as `[user-id].tsx` and `[[...slug]]`, and ran for over five seconds on a glob of nine stars that takes
+ * 2 ms here. A thousand globs that start at any depth, as the hook of an agent's edit tries them, cost it three times the CPU.
+ */
+
 /** Each wildcard multiplies the ways to match, so past this many they are not tried again. */
 const MOST_FREE_WILDCARDS = 3;
 const TOKEN = /\\.|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
 
-function withStars(glob: string, levels = MOST_BRACES): string {
-  return levels > 0 && CHOICE.test(glob) ? withStars(glob.replace(new RegExp(CHOICE, "g"), "*"), levels - 1) : glob;
-}
-
-function withoutChoices(glob: string, room = MOST_CHOICES): string[] {
-  const [whole, inside = ""] = CHOICE.exec(glob) ?? [];
-  if (whole === undefined) return [glob];
-  if (room < 2 || glob.split("{").length > MOST_BRACES) return [withStars(glob)];
-  if (inside.split(",").length > room) return withoutChoices(glob.replace(CHOICE, "*"), room / 2);
-  const choices = inside.split(/,\s*/);
-  return choices.flatMap((choice) =>
-    withoutChoices(
-      glob.replace(CHOICE, () => choice),
-      room / choices.length,
-    ),
-  );
-}
-
 /** One glob as globs from the top folder that have no choices in braces. Each covers what is in a folder that it names. */
 export function plainGlobs(glob: string): string[] {
-  const fitting = unique(withoutChoices(glob.normalize("NFC")).filter((one) => one.length <= LONGEST_PATH));
+  const expanded = expandWithinLimits(glob);
+  const fitting = unique("globs" in expanded ? expanded.globs : [widened(glob)])
+    .map((one) => one.normalize("NFC"))
+    .filter((one) => one.length <= LONGEST_PATH);
   const plain = fitting.map((one) => {
     const names = one.split("/").filter((name) => name !== "" && name !== ".");
     const last = names.at(-1) ?? "**";

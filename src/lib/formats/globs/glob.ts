@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { isPastLimit } from "./glob-limits.ts";
 import { tidyGlobs } from "./glob-list.ts";
 import { expressionOf, plainGlobs } from "./glob-syntax.ts";
 
@@ -24,8 +25,6 @@ type PathTest = (path: string) => boolean;
 
 /** What git's globs lack and picomatch has: `@(a|b)`, `!(a)`, `(a|b)` and `{1..3}`. */
 export const EXTENDED_GLOB = /[?*+@!]\(.*\)|\(.*\|.*\)|\{\w+\.\.\w+\}/;
-/** Picomatch can take minutes on a glob with more, so there they are plain text. */
-const MOST_GROUPS = 16;
 const NOT_ASCII = /[^ -~]/;
 const testsByGlob = new Map<string, PathTest>();
 const testsByList = new WeakMap<readonly string[], PathTest>();
@@ -37,7 +36,7 @@ export function fixedStartOf(plain: string): string {
 
 function testOfPlain(plain: string): PathTest {
   const start = fixedStartOf(plain);
-  const isExtended = plain.split("(", MOST_GROUPS + 2).length <= MOST_GROUPS + 1 && EXTENDED_GLOB.test(plain);
+  const isExtended = EXTENDED_GLOB.test(plain);
   const middle = isExtended ? "" : (/^[^[\\]*\*\/?([^*?[\\/]+)/.exec(plain)?.[1] ?? "");
   let expression: RegExp | undefined;
   return (path) => {
@@ -75,7 +74,11 @@ export function onlyTakesOut(patterns: readonly string[]): boolean {
 function testOfList(patterns: readonly string[]): PathTest {
   const globs = tidyGlobs(patterns);
   const covers = onlyTakesOut(globs) ? () => true : anyOf(globs.filter((glob) => !isExclusion(glob)).map(testOfGlob));
-  const exclusions = globs.filter(isExclusion).map((glob) => testOfGlob(glob.slice(1)));
+  const exclusions = globs
+    .filter(isExclusion)
+    .map((glob) => glob.slice(1))
+    .filter((glob) => !isPastLimit(glob))
+    .map(testOfGlob);
   const excludes = anyOf(exclusions);
   const test: PathTest = exclusions.length === 0 ? covers : (path) => covers(path) && !excludes(path);
   // Both Unicode forms of a name are one name. Normalizing costs more than matching, so ASCII globs go without.

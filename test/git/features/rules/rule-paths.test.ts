@@ -51,6 +51,19 @@ test("a name that exists is taken literally, and two that exist are two paths", 
   expect(scanned.sort()).toEqual(named.sort());
 });
 
+test("a glob past a limit is refused, and one that has landed misses no file", ({ repo }) => {
+  const glob = `db/{${Array.from({ length: 1025 }, (_, at) => `v${at}/up`)}}`;
+  repo.unhooked.commit("Start", { "db/v7/up/a.sql": "a\n" });
+  const added = repo.tryCli("rule", "add", "data", "--title", "Keep the data", "--path", glob, "--forbid-text", "DROP");
+  expect(added.output).toMatch(/rule-invalid .*over 1,024 ways/);
+  const rule = { [RULE]: ruleText(`["${glob}"]`) };
+  expect(repo.tryCommit("Guard", rule)).toFailWith("rule-invalid");
+  repo.unhooked.commit("Guard", rule);
+  expect(repo.tryCli("audit").output).toMatch(/error rule-invalid .*over 1,024 ways/s);
+  expect(repo.tryCommit("Other work", { "notes.txt": "DROP\n" })).toPass();
+  expect(repo.tryCommit("Drop", { "db/v7/up/a.sql": "DROP\n" })).toFailWith("rule-violated");
+});
+
 test("a path with no file is named by the change that writes or empties it, and by an audit", ({ repo }) => {
   repo.unhooked.commit("Start", { "src/a.ts": "a\n", "db/1.sql": "a\n", "db/2.sql": "b\n" });
   const written = repo.tryCommit("Guard", { [RULE]: ruleText("[scr/**, db]") });

@@ -14,6 +14,7 @@ const becomes = (texts, cited) => ({ rulebook: { result: ruleState(texts, cited)
 const guards = (...items) => ({ [RULE]: `---\nenforce:\n${items.map((item) => `  - ${item}\n`).join("")}---\n` });
 const LICENSED = { [RULE]: `<!-- MIT -->\n${guards("forbid: edit")[RULE]}` };
 const SLASHES = "forbid-text: /api/";
+const WIDE = `{ forbid: edit, in: ["db/${"{a,b}".repeat(11)}"] }`;
 const edited = (before, after) => ({ rulebook: { result: ruleState(after), before: [ruleState(before)] } });
 const invalid = (message) => ({ code: "rule-invalid", message });
 
@@ -33,8 +34,10 @@ checkTable(rulebookValid, {
     "new words in a rule whose guard was never read": edited(LICENSED, { [RULE]: `${LICENSED[RULE]}More.\n` }),
     "the repair of such a rule": edited(LICENSED, guards("forbid: edit")),
     "a tip with no rules": { tip: {} },
+    "a new guard beside a landed glob that is past a limit": edited(guards(WIDE), guards(WIDE, "forbid: add")),
   },
   invalid: {
+    "a guard's glob that is past a limit": [becomes(guards(WIDE)), invalid("over 1,024 ways")],
     "a comment that takes a rule's guard away": [edited(guards("forbid: edit"), LICENSED), invalid("no front matter")],
     "a repair that fails in another way": [edited(BROKEN, LICENSED), invalid("no front matter")],
     "a comment that switches a project's rules off": [
