@@ -1,6 +1,7 @@
 import type { ParseResult, Problem } from "../../lib/base/result.ts";
 import type { MessageField } from "../../lib/formats/commit-message.ts";
-import type { FileAct } from "../guards/guard-kind.ts";
+import type { Allowance } from "../guards/exceptions.ts";
+import type { FileAct, FileChange } from "../guards/guard-kind.ts";
 import type { Policy } from "../model/config/schema.ts";
 import type { Rfc } from "../model/kernel/rfc.ts";
 import type { LedgerLine } from "../model/ledger/line.ts";
@@ -8,10 +9,9 @@ import type { PlacedEntry, Standing } from "../model/ledger/status.ts";
 import type { BindingKind } from "../model/rules/binding.ts";
 import type { DeadPath } from "../model/rules/dead-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
-import type { Rulebook } from "../model/rules/rulebook.ts";
+import type { Rulebook, Unreadable } from "../model/rules/rulebook.ts";
 import type { StoredSecret } from "../model/stored-secrets.ts";
 import type { ReleaseFacts } from "./release-modified.ts";
-import type { EnforcedChange } from "./rules/enforced-change.ts";
 import type { Sides } from "./sides.ts";
 
 /** Everything that the checks need to know, read from git beforehand. */
@@ -233,4 +233,24 @@ export interface StepSummary {
   keepsSides: boolean;
   /** Whether the ledger has the ID after the step. */
   holds: (id: string) => boolean;
+}
+
+/** The part of a change that guards judge. */
+export interface EnforcedChange {
+  /** The target's rules, so that a change can't switch off its own check. */
+  rules: AgentDocument[];
+  /** The target's rules whose guards can't be read. Set only if the change lands and repairs none of them. */
+  unreadable?: Unreadable[];
+  /** The result's rules. Read only where the change touches a rule. */
+  rulesAfter?: AgentDocument[];
+  files: FileChange[];
+  /** What a coding agent's own commit changes. Read only where a file holds a `ledgerline-allow`. */
+  agentFiles?: FileChange[];
+  /** The `Ledger-Allow:` lines of the change's messages. */
+  allowances: Allowance[];
+  /** The message that would hold `Ledger-Allow:` lines isn't available, as in a merge queue. */
+  areAllowancesAssumed?: boolean;
+  /** Files that the change restores to their state before a violation landed. */
+  restored: string[];
+  restoreFrom: string | undefined;
 }

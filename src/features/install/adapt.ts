@@ -10,7 +10,7 @@ import { VERSION } from "../../lib/base/version.ts";
 import { listUncommittedPaths, listWorkingPaths } from "../../lib/git/listing.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { withLock } from "../../lib/system/lock.ts";
-import { captureRelease } from "../../lib/system/other-release.ts";
+import { captureRelease } from "../../lib/system/shell.ts";
 import {
   byVersion,
   findReleaseFolder,

@@ -133,3 +133,16 @@ export function runProjectCommand(
     ? runShell(command, folder, options)
     : withInterruption((interruption) => runShell(command, folder, options, interruption));
 }
+
+/** Runs another release's CLI in a project, and returns its output. */
+export function captureRelease(
+  folder: string,
+  args: readonly string[],
+  root: string,
+): Pick<CommandResult, "ok" | "output"> {
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, [join(folder, "bin", "ledgerline"), ...args], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  return { ok: status === 0, output: status === 0 ? stdout : (error?.message ?? stdout + stderr) };
+}

@@ -2,9 +2,8 @@ import { reasonFor, reasonOnLine } from "../../../lib/base/allow-mark.ts";
 import type { Allowance } from "../../guards/exceptions.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { Policy } from "../../model/config/schema.ts";
-import type { GuardException } from "../../model/rules/violations.ts";
-import { type StoppedSearch, type Violation, violationsOf } from "../../model/rules/violations.ts";
-import type { EnforcedChange } from "./enforced-change.ts";
+import { type GuardException, type StoppedSearch, type Violation, violationsOf } from "../../model/rules/violations.ts";
+import type { EnforcedChange } from "../change.ts";
 
 export type ExceptionFault = "not-taken" | "no-reason" | "by-agent";
 

@@ -1,4 +1,6 @@
 import { mergeState } from "../../../lib/git/worktree/merge-state.ts";
+import { isAccepted, type Rfc } from "../../model/kernel/rfc.ts";
+import { loadRfcs } from "../../store/load-rfcs.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type ChangedFile, changedFiles } from "./files.ts";
 
@@ -16,4 +18,20 @@ export async function listChangedSince(
 ): Promise<ChangedFile[]> {
   const [target, ...others] = await Promise.all(commits.map((commit) => reader.treeOf(commit)));
   return changedFiles(reader.repository.trees, { result: trees.result, target, bases: [target, ...others] });
+}
+
+/** The RFCs that a coding agent's commit accepts, except those already accepted on a side of its merge or squash. */
+export async function readAgentAcceptances(context: ChangeContext): Promise<Rfc[]> {
+  const { reader, scope, policy } = context;
+  const { result } = scope;
+  if (result.kind !== "pending" || !result.isByAgent) return [];
+  const trees = [result.tree, ...(await Promise.all(listSides(context).map((parent) => reader.treeOf(parent))))];
+  const [folder, ...earlier] = await Promise.all(
+    trees.map((tree) => reader.repository.trees.folder(tree, policy.kernel.rfcs)),
+  );
+  if (folder === undefined || earlier.includes(folder)) return [];
+  const [now = [], ...before] = await Promise.all(
+    trees.map(async (tree) => (await loadRfcs(reader.snapshotOf(tree), policy)).filter(isAccepted)),
+  );
+  return now.filter(({ number }) => !before.flat().some((rfc) => rfc.number === number));
 }

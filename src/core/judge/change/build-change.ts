@@ -3,7 +3,7 @@ import type { Change, ChangeMessage } from "../../checks/change.ts";
 import { isOfRelease } from "../../checks/release-modified.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { descriptionOf, type Scope } from "../scope.ts";
-import { readAgentAcceptances } from "./agent-acceptances.ts";
+import { readAgentAcceptances } from "./agent-commit.ts";
 import { readAgentDecisions } from "./agent-decisions.ts";
 import { readAgentSecrets } from "./agent-secrets.ts";
 import { readDeadPaths } from "./dead-path-facts.ts";

@@ -1,7 +1,7 @@
 import { ALLOW_MARK } from "../../../lib/base/allow-mark.ts";
 import { listCommits } from "../../../lib/git/history/commits.ts";
 import { mergeState } from "../../../lib/git/worktree/merge-state.ts";
-import type { EnforcedChange } from "../../checks/rules/enforced-change.ts";
+import type { EnforcedChange } from "../../checks/change.ts";
 import { type Allowance, allowancesIn, allowValuesOf } from "../../guards/exceptions.ts";
 import type { FileChange } from "../../guards/guard-kind.ts";
 import { keepsText } from "../../guards/registry.ts";
