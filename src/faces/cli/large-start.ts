@@ -11,9 +11,7 @@ export function warnOfLargeStart(program: Command): void {
       if (!RULE_WRITERS.includes(words)) return;
       const { openProject } = await import("../../terminal/open-project.ts");
       const { printStderr } = await import("../../terminal/print.ts");
-      const compare = await (await import("../../features/context/watch-start-size.ts")).watchStartSize(
-        await openProject(),
-      );
+      const compare = await (await import("../../features/context/start-size.ts")).watchStartSize(await openProject());
       warn = async () => {
         const warning = await compare(await openProject());
         if (warning) printStderr(warning);

@@ -6,9 +6,15 @@ import { unixText } from "../../lib/base/text.ts";
 import { Repository } from "../../lib/git/repository.ts";
 import { readText, realPath } from "../../lib/system/read.ts";
 import { printAtOnce, printStderr } from "../../terminal/print.ts";
+import type { AgentEvent } from "../../tools/clients/event.ts";
 import { type Answer, asPayload, asText, type Payload } from "../../tools/clients/event.ts";
 import { AGENTS, agentsNamed, HOOKED_AGENT_NAMES } from "../../tools/clients/registry.ts";
-import { answerTo } from "./serve.ts";
+import { findCheckout } from "./agent-checkout.ts";
+import { answerEdit } from "./answers/on-edit.ts";
+import { answerFinish } from "./answers/on-finish.ts";
+import { answerShell } from "./answers/on-shell.ts";
+import { answerStart } from "./answers/on-start.ts";
+import { ServedLog } from "./served-log.ts";
 
 function clipBytes(text: string | undefined, limit: number): string | undefined {
   return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
@@ -21,6 +27,18 @@ function isAnsweredElsewhere(name: string, payload: Payload, folder: string): bo
   return Boolean(
     root && caller.hooks && readText(join(root, caller.hooks.settingsPath))?.includes(` agent ${caller.name} `),
   );
+}
+
+/** Answers a hook event, whichever agent sent it. `limit` is the answer's size limit, in bytes. */
+async function answerTo(event: AgentEvent, limit: number): Promise<Answer> {
+  if (event.kind === "edit") return answerEdit(event, limit);
+  if (event.kind === "shell") return answerShell(event, limit);
+  const checkout = await findCheckout(event.folder, event.folder);
+  if (!checkout) return {};
+  if (event.kind === "finish") return answerFinish(checkout, event, limit);
+  const served = new ServedLog(checkout.repository, event.contextId);
+  served.clear();
+  return event.kind === "start" ? answerStart(checkout, served, event, limit) : {};
 }
 
 /** An error while answering becomes a warning with exit 0, since a failing hook can lock an agent out of its tools. */

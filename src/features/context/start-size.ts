@@ -1,7 +1,10 @@
 import { atomsText, servedAtoms } from "../../core/model/context/context-text.ts";
 import { type Passage, selectContext } from "../../core/model/context/selection.ts";
 import type { Rulebook } from "../../core/model/rules/rulebook.ts";
-import { counted } from "../../lib/base/text.ts";
+import { rulesIn } from "../../core/model/rules/rulebook.ts";
+import type { Project } from "../../core/store/project.ts";
+import { loadRules } from "../../core/store/rules/load-rules.ts";
+import { counted, unique } from "../../lib/base/text.ts";
 
 /** About 4,000 tokens, and more than some clients take from a hook. */
 const LARGE_BYTES = 16_000;
@@ -21,7 +24,7 @@ const total = (sizes: readonly { bytes: number }[]): number => sizes.reduce((sum
 const kilobytes = (bytes: number): string => `${Math.max(1, Math.round(bytes / 1000))} KB`;
 
 /** Warns when a change makes an agent's starting context in the folder `here` too large, or much larger. */
-export function largeStartWarning(before: Rulebook, after: Rulebook, here: string): string | undefined {
+function largeStartWarning(before: Rulebook, after: Rulebook, here: string): string | undefined {
   const sizes = sizesAtStart(after, here);
   const now = total(sizes);
   if (now <= LARGE_BYTES) return undefined;
@@ -38,4 +41,20 @@ export function largeStartWarning(before: Rulebook, after: Rulebook, here: strin
     ...causes,
     'In a rule, put "paths" or "actions" in place of "always: true", and it arrives only when it applies. Keep triggers short.',
   ].join("\n");
+}
+
+/**
+ * Loads the current rules. The returned function warns if a later state makes an agent's starting context too large.
+ */
+export async function watchStartSize({ reader }: Project): Promise<(later: Project) => Promise<string | undefined>> {
+  const before = await loadRules(reader.workingTree);
+  return async (later) => {
+    const after = await loadRules(later.reader.workingTree);
+    // The workspace comes first, since its rules are in every project's starting context.
+    for (const here of unique(rulesIn(after).map(({ project }) => project))) {
+      const warning = largeStartWarning(before, after, here);
+      if (warning) return warning;
+    }
+    return undefined;
+  };
 }

@@ -14,9 +14,8 @@ import { Failure } from "../../lib/base/errors.ts";
 import { findCommit, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { answeredByMerges, entriesCitedBy, namedCommitTest } from "./coverage.ts";
-import { incidentsBefore } from "./earlier-incidents.ts";
 import { findSignalledCommits, type SuggestRange } from "./signalled-commits.ts";
-import { rankSuggestions, withoutEvidence } from "./suggestion.ts";
+import { incidentsBefore, rankSuggestions, withoutEvidence } from "./suggestion.ts";
 
 export interface FoundSuggestions {
   suggestions: Suggestion[];

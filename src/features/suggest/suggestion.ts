@@ -82,6 +82,16 @@ export function incidentsOn(paths: readonly string[], entries: readonly ListedEn
     .sort((a, b) => byText(b.date, a.date));
 }
 
+/** The incidents on a suggestion's paths that are not dated after its commit, newest first. */
+export function incidentsBefore(suggestions: readonly Suggestion[], entries: readonly ListedEntry[]): ListedEntry[] {
+  return incidentsOn(
+    suggestions.flatMap(({ paths }) => paths),
+    entries,
+  ).filter((entry) =>
+    suggestions.some(({ date, paths }) => entry.date <= date && incidentsOn(paths, [entry]).length > 0),
+  );
+}
+
 /** A suggestion as the shell-quoted flags that both `add` and `merge` take. */
 export function entryFlags({ title, paths, story }: Suggestion): string {
   return ["--title", title, ...paths.flatMap((path) => ["--path", path]), "--body", story].map(shellWord).join(" ");

@@ -25,7 +25,7 @@ export interface AgentHooks extends HookProtocol {
 
 /** The format of an agent's own rule files. We generate one for each rule that has paths. */
 export interface RuleFileFormat {
-  /** The name must end in /ledgerline, because hooks/launch.sh watches folders by that pattern. */
+  /** A subfolder of our own, which keeps the generated files apart from the user's rule files. */
   folder: `.${string}/ledgerline`;
   ending: string;
   /** `globs` is a comma-separated list; no glob contains a comma. */

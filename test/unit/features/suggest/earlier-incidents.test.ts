@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { incidentsBefore } from "../../../../src/features/suggest/earlier-incidents.ts";
+import { incidentsBefore } from "../../../../src/features/suggest/suggestion.ts";
 
 test("an incident is earlier only than a commit on its paths that is not older", () => {
   const entry = (id, date, path) => ({ id, date, paths: [path], status: "active", relations: {} });
