@@ -128,7 +128,7 @@ async function strandedGuards(
 }
 
 /** In a rule one refusal is enough, but here each guard was asked for against this very bug. */
-function idleGuards(input: PromoteFixInput, { guards }: Proof): string[] {
+function guardsMatchingNothing(input: PromoteFixInput, { guards }: Proof): string[] {
   const isTyped = (kind: string, value: unknown): boolean =>
     typedGuardsOf(input).some((typed) => typed.kind === kind && String(typed.value) === String(value));
   return guards
@@ -164,7 +164,7 @@ export async function promoteFix(opened: Project, input: PromoteFixInput): Promi
   const support = files.map(({ path }) => path).filter((path) => isTestPath(path) && !code.includes(path));
   const keep = [...(input.keep ?? []), ...support.filter((path) => !tests.some((test) => test.path === path))];
   const shown = await proveRule(project, drafted.rule, fix, { ...input, keep });
-  const reasons = shown.proved ? idleGuards(input, shown) : shown.reasons;
+  const reasons = shown.proved ? guardsMatchingNothing(input, shown) : shown.reasons;
   if (reasons.length === 0 && isLater) reasons.push(...(await strandedGuards(project, drafted.rule, fix, head.tree)));
   if (reasons.length === 0 && isLater && head.tree !== (await reader.treeOf(fix.after)))
     reasons.push(...(await failuresToday(project, drafted.rule, head.id, input)));

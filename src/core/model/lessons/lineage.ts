@@ -26,7 +26,7 @@ export class Lineage {
     readonly entries: readonly ListedEntry[],
     book: Rulebook,
     /** The `require-text` guards that match nothing today. */
-    readonly idleGuards: ReadonlySet<Guard> = new Set(),
+    readonly guardsMatchingNothing: ReadonlySet<Guard> = new Set(),
   ) {
     this.order = orderOfEvents(entries);
     this.rulesInForce = new Set(rulesIn(book));

@@ -37,7 +37,7 @@ function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boole
 export function protectionOf(lineage: Lineage, entry: ListedEntry): LessonProtection | undefined {
   if (entry.status === "superseded" || entry.status === "withdrawn" || isCorrection(entry)) return undefined;
   const sourced = rulesOfLesson(lineage, entry);
-  const rules = sourced.filter((rule) => stillGuards(rule, lineage.idleGuards));
+  const rules = sourced.filter((rule) => stillGuards(rule, lineage.guardsMatchingNothing));
   const isWritten = sourced.length > 0 || entriesOfLesson(lineage, entry).some(({ rule }) => rule !== undefined);
   return { state: rules.length > 0 ? "guarded" : isWritten ? "written" : "pending", rules };
 }

@@ -52,7 +52,7 @@ export function matchesAnyFile({ rule, globs }: Pick<RulePath, "rule" | "globs">
 }
 
 /** Corrects typos in a glob: each segment that doesn't exist is replaced by the closest name that does. */
-function respelt({ rule, glob }: RulePath, files: readonly string[]): string {
+function correctTypos({ rule, glob }: RulePath, files: readonly string[]): string {
   const start = rule.project === "" ? 0 : rule.project.length + 1;
   let below = files.filter((file) => isInside(rule.project, file)).map((file) => file.slice(start));
   let isAnyDepth = false;
@@ -83,7 +83,7 @@ function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cau
   const { rule, glob, staysEmpty } = path;
   const isAlive = (other: string): boolean => matchesAnyFile({ rule, globs: [other] }, files);
   if (isAlive(glob)) return staysEmpty ? undefined : { cause: "excluded" };
-  const spelling = respelt(path, files);
+  const spelling = correctTypos(path, files);
   // A folder meant to be empty may have a similarly named neighbour, so only reordered letters count as a typo.
   if (staysEmpty)
     return spelling !== glob && lettersOf(spelling) === lettersOf(glob)
