@@ -15,6 +15,7 @@ import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, printStderr } from "../../terminal/print.ts";
 import { printSaved, saveAndPrint } from "../../terminal/save-document.ts";
+import { forgetGuardEdit } from "./guard-edit-note.ts";
 import { tryRuleToday } from "./today.ts";
 import { tellRuleToday } from "./today-text.ts";
 import { guardItemsOf } from "./typed-guards.ts";
@@ -92,8 +93,10 @@ export async function propose(name: string | undefined, options: RuleInput): Pro
 export async function edit(name: string, { project: folder, ...changes }: RuleInput): Promise<void> {
   const project = await openProject();
   const typed = { name, project: folder };
-  if (Object.keys(changes).length > 0)
-    return saveAndTry(project, planRuleFlags, { typed, changes: readInput(changes) });
+  if (Object.keys(changes).length > 0) {
+    await saveAndTry(project, planRuleFlags, { typed, changes: readInput(changes) });
+    return forgetGuardEdit(project.repository);
+  }
   const rule = await loadRuleText(project, typed);
   if (!isInteractive())
     throw usageError(

@@ -33,6 +33,7 @@ import { findCommit } from "../../lib/git/history/commits.ts";
 import { readWorkingText } from "../../lib/system/file-version.ts";
 import { readProjectText } from "../../lib/system/read.ts";
 import { type Edits, writeFile } from "../../lib/system/write.ts";
+import { isGuardEditMade, noteGuardEdit } from "./guard-edit-note.ts";
 import { type GuardEdits, withGuardEdits } from "./guard-edits.ts";
 
 /** The options of `rule add`, `rule edit` and `propose`. */
@@ -97,10 +98,19 @@ export async function planRuleEdit(project: Project, rule: RuleText): Promise<Pl
 
 export async function planRuleFlags(
   project: Project,
-  { typed, changes }: { typed: DocumentName; changes: RuleInput },
+  request: { typed: DocumentName; changes: RuleInput },
 ): Promise<Planned<SavedDocument>> {
+  const { typed, changes } = request;
   const rule = await loadRuleText(project, typed);
-  return planRuleEdit(project, { ...rule, text: await applyRuleFlags(project, rule.text, changes) });
+  if (isGuardEditMade(project.repository, request, rule.text)) {
+    const plan = await planRuleEdit(project, rule);
+    const notes = [...plan.result.notes, "A run that was cut short had made this edit, so it is not made twice."];
+    return { ...plan, result: { ...plan.result, notes } };
+  }
+  const text = await applyRuleFlags(project, rule.text, changes);
+  const plan = await planRuleEdit(project, { ...rule, text });
+  if (changes.removeGuard || changes.guard) noteGuardEdit(project.repository, request, text);
+  return plan;
 }
 
 export async function planRuleRemoval(project: Project, typed: DocumentName): Promise<Planned<SavedDocument>> {
