@@ -16,7 +16,7 @@ import { gitCallsIn } from "../../src/features/agent-hooks/shell/git-calls.ts";
 import {
   dayIn,
   dayInField,
-  falseDayIn,
+  impossibleDayIn,
   monthStartIn,
   withoutDay,
 } from "../../src/features/import/lessons/dates/dates.ts";
@@ -296,7 +296,7 @@ export const PARSERS: Record<string, Parser> = {
   dates: {
     sample: "§3§ March§ 2026§",
     markup: DATES,
-    parse: (text) => [dayIn, dayInField, falseDayIn, monthStartIn, withoutDay].map((read) => read(text)),
+    parse: (text) => [dayIn, dayInField, impossibleDayIn, monthStartIn, withoutDay].map((read) => read(text)),
   },
   "other tools' rules": {
     sample: "---\nglobs: a§\n§---\n| Rule | Trigger | File |\n|-|-|-|\n| a§ | b | a.md |\n",

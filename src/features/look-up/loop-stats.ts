@@ -133,7 +133,7 @@ export function countsText({ counts, corrections }: LoopStats): string {
 }
 
 /** The oldest pending entries, plus every pending entry whose incident has happened again. */
-export function mostPressing({ pending }: LoopStats): LoopStats["pending"] {
+export function pendingToShow({ pending }: LoopStats): LoopStats["pending"] {
   return pending.filter(({ recurrences }, at) => at < MOST_PENDING || recurrences > 0);
 }
 

@@ -9,7 +9,7 @@ import {
   type LoopStats,
   type MergeMonth,
   MOST_PENDING,
-  mostPressing,
+  pendingToShow,
   timeToRuleText,
   unguardedLessons,
 } from "./loop-stats.ts";
@@ -54,7 +54,7 @@ export function statsText(stats: LoopStats, exceptions: ExceptionsByGuard): stri
     ];
     return `${entry.id}  ${entry.rule ?? entry.title}  (${counted(recurrences.length, "time")})\n${indented(lines.join("\n"))}`;
   });
-  const waiting = mostPressing(stats).map(({ entry, days, recurrences }) => [
+  const waiting = pendingToShow(stats).map(({ entry, days, recurrences }) => [
     entry.id,
     counted(days, "day"),
     `${entry.title}${recurrences > 0 ? ` (and again, ${counted(recurrences, "time")})` : ""}`,

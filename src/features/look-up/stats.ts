@@ -18,7 +18,7 @@ import { byText, isoDay } from "../../lib/base/text.ts";
 import { excusedGuardsJson, protectionJson } from "../rules/read-rules.ts";
 import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "../rules/standing-exceptions.ts";
 import { findMainTip } from "./landing-commits.ts";
-import { guardingRules, type LoopStats, loopStats, type MergeMonth, median, mostPressing } from "./loop-stats.ts";
+import { guardingRules, type LoopStats, loopStats, type MergeMonth, median, pendingToShow } from "./loop-stats.ts";
 
 /** Counts the protected branch's merges by month and `Ledger:` line. With `style: squash`, landed commits count too. */
 async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<MergeMonth[]> {
@@ -89,7 +89,7 @@ export async function loadStats(
       recurrences: recurrences.map((again) => ({ id: again.id, date: again.date, title: again.title })),
     })),
     merges: months,
-    pending: mostPressing(stats).map(({ entry: { id, date, title }, days, recurrences }) => ({
+    pending: pendingToShow(stats).map(({ entry: { id, date, title }, days, recurrences }) => ({
       id,
       date,
       title,

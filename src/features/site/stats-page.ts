@@ -5,7 +5,7 @@ import {
   countsText,
   guardingRules,
   MOST_PENDING,
-  mostPressing,
+  pendingToShow,
   timeToRuleText,
   unguardedLessons,
 } from "../look-up/loop-stats.ts";
@@ -49,7 +49,7 @@ export function statsPage(model: SiteModel): Page {
     daysToRule.filter((days) => days <= most && days > (WAITS[at - 1]?.[1] ?? -1)).length +
       (at === 0 ? ruledAtOnce : 0),
   ]);
-  const oldest = mostPressing(stats).map(({ entry, days, recurrences }): [Part, number] => [
+  const oldest = pendingToShow(stats).map(({ entry, days, recurrences }): [Part, number] => [
     html`<a href="${entryHref(entry)}">${entry.title}</a> ${recurrences > 0 && badge("failed", `again, ${counted(recurrences, "time")}`)}`,
     days,
   ]);

@@ -36,7 +36,7 @@ export function pairsOfFixes<Fix extends ComparedFix>(fixes: readonly Fix[]): Fi
 }
 
 /** Drops lines that could match by chance: short lines, comments, imports, and lines that only moved. */
-function tellingLines(lines: readonly string[], otherSide: readonly string[]): string[] {
+function significantLines(lines: readonly string[], otherSide: readonly string[]): string[] {
   const squeezed = (line: string): string => line.replace(/\s+/g, "");
   const moved = new Set(otherSide.map(squeezed));
   return lines
@@ -47,6 +47,6 @@ function tellingLines(lines: readonly string[], otherSide: readonly string[]): s
 
 /** How many lines added by the earlier fix were removed by the later one. */
 export function countRewritten(earlier: ChangedLines, later: ChangedLines): number {
-  const written = new Set(tellingLines(earlier.added, earlier.removed));
-  return tellingLines(later.removed, later.added).filter((line) => written.has(line)).length;
+  const written = new Set(significantLines(earlier.added, earlier.removed));
+  return significantLines(later.removed, later.added).filter((line) => written.has(line)).length;
 }

@@ -92,7 +92,7 @@ function annotations(worded: readonly Worded[]): string {
 }
 
 /** Defuses workflow commands: the runner obeys any log line that starts with "::" or contains "##[". */
-function inertInLog(text: string): string {
+function escapeWorkflowCommands(text: string): string {
   return text.replace(/^([^\S\n]*):(?=:)/gm, "$1: ").replaceAll("##[", "## [");
 }
 
@@ -107,7 +107,7 @@ export const github: Forge = {
   isJob: (env) => Boolean(env.GITHUB_EVENT_NAME || env.GITHUB_ACTIONS),
   readEvent,
   format: annotations,
-  log: (text, findings) => [annotations(findings), inertInLog(text)].filter(Boolean).join("\n"),
+  log: (text, findings) => [annotations(findings), escapeWorkflowCommands(text)].filter(Boolean).join("\n"),
   artifacts: (_, report, env) => [{ path: env.GITHUB_STEP_SUMMARY, text: report, appends: true }],
   // Any workflow can report a check under our job's name, so the owner reviews them all.
   job: {

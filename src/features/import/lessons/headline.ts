@@ -9,7 +9,7 @@ export interface Headline {
   /** The ID in upper case. Unlike ours, it may have several dashes, as in INC-2026-014. */
   id: string | undefined;
   /** Whether a dash, a colon or the like follows the ID, which shows that it is not just a sentence's first word. */
-  isSetOff: boolean;
+  hasSeparatorAfterId: boolean;
   title: string;
   /** The status as written, including any date or remark. */
   status: string | undefined;
@@ -118,7 +118,7 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
   const date = first ?? second ?? takeDay(TRAILING_DAY) ?? dayIn(status ?? "");
   return {
     id: id?.[1]?.toUpperCase(),
-    isSetOff: id?.[2] !== undefined || (id !== null && second !== undefined),
+    hasSeparatorAfterId: id?.[2] !== undefined || (id !== null && second !== undefined),
     title: bare(rest),
     status,
     date,

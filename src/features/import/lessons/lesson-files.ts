@@ -19,7 +19,7 @@ export function refusal(path: string, { line, cause }: Problem): Failure {
 }
 
 /** Why a file in a folder is skipped, judging by its name alone. Undefined if it should be read. */
-function whyNotRead(name: string, all: readonly string[]): string | undefined {
+function skipReason(name: string, all: readonly string[]): string | undefined {
   if (!MARKDOWN_FILE.test(name) && !RECORD_FILE.test(name))
     return "Its name does not end in .md, .yaml or .json. If it holds incidents, import it by its own name.";
   if (/(?:^|[/_.-])templates?(?:\.\w+$|\/)|(?:^|\/)_?template|yyyy/i.test(name)) return "It is a template.";
@@ -38,7 +38,7 @@ export function readLessonFiles({ typed, place }: ImportSource): LessonFiles {
   const names = isFolder ? listFiles(place, isShown).filter(isShown) : [""];
   for (const name of names) {
     const [path, file] = isFolder ? [join(typed, name), join(place, name)] : [typed, place];
-    const message = isFolder && (readStat(file)?.isFile() ? whyNotRead(name, names) : "It is a link.");
+    const message = isFolder && (readStat(file)?.isFile() ? skipReason(name, names) : "It is a link.");
     if (message) {
       files.unread.push({ kind: "skipped", path, message });
       continue;

@@ -3,7 +3,7 @@ import { clip, counted, oneLine, someOf, unique } from "../../../lib/base/text.t
 import { type Headline, leadingId } from "./headline.ts";
 
 /** One incident as read from an imported file, before it becomes a ledger entry. */
-export interface Lesson extends Omit<Headline, "isSetOff"> {
+export interface Lesson extends Omit<Headline, "hasSeparatorAfterId"> {
   path?: string;
   /** The lesson's lines are `from` up to but not including `to`, counted from 0. */
   from: number;
@@ -41,7 +41,7 @@ export interface LessonsFile {
 }
 
 /** A parse result whose error can name the file, for sources that have several. */
-export type Refusable<T> = { ok: true; value: T } | { ok: false; problem: Problem & { path?: string } };
+export type SourceResult<T> = { ok: true; value: T } | { ok: false; problem: Problem & { path?: string } };
 
 export const THEMATIC_BREAK = /^ {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$/;
 export const MAX_TITLE_LENGTH = 200;

@@ -49,7 +49,8 @@ export function outlineOf(text: string): Outline {
       const headline = readHeadline(words);
       // Markdown reads a story's last line as a heading when `---` follows it, though the author meant a separator.
       const isIntended =
-        markup.startsWith("#") || (headline.isSetOff && block.to - block.from === 2 && lines[block.from + 1] !== "---");
+        markup.startsWith("#") ||
+        (headline.hasSeparatorAfterId && block.to - block.from === 2 && lines[block.from + 1] !== "---");
       if (isIntended)
         outline.headings.push({ ...block, ...headline, level: Number(tag.slice(1)), text: oneLine(words) });
       else outline.paragraphs.push({ from: block.from, to: block.to - 1 });

@@ -7,7 +7,7 @@ import { withWrittenDate } from "./dates/guess-date.ts";
 import { readHeadline } from "./headline.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } from "./lesson.ts";
 import { type Heading, type LineRange, type Outline, outlineOf } from "./outline.ts";
-import { ownersOf, Readings } from "./readings.ts";
+import { Readings, rangeOfEachLine } from "./readings.ts";
 import { sectionTree } from "./sections.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
 
@@ -20,7 +20,7 @@ const COLOURED_HEADING = /^\u001b\[[\d;]*m([#|*-][^\u001b\n]*)(?:\u001b\[[\d;]*m
 
 function looksLikeEntry(line: string): boolean {
   const words = /^[\s>]{0,12}#{1,6}\s*(.*)/.exec(line)?.[1];
-  return words !== undefined && readHeadline(words).isSetOff;
+  return words !== undefined && readHeadline(words).hasSeparatorAfterId;
 }
 
 /** A "skipped" remark for each run of lines that belongs to no entry. */
@@ -150,7 +150,7 @@ export function readLessons(
     return skip('It has no heading, list or table of lessons. If it is one incident, add "--each file".');
   const unit = likeliest ?? "file";
   const found = readings.lessonsBy(unit);
-  const owners = ownersOf(outline, found);
+  const owners = rangeOfEachLine(outline, found);
   const { lessons, sections } = inContext(outline, found, owners);
   const [first] = lessons;
   if (

@@ -4,7 +4,7 @@ import { counted, unixText } from "../../../lib/base/text.ts";
 import type { DateOrder, LessonUnit } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import { settleDates } from "./dates/settle-dates.ts";
-import type { Lesson, LessonsFile, Refusable } from "./lesson.ts";
+import type { Lesson, LessonsFile, SourceResult } from "./lesson.ts";
 import { NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
 import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
 import { stemOf } from "./shapes/whole-file.ts";
@@ -47,7 +47,7 @@ function readByEnding(
   text: string,
   each: LessonUnit | undefined,
   isInFolder: boolean,
-): Refusable<LessonsFile> {
+): SourceResult<LessonsFile> {
   const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
   if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
   if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
@@ -65,7 +65,7 @@ function readByEnding(
 export function readSource(
   files: ReadonlyMap<string, string>,
   { each, dates, isFolder = false }: ReadingChoices & { isFolder?: boolean } = {},
-): Refusable<LessonsFile> {
+): SourceResult<LessonsFile> {
   const read: LessonsFile[] = [];
   for (const [path, source] of files) {
     const holdsRules = isDerived(source) || (isRulesFile(path) && (isFolder || !each));

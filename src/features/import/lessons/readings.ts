@@ -2,13 +2,13 @@ import type { LessonUnit } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import type { Lesson } from "./lesson.ts";
 import type { LineRange, Outline } from "./outline.ts";
-import { type HeadedSection, isMarked, lessonOfSection, storySections, titledChildren } from "./sections.ts";
+import { type HeadedSection, isDatedOrNumbered, lessonOfSection, storySections, titledChildren } from "./sections.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
 import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
 import { separatedLessons } from "./shapes/separated.ts";
 import { tabledLessons } from "./shapes/tabled.ts";
 import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
-import { isAboutTheFile, isPartName, namesCollection } from "./vocabulary.ts";
+import { isBoilerplateHeading, isPartName, namesCollection } from "./vocabulary.ts";
 
 /** A split is ambiguous if it leaves out more than this share of the words, and more than a short preamble. */
 const MAX_LEFT_OUT = 1 / 3;
@@ -23,7 +23,7 @@ const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
   items.filter(test).length / Math.max(1, items.length);
 
 /** For each line of the file, the range that contains it, if any. */
-export function ownersOf<T extends LineRange>({ lines }: Outline, ranges: readonly T[]): (T | undefined)[] {
+export function rangeOfEachLine<T extends LineRange>({ lines }: Outline, ranges: readonly T[]): (T | undefined)[] {
   const owners = new Array<T | undefined>(lines.length).fill(undefined);
   for (const range of ranges) owners.fill(range, range.from, range.to);
   return owners;
@@ -41,10 +41,11 @@ export class Readings {
   constructor(private readonly source: MarkdownSource) {
     const { outline, tree } = source;
     this.outline = outline;
-    this.about = ownersOf(
+    this.about = rangeOfEachLine(
       outline,
       tree.all.filter(
-        ({ heading, children }) => heading !== tree.title && children.length === 0 && isAboutTheFile(heading.text),
+        ({ heading, children }) =>
+          heading !== tree.title && children.length === 0 && isBoilerplateHeading(heading.text),
       ),
     );
     this.rows = tabledLessons(outline).filter(({ from }) => !this.about[from]);
@@ -67,7 +68,7 @@ export class Readings {
 
   /** How many words belong to no lesson, and their share of the file. Headings and instructions don't count. */
   leftOutBy(lessons: readonly Lesson[]): { words: number; share: number } {
-    const owners = ownersOf(this.outline, lessons);
+    const owners = rangeOfEachLine(this.outline, lessons);
     const wordsIn = (isCounted: (at: number) => boolean): number =>
       wordCount(
         this.outline.lines.filter((line, at) => isCounted(at) && !this.about[at] && !/^#+ /.test(line)).join("\n"),
@@ -102,7 +103,7 @@ export class Readings {
     }
     if (unit === "heading" && this.named.length > 0) return [...this.named, ...this.namedBesideHeadings()];
     const atLevel = this.source.tree.all.filter(
-      ({ heading }) => `h${heading.level}` === unit && !isAboutTheFile(heading.text),
+      ({ heading }) => `h${heading.level}` === unit && !isBoilerplateHeading(heading.text),
     );
     return (unit === "heading" ? this.sections : atLevel)
       .map((section) => lessonOfSection(outline, section))
@@ -124,7 +125,7 @@ export class Readings {
    * contents, so an item counts only if it has a new ID, a title, a status and a date.
    */
   private namedBesideHeadings(): Lesson[] {
-    const [owners, ids] = [ownersOf(this.outline, this.named), new Set(this.named.map(({ id }) => id))];
+    const [owners, ids] = [rangeOfEachLine(this.outline, this.named), new Set(this.named.map(({ id }) => id))];
     return [...this.listsOutside(owners).flat(), ...this.rows].filter(
       (one) => one.id && !owners[one.from] && !ids.has(one.id) && one.title !== "" && hasKnownStatus(one) && one.date,
     );
@@ -132,7 +133,7 @@ export class Readings {
 
   private isOneIncident(isInFolder: boolean): boolean {
     const { path, fields, tree } = this.source;
-    if (this.named.length > 1 || tree.top.filter(isMarked).length > 1) return false;
+    if (this.named.length > 1 || tree.top.filter(isDatedOrNumbered).length > 1) return false;
     const title = typeof fields.title === "string" ? fields.title : (tree.title?.text ?? "");
     const isCollection = namesCollection(title) || namesCollection(stemOf(path));
     const parts = incidentPartCount(this.source);
@@ -151,7 +152,7 @@ export class Readings {
     const items = this.cut("item");
     const listed = items.length === rows.length ? "row" : "item";
     const isLog = shareOf(items, hasIdDateOrStatus) >= MOST && this.leftOutBy(items).share <= MAX_LEFT_OUT;
-    const isHeaded = shareOf(sections, isMarked) >= 0.5;
+    const isHeaded = shareOf(sections, isDatedOrNumbered) >= 0.5;
     // With at most one dated line under each heading, the line starts that heading's story.
     const opensStories =
       items.length <= sections.length && shareOf(sections, ({ heading }) => heading.title !== "") >= MOST;
@@ -163,10 +164,11 @@ export class Readings {
     // Ambiguous: a dated or numbered heading with titled subsections may be one lesson, or a day's several.
     const chosen = new Set(sections);
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
-    if (above.some((one) => isMarked(one) && titledChildren(one).some((child) => !isMarked(child)))) return undefined;
+    if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
+      return undefined;
     if (isHeaded) return "heading";
 
-    const owners = ownersOf(outline, items);
+    const owners = rangeOfEachLine(outline, items);
     const kinds = sections.flatMap(({ heading, to, children }) => {
       const text = outline.lines.slice(heading.to, to).map((line, at) => ({ line, item: owners[heading.to + at] }));
       const own = [...new Set(text.flatMap(({ item }) => item ?? []))];

@@ -3,7 +3,7 @@ import { withLabels } from "./field-labels.ts";
 import { readHeadline } from "./headline.ts";
 import { type Lesson, storyOf } from "./lesson.ts";
 import type { Heading, LineRange, Outline } from "./outline.ts";
-import { isAboutTheFile, isIncidentPartName, isPartName, namesCollection, plainName } from "./vocabulary.ts";
+import { isBoilerplateHeading, isIncidentPartName, isPartName, namesCollection, plainName } from "./vocabulary.ts";
 
 /** A heading, with all that stands under it. */
 export interface HeadedSection extends LineRange {
@@ -54,7 +54,7 @@ export function sectionTree({ headings, lines }: Outline): SectionTree {
 }
 
 /** Whether the heading has both a date and a title, or is numbered, as in "Lesson 3:" or "L3.". */
-export function isMarked({ heading }: HeadedSection): boolean {
+export function isDatedOrNumbered({ heading }: HeadedSection): boolean {
   return (
     (heading.title !== "" && (heading.date ?? dayIn(heading.text)) !== undefined) ||
     /^\W{0,3}(?:(?:lesson|incident|bug|mistake|issue|gotcha) #?|[A-Z])\d+\b/i.test(heading.text)
@@ -70,7 +70,7 @@ export function titledChildren({ children }: HeadedSection): HeadedSection[] {
 export function storySections(sections: readonly HeadedSection[]): HeadedSection[] {
   const isMostlyFlat = sections.filter((one) => titledChildren(one).length === 0).length >= sections.length * 0.75;
   return sections.flatMap((section) => {
-    if (isAboutTheFile(section.heading.text) && !section.children.some(isMarked)) return [];
+    if (isBoilerplateHeading(section.heading.text) && !section.children.some(isDatedOrNumbered)) return [];
     const titled = titledChildren(section);
     if (section.isPart && titled.length === 0) return /s$/.test(plainName(section.heading.text)) ? section : [];
     const hasOwnText = (section.children[0]?.from ?? section.to) > section.heading.to + 1;
@@ -78,11 +78,13 @@ export function storySections(sections: readonly HeadedSection[]): HeadedSection
       titled.length * 2 <= section.children.length ||
       section.children.some(({ heading }) => isIncidentPartName(heading.text)) ||
       (isMostlyFlat && hasOwnText);
-    return !section.isPart && hasParts && !titled.some(isMarked) ? section : storySections(section.children);
+    return !section.isPart && hasParts && !titled.some(isDatedOrNumbered) ? section : storySections(section.children);
   });
 }
 
 export function lessonOfSection({ lines }: Outline, { heading, from, to }: HeadedSection): Lesson {
-  const { id, title, status, date } = heading.isSetOff ? heading : readHeadline(heading.text, { hasId: false });
+  const { id, title, status, date } = heading.hasSeparatorAfterId
+    ? heading
+    : readHeadline(heading.text, { hasId: false });
   return withLabels({ id, title, status, date, from, to, story: storyOf(lines.slice(heading.to, to)) });
 }

@@ -43,7 +43,7 @@ function isPlaceForEntries(text: string): boolean {
 }
 
 /** Whether a heading introduces something other than lessons, such as a table of contents or a template. */
-export function isAboutTheFile(text: string): boolean {
+export function isBoilerplateHeading(text: string): boolean {
   return (
     isPlaceForEntries(text) ||
     /YYYY|^[[<{][^\]>}]*\b(?:date|title)\b[^\]>}]*[\]>}](?!\()/i.test(text) ||

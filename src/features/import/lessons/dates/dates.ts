@@ -69,7 +69,7 @@ export function monthStartIn(text: string): string | undefined {
 }
 
 /** The first date-shaped text, if no such day exists, as with 2026-02-30. */
-export function falseDayIn(text: string): string | undefined {
+export function impossibleDayIn(text: string): string | undefined {
   const [written = ""] = ANY_DAY.exec(text) ?? [];
   return /(?:19|20)\d\d/.test(written) && !dayIn(written) ? written : undefined;
 }

@@ -1,6 +1,6 @@
 import { DATE_ORDERS } from "../choices.ts";
 import type { Lesson } from "../lesson.ts";
-import { DAY, dayIn, dayInOrder, daysIn, falseDayIn, monthStartIn } from "./dates.ts";
+import { DAY, dayIn, dayInOrder, daysIn, impossibleDayIn, monthStartIn } from "./dates.ts";
 
 const ADDRESS = /(?:\bhttps?:\/\/|\bwww\.)[^\s)>|]+|(?<=\]\()[^\s)]+/gi;
 const YEAR_IN_ID = /^[A-Z]+-?(20\d\d)-\d/;
@@ -30,7 +30,7 @@ function dayWithin(days: readonly string[], period: string | undefined): string 
 export function withWrittenDate(lesson: Lesson, headingsAbove: readonly string[]): Lesson {
   if (lesson.date || lesson.unreadDate) return lesson;
   const title = withoutAddresses(lesson.title);
-  const unreadDate = falseDayIn(`${lesson.status} ${title}`);
+  const unreadDate = impossibleDayIn(`${lesson.status} ${title}`);
   if (unreadDate) return { ...lesson, unreadDate };
   const section = (read: (text: string) => string | undefined): string | undefined =>
     headingsAbove.map(withoutAddresses).map(read).findLast(Boolean);

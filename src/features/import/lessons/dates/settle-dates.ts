@@ -1,11 +1,11 @@
 import { clip } from "../../../../lib/base/text.ts";
 import { DATE_ORDERS, type DateOrder } from "../choices.ts";
-import type { Lesson, Refusable } from "../lesson.ts";
+import type { Lesson, SourceResult } from "../lesson.ts";
 import { dayInOrder } from "./dates.ts";
 
 /** Rewrites every date as 2026-03-04. A source has one order of day and month, which any day over 12 reveals. */
-export function settleDates(lessons: readonly Lesson[], chosen?: DateOrder): Refusable<Lesson[]> {
-  const refuse = ({ path, from }: Lesson, cause: string): Refusable<Lesson[]> => ({
+export function settleDates(lessons: readonly Lesson[], chosen?: DateOrder): SourceResult<Lesson[]> {
+  const refuse = ({ path, from }: Lesson, cause: string): SourceResult<Lesson[]> => ({
     ok: false,
     problem: { path, line: from + 1, cause },
   });

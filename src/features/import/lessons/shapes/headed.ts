@@ -31,7 +31,7 @@ function boldHeadings({ lines, paragraphs }: Outline): Heading[] {
   return paragraphs.flatMap(({ from }) => {
     const text = lines[from] ?? "";
     const headline = text.startsWith("**") ? readHeadline(text) : undefined;
-    return headline?.id && headline.isSetOff ? [{ ...headline, from, to: from + 1, level: 7, text }] : [];
+    return headline?.id && headline.hasSeparatorAfterId ? [{ ...headline, from, to: from + 1, level: 7, text }] : [];
   });
 }
 
@@ -40,7 +40,7 @@ function entryHeadings(headings: readonly Heading[]): Heading[] {
   const named = headings.filter(
     (one) => one.id && (hasKnownStatus(one) || !(isStandardName(one.id) || RANGE.test(one.title))),
   );
-  const certain = named.filter((one) => one.isSetOff || hasKnownStatus(one));
+  const certain = named.filter((one) => one.hasSeparatorAfterId || hasKnownStatus(one));
   const examples =
     certain.length > 0
       ? certain
@@ -53,15 +53,15 @@ function entryHeadings(headings: readonly Heading[]): Heading[] {
   let open: Heading | undefined;
   return headings.filter((heading) => {
     if (open && heading.level <= open.level) open = undefined;
-    const { id, title, isSetOff } = heading;
+    const { id, title, hasSeparatorAfterId } = heading;
     const isAtLevel = heading.level === level;
     const opens =
       id === undefined || !candidates.has(heading)
         ? isAtLevel && title !== "" && (hasKnownStatus(heading) || (prefix === undefined && heading.date !== undefined))
         : hasKnownStatus(heading) ||
           (open
-            ? isSetOff && prefixOf(heading) === prefix && id !== open.id && (isAtLevel || !usual.has(id))
-            : isSetOff || (isAtLevel && prefixOf(heading) === prefix));
+            ? hasSeparatorAfterId && prefixOf(heading) === prefix && id !== open.id && (isAtLevel || !usual.has(id))
+            : hasSeparatorAfterId || (isAtLevel && prefixOf(heading) === prefix));
     if (opens) open = heading;
     return opens;
   });

@@ -34,7 +34,7 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   const isNamed =
     headline.id !== undefined &&
     !isStandardName(headline.id) &&
-    (headline.isSetOff || /^[*`[]/.test(text) || /^\P{Ll}/u.test(headline.title));
+    (headline.hasSeparatorAfterId || /^[*`[]/.test(text) || /^\P{Ll}/u.test(headline.title));
   const whole = readHeadline(text, { hasId: isNamed }).title;
   // Removing a date or an ID from the start of bold text also removed the opening `**`, so put it back.
   const isBoldCut = text.startsWith("**") && whole.split("**").length % 2 === 0;
@@ -66,7 +66,8 @@ export function listedLessons({ lines, lists, paragraphs }: Outline): Lesson[][]
     .map(({ from, to }) => lines.slice(from, to).map((line, at) => ({ line, from: from + at, to: from + at + 1 })))
     .filter((group) =>
       group.every(
-        ({ line }) => readHeadline(line).isSetOff || (/^\W{0,3}\d{4}-/.test(line) && dayIn(line.slice(0, 14))),
+        ({ line }) =>
+          readHeadline(line).hasSeparatorAfterId || (/^\W{0,3}\d{4}-/.test(line) && dayIn(line.slice(0, 14))),
       ),
     )
     .map((group) => group.map((block) => lessonOfLines([block.line], block)));

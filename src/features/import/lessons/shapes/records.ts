@@ -74,7 +74,7 @@ export function lessonOfRecord(
     return /^[\u2012-\u2015-]*$|^(?:n\/a|tbd|none|null|\?)$/i.test(text) ? "" : text;
   };
   const headline = columns.id < 0 ? readHeadline(cell("title")) : undefined;
-  const named = headline?.isSetOff ? headline : undefined;
+  const named = headline?.hasSeparatorAfterId ? headline : undefined;
   const status = statusText(cell("status")) || undefined;
   const dated = dateField(cell("date"));
   const tags = /[:\n]/.test(cell("tags")) ? [] : unique(cell("tags").split(/[,;]/).map(oneLine).filter(Boolean));

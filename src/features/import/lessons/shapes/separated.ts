@@ -1,6 +1,6 @@
 import { type Lesson, THEMATIC_BREAK } from "../lesson.ts";
 import type { LineRange, Outline } from "../outline.ts";
-import { isAboutTheFile } from "../vocabulary.ts";
+import { isBoilerplateHeading } from "../vocabulary.ts";
 import { lessonOfLines } from "./listed.ts";
 
 /** The blocks of text between horizontal rules. A first- or second-level heading also ends a block. */
@@ -17,7 +17,7 @@ function blocksOf({ lines, headings, fences }: Outline): LineRange[] {
     hasRule ||= isRule;
     if (isRule || highHeadings.has(at)) {
       open = undefined;
-      isAside = isAboutTheFile(highHeadings.get(at) ?? "");
+      isAside = isBoilerplateHeading(highHeadings.get(at) ?? "");
     } else if (open) open.to = at + 1;
     else if (!isAside && line.trim() !== "") {
       open = { from: at, to: at + 1 };

@@ -58,7 +58,7 @@ export function lessonOfFile({ path, fields, outline, tree }: MarkdownSource): L
     { ...columns, id, title: header.includes("title") ? header.indexOf("title") : title, rule },
     range,
   );
-  const hasId = heading?.isSetOff === true && !isStandardName(heading.id ?? "");
+  const hasId = heading?.hasSeparatorAfterId === true && !isStandardName(heading.id ?? "");
   const headline = heading && readHeadline(heading.text, { hasId });
   const stem = stemOf(path);
   const fromName = withoutDay(stem)
