@@ -10,7 +10,6 @@ import type { RepoReader } from "../store/repo-reader.ts";
 import { blame } from "./blame.ts";
 import { buildChange } from "./change/build-change.ts";
 import { type ChangeContext, loadChangeContext } from "./change-context.ts";
-import { excuseEarlierRelease } from "./earlier-release.ts";
 import { type StepJudge, withLastValidVersions } from "./last-valid-version.ts";
 import { withWaysToLandRules } from "./rule-edits.ts";
 import { auditedTip, type Scope, stepScope } from "./scope.ts";
@@ -83,10 +82,6 @@ async function judgeAsGiven(reader: RepoReader, scope: Scope): Promise<Verdict |
     throw shallowClone("does not show whether the entry has landed");
   }
   const change = withHistory ?? built;
-  const blamed = await excuseEarlierRelease(
-    context,
-    change,
-    await withWaysToLandRules(context, await blame(context, findings)),
-  );
+  const blamed = await withWaysToLandRules(context, await blame(context, findings));
   return { context, change, findings: await applyWaivers(context, blamed), exceptions: newExceptionsOf(change) };
 }
