@@ -1,5 +1,6 @@
 import { type Finding, isError } from "../core/checks/finding.ts";
 import { traitsOf } from "../core/checks/registry.ts";
+import { withOneWaiverCommand } from "../core/checks/wording/bulk-waiver.ts";
 import { commandsFor, retryCommand, type Worded } from "../core/checks/wording/word-findings.ts";
 import { type FixContext, short } from "../core/checks/wording/wording.ts";
 import { counted, oneLine, printable } from "../lib/base/text.ts";
@@ -37,7 +38,10 @@ function fixBlocks(worded: readonly Worded[], context: FixContext, paint: Paint)
   const passes = errors.length === 0 && fixTarget.kind === "commit";
   const wanted =
     errors.length > 0 ? errors : passes ? worded.map(({ message, command }) => ({ message, command })) : worded;
-  const commands = commandsFor(wanted, context);
+  const commands = commandsFor(
+    fixTarget.kind === "audit" && errors.length > 0 ? withOneWaiverCommand(errors, context) : wanted,
+    context,
+  );
   const block = (title: string, lines: readonly string[]): string =>
     `${title}\n${indented(lines.map((line) => paint("cyan", line)).join("\n"), "    ")}`;
   const needsHands = errors.some((words) => words.needsHands);

@@ -18,6 +18,8 @@ export interface FindingFacts {
   excuse?: string;
   /** The change passes, and an audit will report this once it has landed: always, or if it is not merged or squashed. */
   auditReports?: "always" | "if-fast-forwarded";
+  /** For a past error: the audited tip still has this fault, or a secret in this file. No bulk waiver takes it. */
+  tipHolds?: "fault" | "secret";
 }
 
 export type Found<Fault> = Fault & FindingFacts;

@@ -1,5 +1,6 @@
 import { shallowClone } from "../../lib/base/errors.ts";
-import { excused, type Finding, isSameFault } from "../checks/finding.ts";
+import { matchSecrets } from "../../lib/base/secrets.ts";
+import { excused, type Finding, isError, isSameFault } from "../checks/finding.ts";
 import { projectsOfAudit } from "../judge/change/rule-facts.ts";
 import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
 import { judge } from "../judge/judge.ts";
@@ -64,6 +65,17 @@ export async function auditSteps(
   return { findings, lines };
 }
 
+/** Marks a past error that needs a repair more than a waiver. `standing` are the faults that the tip has. */
+async function withWhatTipHolds(now: ChangeContext, finding: Finding, standing: readonly Finding[]): Promise<Finding> {
+  if (!isError(finding)) return finding;
+  if (standing.some((one) => isError(one) && isSameFault(one, finding))) return { ...finding, tipHolds: "fault" };
+  if (finding.code !== "rule-violated") return finding;
+  const text = await now.reader.repository.trees.text(now.trees.result, finding.path ?? "");
+  // Where the file has been renamed, the line that the guard refused stands for it.
+  const holdsSecret = matchSecrets(text ?? finding.quoted ?? "").some(({ isExcused }) => !isExcused);
+  return holdsSecret ? { ...finding, tipHolds: "secret" } : finding;
+}
+
 /** Each first-parent step of a branch, then its tip's consistency. Undefined when it never had a config. */
 export async function audit(
   reader: RepoReader,
@@ -82,7 +94,7 @@ export async function audit(
   return {
     policy: now.policy,
     findings: [
-      ...past.findings,
+      ...(await Promise.all(past.findings.map((finding) => withWhatTipHolds(now, finding, standing)))),
       ...standing.filter((one) => !past.findings.some((finding) => isSameFault(one, finding))),
     ],
     summary: {

@@ -40,11 +40,12 @@ export function defineRecordCommands(program: Command): void {
 
   define(
     program,
-    "settle <commit> [line...]",
+    "settle [commit] [line...]",
     "supply a past commit's line, or waive a finding, without rewriting history",
     "settle 1a2b3c4 none",
   )
     .option("--waive <code>", "turn this finding on that commit into a warning")
+    .option("--all", "waive all that an audit reports and no command repairs; with --waive, all with that code")
     .option("--why <text>", "the reason for the waiver")
     .option("-m, --message <text>", "the commit's message, above the lines that settle")
     .action(lazily(async () => (await import("./settle-command.ts")).run));

@@ -53,20 +53,45 @@ async function buildSettlement(
   return settlementText(commit, cited.length === 0 && message?.isFromOtherBranch ? "none - sync" : lineValue(cited));
 }
 
+export function requireKnownCode(code: string): void {
+  if (!(CODES as string[]).includes(code))
+    throw usageError(`There is no finding code "${code}".${didYouMean(code, CODES)}`);
+}
+
+export function requireReason(why = ""): string {
+  if (oneLine(why) === "") throw usageError('A waiver needs its reason. Add: --why "…"');
+  return oneLine(why);
+}
+
+export function requireNoMerge({ repository }: Project): void {
+  if (mergeState(repository).kind !== "plain") throw usageError("A merge is in progress. Finish or abort it first.");
+}
+
+/** Whether a commit is past rewriting, and so may be waived: a remote's protected branch has it, or there is no remote. */
+export async function isPublished({ repository, reader, policy }: Project, commit: string): Promise<boolean> {
+  const published = remoteBranches(await reader.branches()).filter(({ name }) => isProtected(policy.branches, name));
+  return (await reader.findHoldersAmong(published, commit)).length > 0 || !(await hasRemotes(repository));
+}
+
+/** The whole message of a commit that settles. `lines` are its `Ledger-For:` or `Ledger-Waive:` lines. */
+export function settlingMessage(action: string, lines: string, message = ""): string {
+  const whole = `${message.trim() || conventionalSubject(action)}\n\n${lines}\nLedger: ${SETTLE_NOTE}\n`;
+  if (fieldsOf(whole).length !== fieldsOf(lines, { hasSubject: false }).length + 1)
+    throw usageError("--message has a Ledger or RFC line of its own, or hides the ones that settle. Give plain text.");
+  return whole;
+}
+
 async function buildWaiver(
-  { repository, reader, policy }: Project,
+  project: Project,
   commit: string,
   head: string,
   code: string,
-  why: string,
+  why?: string,
 ): Promise<string> {
-  if (!(CODES as string[]).includes(code))
-    throw usageError(`There is no finding code "${code}".${didYouMean(code, CODES)}`);
-  if (why === "") throw usageError('A waiver needs its reason. Add: --why "…"');
-  // What any remote has can no longer be undone by a rewrite.
-  const published = remoteBranches(await reader.branches()).filter(({ name }) => isProtected(policy.branches, name));
-  const isPushed = (await reader.findHoldersAmong(published, commit)).length > 0;
-  if (!isPushed && (await hasRemotes(repository))) {
+  const { repository, reader } = project;
+  requireKnownCode(code);
+  const reason = requireReason(why);
+  if (!(await isPublished(project, commit))) {
     throw usageError(
       `${short(commit)} is not yet pushed to a protected branch, and no change can waive a finding of its own. Undo the damage instead.`,
     );
@@ -84,7 +109,7 @@ async function buildWaiver(
       `${toolFor(repository)} audit`,
     );
   }
-  return waiverText(commit, code, why);
+  return waiverText([{ commit, code }], reason);
 }
 
 /** Plans the empty commit that supplies a past commit's line, or waives one of its findings. None where HEAD is that commit. */
@@ -96,18 +121,16 @@ export async function planSettlement(
   const { repository } = project;
   if (waive === undefined ? why !== undefined : words.length > 0)
     throw usageError("Give either a line (none, or IDs), or --waive CODE with --why TEXT.");
-  if (mergeState(repository).kind !== "plain") throw usageError("A merge is in progress. Finish or abort it first.");
+  requireNoMerge(project);
   const [commit, head] = [await resolveRevision(repository, revision), await resolveRevision(repository, "HEAD")];
   if (!(await isAncestor(repository, commit, head)))
     throw usageError(`${short(commit)} is not in this branch's history. Switch to a branch that holds it.`);
   const line =
     waive === undefined
       ? await buildSettlement(project, commit, head, words)
-      : await buildWaiver(project, commit, head, waive, oneLine(why ?? ""));
+      : await buildWaiver(project, commit, head, waive, why);
   const action = waive === undefined ? `settle the line of ${short(commit)}` : `waive ${waive} in ${short(commit)}`;
-  const whole = `${message?.trim() || conventionalSubject(action)}\n\n${line}\nLedger: ${SETTLE_NOTE}\n`;
-  if (fieldsOf(whole).length !== 2)
-    throw usageError("--message has a Ledger or RFC line of its own, or hides the ones that settle. Give plain text.");
+  const whole = settlingMessage(action, line, message);
   const isRepeat = (await repository.objects.read(head)).content.includes(`\n${line}\nLedger: ${SETTLE_NOTE}\n`);
   return { commit: isRepeat ? undefined : { message: whole, only: [] }, line: line.slice(line.search(/^Ledger-/m)) };
 }

@@ -7,6 +7,8 @@ import { traitsOf } from "../registry.ts";
 import { isOfRelease } from "../release-modified.ts";
 import { type FileRepair, type FixContext, type FixTarget, short, type Trailer, type Words } from "./wording.ts";
 
+export const SAMPLE_REASON = "--why 'Reviewed, and it stands'";
+
 export interface Worded extends Words {
   finding: Finding;
   /** A command to paste wherever one can do it, and otherwise words. */
@@ -84,7 +86,7 @@ export function commandsFor(all: readonly Words[], context: FixContext): string[
 }
 
 function waiveCommand({ code, commit }: Finding, tool: string): string {
-  return `${tool} settle ${short(commit ?? "HEAD")} --waive ${code} --why 'Reviewed, and it stands'`;
+  return `${tool} settle ${short(commit ?? "HEAD")} --waive ${code} ${SAMPLE_REASON}`;
 }
 
 /** What lies in a branch's past can't be amended: an entry can be put back, and the rest can only be waived. */
@@ -93,6 +95,10 @@ function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
   if (finding.commit === undefined || about === "line") return words;
   const waive = waiveCommand(finding, tool);
   const { message, detail, repair } = words;
+  if (finding.tipHolds === "secret") {
+    const advice = `The file still holds what looks like a secret. Revoke it, and take it out in a new commit.\nIf it is no secret: ${waive}`;
+    return { message, detail, advice };
+  }
   // An RFC that is accepted later does not cover an amendment that has landed.
   if (repair && about !== "kernel")
     return { message, detail, repair, advice: `If it is pushed, you can let it stand instead: ${waive}` };

@@ -25,10 +25,14 @@ export function settlementText(commit: string, value: string): string {
   return wrapped(`Ledger-For: ${commit} ${value}`.replace(/(?<!,) /g, "\0")).replaceAll("\0", " ");
 }
 
-/** A waiver is one line, so a long reason is cut there, and is given in full above it. */
-export function waiverText(commit: string, code: string, why: string): string {
-  const lines = [commit, commit.slice(0, 12)].map((id) => `Ledger-Waive: ${id} ${code} ${why}`);
-  const shortEnough = lines.find((line) => line.length <= MAX_LINE_LENGTH);
+/** A waiver is one line, so a long reason is cut there, and is given in full, once, above the waivers. */
+export function waiverText(waivers: readonly { commit: string; code: string }[], why: string): string {
+  const lines = waivers.map(({ commit, code }) => {
+    const lineWith = (id: string): string => `Ledger-Waive: ${id} ${code} ${why}`;
+    return lineWith(commit).length <= MAX_LINE_LENGTH ? lineWith(commit) : lineWith(commit.slice(0, 12));
+  });
+  if (lines.every((line) => line.length <= MAX_LINE_LENGTH)) return lines.join("\n");
   // The indent keeps a line of the reason from reading as one of ours.
-  return shortEnough ?? `${wrapped(` ${why}`).replaceAll("\n", "\n ")}\n\n${clip(lines[1] ?? "", MAX_LINE_LENGTH)}`;
+  const reason = wrapped(` ${why}`).replaceAll("\n", "\n ");
+  return `${reason}\n\n${lines.map((line) => clip(line, MAX_LINE_LENGTH)).join("\n")}`;
 }
