@@ -14,7 +14,7 @@ export async function checkTeam({ repository }: DoctorContext): Promise<DoctorRe
   const problems = [...team.problems, ...rows.flatMap((row) => (row.ok ? [] : [row.problem]))];
   if (problems.length > 0) {
     const causes = problems.slice(0, 5).map(teamProblemText).join(" ");
-    // 0.1.0's file had no Tracker line, and its owner could write anything there.
+    // An orchestrator.md that 0.1.0 installed has no Tracker line, and may hold any text.
     if (!team.hasTrackerLine) return fine(`not ready for dispatch. ${causes}`);
     return failing(causes, { advice: `Fix ${ORCHESTRATOR_PATH}.` });
   }

@@ -30,7 +30,7 @@ export function readCatalog(release: Release): Catalog {
   const reading = readYaml(textIn(release, CATALOG) ?? "");
   if (!reading.ok) throw usageError(`${CATALOG}:${reading.problem.line}: ${reading.problem.cause}`);
   const listed = reading.value.rules || [];
-  // 0.1.0's catalog is a plain list, and such a release installs all that it has.
+  // A staged 0.1.0, which an upgrade compares the project's rules with, has a plain list for its catalog.
   const isPlainList = typeof listed === "string" || Array.isArray(listed);
   const pairs = isPlainList ? [listed].flat().map((name) => [name, "always"] as const) : Object.entries(listed);
   const rules = pairs.map(([file, when]): Offer => {
@@ -41,7 +41,7 @@ export function readCatalog(release: Release): Catalog {
     if (Array.isArray(when) && when.every((glob) => typeof glob === "string")) return { name, when };
     throw usageError(`${CATALOG} doesn't say when ${name} applies. Write always, on-request, or a list of globs.`);
   });
-  return { rules, team: { name: "team", when: isPlainList ? "always" : "on-request" } };
+  return { rules, team: { name: "team", when: "on-request" } };
 }
 
 /** Each name that --with takes, and the offers that it stands for. */

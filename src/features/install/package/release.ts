@@ -17,11 +17,11 @@ export interface Release {
   folder: string;
   /** The files in the folder, the manifest too. */
   stored: Map<string, Buffer>;
-  /** The same, with each archive replaced by the files in it. 0.1.0 has no archives. */
+  /** The same, with each archive replaced by the files in it. A staged 0.1.0 keeps its files loose. */
   files: Map<string, Buffer>;
 }
 
-/** Release 0.1.0 let a fork's version have underscores and leading zeros, which SemVer does not. */
+/** A fork's release that 0.1.0 staged may have underscores and leading zeros in its version, which SemVer forbids. */
 function parseVersion(text: string): SemVer | null {
   return /^\d\S*$/.test(text) ? parse(text.replaceAll("_", "-").replace(/\b0+(?=\d)/g, "")) : null;
 }
@@ -66,7 +66,7 @@ export function readRelease(folder: string): Release {
   return { version: stored.get("VERSION")?.toString().trim() ?? "", folder, stored, files };
 }
 
-/** The command that repairs staged releases. It runs this release, since the launcher may lead to a damaged one or to 0.1.0, which can't repair. */
+/** The command that repairs staged releases. It runs this release, since the launcher may lead to a damaged one. */
 export function repairCommand(userFolder?: string): string {
   const cli = join(ownRelease(), "bin", "ledgerline");
   return `node ${shellWord((userFolder && pathWithin(userFolder, cli)) ?? cli)} init --stage-only`;

@@ -5,9 +5,9 @@ import { damageIn, MANIFEST_NAME, manifestOf } from "../../../core/store/release
 import { listFolderVersions } from "../../../lib/git/history/folder-versions.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { checksum } from "../../../lib/system/checksum.ts";
-import { readBytes, readStat, resolveInProject } from "../../../lib/system/read.ts";
+import { readStat, resolveInProject } from "../../../lib/system/read.ts";
 import { remove, writeFile } from "../../../lib/system/write.ts";
-import { filesInArchive, findReleaseFolder, isExecutable, loadRelease, type Release, readRelease } from "./release.ts";
+import { findReleaseFolder, isExecutable, loadRelease, type Release, readRelease } from "./release.ts";
 
 type Files = Map<string, Buffer>;
 
@@ -25,13 +25,10 @@ async function readCommittedCopies(repository: Repository, path: string): Promis
 
 /** Wherever a release's true bytes may be. None of these is trusted: the manifest decides. */
 async function readCopies(repository: Repository, version: string): Promise<Files[]> {
-  // Ledgerline's checkout keeps each earlier release, two folders above the one that it builds. The npm package has 0.1.0.
-  const earlier = readBytes(join(ownRelease(), "../../test/samples", `release-${version}.tar.gz`));
   return [
     readRelease(join(repository.sharedDir, "releases", version)).stored,
     ...(await readCommittedCopies(repository, `${RELEASES_PATH}/${version}`)),
     readRelease(ownRelease()).stored,
-    ...(earlier ? [filesInArchive(earlier)] : []),
   ];
 }
 

@@ -20,7 +20,7 @@ function launcherFor(release: Release): string {
   return filledIn(release.files.get("templates/launcher.sh")?.toString() ?? "", { version: release.version });
 }
 
-/** A project's launchers, by path. 0.1.0 has none for PowerShell. */
+/** A project's launchers, by path. A staged 0.1.0 has none for PowerShell. */
 export function launcherFiles(release: Release): Map<string, string> {
   const files = new Map([[LAUNCHER_PATH, launcherFor(release)]]);
   const powerShell = release.files.get("templates/launcher.ps1")?.toString();

@@ -45,7 +45,7 @@ async function listOwnEdits({ repository, applied, release, policy, wants }: Ins
   const edits = [
     blockEdit(".gitattributes", "hash", release && attributes.join("\n"), "a marked block"),
     wholeFileEdit(`${HOME_PATH}/.gitignore`, release && unignored),
-    // An upgrade lays it out again, since Prettier rejects the layout that 0.1.0 wrote.
+    // An upgrade lays it out again, since Prettier rejects the layout of the schema file that 0.1.0 stored.
     jsonEdit(`${HOME_PATH}/config.schema.json`, schema && tidyJson(JSON.parse(schema)), {
       afresh: applied?.version !== release?.version,
     }),

@@ -60,16 +60,10 @@ test.runIf(THOROUGH)(
     const damage = { [`${old}/lib/main`]: fixed, [`${old}/templates/rules/naming.md`]: fixed };
     fresh.write({ [COPY]: null }).unhooked.commit("Adopt", damage);
 
-    expect(fresh.run(join(CHECKOUT, "install.sh"), ["."])).toExit(0, `Restored the true bytes of ${old}`);
-    expectSound(fresh, old);
-    expect(fresh.run(LAUNCHER, ["adapt", "--apply"])).toExit(0, `0.1.0 → ${VERSION}`);
+    expect(fresh.run(join(CHECKOUT, "install.sh"), ["."]).output).toContain("No true copy");
+    expect(fresh.tryCli("adapt", "--apply", "--take", ".agents/rules/naming.md")).toExit(0, `0.1.0 → ${VERSION}`);
     expect(fresh.tryCommit("Upgrade")).toPass();
-
-    fresh.write(damage);
-    const refused = fresh.run(LAUNCHER, ["adapt", "--apply", "--to", "0.1.0"]);
-    expect(refused).toExit(2, "is damaged");
-    fresh.sh(refused.fix);
-    expect(fresh.status).toBe("");
+    expect(doctor(fresh)).toExit(0, "The gate is live");
   },
 );
 

@@ -36,8 +36,8 @@ test.for([
   ]);
 });
 
-test("a catalog in 0.1.0's form installs all that it lists, and the team", () => {
-  expect([...offersTaken(catalogOf("rules:\n  - naming.md\n  - vcs\n"), [], [])]).toEqual(["naming", "vcs", "team"]);
+test("the plain list in a staged 0.1.0's catalog opens", () => {
+  expect([...offersTaken(catalogOf("rules:\n  - naming.md\n  - vcs\n"), [], [])]).toEqual(["naming", "vcs"]);
 });
 
 test.for([
