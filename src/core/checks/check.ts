@@ -26,7 +26,7 @@ export type Found<Fault> = Fault & FindingFacts;
 
 /** What an audit must see to call a finding "since undone". */
 export type UndoneWhen =
-  | { kind: "tip-is-clean" | "entry-is-back" | "entry-is-valid-again" | "guard-is-kept" }
+  | { kind: "tip-is-clean" | "file-is-mended" | "entry-is-back" | "entry-is-valid-again" | "guard-is-kept" }
   | { kind: "file-is-as-in"; commit: string | undefined }
   | { kind: "release-is-true"; version: string }
   | { kind: "later-step-restores"; sources: { commit: string; paths: string[] }[] };

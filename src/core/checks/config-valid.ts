@@ -31,7 +31,7 @@ export const configValid: Check<ConfigFault> = {
   codes: {
     "config-invalid": {
       about: "file",
-      undoneWhen: () => ({ kind: "tip-is-clean" }),
+      undoneWhen: () => ({ kind: "file-is-mended" }),
       words: ({ cause }) => ({
         message: `The config can't be read: ${cause}`,
         advice: "Fix the file, and stage it again.",

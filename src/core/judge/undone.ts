@@ -57,6 +57,11 @@ export async function isUndone(
       return false;
     case "tip-is-clean":
       return !stillStands;
+    case "file-is-mended": {
+      // The tip is not checked for the faults that only a new file is, so a file that has not changed still has them.
+      const then = await trees.file(await reader.treeOf(commit), path);
+      return !stillStands && (!then || then.objectId !== (await trees.file(now.trees.result, path))?.objectId);
+    }
     case "entry-is-back":
       return reader.ledgers.holds(ledgers.result, id);
     case "entry-is-valid-again": {

@@ -103,7 +103,7 @@ export const entryValid: Check<EntryFault> = {
   codes: {
     "entry-invalid": {
       about: "entry",
-      undoneWhen: () => ({ kind: "tip-is-clean" }),
+      undoneWhen: ({ isDangling }) => ({ kind: isDangling ? "tip-is-clean" : "file-is-mended" }),
       words: ({ cause, isDangling, idleRedaction }, { tool }) => ({
         message: `This is not a valid entry: ${cause}`,
         advice: isDangling

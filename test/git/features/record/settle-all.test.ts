@@ -90,9 +90,12 @@ test.runIf(THOROUGH)("what 0.1.0 let pass is an error after an upgrade, until it
 
   const audit = fresh.tryCli("audit");
   expect(new Set(audit.errors)).toEqual(
-    new Set(["entry-edited", "kernel-no-marker", "kernel-version", "rule-violated"]),
+    new Set(["entry-invalid", "entry-edited", "kernel-no-marker", "kernel-version", "rule-violated"]),
   );
-  const [restore, waive, ...others] = audit.fix.split("\n").map((line) => line.trim());
+  const [restore, waive, ...others] = audit.fix
+    .trim()
+    .split("\n")
+    .map((line) => line.trim());
   expect([restore, waive, others]).toEqual([
     expect.stringMatching(/ restore INC-A@\w+ --commit$/),
     expect.stringMatching(/ settle --all --why /),
