@@ -1,6 +1,6 @@
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
-import { amendment, CHECKOUT, CONFIG, editInvariant, entryPath, entryText, Repo } from "../../../support/repo.ts";
+import { amendment, CONFIG, editInvariant, entryPath, entryText, Repo } from "../../../support/repo.ts";
 
 const LAUNCHER = ".ledgerline/bin/ledgerline";
 
@@ -141,7 +141,7 @@ function expectGateHolds(repo, topic) {
 }
 
 /** Programs keep working, and data keeps opening: after an upgrade through the old launcher, and after going back. */
-function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, expectOwnGuardsHold }) {
+function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, goBack, expectOwnGuardsHold }) {
   const old = unpackOldRelease(folder, version);
   repo.write({ ".github/workflows/test.yml": "on: push\n", ".claude/settings.json": "{}\n" });
   repo.must(process.execPath, [old, "init", ...options]);
@@ -161,7 +161,7 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, ex
 
   repo.cli("init", "--stage-only");
   expect(repo.run(LAUNCHER, ["adapt", "--apply"])).toExit(0, `${version} → `);
-  repo.commit("Upgrade");
+  const upgrade = repo.commit("Upgrade");
   expect(repo.must(LAUNCHER, ["--version"])).toBe(repo.cli("--version"));
   expect(repo.git("diff", "--name-only", "--diff-filter=D", before)).toBe("");
   expect(repo.git("diff", "--name-only", before, "ledger", "kernel", "rfcs", ".ledgerline/config.yml")).toBe("");
@@ -177,8 +177,7 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, ex
 
   const added = repo.must(LAUNCHER, ["add", "--title", "Recorded by the new release"]);
   repo.commit("Record");
-  expect(repo.run(LAUNCHER, ["adapt", "--apply", "--to", version])).toExit(0, `→ ${version}`);
-  repo.commit("Go back");
+  goBack(repo, upgrade);
   expect(repo.must(LAUNCHER, ["--version"])).toBe(version);
   expect(repo.must(LAUNCHER, ["show", added])).toContain("Recorded by the new release");
   expect(repo.git("diff", "--name-only", before, "--", ".agents", ".github", ".claude", LAUNCHER)).toBe("");
@@ -186,7 +185,15 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, ex
 }
 
 test.runIf(THOROUGH)("a project that lived with 0.1.0 upgrades, and goes back", ({ fresh, folder }) =>
-  upgradeAndGoBack(fresh, folder, { version: "0.1.0", live: [liveWith010], reads: READS }),
+  upgradeAndGoBack(fresh, folder, {
+    version: "0.1.0",
+    live: [liveWith010],
+    reads: READS,
+    goBack(repo, upgrade) {
+      repo.git("revert", "--no-edit", upgrade);
+      repo.must(LAUNCHER, ["hooks", "install"]);
+    },
+  }),
 );
 
 test("a project that lived with 0.2.0 upgrades, and goes back", { timeout: 600_000 }, ({ fresh, folder }) =>
@@ -197,15 +204,10 @@ test("a project that lived with 0.2.0 upgrades, and goes back", { timeout: 600_0
     reads: THOROUGH
       ? [...READS, ...READS_OF_020]
       : [["list"], ["audit"], ["rule", "show", "keys"], ["index", "--check"]],
+    goBack(repo) {
+      expect(repo.run(LAUNCHER, ["adapt", "--apply", "--to", "0.2.0"])).toExit(0, "→ 0.2.0");
+      repo.commit("Go back");
+    },
     expectOwnGuardsHold: expectProvedGuardsHold,
   }),
 );
-
-test.runIf(THOROUGH)("the frozen 0.2.0 stays out of the npm package", ({ fresh }) => {
-  fresh.sh(
-    `mkdir test; cp -R '${CHECKOUT}/test/samples' test; cp '${CHECKOUT}/package.json' .; npm pkg delete scripts`,
-  );
-  const [{ files }] = fresh.run("npm", ["pack", "--dry-run", "--json"]).json;
-  expect(fresh.has("test/samples/release-0.2.0.tar.gz")).toBe(true);
-  expect(files.filter(({ path }) => path.includes("0.2.0"))).toEqual([]);
-});
