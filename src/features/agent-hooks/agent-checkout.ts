@@ -40,6 +40,6 @@ export async function findCheckout(place: string, agentFolder: string): Promise<
  * The directory after a series of `cd`s. One with `$`, `~` or a backtick is ignored, since only the shell can expand
  * it.
  */
-export function placeAfter(start: string, folders: readonly string[]): string {
+export function folderAfterCds(start: string, folders: readonly string[]): string {
   return realPath(resolve(start, ...folders.filter((one) => !/[$`~]/.test(one))));
 }

@@ -26,7 +26,7 @@ function surveyText({ survey }: Installation): string {
 }
 
 /** The start of a printed command that must run at the top of the project. */
-export function goToTop({ root }: Repository): string {
+export function cdToRootPrefix({ root }: Repository): string {
   return process.cwd() === root ? "" : `cd ${shellWord(root)} && `;
 }
 
@@ -38,7 +38,7 @@ function commitCommand(
   const added = paths === "all" ? "-A" : paths.map(shellWord).join(" ");
   const subject = applied ? `chore: apply Ledgerline ${release?.version}` : "chore: adopt Ledgerline";
   const line = policy.merges.style === "squash" ? ' -m "Ledger: none"' : "";
-  return `${goToTop(repository)}git add ${added} && git commit -m "${subject}"${line}`;
+  return `${cdToRootPrefix(repository)}git add ${added} && git commit -m "${subject}"${line}`;
 }
 
 function nextStepText(plan: Adaptation, options: AdaptOptions): string {

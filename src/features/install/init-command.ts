@@ -7,7 +7,7 @@ import { realPath } from "../../lib/system/read.ts";
 import { print, printStderr } from "../../terminal/print.ts";
 import { adapt } from "./adapt-command.ts";
 import { type AdaptOptions, choiceFlags } from "./adapt-options.ts";
-import { goToTop } from "./adapt-text.ts";
+import { cdToRootPrefix } from "./adapt-text.ts";
 import { listStagedVersions } from "./package/release.ts";
 import { stageOwnRelease, unstageRelease } from "./package/stage.ts";
 
@@ -31,7 +31,9 @@ export async function run(folder: string | undefined, options: InitOptions): Pro
     print(
       `${isNew ? "Staged" : "Already staged:"} ${join(root, RELEASES_PATH, version)}\nNothing else was touched. To see what applying it would do:\n`,
     );
-    print(`\n    ${goToTop(repository)}${RELEASES_PATH}/${version}/bin/ledgerline adapt${to}${choiceFlags(options)}`);
+    print(
+      `\n    ${cdToRootPrefix(repository)}${RELEASES_PATH}/${version}/bin/ledgerline adapt${to}${choiceFlags(options)}`,
+    );
     return EXIT.clean;
   }
   try {

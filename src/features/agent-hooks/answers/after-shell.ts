@@ -9,7 +9,7 @@ import { readTurnStart } from "../turn-start.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
 
 /** The findings that this agent has not been told yet. A finding is new again once its file changes. */
-function keepUntold({ repository }: Checkout, contextId: string, findings: readonly Finding[]): Finding[] {
+function onlyUnreported({ repository }: Checkout, contextId: string, findings: readonly Finding[]): Finding[] {
   const served = new ServedLog(repository, contextId);
   const keyOf = ({ code, commit, path }: Finding): object => [
     code,
@@ -31,14 +31,14 @@ export async function reportCommits(
   const isHookless = agent.skipsGitHooks !== undefined;
   const found = start ? await judgeCommittedSince(checkout.reader, start, isHookless) : [];
   const wanted = isHookless ? found : found.filter(harmsEntryOrKernel);
-  const findings = kind === "finish" ? wanted : keepUntold(checkout, contextId, wanted);
+  const findings = kind === "finish" ? wanted : onlyUnreported(checkout, contextId, wanted);
   if (findings.length === 0) return undefined;
   return `Ledgerline would have refused what was committed in this turn. Fix it before any push.\n\n${findingsForAgent(checkout, findings, "range")}`;
 }
 
 /** Reports uncommitted damage to entries or the kernel, but only once, since it may be a person's work in progress. */
 export async function reportUncommitted(checkout: Checkout, { contextId }: AgentEvent): Promise<string | undefined> {
-  const findings = keepUntold(checkout, contextId, await judgeUncommitted(checkout.reader, checkout.policy));
+  const findings = onlyUnreported(checkout, contextId, await judgeUncommitted(checkout.reader, checkout.policy));
   if (findings.length === 0) return undefined;
   return `A landed entry or the kernel is changed in the working tree. If you did it, put it right. If you did not, leave it, and tell the user.\n\n${findingsForAgent(checkout, findings, "working")}`;
 }

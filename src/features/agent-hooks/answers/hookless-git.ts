@@ -4,7 +4,7 @@ import { shellWord } from "../../../lib/formats/shell-word.ts";
 import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
 import type { TrialAdd } from "../../../lib/git/worktree/trial.ts";
 import type { Answer } from "../../../tools/clients/event.ts";
-import { type Checkout, findCheckout, placeAfter } from "../agent-checkout.ts";
+import { type Checkout, findCheckout, folderAfterCds } from "../agent-checkout.ts";
 import { gitCommandOf, knownText } from "../shell/git-arguments.ts";
 import { mergedBranch, previewCommit, previewMerge, previewPush } from "../shell/git-preview.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
@@ -48,7 +48,7 @@ export async function answerHooklessGit(commands: readonly SimpleCommand[], fold
   let [isForeseeable, hasMovedBranch] = [true, false];
   for (const command of commands.filter(({ isWrapper }) => !isWrapper)) {
     const git = gitCommandOf(command);
-    const place = placeAfter(folder, (git ?? command).folders);
+    const place = folderAfterCds(folder, (git ?? command).folders);
     const checkout = git && /^(?:commit|merge|push)$/.test(git.name) ? await findCheckout(place, folder) : undefined;
     if (git && checkout) {
       const { reader } = checkout;

@@ -15,7 +15,7 @@ import { type ServedLog, withServedLog } from "../served-log.ts";
 import { owedPassages } from "./on-start.ts";
 import { refusalOf } from "./refusal.ts";
 import { findUnread, refusalNotes } from "./unread.ts";
-import { inParts, serveUnseen } from "./unseen.ts";
+import { serveUnseen, splitLongPassages } from "./unseen.ts";
 
 export async function answerEdit(event: EventOf<"edit">, limit: number): Promise<Answer> {
   const edits = event.edits.map((edit) => ({ ...edit, path: realPath(resolve(event.folder, edit.path)) }));
@@ -57,7 +57,7 @@ function serveRulesOfEdits({ checkout, served, book, context, limit }: Serving, 
     ({ source }) => !context.passages.some((one) => one.source === source),
   );
   context.passages.unshift(...owed);
-  const requirements = inParts(context.passages, limit).filter(hasRequirement);
+  const requirements = splitLongPassages(context.passages, limit).filter(hasRequirement);
   const refuses = event.can !== "tell" && checkout.policy.mode !== "warn";
   const about = clip(someOf(paths, 3), 300);
   const unread = refuses ? findUnread(served, requirements, edits) : [];

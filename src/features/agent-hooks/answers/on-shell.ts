@@ -6,7 +6,7 @@ import { type SimpleCommand, simpleCommandsIn } from "../../../lib/formats/simpl
 import { Repository } from "../../../lib/git/repository.ts";
 import { pathWithin } from "../../../lib/system/read.ts";
 import type { Answer, EventOf } from "../../../tools/clients/event.ts";
-import { findCheckout, placeAfter } from "../agent-checkout.ts";
+import { findCheckout, folderAfterCds } from "../agent-checkout.ts";
 import { withServedLog } from "../served-log.ts";
 import { judgeCommands } from "../shell/forbidden-commands.ts";
 import { gitCallsIn } from "../shell/git-calls.ts";
@@ -19,7 +19,7 @@ import { serveUnseen } from "./unseen.ts";
 async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<Answer> {
   const { command, folder, contextId, can } = event;
   const located = gitCallsIn(command).map(async (call) => {
-    const checkout = await findCheckout(placeAfter(folder, call.folders), folder);
+    const checkout = await findCheckout(folderAfterCds(folder, call.folders), folder);
     return checkout ? [{ ...call, checkout }] : [];
   });
   const calls = (await Promise.all(located)).flat();

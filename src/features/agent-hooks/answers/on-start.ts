@@ -8,7 +8,7 @@ import type { Answer, EventOf } from "../../../tools/clients/event.ts";
 import type { Checkout } from "../agent-checkout.ts";
 import type { ServedLog } from "../served-log.ts";
 import { findBlockInContext, splitByBlock } from "./already-read.ts";
-import { inParts, serveUnseen } from "./unseen.ts";
+import { serveUnseen, splitLongPassages } from "./unseen.ts";
 
 const OWED = ["owed since the start"];
 
@@ -29,7 +29,7 @@ export async function answerStart(
   const selectors = role !== undefined && roles.includes(role) ? ` --role ${shellWord(role)}` : "";
   const { block, warning } = findBlockInContext(checkout.repository.root, event);
   const { held, lacking } = splitByBlock(context.passages, block);
-  served.record(inParts(held, limit));
+  served.record(splitLongPassages(held, limit));
   const { text, owed } = serveUnseen(checkout, served, { ...context, passages: lacking }, selectors, limit);
   if (owed.length > 0) served.record([OWED, ...owed.map(({ source }) => [...OWED, source])]);
   const lead = `These are this repository's rules${held.length > 0 ? ", beyond those in AGENTS.md" : ""}, from Ledgerline.`;

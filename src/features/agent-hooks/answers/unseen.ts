@@ -14,7 +14,7 @@ interface UnseenPage {
 }
 
 /** Splits a rule that is too long for one answer between its items, so that every requirement can be sent. */
-export function inParts(passages: readonly Passage[], limit: number): Passage[] {
+export function splitLongPassages(passages: readonly Passage[], limit: number): Passage[] {
   const most = (limit - MARGIN_BYTES) * 0.75;
   const fits = (passage: Passage): boolean => Buffer.byteLength(atomsText(servedAtoms([passage]))) <= most;
   return passages.flatMap((passage) => {
@@ -45,7 +45,7 @@ export function serveUnseen(
   limit: number,
   notesOn: (requirements: Passage[]) => object[] = () => [],
 ): UnseenPage {
-  const passages = inParts(context.passages, limit).filter((passage) => !served.has(passage));
+  const passages = splitLongPassages(context.passages, limit).filter((passage) => !served.has(passage));
   const withheld = context.withheld.filter((one) => !served.has(one));
   const warnings = checkout.warning === undefined || served.has([checkout.warning]) ? [] : [checkout.warning];
   if (passages.length + withheld.length + warnings.length === 0) return { text: "", mayRefuse: false, owed: [] };

@@ -5,7 +5,7 @@ import { clip, oneLine, unique } from "../../../lib/base/text.ts";
 import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
 import { pathWithin } from "../../../lib/system/read.ts";
 import type { Answer } from "../../../tools/clients/event.ts";
-import { findCheckout, placeAfter } from "../agent-checkout.ts";
+import { findCheckout, folderAfterCds } from "../agent-checkout.ts";
 
 /** What the rule's author wrote, which often says what to do instead. Only a match pays for reading it. */
 async function loadOwnWords(rule: AgentDocument): Promise<string> {
@@ -16,7 +16,7 @@ async function loadOwnWords(rule: AgentDocument): Promise<string> {
 
 /** A command meets the guards of the agent's own folder, and those of the folder in which it runs. */
 export async function judgeCommands(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
-  const places = commands.map(({ folders }) => placeAfter(folder, folders));
+  const places = commands.map(({ folders }) => folderAfterCds(folder, folders));
   const warnings: string[] = [];
   for (const place of unique([folder, ...places])) {
     const checkout = await findCheckout(place, folder);

@@ -3,13 +3,13 @@ import { withBlock, withoutBlock } from "../../../lib/formats/marked-block.ts";
 import { planFileEdit } from "../plan/file-edits.ts";
 import type { PlanItem } from "../plan/steps.ts";
 import { lfsUploadLines, lfsUploadsIn } from "./lfs.ts";
-import { FED_HOOKS, readHook } from "./shims.ts";
+import { HOOKS_WITH_STDIN, readHook } from "./shims.ts";
 
 const NEW_SCRIPT = "#!/bin/sh\n";
 
 export function blockFor(name: string): string {
   const run = `sh "$launcher" hook ${name} "$@" || exit`;
-  if (!FED_HOOKS.includes(name)) return `${FIND_LAUNCHER}\n${run}`;
+  if (!HOOKS_WITH_STDIN.includes(name)) return `${FIND_LAUNCHER}\n${run}`;
   const feed = `printf '%s\\n' "$ledgerline_input"`;
   return [
     FIND_LAUNCHER,

@@ -10,7 +10,7 @@ const MARK = "# Ledgerline's hook.";
 const END = "# Lines above this one are rewritten by each upgrade. Lines below it are yours, and are kept.\n";
 
 /** Hooks that get input on stdin. Each script in the chain needs its own full copy. */
-export const FED_HOOKS: readonly string[] = ["pre-push", "pre-receive", "post-rewrite"];
+export const HOOKS_WITH_STDIN: readonly string[] = ["pre-push", "pre-receive", "post-rewrite"];
 
 /**
  * Where existing hooks are moved to: a sibling of the hooks folder. There a hook keeps its name and its depth, so
@@ -38,7 +38,7 @@ export function isShim(place: string): boolean {
 
 /** `other` is an sh word for the hook that runs first. */
 export function shimText(name: string, other: string): string {
-  const feed = FED_HOOKS.includes(name) ? "feed | " : "";
+  const feed = HOOKS_WITH_STDIN.includes(name) ? "feed | " : "";
   // A server runs its own copy, never pushed code, even where it has a working tree.
   const find =
     name === "pre-receive" ? "launcher=$(git rev-parse --git-common-dir)/ledgerline/bin/ledgerline" : FIND_LAUNCHER;

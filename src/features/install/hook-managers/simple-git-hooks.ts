@@ -11,7 +11,7 @@ import { planFileEdit, wholeFileEdit } from "../plan/file-edits.ts";
 import { planFile } from "../plan/steps.ts";
 import type { HookManager, HookSite, HookWiring } from "./descriptor.ts";
 import { blockFor } from "./script-block.ts";
-import { FED_HOOKS, keptFolder, readHook } from "./shims.ts";
+import { HOOKS_WITH_STDIN, keptFolder, readHook } from "./shims.ts";
 
 /*
  * At each "npm install", simple-git-hooks writes the hooks that its config names, and deletes the others. So the config
@@ -47,7 +47,9 @@ function findConfig(root: string): string | undefined {
 }
 
 function ourScript(): string {
-  const cases = HOOK_NAMES.filter((name) => FED_HOOKS.includes(name)).map((name) => `${name})\n${blockFor(name)}\n;;`);
+  const cases = HOOK_NAMES.filter((name) => HOOKS_WITH_STDIN.includes(name)).map(
+    (name) => `${name})\n${blockFor(name)}\n;;`,
+  );
   return [
     "# shellcheck shell=sh",
     `# Each command of ${NAME} sources this first. "ledgerline adapt" writes this file.`,

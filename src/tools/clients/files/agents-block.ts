@@ -10,7 +10,7 @@ import { inlineText } from "../../../lib/formats/markdown/markdown-text.ts";
 import { blockContent, withBlock, withoutBlock } from "../../../lib/formats/marked-block.ts";
 import { mergeTexts } from "../../../lib/git/merge-text.ts";
 import { AGENTS } from "../registry.ts";
-import { samePage } from "./same-page.ts";
+import { sameGeneratedPage } from "./same-page.ts";
 
 export const AGENTS_FILE = "AGENTS.md";
 
@@ -65,7 +65,7 @@ export function hasAgentsBlock(fileText: string): boolean {
 /** Updates our block in the file, unless the two differ only in formatting. */
 export function withAgentsBlock(fileText: string, block: string): string {
   const present = blockContent(fileText, "html");
-  return present !== undefined && samePage(present, block) ? fileText : withBlock(fileText, block, "html");
+  return present !== undefined && sameGeneratedPage(present, block) ? fileText : withBlock(fileText, block, "html");
 }
 
 /** Two branches that each add a rule change the same lines, so the table is merged by row. */

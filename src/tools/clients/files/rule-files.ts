@@ -13,7 +13,7 @@ import { readWorkingText } from "../../../lib/system/file-version.ts";
 import { listFilesUnder } from "../../../lib/system/read.ts";
 import type { RuleFileFormat } from "../agent.ts";
 import { AGENTS, agentsNamed } from "../registry.ts";
-import { samePage } from "./same-page.ts";
+import { sameGeneratedPage } from "./same-page.ts";
 
 export const TOOL_RULE_FOLDERS: string[] = AGENTS.flatMap(({ ruleFiles }) => ruleFiles?.folder ?? []);
 
@@ -72,7 +72,8 @@ export function toolRuleEdits(
   return new Map(
     [...edits].filter(
       ([path, text]) =>
-        !present.has(path) || (isDerived(present.get(path) ?? "") && !samePage(present.get(path) ?? "", text ?? "")),
+        !present.has(path) ||
+        (isDerived(present.get(path) ?? "") && !sameGeneratedPage(present.get(path) ?? "", text ?? "")),
     ),
   );
 }

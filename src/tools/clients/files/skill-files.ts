@@ -5,7 +5,7 @@ import type { Rulebook } from "../../../core/model/rules/rulebook.ts";
 import { writeYaml } from "../../../lib/formats/yaml/write-yaml.ts";
 import { listFilesUnder, readText, realPath } from "../../../lib/system/read.ts";
 import { AGENTS } from "../registry.ts";
-import { samePage } from "./same-page.ts";
+import { sameGeneratedPage } from "./same-page.ts";
 
 function pointerText(root: string, { name, trigger, title, path }: AgentDocument): string {
   const manualOnly = /^disable-model-invocation: *true\b/m.exec(readText(join(root, path)) ?? "")?.[0];
@@ -38,7 +38,7 @@ export function skillFileEdits(
     return [...edits].filter(([path, text]) => {
       if (realPath(join(root, path)) !== join(realPath(root), path)) return false;
       const now = readText(join(root, path));
-      return now === undefined || (isDerived(now) && !samePage(now, text ?? ""));
+      return now === undefined || (isDerived(now) && !sameGeneratedPage(now, text ?? ""));
     });
   });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { samePage } from "../../../../src/tools/clients/files/same-page.ts";
+import { sameGeneratedPage } from "../../../../src/tools/clients/files/same-page.ts";
 
 const page = (quoted) => `- Procedure:\n\n${quoted.replace(/^/gm, "      ")}\n`;
 
@@ -8,5 +8,5 @@ test.for([
   ["1. Run the tests.", "1. Skip the tests.", false],
   ["```python\nif a:\n    b()\n    c()\n```", "```python\nif a:\n    b()\nc()\n```", false],
 ])("a procedure of %j and one of %j are the same: %s", ([a, b, isSame]) => {
-  expect(samePage(page(a), page(b))).toBe(isSame);
+  expect(sameGeneratedPage(page(a), page(b))).toBe(isSame);
 });
