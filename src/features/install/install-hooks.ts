@@ -7,7 +7,7 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { pathWithin } from "../../lib/system/read.ts";
 import { planHooks } from "./hook-managers/plan-hooks.ts";
 import { planServerHook } from "./hook-managers/server-hook.ts";
-import { loadRelease, readSoundRelease } from "./package/release.ts";
+import { loadRelease, readVerifiedRelease } from "./package/release.ts";
 import { planAndApply } from "./plan/apply-items.ts";
 import { planClone, planCopy, planNodePlace } from "./plan/clone.ts";
 import type { InstallPlan } from "./plan/steps.ts";
@@ -20,7 +20,7 @@ async function planServer(repository: Repository): Promise<InstallPlan> {
     );
   }
   const items = [
-    ...(await planCopy(repository, readSoundRelease(ownRelease()))),
+    ...(await planCopy(repository, readVerifiedRelease(ownRelease()))),
     ...(await planNodePlace(repository, true)),
     ...planServerHook(folder, await hasSymlinks(repository)),
   ];

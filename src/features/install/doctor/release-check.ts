@@ -5,7 +5,7 @@ import { pathForUser } from "../../../core/store/user-paths.ts";
 import { someOf } from "../../../lib/base/text.ts";
 import { readText } from "../../../lib/system/read.ts";
 import { readRelease, repairCommand } from "../package/release.ts";
-import { findTrueFiles, noTrueCopyAdvice } from "../package/repair.ts";
+import { findOriginalFiles, noTrueCopyAdvice } from "../package/repair.ts";
 import { wasInterrupted } from "../plan/apply-items.ts";
 import { launcherFiles } from "../plan/clone.ts";
 import { type DoctorContext, type DoctorResult, failing, fine } from "./doctor-check.ts";
@@ -18,7 +18,7 @@ export async function checkRelease({ repository, applied, rerun }: DoctorContext
   const staged = readRelease(join(repository.root, folder));
   const damage = damageIn(staged);
   if (damage.length > 0) {
-    const canRepair = await findTrueFiles(repository, version);
+    const canRepair = await findOriginalFiles(repository, version);
     const fix = canRepair ? { command: repairCommand(repository.userFolder) } : { advice: noTrueCopyAdvice(version) };
     return failing(`${folder} doesn't match its checksums: ${someOf(damage)}.`, fix);
   }

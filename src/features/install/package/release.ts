@@ -72,7 +72,7 @@ export function repairCommand(userFolder?: string): string {
   return `node ${shellWord((userFolder && pathWithin(userFolder, cli)) ?? cli)} init --stage-only`;
 }
 
-export function readSoundRelease(folder: string, userFolder?: string): Release {
+export function readVerifiedRelease(folder: string, userFolder?: string): Release {
   const release = readRelease(folder);
   const damage = damageIn(release);
   if (damage.length === 0) return release;
@@ -111,7 +111,7 @@ export function findReleaseFolder({ root, sharedDir }: Repository, version: stri
 }
 
 export function loadRelease(repository: Repository, version: string): Release {
-  const release = readSoundRelease(findReleaseFolder(repository, version), repository.userFolder);
+  const release = readVerifiedRelease(findReleaseFolder(repository, version), repository.userFolder);
   if (release.version === version) return release;
   throw usageError(`${release.folder} holds the release ${release.version}. Give the folder that name.`);
 }

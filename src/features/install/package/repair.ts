@@ -48,7 +48,7 @@ function assemble(manifest: Buffer, copies: readonly Files[]): Files | undefined
  * The true files of a damaged release. Its manifest may be damaged too, so the one that fits its files best counts.
  * That keeps another build under the same version from taking its place.
  */
-export function trueFilesOf(version: string, damaged: Files, copies: readonly Files[]): Files | undefined {
+export function originalFilesOf(version: string, damaged: Files, copies: readonly Files[]): Files | undefined {
   const all = [damaged, ...copies];
   const ofThisVersion = copies.filter((copy) => copy.get("VERSION")?.toString().trim() === version);
   const manifests = [damaged, ...ofThisVersion].flatMap((copy) => copy.get(MANIFEST_NAME) ?? []);
@@ -60,9 +60,9 @@ export function trueFilesOf(version: string, damaged: Files, copies: readonly Fi
 }
 
 /** Undefined when the true bytes of some file are nowhere. */
-export async function findTrueFiles(repository: Repository, version: string): Promise<Files | undefined> {
+export async function findOriginalFiles(repository: Repository, version: string): Promise<Files | undefined> {
   const { stored } = readRelease(join(repository.root, RELEASES_PATH, version));
-  return trueFilesOf(version, stored, await readCopies(repository, version));
+  return originalFilesOf(version, stored, await readCopies(repository, version));
 }
 
 /** Puts a staged release's true bytes back, and removes what doesn't belong. A run that is killed can be repeated. */
@@ -73,7 +73,7 @@ export async function repairRelease(
   const folder = resolveInProject(repository.root, `${RELEASES_PATH}/${version}`);
   const { stored } = readRelease(folder);
   if (damageIn({ stored }).length === 0) return "sound";
-  const files = await findTrueFiles(repository, version);
+  const files = await findOriginalFiles(repository, version);
   if (!files) return "no-true-copy";
   for (const path of stored.keys()) if (!files.has(path)) remove(join(folder, path));
   for (const [path, bytes] of files) {
@@ -92,6 +92,6 @@ export function noTrueCopyAdvice(version: string): string {
 /** The release that an upgrade starts from. Damage stops the upgrade only while it can be repaired. */
 export async function loadBaseRelease(repository: Repository, version: string): Promise<Release> {
   const release = readRelease(findReleaseFolder(repository, version));
-  const isLost = damageIn(release).length > 0 && !(await findTrueFiles(repository, version));
+  const isLost = damageIn(release).length > 0 && !(await findOriginalFiles(repository, version));
   return isLost ? release : loadRelease(repository, version);
 }

@@ -15,7 +15,7 @@ import {
   listStagedVersions,
   notesIn,
   type Release,
-  readSoundRelease,
+  readVerifiedRelease,
 } from "./release.ts";
 import { noTrueCopyAdvice, repairRelease } from "./repair.ts";
 
@@ -27,7 +27,7 @@ export function stageRelease(release: Release, root: string): boolean {
     throw usageError(`RELEASE-NOTES.md has no heading for ${version}. Add "## ${version}", and say what changed.`);
   const folder = resolveInProject(root, `${RELEASES_PATH}/${version}`);
   if (readStat(folder)) {
-    const staged = readSoundRelease(folder).files;
+    const staged = readVerifiedRelease(folder).files;
     // The loader and the manifest differ whenever anything does, so the files that someone edited are named first.
     const isDerived = (path: string): number => Number(path === "bin/ledgerline" || path === MANIFEST_NAME);
     const paths = unique([...staged.keys(), ...release.files.keys()]).sort((a, b) => isDerived(a) - isDerived(b));
@@ -72,7 +72,7 @@ export async function stageOwnRelease(
 ): Promise<{ release: Release; isNew: boolean }> {
   const applied = readApplied(repository.root)?.version;
   await repairReleases(repository, applied, notify);
-  const release = readSoundRelease(ownRelease());
+  const release = readVerifiedRelease(ownRelease());
   const { version } = release;
   if (willApply && applied !== undefined && byVersion(applied, version) > 0)
     throw usageError(

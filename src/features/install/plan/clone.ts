@@ -79,7 +79,7 @@ export async function keepCloneReady(repository: Repository): Promise<void> {
     pathWithin(repository.commonDir, ownRelease()) === undefined;
   if (!runsFromCheckout || manifestIn(join(repository.sharedDir, "releases", VERSION)) === manifestIn(ownRelease()))
     return;
-  const [{ applyItems, wasInterrupted }, { readSoundRelease }, { withLock }] = await Promise.all([
+  const [{ applyItems, wasInterrupted }, { readVerifiedRelease }, { withLock }] = await Promise.all([
     import("./apply-items.ts"),
     import("../package/release.ts"),
     import("../../../lib/system/lock.ts"),
@@ -87,7 +87,7 @@ export async function keepCloneReady(repository: Repository): Promise<void> {
   if (wasInterrupted(repository)) return;
   try {
     await withLock(repository.stateDir, async () => {
-      await applyItems(repository, await planClone(repository, readSoundRelease(ownRelease())));
+      await applyItems(repository, await planClone(repository, readVerifiedRelease(ownRelease())));
     });
   } catch (error) {
     // `doctor` names what is wrong; it is no reason to refuse a commit.

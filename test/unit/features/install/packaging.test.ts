@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { packArchives } from "../../../../scripts/archives.ts";
 import { manifestOf } from "../../../../src/core/store/release/release-manifest.ts";
 import { filesInArchive } from "../../../../src/features/install/package/release.ts";
-import { trueFilesOf } from "../../../../src/features/install/package/repair.ts";
+import { originalFilesOf } from "../../../../src/features/install/package/repair.ts";
 import { packTar, unpackTar } from "../../../../src/lib/system/tar.ts";
 
 test("any files come out of a tar file as they went in", () => {
@@ -47,6 +47,6 @@ test.for([
   ["an empty manifest, and no copy", { SHA256SUMS: "" }, [], false],
   ["only the same damage", { a: "x" }, [{ ...TRUE, a: "x" }], false],
 ])("repairing a release: %s", ([, damage, copies, isRepaired]) => {
-  const files = trueFilesOf("1.0.0", filesOf({ ...TRUE, ...damage }), copies.map(filesOf));
+  const files = originalFilesOf("1.0.0", filesOf({ ...TRUE, ...damage }), copies.map(filesOf));
   expect(files).toEqual(isRepaired ? filesOf(TRUE) : undefined);
 });
