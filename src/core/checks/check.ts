@@ -9,14 +9,14 @@ import type { FixContext, Words } from "./wording/wording.ts";
 /** What any finding may have, beside the fields of its own code. */
 export interface FindingFacts {
   severity: "error" | "warning";
-  /** The commit that did it. A check that knows sets it, if only to undefined. Where it is left out, the judge finds it. */
+  /** The commit at fault. A check that knows sets it, even to undefined. If the key is absent, `blame` fills it in. */
   commit?: string;
   path?: string;
   line?: number;
   id?: string;
   /** Why a finding that would be an error is only a warning. */
   excuse?: string;
-  /** The change passes, and an audit will report this once it has landed: always, or if it is not merged or squashed. */
+  /** The change passes, but an audit will report this once it has landed: always, or only after a fast-forward. */
   auditReports?: "always" | "if-fast-forwarded";
   /** For a past error: the audited tip still has this fault, or a secret in this file. No bulk waiver takes it. */
   tipHolds?: "fault" | "secret";
@@ -34,32 +34,35 @@ export type UndoneWhen =
 /** One finding code: its wording, and how the judge treats it. Only `about` and `words` are needed. */
 export interface CodeTraits<Fault> {
   /**
-   * Decides what is followed back to find the commit to blame: the entry with the finding's ID, the kernel's files,
-   * the index's folder, or the file at its path. A "line" is a `Ledger:` line, which is settled and never waived.
+   * What `blame` follows back to find the commit at fault: the entry with the finding's ID, the kernel's files, the
+   * index's folder, or the file at its path. "line" means a `Ledger:` line, which can be settled but never waived.
    */
   about: "line" | "message" | "entry" | "kernel" | "index" | "file";
   words(finding: Found<Fault>, context: FixContext): Words;
-  /** Without it, the finding stays an error in every audit until it is waived. */
+  /** When an audit may treat the finding as undone. If absent, it stays an error in every audit until waived. */
   undoneWhen?(finding: Found<Fault>): UndoneWhen;
-  /** A coding agent's edit that would cause it is refused before it is made. */
+  /** Refuses a coding agent's edit, before it is made, if it would cause this finding. */
   stopsAgentEdit?: true;
-  /** The files whose edit a faulty citation leaves without an RFC. It stops an agent, unless another RFC would do. */
+  /**
+   * The kernel files that a bad RFC citation leaves uncovered. An agent's edit of one is refused unless another RFC
+   * fits.
+   */
   leavesUncovered?: (fault: Fault) => string[];
-  /** It is judged again with the entry's last valid version, which a shallow clone may lack. */
+  /** Judge again with the entry's last valid version, which takes a history walk that a shallow clone can't do. */
   needsEntryHistory?: true;
-  /** A version of an entry that landed with it is not valid, and is never restored. */
+  /** An entry version that landed with this finding doesn't count as valid, and is never restored. */
   spoilsEntryVersion?: true;
 }
 
 /**
- * A line of a message; "subject", which every commit has; or "merge", for a merge or a commit that lands in a merge's
- * place, as under `merges.style: squash`.
+ * What a check watches in commit messages: one of our fields; "subject", which every commit has; or "merge", for a
+ * merge or a commit that takes a merge's place, as under `merges.style: squash`.
  */
 export type MessageKey = FieldKey | "subject" | "merge";
 
 /**
- * A change that touches none of this may be passed without running the check. That includes what the check only
- * consults, since a later commit of a branch can spoil what made an earlier one right.
+ * What a check depends on. The check may be skipped for a change that touches none of it. Include what the check only
+ * reads, since a later commit on a branch can invalidate an earlier one.
  */
 export interface Watches {
   /** Globs, with no "!". A folder covers what it holds. `rules` are the target's enforced rules. */
@@ -67,26 +70,26 @@ export interface Watches {
   /** Asks for the texts of the watched files, in `change.files`. */
   texts?: true;
   messageKeys?: readonly MessageKey[];
-  /** A deletion anywhere can make it object. Only for a check that `skipsHistory`. */
+  /** Run the check whenever any file is deleted. Only allowed together with `skipsHistory`. */
   deletions?: true;
 }
 
-/** `Borrowed` are the faults of other checks that this one can find too. */
+/** One check. `Borrowed` lists faults that another check defines and this one can also report. */
 export interface Check<Fault extends { code: string }, Borrowed = never> {
   codes: { [Code in Fault["code"]]: CodeTraits<Fault & { code: Code }> };
   watches: Watches;
-  /** It judges new changes, and never a step of a branch's history. */
+  /** Run only on new changes, never on the past steps that an audit judges. */
   skipsHistory?: true;
   run?(change: Change): Found<Fault | Borrowed>[];
-  /** What is wrong with an audited branch's tip as it stands, whoever did it. */
+  /** Finds problems in the current state of an audited branch's tip, whichever commit caused them. */
   auditTip?(tip: TipState): Found<Fault | Borrowed>[];
-  /** Lets an audit skip a step that touches what it watches. It must be true only where `run` would find nothing. */
+  /** A shortcut that lets an audit skip a step. Must return true only if `run` would find nothing. */
   provesClean?(step: StepSummary): boolean;
 }
 
 export const EVERY_PATH = "./";
 
-/** Globs to watch for a list in which "!" takes paths out. They may cover more than the list, and never less. */
+/** Turns a glob list that may have "!" exclusions into globs to watch. The result may cover more, but never less. */
 export function withoutExclusions(patterns: readonly string[]): string[] {
   return onlyTakesOut(patterns) ? [EVERY_PATH] : tidyGlobs(patterns).filter((pattern) => !pattern.startsWith("!"));
 }

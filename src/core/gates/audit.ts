@@ -17,7 +17,7 @@ import type { RepoReader } from "../store/repo-reader.ts";
 
 export interface AuditSummary {
   commits: number;
-  /** Those that owe a line: every merge since the adoption. */
+  /** The commits that need a `Ledger:` line: every merge since the adoption. */
   merges: number;
   saidNone: number;
   entries: Record<Status, number>;
@@ -32,14 +32,14 @@ export interface Audit {
 /** Steps that are judged together share their round trips to git. */
 const STEPS_AT_ONCE = 64;
 
-/** A branch's tip as it stands. Undefined when it never had a config. */
+/** The context for judging a branch's tip. Undefined if the branch never had a config. */
 export function loadTipContext(reader: RepoReader, tip: string): Promise<ChangeContext | undefined> {
   const range = { commits: [], bases: [tip], hitsShallowBoundary: false };
   const revisions: Committed = { target: tip, result: { kind: "commit", id: tip }, range, landed: [tip], lands: true };
   return loadChangeContext(reader, { ...revisions, gate: "history", branchTip: tip });
 }
 
-/** Judges steps of the past. A finding whose damage is gone is a warning; `standing` are the faults that the tip has. */
+/** Judges past steps. A finding that was since undone becomes a warning; `standing` are the tip's findings. */
 export async function auditSteps(
   now: ChangeContext,
   timeline: Timeline,
@@ -76,7 +76,7 @@ async function withWhatTipHolds(now: ChangeContext, finding: Finding, standing: 
   return holdsSecret ? { ...finding, tipHolds: "secret" } : finding;
 }
 
-/** Each first-parent step of a branch, then its tip's consistency. Undefined when it never had a config. */
+/** Judges each first-parent step of a branch, then its tip. Undefined if the branch never had a config. */
 export async function audit(
   reader: RepoReader,
   tip: string,

@@ -24,7 +24,7 @@ export interface Verdict {
   exceptions: GuardException[];
 }
 
-/** A waiver counts only for a commit that had landed before the change that holds the waiver. */
+/** Excuses waived findings. A waiver counts only for a commit that landed before the change that adds the waiver. */
 async function applyWaivers({ reader, scope }: ChangeContext, findings: Finding[]): Promise<Finding[]> {
   const own = new Set(scope.range.commits.map(({ id }) => id));
   const isWaivable = ({ commit }: Finding): boolean =>
@@ -53,7 +53,7 @@ export function stepJudge(reader: RepoReader): StepJudge {
     });
 }
 
-/** The one judge. Undefined when neither side has ever had a config, so that there is nothing to judge by. */
+/** Builds the change for a scope and runs the checks; every gate calls this. Undefined if there was never a config. */
 export async function judge(reader: RepoReader, scope: Scope): Promise<Verdict | undefined> {
   const first = await judgeAsGiven(reader, scope);
   const narrowed = first && (await withoutSubtreeHistory(first.context, first.findings));

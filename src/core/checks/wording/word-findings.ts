@@ -11,7 +11,7 @@ export const SAMPLE_REASON = "--why 'Reviewed, and it stands'";
 
 export interface Worded extends Words {
   finding: Finding;
-  /** A command to paste wherever one can do it, and otherwise words. */
+  /** A command to paste if there is one, and otherwise advice in words. */
   fix: string;
 }
 
@@ -25,7 +25,7 @@ function trailerFlags(lines: readonly string[]): string {
     .join("");
 }
 
-/** Makes the refused commit again, with these lines added to its message. */
+/** The command that retries the refused commit with these trailers added. */
 export function retryCommand(
   target: FixTarget & { kind: "commit" },
   trailers: readonly Trailer[],
@@ -55,7 +55,7 @@ export function commandsFor(all: readonly Words[], context: FixContext): string[
   const trailers = all.flatMap(({ trailer, needsHands }) => (needsHands ? [] : (trailer ?? [])));
   const restores = unique(repairs.flatMap((repair) => repair.restores ?? []));
   const restore = restores.length > 0 ? [`${context.tool} restore ${restores.join(" ")}`] : [];
-  // Of equal commands the last stays, so that the index is rebuilt after every file is back.
+  // Keep the last of any duplicate commands, so that the index is rebuilt after every file is restored.
   const commandsOf = (some: readonly FileRepair[]): string[] =>
     unique(some.flatMap((repair) => repair.commands).reverse()).reverse();
   // The other repairs run Ledgerline, so its launcher and release are put back first.
@@ -68,7 +68,8 @@ export function commandsFor(all: readonly Words[], context: FixContext): string[
     if (finishes) commands.push(retryCommand(fixTarget, trailers));
   } else if (fixTarget.kind === "range" || fixTarget.kind === "audit") {
     const others = repairs.filter(({ restores: some }) => !some);
-    // The hooks refuse a commit that leaves other damage, so one commit takes it all. Restoring rebuilds the index, so it goes last.
+    // Make one commit, since the hooks refuse one that leaves other damage. `restore` rebuilds the index, so it runs
+    // last.
     if (others.length + trailers.length > 0) {
       const ledger = context.indexPath.slice(0, context.indexPath.lastIndexOf("/"));
       const entries = {
@@ -89,7 +90,7 @@ function waiveCommand({ code, commit }: Finding, tool: string): string {
   return `${tool} settle ${short(commit ?? "HEAD")} --waive ${code} ${SAMPLE_REASON}`;
 }
 
-/** What lies in a branch's past can't be amended: an entry can be put back, and the rest can only be waived. */
+/** Rewords a finding for an audit. History can't be amended, so the fix is a new commit or a waiver. */
 function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
   const { about } = traitsOf(finding);
   if (finding.commit === undefined || about === "line") return words;
@@ -110,7 +111,7 @@ function forAudit(finding: Finding, words: Words, { tool }: FixContext): Words {
   };
 }
 
-/** The change passes as a whole, so there is nothing to repair now. */
+/** Words a finding that only a later audit will report. The change passes, so there is nothing to repair now. */
 function forAuditPreview(finding: Finding, words: Words, { tool }: FixContext): Words {
   if (finding.auditReports === "if-fast-forwarded") {
     const when =
@@ -124,7 +125,7 @@ function forAuditPreview(finding: Finding, words: Words, { tool }: FixContext): 
   };
 }
 
-/** A button makes its commits anew each time, so a line can only go where the button takes its message from. */
+/** A forge's merge button makes new commits each time, so the line must go where the button gets its message. */
 function forButton(message: string, trailer: Trailer): Words {
   const where =
     "Put this line in the description or the merge's message (MergeMessageField in the API), and use the merge or the squash button";
@@ -151,7 +152,7 @@ function wordsFor(finding: Finding, context: FixContext): Words {
   return context.fixTarget.kind === "audit" ? forAudit(finding, words, context) : words;
 }
 
-/** Errors first. */
+/** Gives each finding its message and fix, with errors first. */
 export function wordFindings(findings: readonly Finding[], context: FixContext): Worded[] {
   return [...findings.filter(isError), ...findings.filter((finding) => !isError(finding))].map((finding) => {
     const words = dataWithoutSecrets(wordsFor(finding, context));

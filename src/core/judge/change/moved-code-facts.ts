@@ -7,7 +7,7 @@ import { reaches } from "../../model/rules/rulebook.ts";
 import { keepsGuardOn } from "../../model/rules/violations.ts";
 import type { ChangeContext } from "../change-context.ts";
 
-/** Only a file with the same extension is read, so that a change which adds many others stays cheap. */
+/** Only added files with the same extension are read, so that a change which adds many files stays cheap. */
 function extensionOf(path: string): string {
   return path.slice(path.lastIndexOf("."));
 }

@@ -20,7 +20,7 @@ function wrapped(text: string): string {
   return text.replace(new RegExp(`(?=.{${MAX_LINE_LENGTH}})(.{1,${MAX_LINE_LENGTH - 1}}) `, "g"), "$1\n");
 }
 
-/** A list that ends in a comma goes on in the next line. */
+/** A `Ledger-For:` line. It wraps only after a comma, which is where the parser continues a list. */
 export function settlementText(commit: string, value: string): string {
   return wrapped(`Ledger-For: ${commit} ${value}`.replace(/(?<!,) /g, "\0")).replaceAll("\0", " ");
 }
@@ -32,7 +32,7 @@ export function waiverText(waivers: readonly { commit: string; code: string }[],
     return lineWith(commit).length <= MAX_LINE_LENGTH ? lineWith(commit) : lineWith(commit.slice(0, 12));
   });
   if (lines.every((line) => line.length <= MAX_LINE_LENGTH)) return lines.join("\n");
-  // The indent keeps a line of the reason from reading as one of ours.
+  // The indent keeps a line of the reason from being parsed as a `Ledger:` field.
   const reason = wrapped(` ${why}`).replaceAll("\n", "\n ");
   return `${reason}\n\n${lines.map((line) => clip(line, MAX_LINE_LENGTH)).join("\n")}`;
 }

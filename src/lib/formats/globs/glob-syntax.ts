@@ -9,11 +9,13 @@ import { POSIX_CLASSES } from "./posix-classes.ts";
  * 2 ms here. A thousand globs that start at any depth, as the hook of an agent's edit tries them, cost it three times the CPU.
  */
 
-/** Each wildcard multiplies the ways to match, so past this many they are not tried again. */
+/** Each wildcard multiplies the ways to match, so with more than this many, backtracking is switched off. */
 const MOST_FREE_WILDCARDS = 3;
 const TOKEN = /\\.|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
 
-/** One glob as globs from the top folder that have no choices in braces. Each covers what is in a folder that it names. */
+/**
+ * Expands a glob's braces, and makes each result relative to the root. A glob that names a folder covers its contents.
+ */
 export function plainGlobs(glob: string): string[] {
   const expanded = expandWithinLimits(glob);
   const fitting = unique("globs" in expanded ? expanded.globs : [widened(glob)])
@@ -34,7 +36,7 @@ export function plainGlobs(glob: string): string[] {
   return unique(plain);
 }
 
-/** A range that runs backwards, as in the folder `[user-id]`, holds only its first character, as it does for git. */
+/** The regular expression for a `[...]` class. As in git, a backwards range like `r-i` is only its first character. */
 function classSource(token: string): string {
   const [, not = "", inside = ""] = /^\[([!^]?)(.*)\]$/s.exec(token) ?? [];
   const point = (character: string): number => character.codePointAt(0) ?? 0;
@@ -53,7 +55,7 @@ function tokenSource(token: string): string {
   return literalSource(token.replace(/^\\(?=.)/s, ""));
 }
 
-/** Joins fixed pieces by a wildcard. A piece that is taken at its first place leaves the most room for the rest. */
+/** Joins literal pieces with a wildcard. Matching each at its first occurrence is safe, and needs no backtracking. */
 function joinedBy(wildcard: string, pieces: readonly string[], newGroup: () => string): string {
   if (pieces.length - 1 <= MOST_FREE_WILDCARDS) return pieces.join(wildcard);
   const inner = pieces.slice(1, -1).map((piece) => {

@@ -11,7 +11,7 @@ export function matchesGlob(pattern: string, text: string): boolean {
   if (pattern === text) return true;
   const firstSpecial = pattern.search(SPECIAL);
   if (firstSpecial < 0) return false;
-  // Most patterns fail on their literal start, which spares compiling them.
+  // Most patterns fail on their literal prefix, which saves compiling them.
   if (!text.startsWith(pattern.slice(0, Math.max(0, firstSpecial - 1)))) return false;
   let matcher = compiled.get(pattern);
   if (!matcher) {
@@ -29,7 +29,7 @@ const NOT_ASCII = /[^ -~]/;
 const testsByGlob = new Map<string, PathTest>();
 const testsByList = new WeakMap<readonly string[], PathTest>();
 
-/** The whole names that a plain glob starts with, up to the first that may be a wildcard. */
+/** The leading path segments of a glob, up to the first that may have a wildcard. */
 export function fixedStartOf(plain: string): string {
   return /^(?:[^*?[{(\\/]+(?:\/|$))*/.exec(plain)?.[0].replace(/\/$/, "") ?? "";
 }
@@ -81,7 +81,7 @@ function testOfList(patterns: readonly string[]): PathTest {
     .map(testOfGlob);
   const excludes = anyOf(exclusions);
   const test: PathTest = exclusions.length === 0 ? covers : (path) => covers(path) && !excludes(path);
-  // Both Unicode forms of a name are one name. Normalizing costs more than matching, so ASCII globs go without.
+  // Match both Unicode forms of a name. Normalizing costs more than matching, so it is skipped for plain ASCII globs.
   const needsNormal = globs.some((glob) => NOT_ASCII.test(glob) || /[?[]/.test(glob));
   return needsNormal ? (path) => test(path.normalize("NFC")) : test;
 }
@@ -96,10 +96,10 @@ export function matchesPath(patterns: readonly string[], path: string): boolean 
   return test(path);
 }
 
-/** A glob with nothing to tidy, and the plain folders that it starts with. */
+/** Matches a simple glob, and captures its leading literal folders. */
 const PLAIN_GLOB = /^((?:\w[\w-]*\/)+)(?:[\w*/-]|\.(?=\w))*$/;
 
-/** A quick test for asking thousands of lists about one path: true only if none of the globs can touch it. */
+/** A fast pre-check for testing thousands of lists against one path. True only if none of the globs can match it. */
 export function liesElsewhere(patterns: readonly string[], path: string): boolean {
   const folder = `${path.replace(/\/$/, "")}/`;
   const isElsewhere = (glob: string): boolean => {
