@@ -11,7 +11,7 @@ const MOST_SHOWN = 50;
 export function findingLocation(finding: Finding): string {
   const { path, line, commit } = finding;
   const file = path === undefined ? [] : [oneLine(line === undefined ? path : `${path}:${line}`)];
-  // The message about a `Ledger:` line names its commit itself.
+  // A finding about a `Ledger:` line already names the commit in its message.
   const culprit = commit === undefined || traitsOf(finding).about === "line" ? [] : [`in ${short(commit)}`];
   return [...file, ...culprit].join(" ");
 }
@@ -34,7 +34,7 @@ function findingText({ finding, message, detail, advice }: Worded, paint: Paint)
 function fixBlocks(worded: readonly Worded[], context: FixContext, paint: Paint): string[] {
   const { fixTarget } = context;
   const errors = worded.filter(({ finding }) => isError(finding));
-  // A commit that goes through can't be retried, so only commands that stand alone are offered.
+  // With only warnings the commit is made, so offer no fix that retries it.
   const passes = errors.length === 0 && fixTarget.kind === "commit";
   const wanted =
     errors.length > 0 ? errors : passes ? worded.map(({ message, command }) => ({ message, command })) : worded;
@@ -61,7 +61,7 @@ function fixBlocks(worded: readonly Worded[], context: FixContext, paint: Paint)
   return [...blocks, block(`${kept} When all is fixed:`, [retryCommand(fixTarget, trailers, opensEditor)]), ...others];
 }
 
-/** What was found and why, and last the commands to paste. */
+/** The findings with their causes, followed by the commands that fix them. */
 export function findingsText(
   headline: string | undefined,
   worded: readonly Worded[],
@@ -72,7 +72,7 @@ export function findingsText(
   const rest = worded.length - shown.length;
   return [
     ...(headline ? [paint("bold", headline)] : []),
-    // Advice that a run of findings shares is given once, after the last of them.
+    // Consecutive findings with the same advice print it once, after the last.
     ...shown.map((one, at) =>
       findingText(one.advice === shown[at + 1]?.advice ? { ...one, advice: undefined } : one, paint),
     ),

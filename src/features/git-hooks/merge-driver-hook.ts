@@ -18,7 +18,7 @@ export async function run([base, ours, theirs]: string[]): Promise<ExitCode> {
       blockContent(text, "html"),
     );
     const block = await mergeAgentsBlocks(baseBlock, ourBlock, theirBlock);
-    // With one block on every side, only the team's own words can conflict.
+    // Put the merged block in all three files, so that only the team's own text can conflict.
     for (const [file, text] of [
       [base, baseText],
       [ours, ourText],

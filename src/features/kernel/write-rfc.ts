@@ -14,7 +14,7 @@ import { writeDocument } from "../../lib/formats/markdown/front-matter.ts";
 import { splitList } from "../../lib/formats/values.ts";
 import { readProjectText } from "../../lib/system/read.ts";
 
-/** Counts the protected branches too, so that a branch which is behind takes no number twice. */
+/** Counts the RFCs on protected branches too, so that a branch that is behind doesn't reuse a number. */
 async function findNextNumber({ reader, policy }: Project): Promise<number> {
   const tips = protectedAmong((await reader.branches()).all, policy.branches);
   const landed = await Promise.all(
@@ -25,7 +25,7 @@ async function findNextNumber({ reader, policy }: Project): Promise<number> {
   );
 }
 
-/** Writes and stages a draft RFC. `unknown` are the invariants that it names and the kernel lacks. */
+/** Writes and stages a draft RFC. `unknown` lists the named invariants that the kernel lacks. */
 export async function planNewRfc(
   project: Project,
   input: { title: string; changes?: string[]; template: string },
@@ -43,7 +43,7 @@ export async function planNewRfc(
     return { number, path, text: writeDocument({ title, status: "draft", date: isoDay(new Date()), changes }, body) };
   };
   const next = await findNextNumber(project);
-  // A run that was killed after it had staged leaves this very draft as the last RFC.
+  // If a killed run already staged this same draft, reuse its number.
   const last = draftAt(next - 1);
   const { number, path, text } =
     readProjectText(project.repository.root, last.path) === last.text ? last : draftAt(next);
@@ -51,7 +51,7 @@ export async function planNewRfc(
   return { ...writtenAndStaged(new Map([[path, text]])), result: { path, number, unknown } };
 }
 
-/** The result is the RFC as it was before. */
+/** Marks an RFC as accepted. The result is the RFC as it was before. */
 export async function planAcceptRfc(
   project: Project,
   { typed, template }: { typed: string; template: string },

@@ -38,7 +38,7 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
     event.kind === "push" && findings.some(({ code, severity }) => code === "line-missing" && severity === "error");
   const outcome =
     findingsText(undefined, worded, context, painterFor(process.stdout)) || "Ledgerline: this change passes.";
-  // What would have answered a finding, such as an RFC line, may be in the part of the description that was cut off.
+  // A line that would resolve a finding, such as `RFC:`, may be in the part of the description that was cut off.
   const cutOff = event.kind === "request" && findings.length > 0 ? event.cutOff : undefined;
   const text = [buttonDroppedLine && forge.settingsAdvice, cutOff, outcome].filter(Boolean).join("\n\n");
   print(forge.log?.(text, worded) ?? text);

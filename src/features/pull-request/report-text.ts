@@ -22,7 +22,7 @@ const TEXT_LENGTH = 6000;
 interface ReportSection {
   title: string;
   items: string[];
-  /** What comes between items: a list is tight, and blocks are not. */
+  /** The separator between items: one newline in a list, two between blocks. */
   gap: string;
 }
 
@@ -50,14 +50,14 @@ function requirementText({ text, guard }: StandingRule): string {
   return `${guard.kind}: ${codeSpan(clip(guardSummary(guard), 500))}${notes.length > 0 ? ` (${line(notes.join("; "))})` : ""}`;
 }
 
-/** One item for each rule, with what it says under it. */
+/** One list item for each rule, with its requirements nested under it. */
 function ruleItems<Item extends StandingRule>(requirements: readonly Item[], textOf: (item: Item) => string): string[] {
   const bySource = new Map<string, string[]>();
   for (const item of requirements) addTo(bySource, item.source, textOf(item));
   return [...bySource].map(([source, texts]) => [line(source), ...texts].join("\n  - "));
 }
 
-/** A lesson whose words are already there, in a rule that came from it, is not listed again. */
+/** The rules and lessons in force. A lesson is left out if a listed rule came from it and has the same text. */
 function standingItems(review: Review): string[] {
   const lessons = new Map(review.lessons.map((lesson) => [lesson.id, lesson]));
   const requirements = review.standingRules.filter(({ source }) => !lessons.has(source));
@@ -151,7 +151,7 @@ function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] 
   ].filter(({ items }) => items.length > 0);
 }
 
-/** Whole items only. */
+/** Renders as many whole items as fit in `bytes`. */
 function sectionText({ title, items, gap }: ReportSection, bytes: number): string {
   let left = bytes - 200;
   const fitting = items.filter((item) => {
@@ -170,7 +170,7 @@ function verdictOf(worded: readonly Worded[]): string {
   return worded.length > 0 ? `passes, with ${counted(worded.length, "warning")}` : "passes";
 }
 
-/** The reviewer's page. `offersLine` is false for what has already landed. */
+/** The Markdown report for a reviewer. `offersLine` adds a `Ledger:` line to paste, and is false once landed. */
 export function reportText(worded: readonly Worded[], review: Review, offersLine: boolean): string {
   const sections = sectionsOf(worded, review);
   const paste =
@@ -183,7 +183,7 @@ export function reportText(worded: readonly Worded[], review: Review, offersLine
       : [];
   const texts = new Map<ReportSection, string>();
   let left = PAGE_BYTES - Buffer.byteLength(paste) - 300;
-  // The small sections go first and leave the rest of their share to the large ones.
+  // Small sections are rendered first, so that their unused share of the page goes to the large ones.
   const bySize = sections.toSorted((a, b) => a.items.join("").length - b.items.join("").length);
   for (const [at, section] of bySize.entries()) {
     const text = sectionText(section, left / (bySize.length - at));

@@ -39,7 +39,7 @@ function isRfc(path: string): boolean {
   return !locationOf(path) && rfcNumberOfName(basename(path)) !== undefined;
 }
 
-/** A file's name in three parts, of which only the stem may come from a title. */
+/** Splits a path into folder and ID, stem, and extension. Only the stem can come from a title. */
 function splitName(path: string): [start: string, stem: string, ending: string] {
   const idLength = (isRfc(path) ? basename(path).indexOf("-") : (entryIdOf(path)?.length ?? -1)) + 1;
   const name = basename(path).replace(/\.\w+$/, "");
@@ -51,7 +51,7 @@ function findNewPaths(stored: ReadonlyMap<string, string>, redaction: Redaction)
   for (const [path, text] of stored) {
     const [start, stem, ending] = splitName(path);
     const kind = locationOf(path)?.kind;
-    // The name of a role or a skill is its identity, and was never made of a title.
+    // A role's or a skill's name identifies it, and never comes from a title.
     if (kind === "role" || kind === "skill") continue;
     const fresh = kind && !redaction.isIn(text) ? redaction.inText(stem) : redaction.inStem(stem, text);
     if (fresh === stem) continue;
@@ -82,16 +82,16 @@ function requireWhole(path: string, before: string, after: string, redaction: Re
     throw usageError(`${name} spells that text with escapes. Nothing was written. Edit that file first.`);
 }
 
-/** A text with its mentions of a file brought up to date. A rule is also known by its name, which may be its title. */
+/** Updates a text's mentions of a renamed file. A rule is also mentioned by its bare name, which may be its title. */
 function withNewName(text: string, from: string, to: string): string {
   const [old, fresh] = [splitName(from)[1], splitName(to)[1]];
   const relinked = text.replaceAll(`/${basename(from)}`, () => `/${basename(to)}`);
-  // A name of one word may stand in a sentence, and mean something else.
+  // A one-word name may be an ordinary word in prose, so it is replaced only where it must be the name.
   const mention = old.includes("-") ? "(?<![\\w-])" : "(?<=^title: |rule prove )";
   return relinked.replace(new RegExp(`${mention}${literalSource(old)}(?![\\w-])`, "gm"), () => fresh);
 }
 
-/** The edits that take the texts out of each file, out of its name, and out of every mention of that name. */
+/** The edits that remove the redacted text from each file, from its name, and from every mention of that name. */
 function planRewrites(stored: ReadonlyMap<string, string>, redaction: Redaction): Map<string, string | undefined> {
   const renamed = findNewPaths(stored, redaction);
   const edits = new Map<string, string | undefined>();
@@ -123,7 +123,7 @@ async function isEditedByHand(
   return false;
 }
 
-/** The uncommitted entry that has made this redaction already. A run that was killed after it had staged leaves one. */
+/** Finds an uncommitted entry that already made this redaction, as a run killed after staging would leave. */
 async function findRepeat(
   { repository, reader, policy }: Project,
   named: readonly string[],
@@ -171,7 +171,7 @@ async function planRedaction(
   const tokens = [...stored, ...staged].flatMap(([path, text]) => (isNamed(path) ? matchSecrets(text) : []));
   const redaction = new Redaction(unique([...given, ...tokens.flatMap((one) => (one.isExcused ? [] : one.value))]));
   const edits = planRewrites(stored, redaction);
-  // An edit by hand is staged too, or the commit would still hold the text.
+  // Stage manual edits too, or the commit would still hold the text.
   for (const [path, text] of staged)
     if (!edits.has(path) && text !== stored.get(path) && (isNamed(path) || redaction.isIn(text)))
       edits.set(path, stored.get(path));
@@ -180,7 +180,7 @@ async function planRedaction(
   const repeat = edits.size === 0 ? await findRepeat(project, named, given, staged) : undefined;
   if (repeat) return { ...writtenAndStaged(), result: { ...repeat, rewritten: [], redaction } };
 
-  // A mistyped text is refused even where a token would go, or the user would believe it gone.
+  // Refuse a `--remove` text that matches nothing, even if a token is removed, or the user would think it gone.
   const both = [...stored, ...staged];
   const holdersOf = (one: Redaction): string[] =>
     unique(both.flatMap(([path, text]) => (one.isHeldBy(splitName(path)[1], text) ? (entryIdOf(path) ?? path) : [])));
@@ -206,24 +206,24 @@ async function planRedaction(
       relations: { ...draft.relations, redacts },
     },
   ]);
-  // The derived files hold copies, so they are rebuilt even on a branch that otherwise leaves them alone.
+  // Derived files hold copies of the text, so they are rebuilt even on a branch that normally leaves them alone.
   const policy = { ...project.policy, ledger: { ...project.policy.ledger, index: "always" as const } };
   const plan = await planEdits({ ...project, policy }, new Map([...edits, ...files]), {});
   const [path = ""] = files.keys();
   return { ...plan, result: { id: entries[0]?.id ?? "", path, rewritten, redaction } };
 }
 
-/** Our folder in git's, for each worktree. */
+/** Our state folder in the git directory of each worktree. */
 function listStateFolders({ commonDir, sharedDir }: Repository): string[] {
   const worktrees = join(commonDir, "worktrees");
   const names = readStat(worktrees) ? readdirSync(worktrees) : [];
   return [sharedDir, ...names.map((name) => join(worktrees, name, "ledgerline"))];
 }
 
-/** These caches hold only code or commit ids, and are slow to make again. */
+/** Caches that a redaction keeps: they hold only code or commit ids, and are slow to rebuild. */
 const TEXTLESS_CACHE = /^cache\/(?:unpacked-|code-|old-history$)/;
 
-/** Drops the caches, and takes the texts out of the drafts and messages that we keep in git's folder. */
+/** Deletes the caches, and redacts the drafts and messages that we keep in the git directory. */
 function clearState(repository: Repository, redaction: Redaction): void {
   for (const folder of listStateFolders(repository)) {
     for (const name of listFiles(folder, (inner) => !["releases", "bin", "hooks", "lock"].includes(inner))) {
@@ -242,7 +242,7 @@ function clearState(repository: Repository, redaction: Redaction): void {
   }
 }
 
-/** Git searches line by line, and a private key's longest line is one of its own. */
+/** `git grep` matches single lines, so search for the longest: in a private key, that is not the generic header. */
 function longestLineOf(text: string): string {
   return text
     .split("\n")
@@ -250,7 +250,7 @@ function longestLineOf(text: string): string {
     .reduce((a, b) => (b.length > a.length ? b : a));
 }
 
-/** Records a redaction, and takes its texts and the entries' tokens out of every copy that we made. */
+/** Records a redaction. The given texts, and any tokens in the entries, are removed from every copy that we made. */
 export async function redact(project: Project, input: RedactionInput): Promise<AddedEntry> {
   const { repository } = project;
   if (!input.relations?.redacts) throw usageError("--remove takes text out of an entry. Say which: --redacts ID");

@@ -25,12 +25,12 @@ function readsText(guard: Guard): boolean {
   return kindOfGuard(guard).reads !== undefined;
 }
 
-/** The rules with only these of their guards. */
+/** Filters each rule's guards, and drops the rules that have none left. */
 function withGuardsWhere(rules: readonly AgentDocument[], isWanted: (guard: Guard) => boolean): AgentDocument[] {
   return rules.map((rule) => ({ ...rule, guards: rule.guards.filter(isWanted) })).filter(({ guards }) => guards[0]);
 }
 
-/** Each text file that the guards reach, as if it were new. */
+/** Each text file that the guards apply to, as a change that adds it. */
 async function readReachedFiles(
   { repository, policy }: ScannedProject,
   rules: readonly AgentDocument[],
@@ -82,7 +82,7 @@ export async function findIdleGuards(
   return new Set(idleGuardsAmong(project, requiring, files).idle.map(({ guard }) => guard));
 }
 
-/** Advice for each of a rule's patterns that looks like code pasted from the files that it reaches. */
+/** Advice for each pattern that looks like unescaped code, pasted from a file that the guard applies to. */
 export async function findPastedCode(project: ScannedProject, rule: AgentDocument): Promise<string[]> {
   const textRules = withGuardsWhere([rule], readsText);
   const files = await readReachedFiles(project, textRules, project.reader.workingTree);
@@ -114,7 +114,7 @@ export async function scanRules(project: ScannedProject, rules: readonly AgentDo
   ];
 }
 
-/** Each `ledgerline-allow` that excuses something today, in the files that git's checkout has. */
+/** Each `ledgerline-allow` comment that currently excuses a violation. */
 export async function listStandingExceptions(
   project: ScannedProject,
   rules: readonly AgentDocument[],

@@ -10,7 +10,7 @@ export function exceptionJson({ path, line, commit, reason }: GuardException): E
   return { path, line, commit, reason };
 }
 
-/** The exceptions that stand in the working tree. Only a guard that takes them costs a look at its files. */
+/** The exceptions in the working tree. Files are read only if some guard allows exceptions. */
 export async function loadGuardExceptions(
   project: Project,
   rules: readonly AgentDocument[],

@@ -62,7 +62,8 @@ export async function testRule(
     const verdict = step ? await judge(reader, stepScope(timeline, step)) : undefined;
     return (verdict?.findings ?? []).map((finding) => ({ ...finding, commit: finding.commit ?? commit.id }));
   };
-  // A merge hides a line that its branch added and took out again, and the hooks would have refused that commit.
+  // Commits on merged branches are judged too: a merge hides a line that was added and removed again, which the hooks
+  // would have refused.
   const judgeSideCommit = async ({ id, tree, parents }: Commit): Promise<Finding[]> => {
     const before = await reader.treeOf(parents[0]);
     const changed = await changedFiles(repository.trees, { result: tree, target: before, bases: [before] });

@@ -37,7 +37,7 @@ function readInput(options: RuleInput): RuleInput {
   return options.body === undefined ? options : { ...options, body: readBodyOption(options.body) };
 }
 
-/** The draft lies in git's folder, where a mistake in it loses nothing. */
+/** The draft is edited in the git directory, so the text is kept even if it turns out invalid. */
 async function editInEditor(project: Project, rule: RuleText): Promise<RuleText> {
   const { repository } = project;
   const path = `${rulesDir(rule.folder)}/${rule.name}.md`;
@@ -61,7 +61,7 @@ async function askForRule(project: Project, name: string | undefined, options: R
   return editInEditor(project, { ...rule, text: `${rule.text.trimEnd()}\n${OUTLINE}` });
 }
 
-/** Saves a rule, and says how it meets today's files. That only informs, so the rule stays whatever is found. */
+/** Saves a rule, and reports how it fares on the current files. The rule stays saved whatever is found. */
 async function saveAndTry<Input>(
   project: Project,
   operation: (project: Project, input: Input) => Promise<Planned<SavedDocument>>,
@@ -70,7 +70,7 @@ async function saveAndTry<Input>(
   const before = await loadRules(project.reader.workingTree);
   const saved = await runOperation(project, operation, input);
   printSaved(project, saved);
-  // The first project has listed the folders as they were before the write.
+  // Reopen the project, since `project` has cached the folder listings from before the write.
   const changed = await openProject();
   const today = await tryRuleToday(changed, saved.path);
   tellRuleToday(changed, today);

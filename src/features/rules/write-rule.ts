@@ -116,7 +116,7 @@ export async function planRuleFlags(
 export async function planRuleRemoval(project: Project, typed: DocumentName): Promise<Planned<SavedDocument>> {
   const { path, kind, project: folder, book } = await findNamedDocument(project, typed, ["rule", "proposal"]);
   if (kind === "rule") requireDecider(project, "Removing a rule");
-  // The text may never have been committed, so a copy is kept in git's folder.
+  // The text may never have been committed, so a copy is kept in the git directory.
   const copy = join(project.repository.sharedDir, "replaced", path);
   writeFile(copy, readWorkingText(join(project.repository.root, path)) ?? "");
   const edits = new Map<string, string | undefined>([[path, undefined]]);
@@ -128,7 +128,7 @@ export async function planRuleRemoval(project: Project, typed: DocumentName): Pr
   return planDocuments(project, edits, [`A copy is kept in ${copy}`]);
 }
 
-/** Lets a coding agent commit what a person has approved. */
+/** Records the approved edits, so that a coding agent may commit them. */
 async function saveApprovals({ repository }: Project, edits: Edits): Promise<void> {
   const head = await findCommit(repository, "HEAD");
   for (const [path, after = ""] of edits)

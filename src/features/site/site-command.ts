@@ -11,7 +11,7 @@ import { warnOfUnreadable } from "../../terminal/warn-of-unreadable.ts";
 import { siteFiles } from "./site.ts";
 import { loadSiteModel } from "./site-model.ts";
 
-/** It lists what the last run wrote, so that the next removes its own stale pages and nothing else. */
+/** The file that lists what the last run wrote, so that the next run deletes only its own stale pages. */
 const RECORD = ".ledgerline-site";
 const OWN_PAGE = /^(?:entries|rules|rfcs)\/[\w-]+\.html$/;
 

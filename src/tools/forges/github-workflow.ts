@@ -33,12 +33,12 @@ function readWorkflow(path: string, project: ProjectFiles): KeyMap {
   return mapOf(valueOr(readYaml(unixText(project.read(path) ?? ""))));
 }
 
-/** Whether a pattern has a sign that our globs and a workflow's filters don't read alike, or that one of them lacks. */
+/** Whether a pattern has a character that means different things in our globs and in a workflow's filters. */
 function hasOwnDialect(pattern: string): boolean {
   return /[?+{!\\]/.test(pattern);
 }
 
-/** A filter is compared by its spelling. What another pattern matches is the forge's to say. */
+/** Checks that a `branches` filter lists each protected branch. Patterns are compared as text, never evaluated. */
 function findBranchProblems(event: string, filter: KeyMap, { path, branches }: JobSite): JobProblem[] {
   const listed = listOf(filter.branches).map(String);
   if (listed.length === 0) return [];
@@ -124,7 +124,7 @@ function findCheckoutProblems([job, gate]: readonly KeyMap[], path: string): Job
   ];
 }
 
-/** Says whether a workflow judges every pull request and every push to a protected branch. Its owner may rename it. */
+/** Checks that a workflow judges every pull request and every push to a protected branch. The file may be renamed. */
 export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring {
   const folder = posix.dirname(site.path);
   const others = project.filesUnder(folder).filter((path) => posix.dirname(path) === folder && /\.ya?ml$/.test(path));

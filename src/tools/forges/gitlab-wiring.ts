@@ -22,11 +22,11 @@ export const JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
 const INDEX_JOB_PATH = ".gitlab/ledgerline-index.gitlab-ci.yml";
 const JOB_NAME = "ledgerline";
 const DEFAULT_STAGES = ["build", "test", "deploy"];
-/** An include that install adds is one that uninstall takes out, so each fix ends with this. */
+/** Ends each fix. Letting `adapt` add the include is best, because `uninstall` can then remove it. */
 const ADAPT_AGAIN = `Then run "${LAUNCHER_PATH} adapt --apply" again. If it still can't add the job, and you know that to be safe, add these lines to ${PIPELINE_PATH}:\n\ninclude:\n  - local: ${JOB_PATH}\n`;
 const MAKE_A_LIST = `"include" in ${PIPELINE_PATH} must be a list, with one item to a line and no anchor.`;
 const REQUEST_RULE = `    - if: ${IN_REQUEST}`;
-/** Which jobs test and which deploy is the owner's to say, so the advice names none. */
+/** The advice names no job, since only the owner knows which jobs test and which deploy. */
 const RUN_TESTS_IN_REQUESTS = `Put this first in the "rules" of each job that must pass before a merge, and of no job that deploys:
 
 ${REQUEST_RULE}
@@ -43,7 +43,7 @@ function ownJobs({ jobs }: PipelineConfig): PipelineJob[] {
   return jobs.filter(({ name }) => name !== JOB_NAME && name !== `${JOB_NAME}-index`);
 }
 
-/** The stages that surely exist, and whether there may be more. A job's own stage must exist, wherever it is listed. */
+/** The stages known to exist, and whether that is all of them. Any stage that a job uses must exist somewhere. */
 function stagesOf(config: PipelineConfig): { stages: string[]; isComplete: boolean } {
   const { merged, unread } = config;
   const used = ownJobs(config).map(({ keys, isPartial }) => keys.stage ?? (isPartial ? undefined : "test"));
@@ -56,7 +56,7 @@ function stagesOf(config: PipelineConfig): { stages: string[]; isComplete: boole
   };
 }
 
-/** As YAML. A job in a stage that the pipeline doesn't list makes the whole pipeline invalid. */
+/** Our job's stage, as a YAML scalar. A stage that the pipeline doesn't list would make the whole pipeline invalid. */
 export function chooseStage(project: ProjectFiles): string {
   const config = readPipeline(PIPELINE_PATH, project);
   const stages = config ? stagesOf(config).stages : [];
@@ -72,7 +72,7 @@ function unreadIncludes({ unread }: PipelineConfig): string[] {
   return unread.filter((path) => path !== JOB_PATH && path !== INDEX_JOB_PATH);
 }
 
-/** Whether a job has no condition, here or in a file that can't be read. */
+/** Whether a job certainly has no condition. False if an unreadable file could add one. */
 function isUnconditional({ keys, isPartial }: PipelineJob, config: PipelineConfig): boolean {
   return !keys.rules && !keys.only && !keys.except && !isPartial && unreadIncludes(config).length === 0;
 }
@@ -86,14 +86,14 @@ function isPlainlyInRequests(job: PipelineJob, config: PipelineConfig): boolean 
   return isUnconditional(job, config) && workflowRulesOf(config) !== undefined;
 }
 
-/** Our job is plainly harmless where it makes no merge request pipeline that would not exist without it, or hides no job. */
+/** Whether our job is known to be safe: the project has no jobs, or one of them already runs in merge requests. */
 function isPlainlyHarmless(config: PipelineConfig): boolean {
   const jobs = ownJobs(config);
   if (jobs.length === 0) return unreadIncludes(config).length === 0;
   return jobs.some((job) => isPlainlyInRequests(job, config));
 }
 
-/** What a job that is included already may do to the project's own. */
+/** Reports that our included job may give merge requests a pipeline without the project's own tests. */
 function findHarm(config: PipelineConfig): JobProblem[] {
   if (isPlainlyHarmless(config)) return [];
   const jobs = ownJobs(config);
@@ -104,7 +104,7 @@ function findHarm(config: PipelineConfig): JobProblem[] {
   return [{ cause: `${cause} ${ONLY_THAT_PIPELINE}`, fix: RUN_TESTS_IN_REQUESTS, isDoubt: !isSure }];
 }
 
-/** Doubts about the rules of the workflow or of our job. `owner` names whose they are. */
+/** Reports rules that may keep our job from running. `owner` names the workflow or job, for the message. */
 function findRuleDoubts(rules: unknown, owner: string, branches: readonly string[]): JobProblem[] {
   const open = [
     !plainlyAllowsRequests(rules) && { what: "merge request", rule: REQUEST_RULE },
@@ -148,7 +148,7 @@ function findRepeatedKeys(text: string): JobProblem[] {
     }));
 }
 
-/** What lets a merge request through though the job has not passed it. */
+/** Finds settings that let a merge request merge without passing our job. */
 function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[] {
   const when = ["manual", "on_failure"].find((value) => value === keys.when);
   const inFile = parsePipelineFile(project.read(JOB_PATH) ?? "")?.[JOB_NAME];
@@ -188,7 +188,7 @@ function findDepthProblems({ keys: { variables } }: PipelineJob): JobProblem[] {
   ];
 }
 
-/** What the owner should know of a pipeline with our job in it, though Ledgerline is not the cause. */
+/** Remarks on a pipeline that includes our job: Auto DevOps is off, or some includes can't be read. */
 function notesOn(config: PipelineConfig, text: string): string | undefined {
   const isOursAlone = blockContent(text, "hash") !== undefined && withoutBlock(text, "hash").trim() === "";
   const unread = unreadIncludes(config);
@@ -230,7 +230,7 @@ function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: 
   return [...faults, ...findBypasses(job, project), ...findDepthProblems(job), ...doubts];
 }
 
-/** The main file with our block, if that changes nothing but the list of includes. */
+/** Adds our includes to .gitlab-ci.yml. Undefined if the edit would change anything else. */
 function withIncluded(source: string, paths: readonly string[]): string | undefined {
   const text = withoutBlock(source, "hash");
   const edited = withListItems(source, "include", paths.map((path) => `- local: ${path}`).join("\n"));

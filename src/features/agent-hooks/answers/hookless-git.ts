@@ -15,7 +15,7 @@ const MOVES_BRANCHES =
   /^(?:git (?:commit|merge|pull|rebase|cherry-pick|revert|am|reset|checkout|switch|update-ref)|ledgerline (?:merge|settle|restore))$/;
 const PLAIN_ADD_FLAG = /^(?:-[Aufv]|--(?:all|update|force|verbose))$/;
 
-/** No hook is there to act on `Ledger: new`, so an incident is recorded by a command. */
+/** Without git hooks nothing handles `Ledger: new`, so the advice gives commands instead. */
 function waysToRecord(tool: string, branch: string | undefined): string {
   if (branch === undefined)
     return `If something broke, record it first, and cite the ID that this prints in the "Ledger:" line:\n${tool} add --title 'WHAT BROKE'`;
@@ -40,11 +40,11 @@ function refusalFor(checkout: Checkout, name: string, findings: readonly Finding
   };
 }
 
-/** Stands in for git's hooks, before a line that commits, merges or pushes in a shell where they don't run. */
+/** For a shell where git runs no hooks: judges a command line's commits, merges and pushes before it runs. */
 export async function answerHooklessGit(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
   const adds: TrialAdd[] = [];
   const warnings: string[] = [];
-  // After a command that may change files, a commit can't be foreseen. It is judged once it is made.
+  // After a command that may change files, a commit's content can't be predicted, so it is judged afterwards.
   let [isForeseeable, hasMovedBranch] = [true, false];
   for (const command of commands.filter(({ isWrapper }) => !isWrapper)) {
     const git = gitCommandOf(command);

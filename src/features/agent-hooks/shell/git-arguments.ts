@@ -82,7 +82,9 @@ export function optionValues({ options }: GitArguments, names: RegExp): string[]
   return options.flatMap(({ name, value }) => (names.test(name) && value !== undefined ? [value] : []));
 }
 
-/** A word as the shell will pass it. Undefined where only the shell can tell. `$(cat <<'EOF' …)` is how agents write a message. */
+/**
+ * A word's value, or undefined if it needs shell expansion. `$(cat <<'EOF' …)`, which agents use for messages, is read.
+ */
 export function knownText(word: string): string | undefined {
   const document = /^\$\(\s*cat\s*<<\s*(['"]?)(\w+)\1\n(.*)\n\2\s*\)$/s.exec(word)?.[3];
   return document ?? (/\$[({A-Za-z_]/.test(word) ? undefined : word);

@@ -4,9 +4,9 @@ import { type GitArguments, gitCommandOf, hasOption } from "./git-arguments.ts";
 /** A call of git that runs hooks, or that changes which hooks run. */
 export interface GitCall {
   action: string | undefined;
-  /** The word by which it gets past the hooks. */
+  /** The flag, setting or variable that bypasses the hooks, such as `--no-verify`. */
   skip: string | undefined;
-  /** Each `cd` and `-C` that leads to where it runs. */
+  /** The arguments of each `cd` and `-C` before the command, in order. */
   folders: string[];
 }
 
