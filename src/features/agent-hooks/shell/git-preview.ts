@@ -14,14 +14,14 @@ import { readText } from "../../../lib/system/read.ts";
 import { type GitArguments, hasOption, knownText, optionValues } from "./git-arguments.ts";
 
 /*
- * What git's own hooks would find, for a shell in which they don't run. Each function asks the gate that its hook asks.
- * Where the command's result can't be foreseen it finds nothing, and the result is judged once it is there.
+ * Predicts what git's hooks would find, for a shell in which they don't run. Each function calls the same gate as its
+ * hook. If a command's result can't be predicted, nothing is reported, and the result is judged afterwards.
  */
 
-/** Inside the minute that a client gives a hook before a tool. */
+/** Under the one-minute timeout that clients give a hook before a tool call. */
 const VERIFY_MS = 45_000;
 
-/** Undefined where the command does not show it. */
+/** The commit message. Undefined if the command line doesn't show it. */
 function readMessage(given: GitArguments, folder: string, fallback: string | undefined): string | undefined {
   const files = optionValues(given, /^(?:-F|--file)$/).map((path) => readText(resolve(folder, path)));
   const parts = [...optionValues(given, /^(?:-m|--message)$/).map(knownText), ...files];
@@ -43,7 +43,7 @@ async function judgePending(
   return (await judgeLanding(reader, scope))?.findings ?? [];
 }
 
-/** `adds` are the `git add` commands that come before it on the line. */
+/** `adds` are the `git add` commands earlier on the same command line. */
 export async function previewCommit(
   reader: RepoReader,
   given: GitArguments,
@@ -88,7 +88,7 @@ export async function previewMerge(reader: RepoReader, given: GitArguments, fold
   });
 }
 
-/** The remote is not asked: what this clone last saw of it stands in. */
+/** The ref updates that a push would make. Remote-tracking branches stand in for the remote, which is not contacted. */
 async function readPushUpdates(reader: RepoReader, given: GitArguments, remote: string): Promise<RefUpdate[]> {
   const { repository } = reader;
   const branches = await reader.branches();
@@ -108,7 +108,7 @@ async function readPushUpdates(reader: RepoReader, given: GitArguments, remote: 
     const before = branchesOfRemote(branches, remote).find((branch) => branch.name === name)?.commit;
     const after = deletes ? undefined : (await findCommit(repository, source))?.id;
     const isForced = refspec.startsWith("+") || hasOption(given, /^(?:-f|--force.*|--mirror)$/);
-    // Git itself refuses a push that is behind.
+    // Git itself refuses a push that is not a fast-forward.
     const isBehind = !isForced && before && after && !(await isAncestor(repository, before, after));
     if (before !== after && (after || deletes) && !isBehind) updates.push({ ref: `refs/heads/${name}`, before, after });
   }

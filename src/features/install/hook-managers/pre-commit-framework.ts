@@ -12,7 +12,7 @@ const CONFIG = ".pre-commit-config.yaml";
 const GAP =
   "pre-commit gives a push hook only the first ref, and installs one hook type unless told otherwise. So Ledgerline's own hooks stand beside it, and the marked block sets them up in each fresh clone.";
 
-/** pre-commit gives this ending to a hook that it finds, and runs that first, with all of git's arguments and input. */
+/** pre-commit renames an existing hook with this suffix, and runs it first, with all of git's arguments and input. */
 const LEGACY = ".legacy";
 
 // The first hook names no stage, since the stages were renamed in pre-commit 3.2.
@@ -46,7 +46,7 @@ function planHook({ folder, findOwner }: HookSite, name: string): InstallStep[] 
   ];
 }
 
-/** This is prek too: a rewrite of pre-commit that reads the same config, and treats a hook that it finds the same way. */
+/** Also covers prek, a rewrite of pre-commit that reads the same config and treats existing hooks the same way. */
 export const preCommit: HookManager = {
   name: "pre-commit",
   isUsed: ({ root }) => readStat(join(root, CONFIG)) !== undefined,
@@ -59,6 +59,6 @@ export const preCommit: HookManager = {
     return { items, advice: wanted && items.length > 0 ? [GAP] : [] };
   },
   planHook,
-  // Its script would go on to run the project's own checks, so it is only looked at.
+  // Running pre-commit's script would run the project's own checks too, so this only inspects the files.
   probe: ({ folder }, name) => isShim(join(folder, name + LEGACY)) && hasRunBit(join(folder, name)),
 };

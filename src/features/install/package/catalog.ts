@@ -20,7 +20,7 @@ export interface Catalog {
   team: Offer;
 }
 
-/** The job that refreshes the index. It writes to the repository, so it comes only by its own name, and not with "all". */
+/** The CI job that refreshes the index. Since it writes to the repository, `--with all` leaves it out. */
 export const INDEX_JOB = "index-job";
 
 /** The MCP server, registered with each wired agent. Clients ask before they start one, so "all" leaves it out. */

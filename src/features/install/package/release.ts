@@ -15,7 +15,7 @@ import { unpackTar } from "../../../lib/system/tar.ts";
 export interface Release {
   version: string;
   folder: string;
-  /** The files in the folder, the manifest too. */
+  /** The files in the folder, including the manifest. */
   stored: Map<string, Buffer>;
   /** The same, with each archive replaced by the files in it. A staged 0.1.0 keeps its files loose. */
   files: Map<string, Buffer>;
@@ -30,7 +30,7 @@ export function isVersion(text: string): boolean {
   return parseVersion(text) !== null;
 }
 
-/** Oldest first. A fork may number its builds after a "+". */
+/** Sorts versions oldest first, including the build numbers that a fork may put after "+". */
 export function byVersion(a: string, b: string): number {
   return compareBuild(parseVersion(a) ?? "0.0.0", parseVersion(b) ?? "0.0.0");
 }
@@ -44,7 +44,7 @@ export function textIn({ files }: Release, path: string): string | undefined {
   return bytes && unixText(bytes.toString());
 }
 
-/** A damaged archive holds nothing; `damageIn` is what reports it. */
+/** Returns no files for a damaged archive, which `damageIn` reports. */
 export function filesInArchive(archive: Buffer): Map<string, Buffer> {
   try {
     return unpackTar(gunzipSync(archive));
@@ -82,7 +82,7 @@ export function readVerifiedRelease(folder: string, userFolder?: string): Releas
     : usageError(`${cause} Remove that folder, and build or install Ledgerline again.`);
 }
 
-/** Oldest first. */
+/** The versions staged in the project, oldest first. */
 export function listStagedVersions(root: string): string[] {
   const folder = join(root, RELEASES_PATH);
   return readStat(folder) ? readdirSync(folder).filter(isVersion).sort(byVersion) : [];
@@ -99,7 +99,7 @@ export function notesIn(release: Release): Map<string, string> {
   );
 }
 
-/** A staged release's folder; or, if the project has lost that, the copy in git's. */
+/** A staged release's folder or, if that is missing, its copy in the git directory. */
 export function findReleaseFolder({ root, sharedDir }: Repository, version: string): string {
   const folder = [join(root, RELEASES_PATH, version), join(sharedDir, "releases", version)].find((path) =>
     readStat(path),

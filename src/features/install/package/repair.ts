@@ -23,7 +23,7 @@ async function readCommittedCopies(repository: Repository, path: string): Promis
   return copies.flatMap((copy) => (copy.status === "fulfilled" ? [copy.value] : []));
 }
 
-/** Wherever a release's true bytes may be. None of these is trusted: the manifest decides. */
+/** Every copy that may hold a release's original files. None is trusted until checked against a manifest. */
 async function readCopies(repository: Repository, version: string): Promise<Files[]> {
   return [
     readRelease(join(repository.sharedDir, "releases", version)).stored,
@@ -32,7 +32,7 @@ async function readCopies(repository: Repository, version: string): Promise<File
   ];
 }
 
-/** The files that a manifest lists, each from any copy that has its true bytes. Undefined if one is nowhere. */
+/** The files that a manifest lists, each from any copy whose checksum matches. Undefined if one can't be found. */
 function assemble(manifest: Buffer, copies: readonly Files[]): Files | undefined {
   const files: Files = new Map();
   for (const line of manifest.toString().split(/\r?\n/).filter(Boolean)) {
@@ -45,8 +45,8 @@ function assemble(manifest: Buffer, copies: readonly Files[]): Files | undefined
 }
 
 /**
- * The true files of a damaged release. Its manifest may be damaged too, so the one that fits its files best counts.
- * That keeps another build under the same version from taking its place.
+ * The original files of a damaged release. Its manifest may be damaged too, so the one that matches most of its files
+ * is used. That keeps a different build with the same version from replacing it.
  */
 export function originalFilesOf(version: string, damaged: Files, copies: readonly Files[]): Files | undefined {
   const all = [damaged, ...copies];
@@ -59,13 +59,13 @@ export function originalFilesOf(version: string, damaged: Files, copies: readonl
     .find(Boolean);
 }
 
-/** Undefined when the true bytes of some file are nowhere. */
+/** A staged release's original files. Undefined if some file has no intact copy. */
 export async function findOriginalFiles(repository: Repository, version: string): Promise<Files | undefined> {
   const { stored } = readRelease(join(repository.root, RELEASES_PATH, version));
   return originalFilesOf(version, stored, await readCopies(repository, version));
 }
 
-/** Puts a staged release's true bytes back, and removes what doesn't belong. A run that is killed can be repeated. */
+/** Restores a staged release's original files, and deletes any others. Safe to rerun after a kill. */
 export async function repairRelease(
   repository: Repository,
   version: string,
@@ -89,7 +89,7 @@ export function noTrueCopyAdvice(version: string): string {
   return `No true copy is in git's folder, in this clone's history or in the release that is running. Copy ${RELEASES_PATH}/${version} from a clone that has it whole; or remove that folder, and run "./install.sh DIR" from a checkout of Ledgerline ${version}.`;
 }
 
-/** The release that an upgrade starts from. Damage stops the upgrade only while it can be repaired. */
+/** The release that an upgrade starts from. Throws on damage that can be repaired, and tolerates damage that can't. */
 export async function loadBaseRelease(repository: Repository, version: string): Promise<Release> {
   const release = readRelease(findReleaseFolder(repository, version));
   const isLost = damageIn(release).length > 0 && !(await findOriginalFiles(repository, version));

@@ -46,7 +46,7 @@ export function stageRelease(release: Release, root: string): boolean {
   return true;
 }
 
-/** Damage that can't be repaired stops only the staging of that very release. */
+/** Damage that can't be repaired is an error in the running version, and only a notice in any other. */
 async function repairReleases(
   repository: Repository,
   applied: string | undefined,

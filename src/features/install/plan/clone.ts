@@ -27,7 +27,7 @@ export function launcherFiles(release: Release): Map<string, string> {
   return powerShell ? files.set(POWERSHELL_PATH, filledIn(powerShell, { version: release.version })) : files;
 }
 
-/** The copy in git's folder: what a server runs, and a checkout that has no launcher. Undefined removes it. */
+/** The release's copy in the git directory, run by a server or a checkout with no launcher. Undefined removes it. */
 export async function planCopy({ sharedDir }: Repository, release: Release | undefined): Promise<PlanItem[]> {
   const { isExecutable } = await import("../package/release.ts");
   const folder = join(sharedDir, "releases");
@@ -47,7 +47,7 @@ export async function planMergeDriver(repository: Repository, wanted: boolean): 
   return itemOf("(git's config)", steps, { why: "the merge driver for the indexes" });
 }
 
-/** Where Node is now, for the clients whose PATH lacks it. A place that still works is left alone. */
+/** Records Node's path, for git clients whose PATH lacks it. A recorded path that still exists is kept. */
 export async function planNodePlace(repository: Repository, wanted: boolean): Promise<PlanItem[]> {
   const steps = await planSetting(repository, NODE_PLACE_KEY, wanted ? process.execPath : undefined);
   const works =
@@ -55,10 +55,10 @@ export async function planNodePlace(repository: Repository, wanted: boolean): Pr
   return itemOf("(git's config)", works ? [] : steps, { why: "where Node is" });
 }
 
-/** All that a clone needs in git's folder, beside its hooks. Undefined takes it out. */
+/** Plans what a clone needs in its git directory besides the hooks. An undefined `release` removes it. */
 export async function planClone(repository: Repository, release: Release | undefined): Promise<PlanItem[]> {
   const wanted = release !== undefined;
-  // The copy goes last: it is what tells a hook that the rest is in place.
+  // The copy goes last, because `keepCloneReady` takes it as the sign that the rest is in place.
   return (
     await Promise.all([
       planMergeDriver(repository, wanted),
@@ -69,8 +69,8 @@ export async function planClone(repository: Repository, release: Release | undef
 }
 
 /**
- * A hook manager wires a fresh clone's hooks without telling us, and a pull can bring another release. The first
- * commit after either sets up the rest of the clone. Every other commit pays two small reads for it.
+ * A hook manager installs a fresh clone's hooks without telling us, and a pull can bring another release. The first
+ * commit after either sets up the rest of the clone. For every other commit this costs two small reads.
  */
 export async function keepCloneReady(repository: Repository): Promise<void> {
   const manifestIn = (folder: string): string | undefined => readText(join(folder, MANIFEST_NAME));
@@ -90,7 +90,7 @@ export async function keepCloneReady(repository: Repository): Promise<void> {
       await applyItems(repository, await planClone(repository, readVerifiedRelease(ownRelease())));
     });
   } catch (error) {
-    // `doctor` names what is wrong; it is no reason to refuse a commit.
+    // `doctor` reports the problem, which is no reason to refuse a commit.
     if (!(error instanceof Failure)) throw error;
   }
 }

@@ -12,8 +12,8 @@ import { hasRunBit, keptFolder } from "../hook-managers/shims.ts";
 import type { InstallStep } from "./steps.ts";
 
 /*
- * With core.filemode=false, as on Windows, git takes a file's mode from the index, and gives a new file none of the run
- * bits. In a colleague's clone the launcher then won't start, and git skips a tracked hook.
+ * With core.filemode=false, as on Windows, git takes a file's mode from the index, and adds new files as not
+ * executable. In a colleague's clone the launcher then won't start, and git skips a tracked hook.
  */
 
 /** The hooks that git runs straight from the project. A manager gives its scripts to sh, so they need no run bit. */
@@ -39,7 +39,7 @@ export async function findMissingRunBits(repository: Repository): Promise<string
   return ours.filter((path) => !index.some((file) => file.path === path && file.mode !== "100644"));
 }
 
-/** Notes the modes in the index after the steps, where git does not take them from the disk. */
+/** Sets the executable bits in git's index after an install, where git doesn't take them from the disk. */
 export async function recordRunBits(repository: Repository, steps: readonly InstallStep[]): Promise<void> {
   const { root, commonDir } = repository;
   const written = steps.flatMap((step) =>

@@ -3,7 +3,7 @@ import { readSetting } from "../../../lib/git/git-config.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { readBytes, readStat } from "../../../lib/system/read.ts";
 
-/** What stands at a path. Undefined is nothing. */
+/** A file or a symlink. Undefined means that nothing is at the path. */
 export type FileContent = { base64: string; mode: number } | { link: string } | undefined;
 
 /** One write, with all that it takes to undo it. */
@@ -18,7 +18,7 @@ export interface PlanItem {
   action: PlanAction;
   path: string;
   why?: string;
-  /** The texts, for a diff. */
+  /** The file's text before and after, for `--diff`. */
   before?: string;
   after?: string;
   steps: InstallStep[];
@@ -26,7 +26,7 @@ export interface PlanItem {
 
 export interface InstallPlan {
   items: PlanItem[];
-  /** What only the owner can do. */
+  /** Steps that only the owner can take. */
   advice: string[];
 }
 
@@ -49,7 +49,7 @@ export function sameContent(a: FileContent, b: FileContent): boolean {
   return sameBytes(a, b) && (process.platform === "win32" || runBit(a) === runBit(b));
 }
 
-/** No step when it is already so. */
+/** Returns no step if the path already has that content. */
 export function planContent(place: string, after: FileContent): InstallStep[] {
   const before = readContent(place);
   return sameContent(before, after) ? [] : [{ kind: "file", place, before, after }];
@@ -74,7 +74,7 @@ export async function planSetting(
   return before === after ? [] : [{ kind: "setting", key, before, after }];
 }
 
-/** An item whose action follows from its steps; none when there is nothing to do. */
+/** A plan item whose action is inferred from its steps. Empty if there are no steps. */
 export function itemOf(path: string, steps: InstallStep[], more: Partial<PlanItem> = {}): PlanItem[] {
   if (steps.length === 0) return [];
   const action = steps.every(({ after }) => after === undefined)
