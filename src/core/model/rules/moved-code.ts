@@ -37,7 +37,7 @@ export function lostLines(before: string | undefined, after: string | undefined)
   return new Set([...distinctLines({ text: before })].filter((line) => !kept.has(line)));
 }
 
-/** Whether at least half of a new file consists of lines that another file lost. */
+/** Whether at least half of what a file gains consists of lines that another file lost. */
 export function isMadeOf(text: string | undefined, lost: ReadonlySet<string>): boolean {
   const lines = [...distinctLines({ text })];
   const moved = lines.filter((line) => lost.has(line));

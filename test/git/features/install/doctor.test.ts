@@ -11,7 +11,7 @@ test("a deleted workflow and a protected branch that it lacks each fail, until t
   repo.write({ ".github/workflows/test.yml": "on: push\n" }).install();
   const deleted = repo.write({ [WORKFLOW]: null }).tryCli("doctor");
   expect(deleted).toExit(1, `${WORKFLOW} is missing`);
-  repo.cli(.../"(adapt .*?)"/.exec(deleted.output)[1].split(" "));
+  repo.sh(/Run "(.*?)"/.exec(deleted.output)[1]);
   repo.write({ [CONFIG]: (text) => text.replace("[main]", "[main, stable]") });
   const unlisted = repo.tryCli("doctor");
   expect(unlisted).toExit(1, "doesn't list stable");
