@@ -35,25 +35,16 @@ function planImports(root: string, agents: readonly string[]): FileEdit[] {
   });
 }
 
-/** 0.1.0 knew no other agent's hooks, and no pointers to skills, so it could neither run them nor take them out. */
-const HOOKED_IN_FIRST_RELEASE = ["claude", "codex", "gemini"];
-
 /** All that coding agents read under a release. `book` is undefined where they are to have nothing of ours. */
-export function listAgentFileEdits(
-  root: string,
-  agents: readonly string[],
-  book: Rulebook | undefined,
-  version?: string,
-): FileEdit[] {
-  const isFirstRelease = version === "0.1.0";
+export function listAgentFileEdits(root: string, agents: readonly string[], book: Rulebook | undefined): FileEdit[] {
   const rewrite = (text = ""): string => (book ? withAgentsBlock(text, agentsBlock(book, text)) : text);
   return [
     book ? { path: AGENTS_FILE, why: "a marked block", rewrite } : blockEdit(AGENTS_FILE, "html", undefined),
     ...planImports(root, agents),
-    ...skillFileEdits(root, book, isFirstRelease ? [] : agents).map(([path, text]) => wholeFileEdit(path, text)),
+    ...skillFileEdits(root, book, agents).map(([path, text]) => wholeFileEdit(path, text)),
     ...AGENTS.flatMap(({ name, hooks }): FileEdit[] => {
       if (!hooks) return [];
-      const wanted = agents.includes(name) && (!isFirstRelease || HOOKED_IN_FIRST_RELEASE.includes(name));
+      const wanted = agents.includes(name);
       const why = wanted ? "our hooks, beside yours" : "takes our hooks out";
       return [
         {

@@ -71,12 +71,7 @@ async function listDerivedEdits(
   const keepsIndexes = release !== undefined || (book !== undefined && rulesIn(book).length > 0);
   return [
     ...[...editsOf(stale)].map(([path, text]) => wholeFileEdit(path, keepsIndexes ? text : undefined)),
-    ...listAgentFileEdits(
-      repository.root,
-      release ? wiredAgents(choices) : [],
-      wants("agents") ? book : undefined,
-      release?.version,
-    ),
+    ...listAgentFileEdits(repository.root, release ? wiredAgents(choices) : [], wants("agents") ? book : undefined),
     ...mcpEdits(release && choices.with?.includes(MCP) ? wiredAgents(choices) : []),
   ];
 }
