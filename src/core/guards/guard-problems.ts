@@ -7,7 +7,7 @@ import { type Guard, kindOfGuard } from "./registry.ts";
 /** A problem with one guard. Its rule still loads, and the rule's other guards still apply. */
 export interface GuardProblem {
   cause: string;
-  /** 0.1.0 let it land, so it is an error only for the change that adds it. */
+  /** A rule that 0.1.0 stored may have this fault, so it is an error only for the change that adds it. */
   wasAllowed?: true;
 }
 

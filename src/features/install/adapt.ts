@@ -36,6 +36,9 @@ export interface AdaptChoices {
   decisions: ReadonlyMap<string, Decision>;
 }
 
+/** Releases before this one can't run the hooks that today's plan writes for coding agents. */
+const OLDEST_TO_GO_BACK_TO = "0.2.0";
+
 interface AdaptRequest extends AdaptChoices {
   /** Decides a file that `decisions` leaves open. Without it, a plan that has any is not applied. */
   ask?: (item: PlanItem) => Promise<Decision>;
@@ -71,6 +74,10 @@ export function chooseRelease(
   const release = loadRelease(repository, version);
   // Going back starts in the running release, since the older one can't read the newer.
   const goesBack = byVersion(readApplied(repository.root)?.version ?? version, version) > 0;
+  if (goesBack && byVersion(version, `${OLDEST_TO_GO_BACK_TO}-0`) < 0)
+    throw usageError(
+      `--to goes back no further than ${OLDEST_TO_GO_BACK_TO}. For ${version}, undo the upgrade's commit with "git revert", and run "hooks install" in each clone.`,
+    );
   const age = byVersion(version, VERSION);
   return { release, handsOver: age > 0 || (age < 0 && !goesBack) };
 }
