@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import { define, lazily } from "../../terminal/define.ts";
 
-/** The commands that belong to a way in, and to no feature. */
+/** The commands that serve the CLI or MCP themselves, and belong to no feature. */
 export function defineFaceCommands(program: Command): void {
   define(program, "mcp", "serve context, search, record and propose over MCP; the client starts this", "mcp").action(
     lazily(async () => (await import("./mcp-command.ts")).run),

@@ -25,7 +25,7 @@ function surveyText({ survey }: Installation): string {
   ]);
 }
 
-/** The start of a printed command that must run at the top of the project. */
+/** A `cd` prefix for a printed command that must run at the project's root, or "" if we are there. */
 export function cdToRootPrefix({ root }: Repository): string {
   return process.cwd() === root ? "" : `cd ${shellWord(root)} && `;
 }

@@ -30,7 +30,7 @@ export interface AdaptChoices {
   without?: string[];
   with?: string[];
   agents?: string[];
-  /** False only plans. */
+  /** If false, the plan is made but not applied. */
   apply: boolean;
   /** What to do with the files where the project and the release disagree, by path. */
   decisions: ReadonlyMap<string, Decision>;
@@ -40,15 +40,15 @@ export interface AdaptChoices {
 const OLDEST_TO_GO_BACK_TO = "0.2.0";
 
 interface AdaptRequest extends AdaptChoices {
-  /** Decides a file that `decisions` leaves open. Without it, a plan that has any is not applied. */
+  /** Asks about a conflict that `decisions` doesn't cover. Without this, a plan with a conflict is not applied. */
   ask?: (item: PlanItem) => Promise<Decision>;
-  /** Takes what the user must hear even if the run then fails. */
+  /** Prints a message at once, so that the user sees it even if the run then fails. */
   notify: (message: string) => void;
 }
 
 export interface Adaptation extends InstallPlan {
   installation: Installation;
-  /** The notes of the releases that come in, or that going back takes out. */
+  /** The release notes of each version that an upgrade adds, or a downgrade removes. */
   notes: string[];
   /** What to give "git add" once the plan is applied. Undefined where no file of the project changed. */
   toCommit?: string[] | "all";
@@ -58,7 +58,9 @@ export function undecided({ items }: InstallPlan): PlanItem[] {
   return items.filter(({ action }) => action === "ask");
 }
 
-/** The staged release to apply, and whether its own code must do that: no other knows all that it ships. */
+/**
+ * The staged release to apply. `handsOver` means that its own code must apply it, since only that knows what it ships.
+ */
 export function chooseRelease(
   repository: Repository,
   to: string | undefined,
@@ -72,7 +74,7 @@ export function chooseRelease(
   if (!staged.includes(version))
     throw usageError(`${version} is not staged. These are: ${staged.join(", ") || "none"}.`);
   const release = loadRelease(repository, version);
-  // Going back starts in the running release, since the older one can't read the newer.
+  // A downgrade starts in the running release, since the older one can't read the newer.
   const goesBack = byVersion(readApplied(repository.root)?.version ?? version, version) > 0;
   if (goesBack && byVersion(version, `${OLDEST_TO_GO_BACK_TO}-0`) < 0)
     throw usageError(
@@ -91,7 +93,7 @@ function readNotesBetween({ repository, applied }: Installation, release: Releas
     .map(([, text]) => text);
 }
 
-/** Has an older release set up its own hooks and wiring, since its doctor accepts no others. Returns what it changed. */
+/** After a downgrade, has the older release install its own hooks, which its `doctor` expects. Returns the changes. */
 function finishGoingBack(repository: Repository, { folder, version }: Release): PlanItem[] {
   const args = ["adapt", "--apply", "--to", version];
   const { ok, output } = captureRelease(folder, [...args, "--format", "json"], repository.root);
@@ -138,7 +140,7 @@ export async function adaptProject(
   return { ...result, toCommit: await findPathsToCommit(result) };
 }
 
-/** What earlier runs wrote and no commit holds yet. An uninstall's plan says which files and lines are ours. */
+/** Uncommitted files that earlier runs wrote. Planning an uninstall shows which files and lines are ours. */
 async function listEarlierPaths(repository: Repository): Promise<string[]> {
   const installation = await loadInstallation(repository, { release: undefined });
   const { applied, policy } = installation;

@@ -31,7 +31,7 @@ export interface AddedEntry {
   path: string;
   /** Earlier entries that may be the same incident, best first. */
   similar?: ListedEntry[];
-  /** It promotes an entry but gives no rule, so it is pending itself. */
+  /** True if the new entry promotes another but gives no rule, and so is pending itself. */
   promotesWithoutRule?: boolean;
   /** An uncommitted entry said exactly this already, so no second one was written. */
   isRepeat?: boolean;
@@ -51,7 +51,7 @@ export function draftOf(input: EntryInput): Partial<Draft> {
   return { title, rule, date, body, paths, tags: tag.flatMap(splitList), relations: Object.fromEntries(relations) };
 }
 
-/** A draft that already names another entry needs no hint. */
+/** Earlier entries that the draft may repeat. None are offered if the draft already names another entry. */
 export async function findRecurrences(project: Project, draft: Draft): Promise<ListedEntry[]> {
   return Object.keys(draft.relations ?? {}).length > 0 ? [] : findSimilarEntries(project, draft);
 }

@@ -18,7 +18,7 @@ import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { hasRemotes } from "../../lib/git/worktree/porcelain.ts";
 export interface SettleInput {
   revision: string;
-  /** The line: "none", or IDs. */
+  /** The value of the `Ledger:` line: "none", or IDs. */
   words: string[];
   waive?: string;
   why?: string;
@@ -112,7 +112,10 @@ async function buildWaiver(
   return waiverText([{ commit, code }], reason);
 }
 
-/** Plans the empty commit that supplies a past commit's line, or waives one of its findings. None where HEAD is that commit. */
+/**
+ * Plans the empty commit that supplies a past commit's `Ledger:` line, or waives one of its findings. `commit` is
+ * undefined if HEAD already does that.
+ */
 export async function planSettlement(
   project: Project,
   input: SettleInput,

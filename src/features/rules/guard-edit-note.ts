@@ -6,8 +6,8 @@ import { isReadOnly } from "../../lib/system/read-only.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
 
 /*
- * An edit may change the guards' numbers, so the same command would then hit another guard. A note lasts from before
- * the write until the command has answered, and tells the repeat of a killed run from a second edit.
+ * An edit may renumber the guards, so rerunning a killed command would hit another guard. This note exists from before
+ * the write until the command has printed its result, and so tells such a rerun from a second edit.
  */
 
 function noteFile({ stateDir }: Repository): string {
@@ -23,7 +23,7 @@ export function noteGuardEdit(repository: Repository, request: unknown, text: st
   if (!isReadOnly(repository.gitDir)) writeFile(noteFile(repository), keyOf(request, text));
 }
 
-/** Whether a run that never answered left the rule with this text. */
+/** Whether a killed run of this same request already left the rule with this text. */
 export function isGuardEditMade(repository: Repository, request: unknown, text: string): boolean {
   return readText(noteFile(repository)) === keyOf(request, text);
 }

@@ -57,7 +57,7 @@ function judgeAsNew(
   return outcomesOf({ policy, enforcement: { rules, files, allowances: [], restored: [], restoreFrom: undefined } });
 }
 
-/** A guard that keeps text, and would let every file be deleted, keeps nothing. */
+/** The guards that require text but match none, found by pretending to delete every file. */
 function idleGuardsAmong(
   { policy }: ScannedProject,
   rules: readonly AgentDocument[],

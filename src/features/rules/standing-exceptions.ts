@@ -23,7 +23,7 @@ export async function loadGuardExceptions(
   return byGuard;
 }
 
-/** The guards that keep nothing in the working tree. Only a guard that keeps text costs a look at its files. */
+/** The guards that require text but match none in the working tree. Files are read only if there is such a guard. */
 export async function loadIdleGuards(project: Project, rules: readonly AgentDocument[]): Promise<Set<Guard>> {
   if (!rules.some(({ guards }) => guards.some(keepsText))) return new Set();
   return (await import("./scan.ts")).findIdleGuards(project, rules);

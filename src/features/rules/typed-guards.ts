@@ -16,7 +16,7 @@ export interface TypedGuard {
   value: string | string[];
 }
 
-/** The guards that the flags name, less those in `present`. A kind with choices makes one guard of them all. */
+/** The guards that the flags name, except those in `present`. All values of a kind with choices form one guard. */
 export function typedGuardsOf(options: GuardOptions, present: readonly Guard[] = []): TypedGuard[] {
   return GUARD_KINDS.flatMap(({ key, flag, choices }): TypedGuard[] => {
     const typed = (flag && (options as Record<string, string[]>)[camelCaseKey(key)]) ?? [];

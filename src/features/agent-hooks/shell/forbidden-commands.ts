@@ -7,14 +7,14 @@ import { pathWithin } from "../../../lib/system/read.ts";
 import type { Answer } from "../../../tools/clients/event.ts";
 import { findCheckout, folderAfterCds } from "../agent-checkout.ts";
 
-/** What the rule's author wrote, which often says what to do instead. Only a match pays for reading it. */
+/** The rule's own text, which often says what to do instead. Its parser is loaded only when a command matches. */
 async function loadOwnWords(rule: AgentDocument): Promise<string> {
   const { ownAtomsOf } = await import("../../../core/model/context/atoms.ts");
   const texts = ownAtomsOf(rule).map(({ text }) => text);
   return clip(texts.join("\n"), 1000);
 }
 
-/** A command meets the guards of the agent's own folder, and those of the folder in which it runs. */
+/** Each command is checked against the guards of the agent's folder, and of the folder in which it runs. */
 export async function judgeCommands(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
   const places = commands.map(({ folders }) => folderAfterCds(folder, folders));
   const warnings: string[] = [];

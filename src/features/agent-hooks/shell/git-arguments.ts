@@ -19,7 +19,7 @@ export interface GitCommand {
   given: GitArguments;
   /** The words between `git` and the name, such as `-c key=value`. */
   globalWords: string[];
-  /** Each `cd` and `-C` that leads to where it runs. */
+  /** The arguments of each `cd` and `-C` before the command, in order. */
   folders: string[];
 }
 

@@ -36,8 +36,8 @@ function planHook({ folder, findOwner }: HookSite, name: string): InstallStep[] 
   const holdsPlace = findOwner(place) === preCommit;
   if (findOwner(kept) !== preCommit || !(holdsPlace || isShim(place)))
     return holdsPlace ? planShim(folder, name, name + LEGACY) : undefined;
-  // A clone that 0.1.0 set up has prek's hook among the kept hand-written ones. Once prek is installed again it runs our
-  // hook, which runs prek, which refuses. So prek gets its place back, and ours stands beside it.
+  // A clone that 0.1.0 set up has prek's hook moved aside as if hand-written. Once reinstalled, prek runs our hook,
+  // which runs prek, which refuses. So prek's hook gets its place back, and ours becomes the ".legacy" one.
   return [
     ...(isShim(place) ? planContent(place, readContent(kept)) : []),
     ...planContent(kept, isShim(legacy) ? undefined : readContent(legacy)),

@@ -17,7 +17,7 @@ export interface Release {
   folder: string;
   /** The files in the folder, including the manifest. */
   stored: Map<string, Buffer>;
-  /** The same, with each archive replaced by the files in it. A staged 0.1.0 keeps its files loose. */
+  /** `stored`, with each archive replaced by the files in it. A staged 0.1.0 release has no archives. */
   files: Map<string, Buffer>;
 }
 
@@ -66,7 +66,9 @@ export function readRelease(folder: string): Release {
   return { version: stored.get("VERSION")?.toString().trim() ?? "", folder, stored, files };
 }
 
-/** The command that repairs staged releases. It runs this release, since the launcher may lead to a damaged one. */
+/**
+ * The command that repairs staged releases. It names the running release, since the launcher may lead to a damaged one.
+ */
 export function repairCommand(userFolder?: string): string {
   const cli = join(ownRelease(), "bin", "ledgerline");
   return `node ${shellWord((userFolder && pathWithin(userFolder, cli)) ?? cli)} init --stage-only`;

@@ -15,7 +15,10 @@ import { blockEdit, type FileEdit, wholeFileEdit } from "./file-edits.ts";
 
 const IMPORT = `@${AGENTS_FILE}`;
 
-/** These files are often links to each other. Each real file is edited once, and AGENTS.md must not import itself. */
+/**
+ * CLAUDE.md and the like are often symlinks to each other. Each real file is edited once, and AGENTS.md must not import
+ * itself.
+ */
 function planImports(root: string, agents: readonly string[]): FileEdit[] {
   const wanted = new Map<string, { path: string; imports: boolean; note?: string }>();
   for (const { name, importingFile: path, importNote: note, needsNoImportingFile } of AGENTS) {
@@ -35,7 +38,7 @@ function planImports(root: string, agents: readonly string[]): FileEdit[] {
   });
 }
 
-/** All that coding agents read under a release. `book` is undefined where they are to have nothing of ours. */
+/** The edits to every file that coding agents read. An undefined `book` removes our part of them. */
 export function listAgentFileEdits(root: string, agents: readonly string[], book: Rulebook | undefined): FileEdit[] {
   const rewrite = (text = ""): string => (book ? withAgentsBlock(text, agentsBlock(book, text)) : text);
   return [
@@ -85,7 +88,7 @@ export function findAgentObstacles(root: string, agents: readonly string[]): Obs
   });
 }
 
-/** What to say of the agents that are wired now and were not `before`. */
+/** Advice for the agents that are set up now and were not in `before`. */
 export function agentAdvice(agents: readonly string[], before: readonly string[]): string[] {
   const added = agentsNamed(agents).filter(({ name }) => !before.includes(name));
   return unique(added.flatMap(({ advice }) => advice?.(agents) ?? []));

@@ -45,7 +45,7 @@ async function listOwnEdits({ repository, applied, release, policy, wants }: Ins
   const edits = [
     blockEdit(".gitattributes", "hash", release && attributes.join("\n"), "a marked block"),
     wholeFileEdit(`${HOME_PATH}/.gitignore`, release && unignored),
-    // An upgrade lays it out again, since Prettier rejects the layout of the schema file that 0.1.0 stored.
+    // An upgrade reformats the schema, since Prettier rejects the layout of the file that 0.1.0 stored.
     jsonEdit(`${HOME_PATH}/config.schema.json`, schema && tidyJson(JSON.parse(schema)), {
       afresh: applied?.version !== release?.version,
     }),
@@ -57,14 +57,14 @@ async function listOwnEdits({ repository, applied, release, policy, wants }: Ins
   return [wholeFileEdit(index, expected), ...edits];
 }
 
-/** What follows from the rules as they will be once the plan is carried out. */
+/** The edits to derived files, based on the rules as they will be once the plan is applied. */
 async function listDerivedEdits(
   { repository, release, choices, policy, wants }: Installation,
   planned: readonly PlanItem[],
 ): Promise<FileEdit[]> {
   const edits = planned.filter(({ steps }) => steps.length > 0).map(({ path, after }) => [path, after] as const);
   const snapshot = withEdits(workingSnapshot(repository), new Map(edits));
-  // The refresher knows only the agents that are wired already, and this plan may change which they are.
+  // Agents' files are planned below instead: `findStaleFiles` would use the current agents, which this plan may change.
   const agents = { findSign: () => undefined, planFiles: async () => new Map() };
   const { stale, book } = await findStaleFiles({ policy, agents }, snapshot, { only: "rules" });
   // An uninstall leaves the trigger indexes only where the owner has rules of their own.
@@ -76,7 +76,7 @@ async function listDerivedEdits(
   ];
 }
 
-/** Compares the applied release, the requested one and the project. It writes nothing. */
+/** Compares the applied release, the requested one and the project, without writing anything. */
 export async function planInstallation(
   installation: Installation,
   decisions: ReadonlyMap<string, Decision>,
@@ -84,7 +84,7 @@ export async function planInstallation(
   const { repository, release, choices, applied, wants } = installation;
   const { items, ...files } = await planShippedFiles(installation, decisions);
   const forge = planForgeFiles(installation);
-  // Hooks that someone installed by hand, in a project that leaves them out, are theirs.
+  // In a project that chose `--without hooks`, hooks that someone installed by hand are left alone.
   const leavesHooks = release && !wants("hooks") && (applied?.without.includes("hooks") ?? true);
   const hooks = leavesHooks ? { items: [], advice: [] } : await planHooks(repository, wants("hooks"));
   const record = jsonEdit(
