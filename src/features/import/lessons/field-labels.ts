@@ -1,6 +1,6 @@
 import { oneLine } from "../../../lib/base/text.ts";
 import { DAY, dayIn, dayInField, monthStartIn } from "./dates/dates.ts";
-import { bare, statusText, verdictOf } from "./headline.ts";
+import { bare, statusMeaning, statusText } from "./headline.ts";
 import { firstSentence, type Lesson } from "./lesson.ts";
 
 interface LabelPattern {
@@ -62,7 +62,7 @@ export function withLabels(lesson: Lesson): Lesson {
   const written = labelled(lines.slice(0, 6), STATUS_LABEL);
   // Only known statuses count, since a story may well say "Status: 503".
   const status =
-    lesson.status ?? (written && verdictOf(statusText(written)) !== "unknown" ? statusText(written) : undefined);
+    lesson.status ?? (written && statusMeaning(statusText(written)) !== "unknown" ? statusText(written) : undefined);
   const [field, otherField] = DATE_LABELS.map((label) => labelled(lines, label));
   const date =
     lesson.date ??

@@ -126,7 +126,7 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
 }
 
 /** Classifies a status. If it has several, as in "promoted, then superseded", superseded and withdrawn win. */
-export function verdictOf(status: string): StatusMeaning {
+export function statusMeaning(status: string): StatusMeaning {
   const text = status
     .slice(0, MAX_STATUS_LENGTH)
     .replace(new RegExp(`(?<=\\w\\W{1,9})\\b(?:super[sc]eded|replaced) ${ID}`, "gi"), "");

@@ -1,7 +1,7 @@
 import type { Entry, Relation } from "../../../core/model/ledger/entry.ts";
 import { isPlaceholder } from "../../../core/model/ledger/id.ts";
 import { clip, oneLine, unique } from "../../../lib/base/text.ts";
-import { predecessorsIn, successorsIn, verdictOf } from "./headline.ts";
+import { predecessorsIn, statusMeaning, successorsIn } from "./headline.ts";
 import type { Lesson, Remark } from "./lesson.ts";
 
 /** What an import needs to know besides the file. */
@@ -168,7 +168,7 @@ class LessonConverter {
 
   private setStatus(lesson: NamedLesson, fresh: ReadonlyMap<string, Entry>): void {
     const { status, rule, title } = lesson;
-    const stated = status === undefined ? (rule ? "rule" : "pending") : verdictOf(status);
+    const stated = status === undefined ? (rule ? "rule" : "pending") : statusMeaning(status);
     const isUnresolved = lesson.isReport && !rule && !/promoted/i.test(status ?? "");
     const verdict = isUnresolved && (stated === "rule" || stated === "unknown") ? "pending" : stated;
     const relation = verdict === "superseded" ? "supersedes" : verdict === "withdrawn" ? "withdraws" : undefined;

@@ -58,7 +58,7 @@ export async function planNodePlace(repository: Repository, wanted: boolean): Pr
 /** Plans what a clone needs in its git directory besides the hooks. An undefined `release` removes it. */
 export async function planClone(repository: Repository, release: Release | undefined): Promise<PlanItem[]> {
   const wanted = release !== undefined;
-  // The copy goes last, because `keepCloneReady` takes it as the sign that the rest is in place.
+  // The copy goes last, because `finishCloneSetup` takes it as the sign that the rest is in place.
   return (
     await Promise.all([
       planMergeDriver(repository, wanted),
@@ -72,7 +72,7 @@ export async function planClone(repository: Repository, release: Release | undef
  * A hook manager installs a fresh clone's hooks without telling us, and a pull can bring another release. The first
  * commit after either sets up the rest of the clone. For every other commit this costs two small reads.
  */
-export async function keepCloneReady(repository: Repository): Promise<void> {
+export async function finishCloneSetup(repository: Repository): Promise<void> {
   const manifestIn = (folder: string): string | undefined => readText(join(folder, MANIFEST_NAME));
   const runsFromCheckout =
     pathWithin(repository.root, ownRelease()) !== undefined &&

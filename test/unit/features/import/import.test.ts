@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { idFromBytes } from "../../../../src/core/model/ledger/id.ts";
 import { withStatus } from "../../../../src/core/model/ledger/status.ts";
-import { readHeadline, successorsIn, verdictOf } from "../../../../src/features/import/lessons/headline.ts";
+import { readHeadline, statusMeaning, successorsIn } from "../../../../src/features/import/lessons/headline.ts";
 import { readLessons } from "../../../../src/features/import/lessons/read-lessons.ts";
 import { toEntries } from "../../../../src/features/import/lessons/to-entries.ts";
 import { convertRule } from "../../../../src/features/import/rules/convert-rule.ts";
@@ -87,7 +87,7 @@ test.each([
   ["not yet promoted", "pending", []],
   ["withdrawn by OPS-4", "withdrawn", ["OPS-4"]],
 ])("the status %s", (status, verdict, successors) => {
-  expect([verdictOf(status), successorsIn(status)]).toEqual([verdict, successors]);
+  expect([statusMeaning(status), successorsIn(status)]).toEqual([verdict, successors]);
 });
 
 describe("a file of headings", () => {

@@ -1,5 +1,5 @@
 import { withLabels } from "../field-labels.ts";
-import { type Headline, readHeadline, verdictOf } from "../headline.ts";
+import { type Headline, readHeadline, statusMeaning } from "../headline.ts";
 import { type Lesson, storyOf } from "../lesson.ts";
 import type { Heading, Outline } from "../outline.ts";
 
@@ -19,7 +19,7 @@ function prefixOf({ id }: Headline): string | undefined {
 }
 
 export function hasKnownStatus({ status }: Pick<Headline, "status">): boolean {
-  return status !== undefined && verdictOf(status) !== "unknown";
+  return status !== undefined && statusMeaning(status) !== "unknown";
 }
 
 export function isStandardName(id: string): boolean {
