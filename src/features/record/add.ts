@@ -3,7 +3,9 @@ import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-
 import { type Draft, entryOf, planEntries } from "../../core/apply/write-entries.ts";
 import { RELATIONS, type Relation, readEntry, writeEntry } from "../../core/model/ledger/entry.ts";
 import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
+import { nearestEntries, type Titled } from "../../core/search/similar.ts";
 import type { Project } from "../../core/store/project.ts";
+import { loadSearchIndex } from "../../core/store/search-index.ts";
 import { readFile } from "../../core/store/snapshot.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { valueOr } from "../../lib/base/result.ts";
@@ -12,7 +14,6 @@ import { oneLine, slugOf, unique } from "../../lib/base/text.ts";
 import { splitList } from "../../lib/formats/values.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listFiles, resolveInProject } from "../../lib/system/read.ts";
-import { findSimilarEntries } from "./similar-entries.ts";
 
 /** The options of `add`, by their flags' names. */
 export interface EntryInput extends Partial<Record<Relation, string[]>> {
@@ -49,6 +50,18 @@ export function draftOf(input: EntryInput): Partial<Draft> {
     unique((input[relation] ?? []).flatMap(splitList).map((id) => id.toUpperCase()));
   const relations = RELATIONS.map((name) => [name, idsOf(name)] as const).filter(([, ids]) => ids.length > 0);
   return { title, rule, date, body, paths, tags: tag.flatMap(splitList), relations: Object.fromEntries(relations) };
+}
+
+/** The earlier entries that a new one may repeat, best first. */
+export async function findSimilarEntries(project: Project, draft: Titled): Promise<ListedEntry[]> {
+  const { entries, items, vocabulary } = await loadSearchIndex(project, { isAboutToChange: true });
+  // Spreading ten thousand objects would take longer than ranking them.
+  const earlier = entries.map((entry, at) => {
+    const { head = "", body = "", weight = 1 } = items[at] ?? {};
+    return { title: entry.title, rule: entry.rule, head, body, weight, entry };
+  });
+  const standing = earlier.filter(({ entry }) => entry.status !== "withdrawn");
+  return nearestEntries(draft, standing, vocabulary).map(({ entry }) => entry);
 }
 
 /** Earlier entries that the draft may repeat. None are offered if the draft already names another entry. */

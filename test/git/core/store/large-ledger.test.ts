@@ -5,7 +5,7 @@ import { loadIndex } from "../../../../src/core/store/ledger/load-index.ts";
 import { loadProject } from "../../../../src/core/store/project.ts";
 import { loadSearchIndex } from "../../../../src/core/store/search-index.ts";
 import { refreshForCommit } from "../../../../src/features/git-hooks/refresh-for-commit.ts";
-import { findSimilarEntries } from "../../../../src/features/record/similar-entries.ts";
+import { findSimilarEntries } from "../../../../src/features/record/add.ts";
 import { AGENT_SUPPORT } from "../../../../src/tools/clients/support.ts";
 import { untilCacheable } from "../../../support/cacheable.ts";
 import { expect, test } from "../../../support/fixtures.ts";
