@@ -5,7 +5,7 @@ import { type FileRepair, type FixContext, short, type Words } from "./wording/w
 
 export const LAUNCHER_PATHS: readonly string[] = [LAUNCHER_PATH, `${LAUNCHER_PATH}.ps1`];
 
-export function isOfRelease(path: string): boolean {
+export function isReleasePath(path: string): boolean {
   return LAUNCHER_PATHS.includes(path) || path.startsWith(`${RELEASES_PATH}/`);
 }
 

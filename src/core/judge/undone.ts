@@ -75,7 +75,7 @@ export async function isUndone(
       return before?.objectId === (await trees.file(now.trees.result, path))?.objectId;
     }
     case "release-is-true":
-      return (await import("./change/release-facts.ts")).isReleaseTrue(reader, now.trees.result, path, when.version);
+      return (await import("./change/release-facts.ts")).isReleaseIntact(reader, now.trees.result, path, when.version);
     case "later-step-restores":
       return wasRestored(now, timeline, commit, when.sources);
   }

@@ -20,13 +20,13 @@ export interface JournalSite {
 }
 
 /** A file that a run will change. `before` and `after` come from `fingerprintOf`. */
-export interface FileChange {
+export interface PlannedWrite {
   path: string;
   before?: string;
   after?: string;
 }
 
-export interface JournalFile extends FileChange {
+export interface JournalFile extends PlannedWrite {
   /** Undefined where there was no file. */
   backup?: string;
 }
@@ -41,7 +41,7 @@ export function fingerprintOf(content: Buffer | { link: string } | undefined): s
 }
 
 /** The fingerprint of what is now at a file's path. */
-export function readFingerprint({ root }: JournalSite, { path }: FileChange): string | undefined {
+export function readFingerprint({ root }: JournalSite, { path }: PlannedWrite): string | undefined {
   const place = resolve(root, path);
   return fingerprintOf(readStat(place)?.isSymbolicLink() ? { link: readlinkSync(place) } : readBytes(place));
 }
@@ -75,7 +75,7 @@ function backUpFile(place: string, number: number, folder = dirname(place)): str
 /** Backs the files up and writes the journal. Their paths are absolute, or from the root. */
 export function beginJournal<Details extends object>(
   site: JournalSite,
-  changes: readonly FileChange[],
+  changes: readonly PlannedWrite[],
   details: Details,
 ): Journal<Details> {
   const { root, folder } = site;

@@ -4,7 +4,7 @@ import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { conventionalSubject, REPAIR_LINE } from "../../model/ledger/own-messages.ts";
 import { type Finding, isError } from "../finding.ts";
 import { traitsOf } from "../registry.ts";
-import { isOfRelease } from "../release-modified.ts";
+import { isReleasePath } from "../release-modified.ts";
 import { type FileRepair, type FixContext, type FixTarget, short, type Trailer, type Words } from "./wording.ts";
 
 export const SAMPLE_REASON = "--why 'Reviewed, and it stands'";
@@ -59,7 +59,7 @@ export function commandsFor(all: readonly Words[], context: FixContext): string[
   const commandsOf = (some: readonly FileRepair[]): string[] =>
     unique(some.flatMap((repair) => repair.commands).reverse()).reverse();
   // The other repairs run Ledgerline, so its launcher and release are put back first.
-  const first = commandsOf(repairs.filter(({ paths }) => paths.some(isOfRelease)));
+  const first = commandsOf(repairs.filter(({ paths }) => paths.some(isReleasePath)));
   const commands = commandsOf(repairs).filter((command) => !first.includes(command));
   const isFinishable = !all.some(({ needsHands }) => needsHands);
   if (fixTarget.kind === "commit") {

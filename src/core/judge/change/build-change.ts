@@ -1,6 +1,6 @@
 import { amendmentsOf } from "../../checks/amendments.ts";
 import type { Change, ChangeMessage } from "../../checks/change.ts";
-import { isOfRelease } from "../../checks/release-modified.ts";
+import { isReleasePath } from "../../checks/release-modified.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { descriptionOf, type Scope } from "../scope.ts";
 import { readAgentAcceptances, readAgentSecrets } from "./agent-commit.ts";
@@ -44,7 +44,7 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
     ? await readCitations(context)
     : { citations: [], openRfcs: [], nextRfcNumber: 1, isMarkerAssumed: false };
   const deadPaths = [...(await readDeadPaths(context, rules)), ...(await readMovedCode(context, rules))];
-  const ofRelease = rules.files.map(({ path }) => path).filter(isOfRelease);
+  const ofRelease = rules.files.map(({ path }) => path).filter(isReleasePath);
   // Loaded on demand: it needs node:crypto and node:zlib, which a plain commit should not pay for.
   const release =
     ofRelease.length > 0 ? await (await import("./release-facts.ts")).readReleaseFacts(context, ofRelease) : undefined;

@@ -128,7 +128,12 @@ export async function readReleaseFacts(context: ChangeContext, touched: string[]
 }
 
 /** Whether a past fault at `path`, a launcher or a file of that release, is fixed in this tree. */
-export async function isReleaseTrue(reader: RepoReader, tree: TreeId, path: string, version: string): Promise<boolean> {
+export async function isReleaseIntact(
+  reader: RepoReader,
+  tree: TreeId,
+  path: string,
+  version: string,
+): Promise<boolean> {
   const isLauncher = LAUNCHER_PATHS.includes(path);
   const release = isLauncher ? undefined : await loadCommittedRelease(reader, tree, version);
   if (release) return release.damage.length === 0;

@@ -4,7 +4,7 @@ import type { TreeId } from "../../../lib/git/trees.ts";
 import { unpackTar } from "../../../lib/system/tar.ts";
 import { RELEASES_PATH } from "../../model/config/paths.ts";
 import type { RepoReader } from "../repo-reader.ts";
-import { damageIn, isDesktopLitter, MANIFEST_NAME } from "./release-manifest.ts";
+import { damageIn, isOsMetadataFile, MANIFEST_NAME } from "./release-manifest.ts";
 
 /** A release's folder as a commit holds it. Its paths are relative to that folder. */
 export interface CommittedRelease {
@@ -16,7 +16,7 @@ export interface CommittedRelease {
 }
 
 async function readFolder({ repository: { trees, objects } }: RepoReader, folder: string): Promise<CommittedRelease> {
-  const listed = (await trees.files(folder)).filter(({ path }) => !isDesktopLitter(path));
+  const listed = (await trees.files(folder)).filter(({ path }) => !isOsMetadataFile(path));
   const contents = listed.map(
     async (file) =>
       [file.path, isRegularFile(file) ? (await objects.read(file.objectId)).content : Buffer.alloc(0)] as const,

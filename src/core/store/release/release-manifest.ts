@@ -4,7 +4,7 @@ import { checksum } from "../../../lib/system/checksum.ts";
 export const MANIFEST_NAME = "SHA256SUMS";
 
 /** Whether Finder or Explorer left this file. Such files don't count as damage to a release. */
-export function isDesktopLitter(path: string): boolean {
+export function isOsMetadataFile(path: string): boolean {
   return /(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/.test(path);
 }
 

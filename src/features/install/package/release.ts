@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { compareBuild, parse, type SemVer } from "semver";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { ARCHIVE_PREFIX, ownRelease } from "../../../core/store/release/own-release.ts";
-import { damageIn, isDesktopLitter } from "../../../core/store/release/release-manifest.ts";
+import { damageIn, isOsMetadataFile } from "../../../core/store/release/release-manifest.ts";
 import { usageError } from "../../../lib/base/errors.ts";
 import { someOf, unixText } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
@@ -54,7 +54,7 @@ export function filesInArchive(archive: Buffer): Map<string, Buffer> {
 }
 
 export function readRelease(folder: string): Release {
-  const paths = listFiles(folder).filter((path) => !isDesktopLitter(path));
+  const paths = listFiles(folder).filter((path) => !isOsMetadataFile(path));
   const bytesOf = (path: string): Buffer =>
     (readStat(join(folder, path))?.isFile() && readBytes(join(folder, path))) || Buffer.alloc(0);
   const stored = new Map(paths.map((path) => [path, bytesOf(path)]));

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { ownRelease } from "../../../core/store/release/own-release.ts";
 import { damageIn, MANIFEST_NAME, manifestOf } from "../../../core/store/release/release-manifest.ts";
-import { listFolderVersions } from "../../../lib/git/history/folder-versions.ts";
+import { listFolderVersions } from "../../../lib/git/history/walk.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { checksum } from "../../../lib/system/checksum.ts";
 import { readStat, resolveInProject } from "../../../lib/system/read.ts";

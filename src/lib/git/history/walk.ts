@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { WITH_WILDCARDS } from "../listing.ts";
 import { BUFFERED, gitFailure, runGit } from "../process.ts";
 import type { Repository } from "../repository.ts";
+import type { TreeId } from "../trees.ts";
 import type { CommitLinks } from "./commit-graph.ts";
 import { revisionInput } from "./commits.ts";
 
@@ -142,4 +143,10 @@ export async function listDeletedPaths(
   return (await repository.git([...diff, "--", ...pathspecs], { ...WITH_WILDCARDS, input }))
     .split("\0")
     .filter(Boolean);
+}
+
+/** The distinct tree ids of a folder, across all commits reachable from a ref or the reflog. */
+export async function listFolderVersions(repository: Repository, path: string): Promise<TreeId[]> {
+  const roots = await repository.lines(["log", "--all", "--reflog", "--full-history", "--format=%T", "--", path]);
+  return [...new Set(await Promise.all(roots.map((tree) => repository.trees.folder(tree, path))))];
 }
