@@ -18,7 +18,7 @@ export interface FindingFacts {
   excuse?: string;
   /** The change passes, but an audit will report this once it has landed: always, or only after a fast-forward. */
   auditReports?: "always" | "if-fast-forwarded";
-  /** For a past error: the audited tip still has this fault, or a secret in this file. No bulk waiver takes it. */
+  /** Set on a past error if the audited tip still has the fault, or a secret in this file. `settle --all` skips it. */
   tipHolds?: "fault" | "secret";
 }
 

@@ -65,13 +65,13 @@ export async function auditSteps(
   return { findings, lines };
 }
 
-/** Marks a past error that needs a repair more than a waiver. `standing` are the faults that the tip has. */
+/** Sets `tipHolds` on a past error that needs a repair rather than a waiver. `standing` are the tip's findings. */
 async function withWhatTipHolds(now: ChangeContext, finding: Finding, standing: readonly Finding[]): Promise<Finding> {
   if (!isError(finding)) return finding;
   if (standing.some((one) => isError(one) && isSameFault(one, finding))) return { ...finding, tipHolds: "fault" };
   if (finding.code !== "rule-violated") return finding;
   const text = await now.reader.repository.trees.text(now.trees.result, finding.path ?? "");
-  // Where the file has been renamed, the line that the guard refused stands for it.
+  // If the file has been renamed, look for the secret in the line that the guard refused.
   const holdsSecret = matchSecrets(text ?? finding.quoted ?? "").some(({ isExcused }) => !isExcused);
   return holdsSecret ? { ...finding, tipHolds: "secret" } : finding;
 }

@@ -58,7 +58,7 @@ export async function isUndone(
     case "tip-is-clean":
       return !stillStands;
     case "file-is-mended": {
-      // The tip is not checked for the faults that only a new file is, so a file that has not changed still has them.
+      // Some faults are checked only in new files, not at the tip, so an unchanged file counts as still having them.
       const then = await trees.file(await reader.treeOf(commit), path);
       return !stillStands && (!then || then.objectId !== (await trees.file(now.trees.result, path))?.objectId);
     }

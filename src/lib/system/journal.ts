@@ -105,7 +105,7 @@ export function putBack({ root }: JournalSite, files: readonly JournalFile[]): v
   }
 }
 
-/** False where a backup is gone, as after "git clean". To undo only the other files could lose one that the run moved. */
+/** Restores the backups. Returns false if one is gone, as after "git clean": a partial undo could lose a moved file. */
 export function canPutBack({ root }: JournalSite, files: readonly JournalFile[]): boolean {
   return files.every(({ backup, before, after }) => !backup || before === after || readStat(resolve(root, backup)));
 }

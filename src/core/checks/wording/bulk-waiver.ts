@@ -9,8 +9,8 @@ export function waiverKey({ commit, code }: Finding): string {
 }
 
 /**
- * The errors of an audit that `settle --all` waives. Damage that a command repairs, and a lost entry, are among them
- * only where the user names their `code`. A `Ledger:` line, a fault of the tip and a stored secret never are.
+ * The audit errors that `settle --all` waives. Repairable damage and lost entries are included only if the user names
+ * their `code`. Errors about a `Ledger:` line, a fault that the tip still has, or a stored secret never are.
  */
 export function waivedInBulk(worded: readonly Worded[], code?: string): Worded[] {
   const isTaken = ({ finding, repair }: Worded): boolean =>
@@ -24,8 +24,8 @@ export function waivedInBulk(worded: readonly Worded[], code?: string): Worded[]
 }
 
 /**
- * An audit's errors as its block of commands needs them: with `settle --all` last, in place of several single waivers,
- * and with no waiver that would also cover a stored secret.
+ * Rewrites an audit's fixes: one `settle --all` at the end replaces the single waivers, and no waiver is offered that
+ * would also cover a stored secret.
  */
 export function withOneWaiverCommand(errors: readonly Worded[], { tool }: FixContext): Worded[] {
   const keysOf = (some: readonly Worded[]): Set<string> => new Set(some.map(({ finding }) => waiverKey(finding)));

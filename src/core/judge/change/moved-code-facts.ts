@@ -12,7 +12,7 @@ function extensionOf(path: string): string {
   return path.slice(path.lastIndexOf("."));
 }
 
-/** The files that guards name and that stay, while this change moves their code to files that those guards don't reach. */
+/** Finds code that this change moves out of a file that a guard names, into files that the guard doesn't cover. */
 export async function readMovedCode(
   { reader, scope, policy, trees: sides }: ChangeContext,
   { files, enforcement: { rules, rulesAfter = rules } }: Pick<Change, "files" | "enforcement">,

@@ -25,7 +25,7 @@ export function settlementText(commit: string, value: string): string {
   return wrapped(`Ledger-For: ${commit} ${value}`.replace(/(?<!,) /g, "\0")).replaceAll("\0", " ");
 }
 
-/** A waiver is one line, so a long reason is cut there, and is given in full, once, above the waivers. */
+/** The `Ledger-Waive:` lines. They can't wrap, so a long reason is truncated there and given in full above them. */
 export function waiverText(waivers: readonly { commit: string; code: string }[], why: string): string {
   const lines = waivers.map(({ commit, code }) => {
     const lineWith = (id: string): string => `Ledger-Waive: ${id} ${code} ${why}`;
