@@ -4,10 +4,11 @@ import { Ancestry } from "../../lib/git/history/ancestry.ts";
 import { type Commit, listCommits } from "../../lib/git/history/commits.ts";
 import type { FileDifference } from "../../lib/git/trees.ts";
 import { type Finding, isError, isSameFault } from "../checks/finding.ts";
-import { checksFor, isWatched, watchedGlobs } from "../checks/registry.ts";
+import { isWatched } from "../checks/registry.ts";
 import { readLandingRange } from "../judge/commit-range.ts";
 import { judge, type Verdict } from "../judge/judge.ts";
 import { descriptionOf, type Scope, stepRevisions } from "../judge/scope.ts";
+import { loadWatched } from "../judge/watched.ts";
 import { INDEX_NAME } from "../model/ledger/ledger-index.ts";
 import { foldersAbove } from "../model/rules/locations.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
@@ -28,9 +29,9 @@ async function touchesWatchedFile(reader: RepoReader, { tree, parents }: Commit)
   const policy = valueOr(config);
   if (!policy) return config !== undefined || (await reader.configIn(tree)) !== undefined;
   const differences = await reader.repository.trees.differences(before, tree);
-  const rules = await reader.enforcedRulesIn(before, unique(differences.flatMap(({ path }) => foldersAbove(path))));
+  const projects = unique(differences.flatMap(({ path }) => foldersAbove(path)));
+  const { globs } = await loadWatched(reader, { tree: before, policy, projects, isHistory: true });
   const { dir } = policy.ledger;
-  const globs = watchedGlobs(policy, rules, checksFor(true));
   // A new entry is either in the net change as it is here, or a later step changes it. No audit judges a step's index.
   const isCoveredElsewhere = ({ path, before: old }: FileDifference): boolean =>
     path === `${dir}/${INDEX_NAME}` || (!old && path.startsWith(`${dir}/`));

@@ -9,13 +9,13 @@ import { savedVersion } from "../../lib/system/file-version.ts";
 import { readStat } from "../../lib/system/read.ts";
 import type { Edits } from "../../lib/system/write.ts";
 import type { Finding } from "../checks/finding.ts";
-import { isWatched, traitsOf, watchedGlobs } from "../checks/registry.ts";
+import { isWatched, traitsOf } from "../checks/registry.ts";
 import { refusesOnceEnforced } from "../checks/rules/rules-enforced.ts";
 import { judge } from "../judge/judge.ts";
+import { loadWatchedAtTip, watchedUnder } from "../judge/watched.ts";
 import type { Policy } from "../model/config/schema.ts";
 import { isAccepted } from "../model/kernel/rfc.ts";
 import { readCache, writeCache } from "../store/cache.ts";
-import { findGoverningConfig } from "../store/load-config.ts";
 import { protectedAmong, readProtection } from "../store/protected-branches.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { readFile } from "../store/snapshot.ts";
@@ -55,11 +55,8 @@ export async function readRefsStamp({ commonDir }: Repository): Promise<string |
   return versions.includes(Number.NaN) ? undefined : fingerprint(versions.join());
 }
 
-/**
- * What the checks watch under the protected branches' policies and rules. It is kept until a ref changes, so that an
- * edit of any other file starts no git process.
- */
-async function loadWatchedGlobs(reader: RepoReader): Promise<string[]> {
+/** The globs that are watched at the protected branches. They are cached until a ref changes, so most edits start no git. */
+async function loadLandedGlobs(reader: RepoReader, policy: Policy): Promise<string[]> {
   const { repository } = reader;
   const stamp = await readRefsStamp(repository);
   const cached = readCache<{ stamp?: string; globs: string[] }>(repository, "watched")?.head;
@@ -67,18 +64,14 @@ async function loadWatchedGlobs(reader: RepoReader): Promise<string[]> {
   const guarded = protectedAmong((await reader.branches()).all, (await readProtection(reader, [])).patterns);
   const tips = guarded.length > 0 ? guarded.map(({ commit }) => commit) : [(await findCommit(repository, "HEAD"))?.id];
   const globs: string[] = [];
-  for (const tip of unique(tips)) {
-    const [{ policy }, tree] = await Promise.all([findGoverningConfig(reader, tip), reader.treeOf(tip)]);
-    const rules = await reader.enforcedRulesIn(tree, await reader.snapshotOf(tree).findProjects());
-    if (policy) globs.push(...watchedGlobs(policy, rules));
-  }
+  for (const tip of unique(tips)) globs.push(...(await loadWatchedAtTip(reader, tip, policy)).globs);
   if (guarded.length > 0) writeCache(repository, "watched", { stamp, globs: unique(globs) });
   return globs;
 }
 
 /** Whether any check could object to a change of this file. */
 export async function isWatchedFile(reader: RepoReader, policy: Policy, path: string): Promise<boolean> {
-  return isWatched([...watchedGlobs(policy, []), ...(await loadWatchedGlobs(reader))], path);
+  return isWatched([...watchedUnder(policy, []).globs, ...(await loadLandedGlobs(reader, policy))], path);
 }
 
 function stopsEdit(finding: Finding): boolean {

@@ -2,8 +2,7 @@ import { valueOr } from "../../lib/base/result.ts";
 import type { FileDifference, TreeId } from "../../lib/git/trees.ts";
 import type { StepSummary } from "../checks/change.ts";
 import type { MessageKey } from "../checks/check.ts";
-import { type AnyCheck, checksFor, isWatched, watchedGlobs } from "../checks/registry.ts";
-import { HOME_PATH } from "../model/config/paths.ts";
+import { type AnyCheck, isWatched } from "../checks/registry.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
 import { idOfPath } from "../model/ledger/id.ts";
@@ -11,12 +10,12 @@ import { INDEX_NAME } from "../model/ledger/ledger-index.ts";
 import { type LedgerLine, ledgerLineOf } from "../model/ledger/line.ts";
 import type { PlacedEntry } from "../model/ledger/status.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
-import { AGENTS_DIR } from "../model/rules/locations.ts";
 import type { HistoryStep, Timeline } from "../store/ledger/timeline.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { listDifferencesUnder, rootsOf } from "./change/roots.ts";
 import { projectsOfAudit } from "./change/rule-facts.ts";
 import type { ChangeContext } from "./change-context.ts";
+import { loadWatched, settingFolders } from "./watched.ts";
 
 /*
  * Nearly every step of a history only adds sound entries and cites them, and building its `Change` would triple an
@@ -74,12 +73,9 @@ async function loadInForce(
 ): Promise<InForce | undefined> {
   const policy = valueOr(await reader.configIn(tree));
   if (!policy) return undefined;
-  const rules = await reader.enforcedRulesIn(tree, projects);
-  const checks = checksFor(true).map((check) => {
-    const globs = watchedGlobs(policy, rules, [check]);
-    return { check, globs, roots: rootsOf(globs) };
-  });
-  const roots = rootsOf([CONFIG_PATH, policy.ledger.dir, ...checks.flatMap(({ globs }) => globs)]);
+  const { rules, globs, byCheck } = await loadWatched(reader, { tree, policy, projects, isHistory: true });
+  const checks = byCheck.map((one) => ({ ...one, roots: rootsOf(one.globs) }));
+  const roots = rootsOf([CONFIG_PATH, policy.ledger.dir, ...globs]);
   return { policy, rules, checks, roots };
 }
 
@@ -203,7 +199,7 @@ export async function partitionCommits(
     if (line) partition.lines.push(line.kind);
   };
 
-  const settingTops = [HOME_PATH, AGENTS_DIR, ...projects].map(topOf);
+  const settingTops = settingFolders(projects).map(topOf);
   let before = await reader.treeOf(start);
   let inForce = loadInForce(reader, before, projects);
   const startReading = async (batch: readonly HistoryStep[]): Promise<Promise<StepDiff>[]> => {

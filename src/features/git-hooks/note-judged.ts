@@ -2,8 +2,7 @@ import { watchedMessageKeys, watchesDeletions } from "../../core/checks/registry
 import { judgeLanding } from "../../core/gates/audit-preview.ts";
 import { type StagedScope, stagedScope } from "../../core/gates/staged.ts";
 import type { Verdict } from "../../core/judge/judge.ts";
-import { HOME_PATH } from "../../core/model/config/paths.ts";
-import { AGENTS_DIR, PROJECT_FILE } from "../../core/model/rules/locations.ts";
+import { SETTING_GLOBS } from "../../core/judge/watched.ts";
 import { protectedAmong, readProtection } from "../../core/store/protected-branches.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { Failure } from "../../lib/base/errors.ts";
@@ -15,7 +14,7 @@ import { USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { writeHookNote } from "./hook-note.ts";
-import { loadWatched } from "./watched.ts";
+import { loadWatchedPatterns } from "./watched-patterns.ts";
 
 /*
  * After a clean verdict, this notes what the checks watch, and `is_already_judged` in hooks/launch.sh then lets a plain
@@ -23,9 +22,6 @@ import { loadWatched } from "./watched.ts";
  * choose one. It holds while HEAD, and each tip that has moved, equal that tree in all that is watched. So no commit
  * need update it, and a stale one is never wrong.
  */
-
-/** What decides which paths are watched. */
-const SETTINGS = [HOME_PATH, `**/${AGENTS_DIR}`, `**/${PROJECT_FILE}`];
 
 async function writeNote(
   { context: { reader }, change }: Verdict,
@@ -46,7 +42,7 @@ async function writeNote(
   const refPatterns = refPatternsOf([...patterns, ...USUAL_DEFAULTS, ...defaults.map(({ name }) => name)]);
   const [tips, watched] = await Promise.all([
     listBranchTips(reader.repository, refPatterns),
-    loadWatched(reader, build, { tree, policy }, unique(targets.map(({ commit }) => commit))),
+    loadWatchedPatterns(reader, build, { tree, policy }, unique(targets.map(({ commit }) => commit))),
   ]);
   // A fetch may have moved a branch since the judge looked.
   const listed = new Map(tips.map(({ ref, commit }) => [ref, commit]));
@@ -56,7 +52,7 @@ async function writeNote(
     [tree],
     // Only a verdict that had no message to lean on, and that holds for an agent, can stand for another run's.
     result.isByAgent && result.message?.fields.length === 0 ? parents : [],
-    unique([...shellPatternsOf(SETTINGS), ...watched.flatMap((one) => one.patterns)]),
+    unique([...shellPatternsOf(SETTING_GLOBS), ...watched.flatMap((one) => one.patterns)]),
     watchesDeletions() ? ["D"] : [],
     keys.filter((key) => key !== "merge").map((key) => shellPatternOfWord(`${key}:`)),
     refPatterns,

@@ -1,15 +1,15 @@
-import { watchedGlobs } from "../../core/checks/registry.ts";
+import { loadWatched, loadWatchedAtTip, type Watched } from "../../core/judge/watched.ts";
 import type { Policy } from "../../core/model/config/schema.ts";
 import { readCache, writeCache } from "../../core/store/cache.ts";
-import { findGoverningConfig } from "../../core/store/load-config.ts";
 import type { RepoReader } from "../../core/store/repo-reader.ts";
 import { projectsAmong } from "../../core/store/snapshot.ts";
 import { Failure } from "../../lib/base/errors.ts";
 import { unique } from "../../lib/base/text.ts";
 import { shellPatternsOf } from "../../lib/formats/globs/shell-pattern.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
 
-/** What the checks watch under one config and one set of rules. */
-export interface Watched {
+/** What is watched, in the form that hooks/launch.sh can match. */
+interface WatchedPatterns {
   patterns: string[];
   /** Under `merges.style: squash`, a commit on a protected branch stands for a merge. */
   squashes: boolean;
@@ -21,7 +21,7 @@ interface WatchedCache {
   tree: string;
   projects: string[];
   /** Many branches share one answer, so each commit has only its place among `answers`. */
-  answers: Watched[];
+  answers: WatchedPatterns[];
   places: [commit: string, place: number][];
 }
 
@@ -31,7 +31,7 @@ const CACHE = "working-watched";
 const MOST_NEW_TIPS = 8;
 
 /** Comparing with a known tree is far cheaper than listing a whole one. */
-async function findProjects(reader: RepoReader, tree: string, known?: WatchedCache): Promise<string[]> {
+async function findProjects(reader: RepoReader, tree: TreeId, known?: WatchedCache): Promise<string[]> {
   try {
     const differences = known && (await reader.repository.trees.differences(known.tree, tree));
     if (differences) return unique([...known.projects, ...projectsAmong(differences.map(({ path }) => path))]);
@@ -42,35 +42,34 @@ async function findProjects(reader: RepoReader, tree: string, known?: WatchedCac
   return reader.snapshotOf(tree).findProjects();
 }
 
-async function loadWatchedIn(reader: RepoReader, tree: string, policy: Policy, projects: string[]): Promise<Watched> {
-  const globs = watchedGlobs(policy, await reader.enforcedRulesIn(tree, projects));
+function patternsOf({ globs, policy }: Watched): WatchedPatterns {
   return { patterns: shellPatternsOf(globs), squashes: policy.merges.style === "squash" };
 }
 
 /** What is watched under a tree's own policy and rules, and under those of each tip. Undefined until all are known. */
-export async function loadWatched(
+export async function loadWatchedPatterns(
   reader: RepoReader,
   build: string,
   { tree, policy }: { tree: string; policy: Policy },
   tips: readonly string[],
-): Promise<Watched[] | undefined> {
+): Promise<WatchedPatterns[] | undefined> {
   const cached = readCache<WatchedCache>(reader.repository, CACHE)?.head;
   const known = cached?.build === build ? cached : undefined;
   const projects = await findProjects(reader, tree, known);
   const here = { build, tree, projects, answers: [], places: [] };
-  const byTip = new Map<string, Watched>();
+  const byTip = new Map<string, WatchedPatterns>();
   for (const [tip, place] of known?.places ?? []) {
     const answer = known?.answers[place];
     if (answer && tips.includes(tip)) byTip.set(tip, answer);
   }
   for (const tip of tips.filter((one) => !byTip.has(one)).slice(0, MOST_NEW_TIPS)) {
-    const [tipTree = tree, governing] = await Promise.all([reader.treeOf(tip), findGoverningConfig(reader, tip)]);
-    const tipProjects = await findProjects(reader, tipTree, here);
-    byTip.set(tip, await loadWatchedIn(reader, tipTree, governing.policy ?? policy, tipProjects));
+    const watched = await loadWatchedAtTip(reader, tip, policy, (tipTree) => findProjects(reader, tipTree, here));
+    byTip.set(tip, patternsOf(watched));
   }
   const texts = unique([...byTip.values()].map((answer) => JSON.stringify(answer)));
-  const answers = texts.map((text): Watched => JSON.parse(text));
+  const answers = texts.map((text): WatchedPatterns => JSON.parse(text));
   const places = [...byTip].map(([tip, answer]) => [tip, texts.indexOf(JSON.stringify(answer))]);
   writeCache(reader.repository, CACHE, { ...here, answers, places });
-  return byTip.size < tips.length ? undefined : [await loadWatchedIn(reader, tree, policy, projects), ...answers];
+  if (byTip.size < tips.length) return undefined;
+  return [patternsOf(await loadWatched(reader, { tree, policy, projects })), ...answers];
 }

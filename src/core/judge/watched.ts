@@ -1,0 +1,63 @@
+import { unique } from "../../lib/base/text.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import { type AnyCheck, checksFor, watchedGlobs } from "../checks/registry.ts";
+import { HOME_PATH } from "../model/config/paths.ts";
+import type { Policy } from "../model/config/schema.ts";
+import type { AgentDocument } from "../model/rules/document.ts";
+import { AGENTS_DIR, PROJECT_FILE } from "../model/rules/locations.ts";
+import { findGoverningConfig } from "../store/load-config.ts";
+import type { RepoReader } from "../store/repo-reader.ts";
+
+/*
+ * Every shortcut past the judge asks here which paths the checks watch: the note that spares a commit from starting Node,
+ * the gate of an agent's edit, an audit's prefilter, and the preview of an audit.
+ */
+
+/** The paths that the checks watch in a change to one tree, and the policy and enforced rules that they follow from. */
+export interface Watched {
+  policy: Policy;
+  rules: AgentDocument[];
+  /** The globs of all the checks together. */
+  globs: string[];
+  byCheck: { check: AnyCheck; globs: string[] }[];
+}
+
+interface Governed {
+  tree: TreeId;
+  policy: Policy;
+  /** At least the projects whose files may be asked about. Other folders do no harm. */
+  projects: readonly string[];
+  /** Leaves out the checks that never judge a step of history. */
+  isHistory?: boolean;
+}
+
+/** The files that decide what is watched. Two trees that are equal in these watch the same paths. */
+export const SETTING_GLOBS = [HOME_PATH, `**/${AGENTS_DIR}`, `**/${PROJECT_FILE}`];
+
+/** The folders that hold all of `SETTING_GLOBS`, where the projects are known. */
+export function settingFolders(projects: readonly string[]): string[] {
+  return [HOME_PATH, AGENTS_DIR, ...projects];
+}
+
+export function watchedUnder(policy: Policy, rules: AgentDocument[], isHistory = false): Watched {
+  const byCheck = checksFor(isHistory).map((check) => ({ check, globs: watchedGlobs(policy, rules, [check]) }));
+  return { policy, rules, byCheck, globs: unique(byCheck.flatMap(({ globs }) => globs)) };
+}
+
+export async function loadWatched(
+  reader: RepoReader,
+  { tree, policy, projects, isHistory }: Governed,
+): Promise<Watched> {
+  return watchedUnder(policy, await reader.enforcedRulesIn(tree, projects), isHistory);
+}
+
+/** What is watched in a change that targets a branch's tip. `fallback` is the policy where the tip never had a valid one. */
+export async function loadWatchedAtTip(
+  reader: RepoReader,
+  tip: string | undefined,
+  fallback: Policy,
+  findProjects = (tree: TreeId): Promise<string[]> => reader.snapshotOf(tree).findProjects(),
+): Promise<Watched> {
+  const [{ policy = fallback }, tree] = await Promise.all([findGoverningConfig(reader, tip), reader.treeOf(tip)]);
+  return loadWatched(reader, { tree, policy, projects: await findProjects(tree) });
+}
