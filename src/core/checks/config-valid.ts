@@ -1,4 +1,5 @@
-import type { ParseResult } from "../../lib/base/result.ts";
+import { type ParseResult, valueOr } from "../../lib/base/result.ts";
+import { globLimitCauses } from "../../lib/formats/globs/glob-limits.ts";
 import { lineOfLaterDocument } from "../../lib/formats/yaml/yaml.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
@@ -23,11 +24,25 @@ function checkOneDocument({ path, before = "", after = "" }: WatchedFile): Found
   return [{ code: "config-invalid", severity, path, line, cause: LATER_DOCUMENT }];
 }
 
+/** A config with a glob past a limit still opens. The glob is an error for the change that writes it, and in an audit. */
+function checkGlobs(config?: ParseResult<Policy>, before?: ParseResult<Policy>): Found<ConfigFault>[] {
+  const old = valueOr(before)?.humanOnly ?? [];
+  const causes = globLimitCauses(valueOr(config)?.humanOnly.filter((glob) => !old.includes(glob)) ?? []);
+  return causes.map((cause) => ({
+    code: "config-invalid",
+    severity: "error",
+    path: CONFIG_PATH,
+    cause: `in "humanOnly", ${cause}`,
+  }));
+}
+
 export const configValid: Check<ConfigFault> = {
   watches: { paths: () => [CONFIG_PATH], texts: true },
   run: ({ config, files }) =>
-    config?.sides.result?.ok ? files.flatMap(checkOneDocument) : checkConfig(config?.sides.result),
-  auditTip: ({ config }) => checkConfig(config),
+    config?.sides.result?.ok
+      ? [...files.flatMap(checkOneDocument), ...checkGlobs(config.sides.result, config.sides.target)]
+      : checkConfig(config?.sides.result),
+  auditTip: ({ config }) => [...checkConfig(config), ...checkGlobs(config)],
   codes: {
     "config-invalid": {
       about: "file",

@@ -8,6 +8,7 @@ const edit = (before, after) => ({
   files: [{ path: ".ledgerline/config.yml", act: "edit", before, after }],
 });
 const TWO_DOCUMENTS = "mode: warn\n---\nbranches: [trunk]\n";
+const WIDE = `humanOnly: ["legal/${"{a,b}".repeat(11)}"]`;
 
 checkTable(configValid, {
   valid: {
@@ -16,8 +17,13 @@ checkTable(configValid, {
     "a deleted config, which is the kernel check's to refuse": { config: configChange(null) },
     "one document between markers": edit("", "---\nmode: warn\n---\n# The end.\n"),
     "a readable config at the tip": { tip: { config: readConfig("mode: warn") } },
+    "a glob past a limit that had landed": {
+      config: { sides: { target: readConfig(WIDE), result: readConfig(`${WIDE}\nmode: warn`) } },
+    },
   },
   invalid: {
+    "a glob past a limit": [{ config: configChange(WIDE) }, { code: "config-invalid", message: "over 1,024 ways" }],
+    "such a glob at the tip": [{ tip: { config: readConfig(WIDE) } }, { message: "covers all of `legal/**`" }],
     "a misspelt key": [
       { config: configChange("mode: warn\nbrnches: [main]") },
       { code: "config-invalid", line: 2, message: 'Did you mean "branches"', fix: "Fix the file" },
