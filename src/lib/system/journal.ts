@@ -105,7 +105,7 @@ export function putBack({ root }: JournalSite, files: readonly JournalFile[]): v
   }
 }
 
-/** Restores the backups. Returns false if one is gone, as after "git clean": a partial undo could lose a moved file. */
+/** Whether every needed backup still exists; "git clean" may remove one. A partial undo could lose a moved file. */
 export function canPutBack({ root }: JournalSite, files: readonly JournalFile[]): boolean {
   return files.every(({ backup, before, after }) => !backup || before === after || readStat(resolve(root, backup)));
 }
