@@ -22,7 +22,7 @@ import { auditSteps, loadTipContext } from "./audit.ts";
 
 const STEPS_AT_ONCE = 64;
 
-/** Whether a step, which lies wholly inside the change, could be at fault though the net change is not. */
+/** Whether a step touches a watched file, so that an audit could object to it though the net change passes. */
 async function touchesWatchedFile(reader: RepoReader, { tree, parents }: Commit): Promise<boolean> {
   const before = await reader.treeOf(parents[0]);
   const config = await reader.configIn(before);
@@ -32,13 +32,13 @@ async function touchesWatchedFile(reader: RepoReader, { tree, parents }: Commit)
   const projects = unique(differences.flatMap(({ path }) => foldersAbove(path)));
   const { globs } = await loadWatched(reader, { tree: before, policy, projects, isHistory: true });
   const { dir } = policy.ledger;
-  // A new entry is either in the net change as it is here, or a later step changes it. No audit judges a step's index.
+  // Skip new entries, which the net change or a later step covers, and the index, which audits check only at the tip.
   const isCoveredElsewhere = ({ path, before: old }: FileDifference): boolean =>
     path === `${dir}/${INDEX_NAME}` || (!old && path.startsWith(`${dir}/`));
   return differences.some((file) => !isCoveredElsewhere(file) && isWatched(globs, file.path));
 }
 
-/** Judges the steps without reading the whole history, which most of them never need. */
+/** The steps that have errors, oldest first. Avoids reading the whole history, which most changes never need. */
 async function findSuspectSteps({ context: { reader, scope } }: Verdict, tip: string): Promise<string[]> {
   const ancestry = new Ancestry(scope.range.commits);
   const line = ancestry.firstParentLine(tip);
@@ -87,7 +87,7 @@ export async function judgeLanding(
   auditReports: Finding["auditReports"] = "always",
 ): Promise<Verdict | undefined> {
   const verdict = await judge(reader, scope);
-  // A description lands the range as one step, and no audit runs in a shallow clone.
+  // No preview with a description, which lands the range as one step, or in a shallow clone, which can't be audited.
   if (!verdict || !scope.lands || descriptionOf(scope) || reader.repository.isShallow || verdict.findings.some(isError))
     return verdict;
   const unreported = (await previewAudit(verdict)).filter(

@@ -22,7 +22,9 @@ import { readFile } from "../store/snapshot.ts";
 import { listSavedFolder } from "../store/working-snapshot.ts";
 import { stagedScope } from "./staged.ts";
 
-/** A tree with these texts in it. One that differs only in line ends keeps its blob, as it would under `core.autocrlf`. */
+/**
+ * An in-memory tree with these texts. A file that differs only in line ends keeps its blob, as with `core.autocrlf`.
+ */
 export async function withTexts(
   { objects, trees }: Repository,
   tree: TreeId,
@@ -42,7 +44,7 @@ export async function withTexts(
   return trees.withFiles(tree, new Map(await Promise.all(files)));
 }
 
-/** The stamp changes whenever a branch does, or the remote that it tracks. Undefined where one changed too lately to tell. */
+/** A stamp that changes whenever a branch or its upstream does. Undefined if one changed too recently to tell. */
 export async function readRefsStamp({ commonDir }: Repository): Promise<string | undefined> {
   const refs = await Promise.all(
     ["refs/heads", "refs/remotes", "reftable"].map((name) => listSavedFolder(join(commonDir, name)).files()),
@@ -82,8 +84,8 @@ function stopsEdit(finding: Finding): boolean {
 }
 
 /**
- * The gate of a coding agent's edit: the findings on one file, were the working tree committed with `text` in it.
- * Undefined deletes the file. Those that a later edit can still fix, such as a missing MAJOR, are left out.
+ * Judges a coding agent's edit: the findings on one file if the working tree were committed with `text` in it. An
+ * undefined `text` deletes the file. Findings that a later edit can fix, such as a missing version bump, are left out.
  */
 export async function judgeEdit(
   reader: RepoReader,
@@ -104,7 +106,7 @@ export async function judgeEdit(
       (finding.path === path && stopsEdit(finding)) ||
       (fields.length === 0 && Boolean(traitsOf(finding).leavesUncovered?.(finding).includes(path)));
     const found = verdict?.findings.filter(stops) ?? [];
-    // There is no message yet, so every RFC that it could cite is taken as cited.
+    // There is no commit message yet, so assume that it cites every usable RFC.
     const usable = fields.length === 0 && found.length > 0 ? (verdict?.change.openRfcs.filter(isAccepted) ?? []) : [];
     const markers = usable.map(({ number }) => `RFC: ${number}`).join("\n");
     return markers === "" ? found : findingsIn(tree, fieldsOf(markers, { hasSubject: false }));
@@ -112,7 +114,7 @@ export async function judgeEdit(
   const edit = new Map([[path, text]]);
   if ((await findingsIn(await withTexts(repository, head?.tree, idLength, edit))).length === 0) return [];
 
-  // Other uncommitted work can only excuse an edit, as a draft that redacts does, and finding it is slow in a large tree.
+  // Only now look at other uncommitted work, which is slow to list. It can only excuse the edit, as a redaction does.
   const saved = (await listUncommittedPaths(repository)).map(
     async (one) => [one, await readFile(reader.workingTree, one)] as const,
   );
@@ -122,7 +124,7 @@ export async function judgeEdit(
     await findingsIn(await treeWith(texts)),
     await findingsIn(await treeWith(new Map([...texts, ...edit]))),
   ];
-  // A forbidden line that was there already is the commit's to refuse, and must not stop work on the rest of the file.
+  // A forbidden line that was already there must not block other edits to the file. The commit hook will refuse it.
   const quotedIn = (finding: Finding): string | undefined =>
     finding.code === "rule-violated" && finding.quoted !== undefined
       ? `${finding.exceptionFault} ${finding.quoted}`

@@ -25,11 +25,11 @@ import { loadWatched, settingFolders } from "./watched.ts";
 
 export interface Partition {
   toJudge: HistoryStep[];
-  /** What each skipped step that owes a line said. */
+  /** The kind of `Ledger:` line of each skipped step that needs one. */
   lines: LedgerLine["kind"][];
 }
 
-/** What steps have in common, until one of them changes the config or the rules. */
+/** The policy, rules and watched paths that steps share until one of them changes the config or the rules. */
 interface InForce {
   policy: Policy;
   rules: AgentDocument[];
@@ -42,7 +42,7 @@ interface StepDiff {
   step: HistoryStep;
   /** Relative to the ledger folder. */
   ledger: FileDifference[];
-  /** Undefined for a root commit, and for a step that has no config to be judged by or that changes it. */
+  /** Undefined for a root commit, and for a step that has no config or changes it. Those are always judged. */
   comparable?: { inForce: InForce; paths: string[]; keepsSides: boolean };
 }
 
@@ -59,7 +59,7 @@ function hasKey({ commits, owesLine, isSettled }: StepSummary, key: MessageKey):
 }
 
 function isCleanFor({ check, globs, roots }: InForce["checks"][number], summary: StepSummary): boolean {
-  // The proof and the roots come first, since both are cheaper than matching globs.
+  // Try `provesClean` and the roots first, since both are cheaper than matching globs.
   if (check.provesClean?.(summary)) return true;
   const { messageKeys = [] } = check.watches;
   const isTouched = (path: string): boolean => roots.some((root) => path.startsWith(root)) && isWatched(globs, path);
@@ -88,7 +88,7 @@ async function keepsEntriesOf(reader: RepoReader, side: string, tree: TreeId, po
   return differences.every(({ after }) => after);
 }
 
-/** `tops` are the names at the top of the tree that the step changes. */
+/** Reads what one step changes. `tops` are the top-level names under which it changes anything. */
 async function readStepDiff(
   { reader, policy: tipPolicy }: ChangeContext,
   step: HistoryStep,
@@ -120,14 +120,14 @@ class LedgerTally {
   private readonly fileCounts = new Map<string, number>();
 
   constructor(
-    /** The tip's entries that can be read, by their path, mode and blob. */
+    /** The tip's readable entries, keyed by path, mode and blob id. */
     private readonly readable: ReadonlyMap<string, PlacedEntry>,
     readonly deleted: Set<string>,
   ) {}
 
   readonly holds = (id: string): boolean => (this.fileCounts.get(id) ?? 0) > 0;
 
-  /** Gives the step's `newEntries`. */
+  /** Records a step's changes to the ledger, and returns its `StepSummary.newEntries`. */
   apply(differences: readonly FileDifference[]): PlacedEntry[] | undefined {
     for (const { path, before, after } of differences) {
       const id = idOfPath(path);
@@ -163,7 +163,7 @@ async function loadTally({ reader, policy, ledgers }: ChangeContext, start: stri
   return tally;
 }
 
-/** `steps` run to the timeline's tip, whose context is `now`. */
+/** Splits the steps into those to judge and those that can be skipped. They end at the tip, whose context is `now`. */
 export async function partitionCommits(
   now: ChangeContext,
   timeline: Timeline,
@@ -214,7 +214,7 @@ export async function partitionCommits(
       return diff;
     });
   };
-  // Git reads one batch while the one before it is placed.
+  // Git reads one batch while we classify the previous one.
   let reading: Promise<StepDiff[]> = Promise.resolve([]);
   for (let at = 0; at < steps.length + STEPS_AT_ONCE; at += STEPS_AT_ONCE) {
     onProgress(Math.min(at, steps.length));
