@@ -17,10 +17,10 @@ import { writeHookNote } from "./hook-note.ts";
 import { loadWatchedPatterns } from "./watched-patterns.ts";
 
 /*
- * After a clean verdict, this notes what the checks watch, and `is_already_judged` in hooks/launch.sh then lets a plain
- * commit through without Node. The note names the judged tree and the tips of the branches that can be a target or
- * choose one. It holds while HEAD, and each tip that has moved, equal that tree in all that is watched. So no commit
- * need update it, and a stale one is never wrong.
+ * After a clean verdict, this writes a note of what the checks watch, so that `is_already_judged` in hooks/launch.sh
+ * can pass a plain commit without starting Node. The note names the judged tree, and the tip of each branch that can be
+ * a target or decide which is. It is valid while HEAD, and each tip that has moved, equal that tree in every watched
+ * path. So commits need not update it, and a stale note never gives a wrong answer.
  */
 
 async function writeNote(
@@ -31,12 +31,12 @@ async function writeNote(
   const keys = watchedMessageKeys();
   const { tree, parents } = result;
   if (merge.kind !== "plain" || tree === undefined || keys.includes("subject")) return;
-  // While a guarded file is deleted, any new file may be where it moved to.
+  // No note if a guarded file is deleted, since any new file could be where it moved to.
   if (change.enforcement.files.some(({ act }) => act === "delete")) return;
   const policy = valueOr(await reader.configIn(tree));
   const [{ all, defaults }, { patterns }] = await Promise.all([reader.branches(), readProtection(reader, [tree])]);
   const targets = protectedAmong(all, patterns);
-  // Other branches will be protected once this lands, or none exists to say which are.
+  // No note if this change alters which branches are protected, or if no protected branch exists.
   if (!policy || policy.branches.join("\0") !== patterns.join("\0") || targets.length === 0) return;
 
   const refPatterns = refPatternsOf([...patterns, ...USUAL_DEFAULTS, ...defaults.map(({ name }) => name)]);
@@ -50,7 +50,7 @@ async function writeNote(
   const judgesLandings = keys.includes("merge") && watched.some(({ squashes }) => squashes);
   writeHookNote(reader.repository, "judged", build, [
     [tree],
-    // Only a verdict that had no message to lean on, and that holds for an agent, can stand for another run's.
+    // commit-msg may reuse this verdict only if it was the strictest: judged as an agent's, with no message fields.
     result.isByAgent && result.message?.fields.length === 0 ? parents : [],
     unique([...shellPatternsOf(SETTING_GLOBS), ...watched.flatMap((one) => one.patterns)]),
     watchesDeletions() ? ["D"] : [],
@@ -61,12 +61,12 @@ async function writeNote(
   ]);
 }
 
-/** Notes a verdict that has no findings. `build` names the release. */
+/** Writes the note if the verdict has no findings. `build` identifies the release. */
 export async function noteJudged(verdict: Verdict, scope: StagedScope, build: string): Promise<void> {
   try {
     if (verdict.findings.length === 0) await writeNote(verdict, scope, build);
   } catch (error) {
-    // Trouble with another branch is no reason to refuse this commit.
+    // A failure to read another branch must not refuse this commit.
     if (!(error instanceof Failure)) throw error;
   }
 }
@@ -83,7 +83,7 @@ export async function judgeAhead(repository: Repository, build: string): Promise
     const verdict = await judgeLanding(reader, scope);
     if (verdict) await noteJudged(verdict, scope, build);
   } catch (error) {
-    // commit-msg meets the same trouble, and reports it.
+    // commit-msg will hit the same failure, and report it.
     if (!(error instanceof Failure)) throw error;
   }
 }
