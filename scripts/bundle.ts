@@ -14,6 +14,7 @@ const LAZY_LIBRARIES = [
   "@clack/prompts",
   "@modelcontextprotocol/server",
   "@modelcontextprotocol/server/stdio",
+  "@rgrove/parse-xml",
   "csv-parse/sync",
   "diff",
   "jsonc-parser",
@@ -22,6 +23,7 @@ const LAZY_LIBRARIES = [
   "semver",
   "simple-git",
   "string-width",
+  "tap-parser",
   "unbash",
   "yaml",
 ];

@@ -12,6 +12,7 @@ export const DEFAULT_POLICY: Policy = {
   kernel: { files: ["kernel/invariants.md"], rfcs: "rfcs", version: VERSION_IN_FRONT_MATTER },
   humanOnly: [],
   agents: { mayDecide: false },
+  tests: [],
 };
 
 /** The folders that hold Ledgerline's own records. */

@@ -10,8 +10,9 @@ import { configSchema, type Policy } from "./schema.ts";
 
 /** The policy as a flat map, with dotted keys such as `ledger.dir`. */
 export function settingsOf(policy: Policy): Map<string, string | string[]> {
+  const tests = policy.tests.map((entry) => JSON.stringify(entry));
   return new Map(
-    Object.entries(policy).flatMap(([key, value]): [string, string | string[]][] =>
+    Object.entries({ ...policy, tests }).flatMap(([key, value]): [string, string | string[]][] =>
       typeof value === "string" || Array.isArray(value)
         ? [[key, value]]
         : Object.entries<string | string[] | boolean>(value).map(([inner, item]) => [
@@ -29,13 +30,21 @@ function normalizeSettings(map: YamlMap, parent = ""): YamlMap {
   const pairs = Object.entries(map).flatMap(([key, value]): [string, YamlValue][] => {
     const name = parent + key;
     if (value === "" && (DEFAULTS.has(name) || Object.hasOwn(DEFAULT_POLICY, name))) return [];
+    if (name === "tests") return [[key, Array.isArray(value) ? value.map(normalizeTestCommand) : value]];
     if (typeof value === "string") return [[key, Array.isArray(DEFAULTS.get(name)) ? splitList(value) : value]];
     return [[key, Array.isArray(value) ? value : normalizeSettings(value, `${name}.`)]];
   });
   return Object.fromEntries(pairs);
 }
 
+function normalizeTestCommand(item: YamlValue): YamlValue {
+  if (typeof item === "string" || Array.isArray(item)) return item;
+  const given = Object.fromEntries(Object.entries(item).filter(([, value]) => value !== ""));
+  return typeof given.files === "string" ? { ...given, files: [given.files] } : given;
+}
+
 function unknownKeyMessage(path: string[]): string {
+  if (path[0] === "tests") return `unknown key "${path.join(".")}". The keys are: runner, run, in, files, report.`;
   const known = ["format", ...Object.keys(DEFAULT_POLICY), ...DEFAULTS.keys()];
   const lastOf = (name: string): string => name.split(".").at(-1) ?? name;
   const nearLast = closestWord(path.at(-1) ?? "", known.map(lastOf));
@@ -80,6 +89,11 @@ export function readConfig(source: string): ParseResult<Policy> {
     ledger: { ...ledger, dir: normalizePath(ledger.dir), prefix: ledger.prefix.toUpperCase() },
     merges: { ...DEFAULT_POLICY.merges, ...config.merges },
     agents: { mayDecide: config.agents?.mayDecide === "true" },
+    tests: (config.tests ?? []).map((entry) => ({
+      ...entry,
+      in: normalizePath(entry.in ?? ""),
+      files: (entry.files ?? []).map(normalizePath),
+    })),
     kernel: {
       files: kernel.files.map(normalizePath),
       rfcs: normalizePath(kernel.rfcs),

@@ -30,10 +30,40 @@ const merges = section({
 });
 const kernel = section({ files: listOf(path), rfcs: path, version: path });
 const branches = listOf(text).check(z.minLength(1, { error: "must name at least one branch" }));
+const runner = choice("vitest", "jest", "mocha", "node", "pytest", "go", "cargo", "junit", "tap");
+const inside = text.check(
+  z.regex(/^(?![/\\]|[A-Za-z]:)(?!(?:.*\/)?(?:\.\.|\.[gG][iI][tT])(?:\/|$))[^\\\n]+$/, {
+    error: "must be inside the repository, with forward slashes",
+  }),
+);
+const testCommand = section({
+  runner,
+  run: z.optional(text),
+  in: z.optional(inside),
+  files: z.optional(listOf(inside)),
+  report: z.optional(inside),
+}).check(
+  z.refine((entry) => entry.run !== undefined || (entry.runner !== "junit" && entry.runner !== "tap"), {
+    path: ["run"],
+    error: "must give the command, for junit and tap",
+  }),
+  z.refine((entry) => (entry.report !== undefined) === (entry.runner === "junit"), {
+    path: ["report"],
+    error: "must name the XML files for junit, and is for no other runner",
+  }),
+);
 const settings = { mode: choice("enforce", "warn"), branches, ledger, merges, kernel, humanOnly: listOf(text) };
 
+export type RunnerName = z.infer<typeof runner>;
+
+/** An item of `tests`. Its `files` and `report` start at its folder, `in`, which is "" for the top. */
+type TestCommand = z.infer<typeof testCommand> & { in: string; files: string[] };
+
 /** The config, with every default filled in. */
-export type Policy = z.infer<z.ZodMiniObject<typeof settings>> & { agents: { mayDecide: boolean } };
+export type Policy = z.infer<z.ZodMiniObject<typeof settings>> & {
+  agents: { mayDecide: boolean };
+  tests: TestCommand[];
+};
 
 /** The config as it is written, where any key may be left out. */
 export const configSchema = z.partial(
@@ -44,5 +74,6 @@ export const configSchema = z.partial(
     merges: z.partial(merges),
     kernel: z.partial(kernel),
     agents: z.partial(section({ mayDecide: flag })),
+    tests: z.array(testCommand, { error: "must be a list, each item with a runner, such as [{ runner: pytest }]" }),
   }),
 );
