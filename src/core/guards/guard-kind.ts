@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { SimpleCommand } from "../../lib/formats/simple-commands.ts";
+import type { KeptTestVerdict } from "./kinds/keep-test.ts";
 
 export const FILE_ACTS = ["add", "edit", "delete"] as const;
 export type FileAct = (typeof FILE_ACTS)[number];
@@ -57,13 +58,14 @@ export interface GuardTools {
 }
 
 export interface BreachContext {
-  how: Breach["how"] | "verify";
+  how: Breach["how"] | "verify" | "kept-test";
   /** The line, the match or the command. */
   quoted: string | undefined;
   movedFrom?: string;
   movedTo?: string;
   /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
+  keptTest?: KeptTestVerdict;
   /** The command that runs Ledgerline. */
   tool: string;
   isCommitted: boolean;
@@ -104,6 +106,8 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   judgeCommand?(value: Value, command: SimpleCommand): boolean;
   /** The value is a shell command that must pass. `verify`, a push and a proof run it. */
   runsCommand?: true;
+  /** The value names a test that must pass, and `in` its file. `verify` and a push ask its runner. */
+  runsTest?: true;
 
   // What `judge` needs, and what the guard refuses.
   /** The files' texts are read. For "files", renames are followed too. */

@@ -3,12 +3,23 @@ import { forbid } from "./kinds/forbid.ts";
 import { forbidCommand } from "./kinds/forbid-command.ts";
 import { forbidMatch } from "./kinds/forbid-match.ts";
 import { forbidText } from "./kinds/forbid-text.ts";
+import { keepFix } from "./kinds/keep-fix.ts";
+import { keepTest } from "./kinds/keep-test.ts";
 import { requireText } from "./kinds/require-text.ts";
 import { verify } from "./kinds/verify.ts";
 import type { GuardSettings } from "./settings.ts";
 
 /** A rule's guards are served and judged in this order. */
-export const GUARD_KINDS = [forbid, forbidText, forbidMatch, requireText, verify, forbidCommand] as const;
+export const GUARD_KINDS = [
+  forbid,
+  forbidText,
+  forbidMatch,
+  requireText,
+  keepTest,
+  keepFix,
+  verify,
+  forbidCommand,
+] as const;
 
 type GuardOf<Kind> = Kind extends GuardKind<infer Key, infer Value> ? { kind: Key; value: Value } : never;
 
@@ -37,6 +48,10 @@ export function ignoresPaths(guard: Pick<Guard, "kind">): boolean {
 /** Whether the guard's value is a shell command that must pass. */
 export function runsCommand(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).runsCommand === true;
+}
+
+export function runsTest(guard: Pick<Guard, "kind">): boolean {
+  return kindOfGuard(guard).runsTest === true;
 }
 
 /** Whether the guard objects to text that files lose. */

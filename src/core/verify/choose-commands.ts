@@ -4,7 +4,7 @@ import { listFilesInTree, listUncommittedPaths } from "../../lib/git/listing.ts"
 import type { TreeId } from "../../lib/git/trees.ts";
 import { checkoutScope } from "../gates/staged.ts";
 import { type Allowance, allowancesIn } from "../guards/exceptions.ts";
-import { type Guard, runsCommand } from "../guards/registry.ts";
+import { type Guard, runsCommand, runsTest } from "../guards/registry.ts";
 import { actOf, type ChangedFile, changedFiles } from "../judge/change/files.ts";
 import { readRenames } from "../judge/change/guarded-files.ts";
 import { ownFoldersOf } from "../model/config/policy.ts";
@@ -20,7 +20,8 @@ import { readFiles } from "../store/snapshot.ts";
 export interface Work {
   /** Changed on this branch, or not yet committed. */
   paths: string[];
-  uncommitted: string[];
+  /** The commit is "" before the first one. */
+  code: { commit: string; uncommitted: string[] };
   /** The rules whose commands may run. */
   rules: AgentDocument[];
   /** The rules as the work leaves them. */
@@ -33,7 +34,9 @@ export interface Work {
 }
 
 function verifyingRules(texts: Texts): AgentDocument[] {
-  return rulesIn(readRulebook(texts)).filter(({ guards }) => guards.some(runsCommand));
+  return rulesIn(readRulebook(texts)).filter(({ guards }) =>
+    guards.some((guard) => runsCommand(guard) || runsTest(guard)),
+  );
 }
 
 export async function loadVerifyingRules(reader: RepoReader, tree: TreeId): Promise<AgentDocument[]> {
@@ -104,7 +107,7 @@ export async function workInCheckout(reader: RepoReader): Promise<Work> {
   const paths = [...committed.map(({ path }) => path), ...uncommitted];
   return {
     paths,
-    uncommitted,
+    code: { commit: parents[0] ?? "", uncommitted },
     rules,
     rulesAfter,
     unlanded,
@@ -174,7 +177,7 @@ export function verificationsFor(
 export async function splitByLanding(
   reader: RepoReader,
   verifications: readonly Verification[],
-  { rulesAfter, bases }: Pick<Work, "rulesAfter" | "bases">,
+  { rulesAfter, bases }: { rulesAfter: readonly AgentDocument[]; bases: readonly string[] },
 ): Promise<{ held: Verification[]; later: Verification[] }> {
   const known = commandsOf(rulesAfter);
   const isHeld = (one: Verification): boolean => known.some((other) => isSameCommand(one, other));
@@ -182,10 +185,6 @@ export async function splitByLanding(
   if (bases.length === 0 || verifications.every(isHeld)) return { held: [...verifications], later: [] };
   for (const base of bases) known.push(...commandsOf(await loadVerifyingRules(reader, await reader.treeOf(base))));
   return { held: verifications.filter(isHeld), later: verifications.filter((one) => !isHeld(one)) };
-}
-
-export function laterNotice({ rule }: Verification): string {
-  return `not run, since it landed after this branch began: the command of ${rule.path}`;
 }
 
 /** Whether a commit made in this checkout added the command. Uses the reflog, since anyone can forge an author. */

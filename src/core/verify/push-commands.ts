@@ -4,7 +4,6 @@ import { short } from "../checks/wording/wording.ts";
 import { type JudgedUpdate, judgePush, type RefUpdate, receiverOf } from "../gates/push.ts";
 import { allowancesIn } from "../guards/exceptions.ts";
 import { changedFiles } from "../judge/change/files.ts";
-import type { Policy } from "../model/config/schema.ts";
 import { rulesIn } from "../model/rules/rulebook.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import {
@@ -14,11 +13,11 @@ import {
   isOwnCommand,
   loadLandedVerifyingRules,
   loadVerifyingRules,
-  splitByLanding,
   type Verification,
-  verificationsFor,
 } from "./choose-commands.ts";
-import { type FailedVerification, failedVerification, runVerificationsOn, type VerifyOptions } from "./run-commands.ts";
+import { keptTestFinding } from "./kept-tests/keep-tests.ts";
+import { planRuns, type RunPlan, runPlan } from "./plan-runs.ts";
+import { type FailedVerification, failedVerification, type VerifyOptions } from "./run-commands.ts";
 export async function judgeOutgoing(
   reader: RepoReader,
   remote: string,
@@ -34,35 +33,20 @@ export async function judgeIncoming(reader: RepoReader, updates: readonly RefUpd
   return judgePush(reader, { branches, defaultNames, fetch: () => "git fsck" }, updates);
 }
 
-export interface PushVerifications {
-  /** The pushed commit. */
-  commit: string;
-  verifications: Verification[];
-  /** New commands that someone else wrote, which are not run. */
-  foreign: Verification[];
-  /** Commands that landed after the branch began, which are not run. */
-  later: Verification[];
-  policy: Policy;
-  options: Pick<VerifyOptions, "base" | "allowances">;
-}
-
 /**
- * The `verify` commands that each pushed commit needs: those of the files that it changes, and those that the pusher
+ * What each pushed commit needs: the commands and kept tests of the files that it changes, and the commands that the pusher
  * adds in it, so that none lands failing.
  */
-export async function findPushVerifications(
-  reader: RepoReader,
-  judged: readonly JudgedUpdate[],
-): Promise<PushVerifications[]> {
+export async function findPushVerifications(reader: RepoReader, judged: readonly JudgedUpdate[]): Promise<RunPlan[]> {
   const { repository } = reader;
   const verdicts = judged.flatMap(({ verdict }) => (verdict?.context.scope.range.commits.length ? verdict : []));
   if (verdicts.length === 0 || !repository.hasWorkingTree) return [];
   const landed = await loadLandedVerifyingRules(reader);
-  const found: PushVerifications[] = [];
+  const found: RunPlan[] = [];
   for (const { context, change } of verdicts) {
     const { trees, policy, scope } = context;
     const { result: tip, range } = scope;
-    if (tip.kind !== "commit" || found.some(({ commit }) => commit === tip.id)) continue;
+    if (tip.kind !== "commit" || found.some((plan) => plan.change.code.commit === tip.id)) continue;
     const { result, before = [] } = change.rulebook ?? {};
     const earlier = before.flatMap(({ book }) => rulesIn(book));
     const added = result ? addedCommands(rulesIn(result.book), earlier) : [];
@@ -75,12 +59,13 @@ export async function findPushVerifications(
     ]);
     const rules = await followMovedCommands(reader, landed, rulesAfter, { changed, result: trees.result });
     const paths = changed.map(({ path }) => path);
-    const needed = verificationsFor(rules, paths, policy, rulesAfter);
-    const { held, later } = await splitByLanding(reader, needed, { rulesAfter, bases: range.bases });
-    const verifications = distinctCommands([...held, ...own]);
-    const foreign = added.filter((one) => !verifications.some(({ command }) => command === one.command));
-    const options = { base: range.bases[0], allowances: allowancesIn(range.commits) };
-    found.push({ commit: tip.id, verifications, foreign, later, policy, options });
+    const [code, allowances] = [{ commit: tip.id }, allowancesIn(range.commits)];
+    const plan = await planRuns(reader, { policy, rules, rulesAfter, code, paths, bases: range.bases, allowances });
+    const commands = distinctCommands([...plan.commands, ...own]);
+    const foreign = added
+      .filter((one) => !commands.some(({ command }) => command === one.command))
+      .map(({ rule }) => `not run, since it was not committed in this checkout: the new command of ${rule.path}`);
+    found.push({ ...plan, commands, notices: [...foreign, ...plan.notices] });
   }
   return found;
 }
@@ -96,13 +81,16 @@ async function isLocalWork(reader: RepoReader, commit: string): Promise<boolean>
 
 export async function runPushVerifications(
   reader: RepoReader,
-  { commit, verifications, policy, options }: PushVerifications,
-  more: VerifyOptions,
+  plan: RunPlan,
+  options: VerifyOptions,
 ): Promise<FailedVerification[]> {
-  if (verifications.length === 0) return [];
-  const unrunCause = `${short(commit)} is on no local branch, so its code is not run. If you trust it, check it out first`;
-  const failures = (await isLocalWork(reader, commit))
-    ? await runVerificationsOn(reader, commit, verifications, { ...options, ...more })
-    : verifications.map((one) => failedVerification(one, { output: "", unrunCause }));
-  return inMode(policy, failures);
+  const { commands, tests, change } = plan;
+  const { commit } = change.code;
+  if (commands.length + tests.length === 0) return [];
+  if (await isLocalWork(reader, commit)) return runPlan(reader, plan, options);
+  const cause = `${short(commit)} is on no local branch, so its code is not run. If you trust it, check it out first`;
+  return inMode(change.policy, [
+    ...commands.map((one) => failedVerification(one, { output: "", unrunCause: cause })),
+    ...tests.map((one) => keptTestFinding(one, { kind: "unrun", cause })),
+  ]);
 }

@@ -79,7 +79,7 @@ async function findFailingOnBase(
   const landed = commandsOf(await loadVerifyingRules(reader, await reader.treeOf(base)));
   const retried = refusing.filter(({ verification }) => landed.some((one) => isSameCommand(one, verification)));
   if (retried.length === 0) return [];
-  return withScratchCheckout(reader.repository, { commit: base, withIgnored: true }, async (run) => {
+  return withScratchCheckout(reader.repository, { commit: base, withIgnored: true }, async ({ run }) => {
     const failing: FailedCommand[] = [];
     for (const failure of retried) {
       const { command, rule } = failure.verification;
@@ -143,7 +143,7 @@ export async function runVerificationsOn(
   if (isCheckedOut && (await listUncommittedPaths(repository)).length === 0)
     return runVerifications(reader, verifications, options);
   options.onStep?.(`the working tree differs from ${short(commit)}, so the commands run in a scratch checkout of it`);
-  const failures = await withScratchCheckout(repository, { commit, withIgnored: isCheckedOut }, (run, leftOut) =>
+  const failures = await withScratchCheckout(repository, { commit, withIgnored: isCheckedOut }, ({ run, leftOut }) =>
     runEach(verifications, run, leftOut, options),
   );
   return findingsOf(reader, failures, options);
@@ -154,7 +154,8 @@ export function throwIfOnlyUnrun(findings: readonly FailedVerification[], advice
   const errors = findings.filter(isError);
   if (errors.length === 0 || errors.some(({ unrunCause }) => !unrunCause)) return;
   const lines = errors.map(
-    ({ rule, quoted, unrunCause }) => `the rule ${rule.name} needs this to pass: ${quoted}\nBut ${unrunCause}.`,
+    ({ rule, quoted, unrunCause, keptTest }) =>
+      `the rule ${rule.name} needs this ${keptTest ? "test " : ""}to pass: ${quoted}\nBut ${unrunCause}.`,
   );
   throw cannotVerify([lines.join("\nAnd "), advice].filter(Boolean).join("\n"));
 }

@@ -28,10 +28,19 @@ export interface ScratchContent {
   alsoCopy?: readonly string[];
   /** Also copy everything that git ignores, such as build output. */
   withIgnored?: boolean;
+  /** Links each installed package instead of copying it. */
+  linksPackages?: boolean;
 }
 
 /** Runs a command in a folder of the scratch checkout. Paths in its output are rewritten to the working tree's. */
 export type ScratchRunner = (command: string, folder: string, options: CommandOptions) => Promise<CommandResult>;
+
+export interface ScratchCheckout {
+  folder: string;
+  run: ScratchRunner;
+  /** The ignored paths of the working tree that it lacks. */
+  leftOut: string[];
+}
 
 /** The untracked paths to copy into a checkout, and the ignored ones that are left out. */
 async function listCopies(
@@ -66,7 +75,7 @@ function runnerIn(relocation: Relocation, interruption: AbortSignal): ScratchRun
     interruption.throwIfAborted();
     const result = await runProjectCommand(relocated(command, relocation), join(relocation.to, folder), {
       ...options,
-      env,
+      env: { ...env, ...options.env },
     });
     // A full disk could be mistaken for the bug, and "prove" a guard that guards nothing.
     if (!result.ok && ranOutOfSpace(dirname(relocation.to), result.output))
@@ -81,7 +90,7 @@ function runnerIn(relocation: Relocation, interruption: AbortSignal): ScratchRun
 export function withScratchCheckout<T>(
   repository: Repository,
   content: ScratchContent,
-  work: (run: ScratchRunner, leftOut: string[]) => Promise<T>,
+  work: (checkout: ScratchCheckout) => Promise<T>,
 ): Promise<T> {
   return withInterruption((interruption) =>
     withScratchFolder("ledgerline-checkout", async (folder) => {
@@ -89,8 +98,8 @@ export function withScratchCheckout<T>(
       await checkOutIntoFolder(repository, folder, content.commit, content.files ?? new Map());
       for (const [path, text] of content.texts ?? []) writeFile(join(folder, path), text);
       const { copies, leftOut } = await listCopies(repository, folder, content);
-      for (const path of copies) await copyInstalled(path, relocation, interruption);
-      return work(runnerIn(relocation, interruption), leftOut);
+      for (const path of copies) await copyInstalled(path, relocation, interruption, content.linksPackages);
+      return work({ folder, run: runnerIn(relocation, interruption), leftOut });
     }),
   );
 }

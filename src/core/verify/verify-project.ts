@@ -5,39 +5,48 @@ import { findCommit } from "../../lib/git/history/commits.ts";
 import { listWorkingPaths } from "../../lib/git/listing.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { readStat } from "../../lib/system/read.ts";
-import { inMode } from "../checks/run-checks.ts";
 import type { Judgement } from "../gates/check-and-audit.ts";
 import { fixContext } from "../gates/fix-context.ts";
 import { rangeScope, resolveRange } from "../gates/range.ts";
 import { allowancesIn } from "../guards/exceptions.ts";
+import { runsCommand, runsTest } from "../guards/registry.ts";
 import { changedFiles } from "../judge/change/files.ts";
 import { loadChangeContext } from "../judge/change-context.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Project } from "../store/project.ts";
 import { projectPath } from "../store/user-paths.ts";
-import {
-  addedCommands,
-  followMovedCommands,
-  loadVerifyingRules,
-  splitByLanding,
-  type Verification,
-  verificationsFor,
-  workInCheckout,
-} from "./choose-commands.ts";
+import { addedCommands, followMovedCommands, loadVerifyingRules, workInCheckout } from "./choose-commands.ts";
 import { failureExcerpt } from "./command-output.ts";
-import { type FailedVerification, runVerifications, runVerificationsOn, type VerifyOptions } from "./run-commands.ts";
+import { planRuns, type RunPlan, runPlan } from "./plan-runs.ts";
+import { type FailedVerification, runVerifications, type VerifyOptions } from "./run-commands.ts";
 
 interface Verified extends Judgement {
   findings: FailedVerification[];
   ran: { command: string; rule: string }[];
-  /** Rules whose commands were not run, since they have not landed. */
-  unlanded: AgentDocument[];
-  /** Commands that were not run, since they landed after the branch began. */
-  later: Verification[];
+  tests: { test: string; rule: string }[];
+  /** What was not run, each as a line that says why. */
+  notices: string[];
 }
 
-function ranJson(verifications: readonly Verification[]): Verified["ran"] {
-  return verifications.map(({ command, rule }) => ({ command, rule: rule.path }));
+async function runAndReport(
+  { repository, reader }: Project,
+  plan: RunPlan,
+  unlanded: readonly AgentDocument[],
+  options: VerifyOptions,
+): Promise<Verified> {
+  return {
+    findings: await runPlan(reader, plan, options),
+    fixes: fixContext(repository, plan.change.policy, { kind: "working" }),
+    ran: plan.commands.map(({ command, rule }) => ({ command, rule: rule.path })),
+    tests: plan.tests.map(({ name, rule }) => ({ test: name, rule: rule.path })),
+    notices: [
+      ...unlanded.map(
+        ({ path, guards }) =>
+          `not run, since it has not landed on a protected branch: the ${guards.some(runsCommand) ? "command" : "test"} of ${path}`,
+      ),
+      ...plan.notices,
+    ],
+  };
 }
 
 function exists(repository: Repository, typed: string): boolean {
@@ -85,21 +94,15 @@ async function verifyRange(project: Project, typed: string, options: VerifyOptio
   // A pull request's job may have checked out the forge's trial merge, whose other parent is the target.
   const isTrialMerge = head?.parents.length === 2 && head.parents[1] === range.to;
   const bases = [...(isTrialMerge ? head.parents.slice(0, 1) : []), ...scope.range.bases];
-  const needed = verificationsFor(rules, paths, policy, rulesAfter);
-  const { held, later } = await splitByLanding(reader, needed, { rulesAfter, bases });
-  const failures = await runVerificationsOn(reader, isTrialMerge ? head.id : range.to, held, {
-    ...options,
-    base: bases[0],
-    allowances: allowancesIn(scope.range.commits),
-  });
-  const added = addedCommands(rulesAfter, rules);
-  return {
-    findings: inMode(policy, failures),
-    fixes: fixContext(repository, policy, { kind: "working" }),
-    ran: ranJson(held),
-    later,
-    unlanded: unique(added.map(({ rule }) => rule)).filter(({ path }) => paths.includes(path)),
-  };
+  const code = { commit: isTrialMerge ? head.id : range.to };
+  const allowances = allowancesIn(scope.range.commits);
+  const plan = await planRuns(reader, { policy, rules, rulesAfter, code, paths, bases, allowances });
+  const added = [
+    ...addedCommands(rulesAfter, rules).map(({ rule }) => rule),
+    ...rulesAfter.filter(({ path, guards }) => guards.some(runsTest) && !rules.some((rule) => rule.path === path)),
+  ];
+  const unlanded = unique(added).filter(({ path }) => paths.includes(path));
+  return runAndReport(project, plan, unlanded, options);
 }
 
 /** Runs the verify commands for a range, for the named paths, or else for what has changed. */
@@ -118,18 +121,8 @@ export async function verifyProject(
   }
   const work = await workInCheckout(reader);
   const paths = input.paths.length > 0 ? await listNamedFiles(repository, input.paths, work.paths) : work.paths;
-  const reached = input.all || paths.length === 0 ? undefined : paths;
-  const needed = verificationsFor(work.rules, reached, policy, work.rulesAfter);
-  const { held, later } = await splitByLanding(reader, needed, work);
-  const base = work.paths.length > 0 ? work.bases[0] : undefined;
-  const failures = await runVerifications(reader, held, { ...options, base, allowances: work.allowances });
-  return {
-    findings: inMode(policy, failures),
-    fixes: fixContext(repository, policy, { kind: "working" }),
-    ran: ranJson(held),
-    later,
-    unlanded: work.unlanded,
-  };
+  const plan = await planRuns(reader, { ...work, policy }, input.all || paths.length === 0 ? "all" : paths);
+  return runAndReport(project, plan, work.unlanded, options);
 }
 
 const FIRST_RUN_MS = 300_000;

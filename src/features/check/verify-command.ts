@@ -1,10 +1,9 @@
-import { laterNotice } from "../../core/verify/choose-commands.ts";
 import { throwIfOnlyUnrun, type VerifyOptions } from "../../core/verify/run-commands.ts";
 import { verifyProject } from "../../core/verify/verify-project.ts";
 import type { ExitCode } from "../../lib/base/errors.ts";
 import { counted } from "../../lib/base/text.ts";
 import { openProject } from "../../terminal/open-project.ts";
-import { type FormatOption, print, printStep } from "../../terminal/print.ts";
+import { type FormatOption, print, printStderr, printStep } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
 
 /** Streams each command's name and output to standard error. */
@@ -14,16 +13,19 @@ export async function run(
   paths: string[],
   options: FormatOption & { all?: boolean; range?: string },
 ): Promise<ExitCode> {
-  const { findings, fixes, ran, unlanded, later } = await verifyProject(
+  const { findings, fixes, ran, tests, notices } = await verifyProject(
     await openProject(),
     { ...options, paths },
     SHOWN_LIVE,
   );
-  for (const { path } of unlanded)
-    printStep(`not run, since it has not landed on a protected branch: the command of ${path}`);
-  for (const one of later) printStep(laterNotice(one));
+  for (const notice of notices) printStep(notice);
+  for (const { keptTest, output } of findings) if (keptTest && output !== "") printStderr(output.trimEnd());
   throwIfOnlyUnrun(findings);
+  const passed = [
+    ran.length > 0 && counted(ran.length, "command"),
+    tests.length > 0 && counted(tests.length, "kept test"),
+  ].filter(Boolean);
   if (findings.length === 0 && options.format === "text")
-    print(ran.length === 0 ? "No verify command applies." : `Passed: ${counted(ran.length, "command")}.`);
-  return printFindings(findings, fixes, options, { ran });
+    print(passed.length === 0 ? "No verify command applies, and no kept test." : `Passed: ${passed.join(" and ")}.`);
+  return printFindings(findings, fixes, options, { ran, tests });
 }

@@ -3,7 +3,6 @@ import type { Finding } from "../../core/checks/finding.ts";
 import { fixContext } from "../../core/gates/fix-context.ts";
 import { idOrNone, type JudgedUpdate, type RefUpdate } from "../../core/gates/push.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
-import { laterNotice } from "../../core/verify/choose-commands.ts";
 import {
   findPushVerifications,
   judgeIncoming,
@@ -54,19 +53,22 @@ async function verifyPush(reader: RepoReader, judged: readonly JudgedUpdate[]): 
   const skips = process.env.LEDGERLINE_SKIP === "verify" && !isByAgent;
   const wayOn = isByAgent
     ? "Make it run, or ask a person to push."
-    : "To push without the verify commands, set LEDGERLINE_SKIP=verify for that push. Every other check still runs.";
+    : "To push without the verify commands and kept tests, set LEDGERLINE_SKIP=verify for that push. Every other check still runs.";
   for (const needed of await findPushVerifications(reader, judged)) {
-    for (const { rule } of needed.foreign)
-      printStep(`not run, since it was not committed in this checkout: the new command of ${rule.path}`);
-    for (const one of needed.later) printStep(laterNotice(one));
+    for (const notice of needed.notices) printStep(notice);
     if (skips) {
-      for (const { command } of needed.verifications) printStep(`not run, by LEDGERLINE_SKIP: ${command}`);
+      const skipped = [...needed.commands.map(({ command }) => command), ...needed.tests.map(({ name }) => name)];
+      for (const one of skipped) printStep(`not run, by LEDGERLINE_SKIP: ${one}`);
       continue;
     }
     const failures = await runPushVerifications(reader, needed, { onStep: printStep });
     for (const { output } of failures) if (output.trim() !== "") printStderr(output.trimEnd());
     throwIfOnlyUnrun(failures, wayOn);
-    const exitCode = announce("push", failures, fixContext(reader.repository, needed.policy, { kind: "working" }));
+    const exitCode = announce(
+      "push",
+      failures,
+      fixContext(reader.repository, needed.change.policy, { kind: "working" }),
+    );
     if (exitCode !== EXIT.clean) return exitCode;
   }
   return EXIT.clean;

@@ -1,4 +1,5 @@
-import { isTestPath, languagesOf, type TestLanguage } from "../../core/verify/test-languages.ts";
+import { isTestPath } from "../../core/model/rules/test-paths.ts";
+import { languagesOf, type TestLanguage } from "../../core/verify/test-languages.ts";
 import { unique, unixText } from "../../lib/base/text.ts";
 import { escapePattern } from "../../lib/formats/escape-pattern.ts";
 

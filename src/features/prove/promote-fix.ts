@@ -6,13 +6,13 @@ import { kindOfGuard, runsCommand } from "../../core/guards/registry.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { guardReaches } from "../../core/model/rules/reach.ts";
+import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
 import { withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
-import { isTestPath } from "../../core/verify/test-languages.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { counted, slugOf, someOf } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
@@ -102,8 +102,10 @@ async function failuresToday(
   const reasons: string[] = [];
   for (const guard of rule.guards.filter(runsCommand)) {
     options.onStep?.(`on HEAD: ${guard.value}`);
-    const { ok, output } = await withScratchCheckout(project.repository, { commit, alsoCopy: options.keep }, (run) =>
-      run(String(guard.value), rule.project, { timeout: (options.timeout ?? PROOF_SECONDS) * 1000 }),
+    const { ok, output } = await withScratchCheckout(
+      project.repository,
+      { commit, alsoCopy: options.keep },
+      ({ run }) => run(String(guard.value), rule.project, { timeout: (options.timeout ?? PROOF_SECONDS) * 1000 }),
     );
     const excerpt = failureExcerpt(output).map((line) => `\n    | ${line}`);
     if (!ok) reasons.push(`The command passed at the fix, but fails on HEAD: ${guard.value}${excerpt.join("")}`);

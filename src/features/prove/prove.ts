@@ -9,11 +9,12 @@ import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import { pathWordsOf } from "../../core/model/rules/command-paths.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { globsOfGuard, governs, guardReaches } from "../../core/model/rules/reach.ts";
+import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import type { Project } from "../../core/store/project.ts";
 import { ReaderWithRule } from "../../core/store/rules/reader-with-rule.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
 import { type ScratchContent, withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
-import { isTestPath, withNewInlineTests } from "../../core/verify/test-languages.ts";
+import { withNewInlineTests } from "../../core/verify/test-languages.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
 import { someOf, unique } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
@@ -164,7 +165,7 @@ async function proveCommand(
   const command = String(guard.value);
   const run = async (step: string, content: ScratchContent): Promise<GuardAnswer> => {
     onStep?.(`${step}: ${command}`);
-    const result = await withScratchCheckout(project.repository, { ...content, alsoCopy }, (runThere) =>
+    const result = await withScratchCheckout(project.repository, { ...content, alsoCopy }, ({ run: runThere }) =>
       runThere(command, rule.project, { timeout: timeout * 1000 }),
     );
     if (result.spawnError) throw cannotVerify(`${startFailureOf(result)}. The command is: ${command}`);

@@ -1,4 +1,4 @@
-import { isTestPath } from "../../core/verify/test-languages.ts";
+import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import { clip, oneLine } from "../../lib/base/text.ts";
 
 /** What a commit's message says of an incident. */

@@ -2,6 +2,8 @@ import {
   accessSync,
   constants,
   copyFileSync,
+  cpSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -27,7 +29,7 @@ export interface Relocation {
 
 /** The files in which installers write the project's absolute path: launchers, and Python's editable installs. */
 const HOLDS_PATHS = /[\\/](?:(?:\.?bin|Scripts)[\\/][^\\/]+|_+editable[^\\/]*\.py|[^\\/]+\.(?:pth|egg-link))$/;
-const CACHES = new Set(["__pycache__", ".cache", ".vite", ".git"]);
+const CACHES = new Set(["__pycache__", ".cache", ".vite", ".vite-temp", ".git"]);
 
 /** Rewrites absolute paths into the working tree so that they point into the scratch checkout. */
 export function relocated(text: string, { from, to }: Relocation): string {
@@ -61,12 +63,40 @@ export function canCopy(path: string, limits: { bytes: number; files: number }):
   }
 }
 
+/** Whether a path's folder lies in `top`, with no link on the way that leads out of it. */
+function staysWithin(top: string, path: string): boolean {
+  let folder = dirname(join(top, path));
+  while (!existsSync(folder)) folder = dirname(folder);
+  return pathWithin(top, realPath(folder)) !== undefined;
+}
+
+/** Removes a file of a scratch checkout, and never one that a link there leads to. */
+export function removeWithin(top: string, path: string): void {
+  if (staysWithin(top, path) && existsSync(dirname(join(top, path))))
+    rmSync(join(top, path), { recursive: true, force: true });
+}
+
+/** Copies one file or link of the working tree into a scratch checkout that lacks it. A deleted one stays away. */
+export function copyWorkingFile(path: string, { from, to }: Relocation): void {
+  const stat = lstatSync(join(from, path), { throwIfNoEntry: false });
+  if (stat && !stat.isDirectory() && staysWithin(to, path))
+    cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
+}
+
+/** The folder of one installed package, or pnpm's store. Launchers and scopes are looked into. */
+const PACKAGE_FOLDER = /[\\/](?:node_modules(?:[\\/]@[^\\/]+)?|site-packages)[\\/](?!\.bin$|@)[^\\/]+$/;
+
 /**
- * Copies installed dependencies, such as node_modules, into a scratch checkout. A symlink would be faster, but commands
- * would write through it, and a workspace link or an editable install inside it would load the user's code instead of
- * the checkout's.
+ * Copies installed dependencies, such as node_modules, into a scratch checkout. A symlink to the whole folder would have a
+ * workspace link or an editable install load the user's code instead of the checkout's. `linksPackages` links each package,
+ * which is quick, and safe for a test runner. A project's own command may write there, so it gets copies.
  */
-export async function copyInstalled(path: string, relocation: Relocation, interruption: AbortSignal): Promise<void> {
+export async function copyInstalled(
+  path: string,
+  relocation: Relocation,
+  interruption: AbortSignal,
+  linksPackages = false,
+): Promise<void> {
   const [top, topCopy] = [realPath(join(relocation.from, path)), join(relocation.to, path)];
   const targetOf = (link: string): string => {
     const target = resolve(dirname(link), readlinkSync(link));
@@ -80,7 +110,9 @@ export async function copyInstalled(path: string, relocation: Relocation, interr
   ): Promise<void> => {
     if (item.isSymbolicLink()) symlinkSync(targetOf(source), copy);
     else if (item.isFile()) copyFile(source, copy, relocation);
-    else if (item.isDirectory() && !CACHES.has(basename(source))) {
+    else if (!item.isDirectory() || CACHES.has(basename(source))) return;
+    else if (linksPackages && PACKAGE_FOLDER.test(source)) symlinkSync(source, copy, "junction");
+    else {
       // A signal's handler runs only between turns of the event loop.
       await setImmediate();
       interruption.throwIfAborted();

@@ -1,5 +1,6 @@
 import { clip } from "../../../lib/base/text.ts";
 import type { BreachContext } from "../../guards/guard-kind.ts";
+import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
 import { type Guard, kindOfGuard } from "../../guards/registry.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
@@ -24,6 +25,7 @@ export interface ViolationFault {
   movedRule?: AgentDocument;
   /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
+  keptTest?: KeptTestVerdict;
   /** The landed commit on which a failing command fails too. */
   alsoFailsOn?: string;
   /** The commit to put the file back from. */

@@ -11,8 +11,23 @@ import type { RuleEdit, ViolationFault } from "../rules/rules-enforced.ts";
 import { quotationOf, ruleName } from "./rule-quotation.ts";
 import { type FixContext, restoreCommand, short, type Words } from "./wording.ts";
 
-function exceptionAdvice(finding: Found<ViolationFault>): string | undefined {
+/** How a person accepts a change that breaks a kept test on purpose. */
+function keptTestWayOn({ rule, guard, keptTest, excuse }: Found<ViolationFault>, tool: string): string | undefined {
+  if (!keptTest || keptTest.kind === "own-version" || keptTest.kind === "unrun") return undefined;
+  const accept =
+    !excuse &&
+    guard.exceptions !== false &&
+    `If the behaviour changed on purpose, a person accepts that with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
+  const drop =
+    "isGone" in keptTest &&
+    keptTest.isGone &&
+    `If the test is gone for good, drop its guard too: ${tool} rule edit ${shellWord(rule.name)} --remove-guard ${shellWord(`${guard.kind}:${guard.value}`)}`;
+  return [accept, drop].filter(Boolean).join("\n");
+}
+
+function exceptionAdvice(finding: Found<ViolationFault>, tool: string): string | undefined {
   const { rule, guard, how, line, exceptionFault, alsoFailsOn, excuse } = finding;
+  if (finding.keptTest) return keptTestWayOn(finding, tool);
   if (alsoFailsOn && !excuse)
     return `It fails on ${short(alsoFailsOn)} too, though perhaps for another reason, such as this change's build output, which that run was given.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
   if (exceptionFault === "not-taken")
@@ -83,7 +98,7 @@ function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixConte
 }
 
 export function violationWords(finding: Found<ViolationFault>, context: FixContext): Words {
-  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, from } = finding;
+  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, keptTest, from } = finding;
   const { tool, fixTarget } = context;
   const isCommitted = fixTarget.kind === "range";
   const { says, advice, fix } = kindOfGuard(guard).words({
@@ -92,6 +107,7 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
     movedFrom,
     movedTo,
     unrunCause,
+    keptTest,
     tool,
     isCommitted,
   });
@@ -109,7 +125,14 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
     message,
     detail: quotationOf(rule) || undefined,
     advice:
-      [advice, keptTestAdvice(finding, tool), ruleFirst?.advice, ruleFirst?.command, exceptionAdvice(finding), story]
+      [
+        advice,
+        keptTestAdvice(finding, tool),
+        ruleFirst?.advice,
+        ruleFirst?.command,
+        exceptionAdvice(finding, tool),
+        story,
+      ]
         .filter(Boolean)
         .join("\n") || undefined,
     repair: fix === "unstage" || fix === "restore" ? repair : undefined,

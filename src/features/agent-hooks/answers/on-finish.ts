@@ -1,7 +1,10 @@
+import { isError } from "../../../core/checks/finding.ts";
 import { ruleName } from "../../../core/checks/wording/rule-quotation.ts";
 import { short } from "../../../core/checks/wording/wording.ts";
-import { splitByLanding, verificationsFor, workInCheckout } from "../../../core/verify/choose-commands.ts";
-import { type FailedVerification, runVerifications } from "../../../core/verify/run-commands.ts";
+import { kindOfGuard } from "../../../core/guards/registry.ts";
+import { workInCheckout } from "../../../core/verify/choose-commands.ts";
+import { planRuns, runPlan } from "../../../core/verify/plan-runs.ts";
+import type { FailedVerification } from "../../../core/verify/run-commands.ts";
 import { fenced } from "../../../lib/formats/markdown/markdown-text.ts";
 import type { Answer, EventOf } from "../../../tools/clients/event.ts";
 import type { Checkout } from "../agent-checkout.ts";
@@ -12,7 +15,16 @@ import { refusalOf } from "./refusal.ts";
 /** Just under the hook's own timeout, so that we can still report a command that hangs. */
 const VERIFY_MS = 570_000;
 
-function headlineOf({ rule, quoted, excuse, unrunCause, alsoFailsOn }: FailedVerification): string {
+function headlineOf(failure: FailedVerification, tool: string): string {
+  const { rule, guard, quoted, excuse, unrunCause, alsoFailsOn, keptTest } = failure;
+  if (keptTest) {
+    const { says, advice } = kindOfGuard(guard).words({ ...failure, quoted, tool, isCommitted: false });
+    const story = rule.from[0] && `What happened last time: ${tool} show ${rule.from[0]}`;
+    const wayOn =
+      excuse ??
+      (isError(failure) && "If the behaviour is meant to change, tell the user: only a person can accept that.");
+    return [`The rule ${ruleName(rule)} ${says}`, advice, story, wayOn].filter(Boolean).join("\n");
+  }
   const needs = `The rule ${ruleName(rule)} needs this to pass`;
   if (unrunCause) return `${needs}: ${quoted}\nNothing is known of it, since ${unrunCause}.`;
   const onBase =
@@ -23,14 +35,16 @@ function headlineOf({ rule, quoted, excuse, unrunCause, alsoFailsOn }: FailedVer
 async function answerVerifications(checkout: Checkout, limit: number): Promise<Answer> {
   const { reader, policy } = checkout;
   const work = await workInCheckout(reader);
-  const needed = verificationsFor(work.rules, work.uncommitted, policy, work.rulesAfter);
-  const { held } = await splitByLanding(reader, needed, work);
-  const deadline = Date.now() + VERIFY_MS;
-  const failures = await runVerifications(reader, held, { deadline, base: work.bases[0], allowances: work.allowances });
+  // A kept test is one file, so it is run for the whole branch. A command may be a whole suite.
+  const { tests } = await planRuns(reader, { ...work, policy });
+  const plan = { ...(await planRuns(reader, { ...work, policy }, work.code.uncommitted)), tests };
+  const failures = await runPlan(reader, plan, { deadline: Date.now() + VERIFY_MS });
   if (failures.length === 0) return {};
   // Keep the end of each output, which is where commands say what failed.
   const share = Math.floor(limit / 4 / failures.length);
-  const reports = failures.map((failure) => `${headlineOf(failure)}\n\n${fenced(failure.output.slice(-share))}`);
+  const reports = failures.map(
+    (failure) => `${headlineOf(failure, checkout.tool)}\n\n${fenced(failure.output.slice(-share))}`,
+  );
   const report = `${reports.join("\n\n")}\n\nTo run the checks again: ${checkout.tool} verify`;
   return failures.some(({ severity }) => severity === "error") ? refusalOf(checkout, report) : { context: report };
 }

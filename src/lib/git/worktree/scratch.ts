@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { removeWithin } from "../../system/copy-installed.ts";
 import { readText } from "../../system/read.ts";
 import { writeFile } from "../../system/write.ts";
 import { gitFailure, runGit } from "../process.ts";
@@ -15,6 +16,35 @@ const PLAIN_INDEX = ["core.sparseCheckout", "core.splitIndex", "core.fsmonitor",
   "-c",
   `${name}=false`,
 ]);
+
+async function updateIndexElsewhere(
+  repository: Repository,
+  folder: string,
+  files: ReadonlyMap<string, TreeFile | undefined>,
+): Promise<void> {
+  const env = { GIT_INDEX_FILE: join(folder, ".git/index") };
+  const rows = [...files].flatMap(([path, file]) => (file ? `${file.mode} ${file.objectId}\t${path}\0` : []));
+  const gone = [...files].flatMap(([path, file]) => (file ? [] : `${path}\0`));
+  const update = [...PLAIN_INDEX, "update-index", "-z"];
+  if (gone.length > 0) await repository.git([...update, "--force-remove", "--stdin"], { env, input: gone.join("") });
+  if (rows.length > 0) await repository.git([...update, "--index-info"], { env, input: rows.join("") });
+}
+
+/** Replaces files in a folder that `checkOutElsewhere` made; undefined removes one. */
+export async function replaceFilesElsewhere(
+  repository: Repository,
+  folder: string,
+  files: ReadonlyMap<string, TreeFile | undefined>,
+): Promise<void> {
+  for (const [path, file] of files) if (!file) removeWithin(folder, path);
+  const stored = new Map([...files].filter(([, file]) => file));
+  if (stored.size === 0) return;
+  await updateIndexElsewhere(repository, folder, stored);
+  await repository.git([...PLAIN_INDEX, "checkout-index", "-f", "-z", "--stdin", `--prefix=${folder}/`], {
+    env: { GIT_INDEX_FILE: join(folder, ".git/index") },
+    input: [...stored.keys()].map((path) => `${path}\0`).join(""),
+  });
+}
 
 /**
  * Checks a commit out into an empty folder, with some files replaced; undefined removes one. The folder becomes a
@@ -38,11 +68,8 @@ export async function checkOutIntoFolder(
   await runThere(["update-ref", "--no-deref", "HEAD", commit]);
   // Check out from the original repository, so that its filters apply and a partial clone can fetch missing blobs.
   const env = { GIT_INDEX_FILE: join(folder, ".git/index") };
-  const input = [...replaced]
-    .map(([path, file]) => `${file?.mode ?? 0} ${file?.objectId ?? "0".repeat(commit.length)}\t${path}\0`)
-    .join("");
   await repository.git([...PLAIN_INDEX, "read-tree", commit], { env });
-  if (input !== "") await repository.git([...PLAIN_INDEX, "update-index", "-z", "--index-info"], { env, input });
+  await updateIndexElsewhere(repository, folder, replaced);
   await repository.git([...PLAIN_INDEX, "checkout-index", "-a", "-f", `--prefix=${folder}/`], { env });
 }
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { guardSummary, keptCodeOf } from "../../../../src/core/guards/guard-text.ts";
 import { backtrackingProblem, hasMatch } from "../../../../src/core/guards/matches.ts";
-import { isTestPath, withNewInlineTests } from "../../../../src/core/verify/test-languages.ts";
+import { isTestPath } from "../../../../src/core/model/rules/test-paths.ts";
+import { withNewInlineTests } from "../../../../src/core/verify/test-languages.ts";
 import { samplesFromFix } from "../../../../src/features/prove/fix-samples.ts";
 import { keptTestsOf } from "../../../../src/features/prove/kept-tests.ts";
 

@@ -1,0 +1,85 @@
+import { reasonFor } from "../../../lib/base/allow-mark.ts";
+import { valueOr } from "../../../lib/base/result.ts";
+import { findCommit } from "../../../lib/git/history/commits.ts";
+import type { FileDifference } from "../../../lib/git/trees.ts";
+import { allowancesIn } from "../../guards/exceptions.ts";
+import { type FixHunk, hunksOf } from "../../guards/fix-hunks.ts";
+import { FIX_OF_THIS_RULE } from "../../guards/kinds/keep-fix.ts";
+import { guardedTextOf } from "../../guards/lines.ts";
+import type { Guard } from "../../guards/registry.ts";
+import type { AgentDocument } from "../../model/rules/document.ts";
+import { reaches, readDocumentAt } from "../../model/rules/rulebook.ts";
+import { isTestPath } from "../../model/rules/test-paths.ts";
+import type { HistoryStep } from "../ledger/timeline.ts";
+import type { RepoReader } from "../repo-reader.ts";
+
+export async function holdsGuard(
+  reader: RepoReader,
+  commit: string | undefined,
+  rule: AgentDocument,
+  { kind, value }: Guard,
+): Promise<boolean> {
+  const text = await reader.repository.trees.text(await reader.treeOf(commit), rule.path);
+  const guards = text === undefined ? [] : (valueOr(readDocumentAt(rule.path, rule, text))?.guards ?? []);
+  return guards.some((one) => one.kind === kind && one.value === value);
+}
+
+/** The steps of a branch from the one that last brought a guard in, oldest first. None where its tip lacks the guard. */
+export async function listStepsSinceLanding(
+  reader: RepoReader,
+  tip: string,
+  rule: AgentDocument,
+  guard: Guard,
+): Promise<HistoryStep[]> {
+  const timeline = await reader.timeline(tip);
+  // One question to git serves all the rules of a folder.
+  const touches = await timeline.touches([rule.path.slice(0, rule.path.lastIndexOf("/"))], tip);
+  let landing: string | undefined;
+  for (const { commit } of touches.filter(({ paths }) => paths.includes(rule.path))) {
+    if (!(await holdsGuard(reader, commit, rule, guard))) break;
+    landing = commit;
+  }
+  return landing === undefined ? [] : timeline.steps.slice(Math.max(timeline.stepNumber(landing), 0));
+}
+
+/** Drops the steps before the last one in which a person excused the rule. */
+export function sinceLastException(steps: readonly HistoryStep[], rule: AgentDocument): HistoryStep[] {
+  const excuses = ({ commits }: HistoryStep): boolean =>
+    allowancesIn(commits).some(({ value }) => reasonFor(rule, value));
+  return steps.slice(Math.max(steps.findLastIndex(excuses), 0));
+}
+
+/** The files that a `keep-fix` guard's fix changed. None where this clone lacks the fix. */
+async function listFixedFiles(
+  reader: RepoReader,
+  tip: string,
+  rule: AgentDocument,
+  guard: Guard,
+): Promise<FileDifference[]> {
+  const { repository } = reader;
+  const ends = String(guard.value).split("..");
+  const isOwnStep = guard.value === FIX_OF_THIS_RULE;
+  const after = isOwnStep
+    ? (await listStepsSinceLanding(reader, tip, rule, guard))[0]?.commit
+    : await findCommit(repository, ends.at(-1) ?? "");
+  const start = ends.length > 1 ? ends[0] : after?.parents[0];
+  const before = start === undefined ? undefined : await findCommit(repository, start);
+  if (!before || !after) return [];
+  const files = await repository.trees.differences(before.tree, after.tree);
+  // A step lands more than the fix, and only the rule's paths tell which files are the fix's.
+  return files.filter(({ path }) => !isTestPath(path) && (!isOwnStep || reaches(rule, path)));
+}
+
+/** The hunks of the fixes that a rule keeps, on the branch that ends in `tip`. */
+export function loadFixHunks(reader: RepoReader, tip: string, rule: AgentDocument): Promise<FixHunk[]> {
+  const { trees } = reader.repository;
+  const readHunks = async ({ path, before, after }: FileDifference): Promise<FixHunk[]> => {
+    const [old, now] = await Promise.all([before, after].map(async (file) => guardedTextOf(await trees.textOf(file))));
+    return hunksOf(path, old ?? "", now ?? "");
+  };
+  return reader.once(`fix hunks ${tip} ${rule.path}`, async () => {
+    const guards = rule.guards.filter(({ kind }) => kind === "keep-fix");
+    const files = await Promise.all(guards.map((guard) => listFixedFiles(reader, tip, rule, guard)));
+    return (await Promise.all(files.flat().map(readHunks))).flat();
+  });
+}

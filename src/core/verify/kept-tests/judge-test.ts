@@ -1,0 +1,73 @@
+import { short } from "../../checks/wording/wording.ts";
+import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
+import type { CodeVersion } from "../test-checkout.ts";
+import { runVersion, type TestToFollow, type VersionOutcome } from "./run-version.ts";
+
+/** A kept test, with the change that it judges. */
+export interface KeptTestTrial extends TestToFollow {
+  /** The commits after `from` on the branch's first-parent line, oldest first. */
+  later: readonly string[];
+  code: CodeVersion;
+  /** The landed commit that the change began from. */
+  base: string | undefined;
+  undoesFix: () => Promise<boolean>;
+}
+
+type RanVersion = VersionOutcome & { commit: string };
+
+/**
+ * Runs the oldest landed version that loads on the change's code. Versions stop loading from the old end, as the code
+ * moves on, so it is found by halving. Undefined where not even the newest loads.
+ */
+async function runOldestLoading(trial: KeptTestTrial): Promise<RanVersion | undefined> {
+  const { from, later, code } = trial;
+  const run = async (tests: CodeVersion): Promise<RanVersion> => ({
+    ...(await runVersion(trial, tests, code, `the tests of ${short(tests.commit)}`)),
+    commit: tests.commit,
+  });
+  const first = await run(from);
+  if (first.outcome !== "unloaded") return first;
+  const runAt = (at: number): Promise<RanVersion> => run({ commit: later[at] ?? from.commit });
+  let [low, high] = [-1, later.length - 1];
+  let oldest = high < 0 ? first : await runAt(high);
+  if (oldest.outcome === "unloaded") return undefined;
+  while (high - low > 1 && oldest.outcome !== "unrun") {
+    const middle = (low + high) >> 1;
+    const ran = await runAt(middle);
+    if (ran.outcome === "unloaded") low = middle;
+    else [high, oldest] = [middle, ran];
+  }
+  return oldest;
+}
+
+function unrunVerdict({ outcome, message = "", output }: VersionOutcome): KeptTestVerdict {
+  return outcome === "unrun"
+    ? { kind: "unrun", cause: message, output }
+    : { kind: "none-loads", cause: "no version of it loads on this code", output: message };
+}
+
+async function judgeOwnVersion(trial: KeptTestTrial): Promise<KeptTestVerdict> {
+  const own = await runVersion(trial, trial.code, trial.code, "the change's own tests");
+  const { outcome, message: output } = own;
+  if (outcome === "unrun" || outcome === "unloaded") return unrunVerdict(own);
+  if (outcome !== "passed") return { kind: "broken", outcome, output, isGone: outcome === "absent" };
+  return { kind: (await trial.undoesFix()) ? "own-version-undoes" : "own-version" };
+}
+
+/** Undefined where the test passes, and there is nothing to say. */
+export async function judgeKeptTest(trial: KeptTestTrial): Promise<KeptTestVerdict | undefined> {
+  const { code, base, from } = trial;
+  const oldest = await runOldestLoading(trial);
+  if (!oldest) return judgeOwnVersion(trial);
+  const { outcome, commit: version, message: output } = oldest;
+  if (outcome === "passed") return undefined;
+  if (outcome === "unrun" || outcome === "unloaded") return unrunVerdict(oldest);
+  const own = await runVersion(trial, code, code, "the change's own tests");
+  const verdict = { outcome, version, output, isGone: own.outcome === "absent" };
+  // A test that was gone when the count began was dropped by a person, and every later change would answer for that.
+  const wasDropped = outcome === "absent" && version === from.commit;
+  if (base === undefined || !(own.outcome === "passed" || wasDropped)) return { kind: "broken", ...verdict };
+  const tests = version === from.commit ? from : { commit: version };
+  const before = await runVersion(trial, tests, { commit: base }, `without the change, on ${short(base)}`);
+  return { kind: before.outcome === outcome ? "broken-before" : "broken", ...verdict };
+}

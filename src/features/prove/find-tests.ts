@@ -1,0 +1,148 @@
+import { titleOfTest } from "../../core/guards/test-names.ts";
+import type { Project } from "../../core/store/project.ts";
+import { failureExcerpt } from "../../core/verify/command-output.ts";
+import type { NamedTest } from "../../core/verify/kept-tests/follow-test.ts";
+import { runVersion } from "../../core/verify/kept-tests/run-version.ts";
+import { holdsTests } from "../../core/verify/runners/registry.ts";
+import type { TestResult, TestRun, TestSetup } from "../../core/verify/runners/runner.ts";
+import { findSetup, type TestCheckout, type TestOptions, withTestCheckout } from "../../core/verify/test-checkout.ts";
+import { cannotVerify } from "../../lib/base/errors.ts";
+import { addTo, someOf } from "../../lib/base/text.ts";
+import { findCommit, isAncestor } from "../../lib/git/history/commits.ts";
+import type { BugFix } from "./resolve-fix.ts";
+
+/** A test that failed on the code before a fix, and passed twice with it. */
+export interface ProvedTest extends NamedTest {
+  runner: string;
+  /** The runner's words for the bug. */
+  failure: string | undefined;
+}
+
+export interface FixTests {
+  /** Under the names that they have today. */
+  proved: ProvedTest[];
+  /** Why a test or a test file of the fix is not kept, each as a sentence. */
+  notKept: string[];
+}
+
+/** What the test files of one runner showed. `unknown` says why they showed nothing about the fix. */
+type RunnerProof = FixTests & { unknown?: string };
+
+function withExcerpt(cause: string, output: string): string {
+  return [cause, ...failureExcerpt(output).map((line) => `  | ${line}`)].join("\n");
+}
+
+function resultOf(run: TestRun, { name, file }: NamedTest): TestResult | undefined {
+  return run.kind === "ran" ? run.results.find((one) => one.name === name && one.file === file) : undefined;
+}
+
+function whyNothingPassed(run: TestRun, files: string): string {
+  if (run.kind === "unrun") return withExcerpt(`${files} did not run with the fix: ${run.cause}.`, run.output);
+  const [unloaded] = run.unloaded;
+  if (unloaded)
+    return withExcerpt(`${unloaded.file} does not load with the fix, on today's dependencies.`, unloaded.message);
+  const failed = run.results.find(({ outcome }) => outcome === "failed");
+  return failed
+    ? withExcerpt(`no test of ${files} passes with the fix.`, failed.message ?? "")
+    : `the runner ran no test of ${files}.`;
+}
+
+async function proveWithRunner(
+  checkout: TestCheckout,
+  fix: BugFix,
+  setup: TestSetup,
+  files: string[],
+): Promise<RunnerProof> {
+  const [fixed, broken] = [{ commit: fix.after }, { commit: fix.before }];
+  const request = { tests: fixed, code: fixed, setup, files };
+  const nothing = (unknown: string): RunnerProof => ({ proved: [], notKept: [], unknown });
+  const withFix = await checkout.run(request, "with the fix");
+  const passing = withFix.kind === "ran" ? withFix.results.filter(({ outcome }) => outcome === "passed") : [];
+  if (withFix.kind === "unrun" || passing.length === 0) return nothing(whyNothingPassed(withFix, someOf(files)));
+  const without = await checkout.run({ ...request, code: broken }, "without the fix");
+  if (without.kind === "unrun")
+    return nothing(withExcerpt(`${someOf(files)} did not run without the fix: ${without.cause}.`, without.output));
+  const failing = passing.filter((test) => resultOf(without, test)?.outcome === "failed");
+  const names = failing.map(({ name }) => name);
+  const again = failing.length > 0 ? await checkout.runAgain({ ...request, names }, "with the fix again") : withFix;
+  const steady = failing.filter((test) => resultOf(again, test)?.outcome === "passed");
+  const flaky = failing.filter((test) => !steady.includes(test)).map(({ name }) => name);
+  if (flaky.length > 0 && steady.length === 0)
+    return nothing(`with the fix, this passed once and not twice, so it is flaky: ${someOf(flaky)}.`);
+  const whyIdle = (file: string): string => {
+    const stillFailing = withFix.results.filter((one) => one.file === file && one.outcome === "failed");
+    if (withFix.unloaded.some((one) => one.file === file)) return `${file} does not load with the fix.`;
+    if (without.unloaded.some((one) => one.file === file))
+      return `${file} does not compile or load without the fix, which doesn't show the bug.`;
+    return stillFailing.length > 0
+      ? `In ${file}, what fails without the fix also fails with it: ${someOf(stillFailing.map(({ name }) => name))}.`
+      : `No test of ${file} fails without the fix.`;
+  };
+  return {
+    proved: steady.map(({ name, file }) => ({
+      name,
+      file,
+      runner: setup.runner,
+      failure: resultOf(without, { name, file })?.message,
+    })),
+    notKept: [
+      ...files.filter((file) => !failing.some((test) => test.file === file)).map(whyIdle),
+      ...flaky.map((name) => `With the fix, this passed once and not twice: ${name}.`),
+    ],
+  };
+}
+
+/** The guard starts from today's version of each test, so that version must be there, and pass. */
+async function followToToday(
+  { reader, policy }: Project,
+  checkout: TestCheckout,
+  fix: BugFix,
+  head: string,
+  tests: readonly ProvedTest[],
+): Promise<FixTests> {
+  const [from, today] = [{ commit: fix.after }, { commit: head }];
+  const found: FixTests = { proved: [], notKept: [] };
+  for (const test of tests) {
+    const ran = await runVersion({ reader, policy, checkout, test, from, names: [] }, today, today, "on HEAD");
+    if (ran.outcome === "unrun")
+      throw cannotVerify(withExcerpt(`${test.file} did not run on HEAD: ${ran.message}.`, ran.output ?? ""));
+    // Under a new title it may be another test, and no run has shown that one to fail.
+    const [now] = ran.outcome === "passed" ? (ran.found ?? []) : [];
+    if (now && titleOfTest(now.name) === titleOfTest(test.name)) found.proved.push({ ...test, ...now });
+    else found.notKept.push(`On HEAD this is ${now ? "renamed" : ran.outcome}, so it is not kept: ${test.name}.`);
+  }
+  return found;
+}
+
+/** Finds the tests that show a fix's bug, among the test files that it touched. Throws where nothing could be learned. */
+export async function findFixTests(project: Project, fix: BugFix, options: TestOptions): Promise<FixTests> {
+  const { reader, repository, policy } = project;
+  const fixed = { commit: fix.after };
+  const byRunner = new Map<string, string[]>();
+  const notKept: string[] = [];
+  for (const { path, after } of fix.files) {
+    if (!after || !holdsTests(policy.tests, path, (await repository.trees.textOf(after)) ?? "")) continue;
+    const setup = await findSetup(reader, policy, { tests: fixed, code: fixed }, path);
+    if (setup) addTo(byRunner, JSON.stringify(setup), path);
+    else notKept.push(`${path} is not kept, since no runner was found for it. Name one under "tests" in the config.`);
+  }
+  if (byRunner.size === 0)
+    return { proved: [], notKept: notKept.length > 0 ? notKept : [`${fix.name} changes no test.`] };
+  const head = await findCommit(repository, "HEAD");
+  const isLater = head && head.id !== fix.after && (await isAncestor(repository, fix.after, head.id));
+  return withTestCheckout(reader, policy, { ...options, commit: fix.after, withIgnored: true }, async (checkout) => {
+    const proofs: RunnerProof[] = [];
+    for (const [setup, files] of byRunner) proofs.push(await proveWithRunner(checkout, fix, JSON.parse(setup), files));
+    const shown = proofs.flatMap(({ proved }) => proved);
+    const unknown = proofs.flatMap((proof) => proof.unknown ?? []);
+    if (shown.length === 0 && unknown.length > 0) throw cannotVerify(unknown.join("\nAnd "));
+    const today = isLater
+      ? await followToToday(project, checkout, fix, head.id, shown)
+      : { proved: shown, notKept: [] };
+    const untried = unknown.map((cause) => `Not kept, since ${cause}`);
+    return {
+      proved: today.proved,
+      notKept: [...notKept, ...proofs.flatMap((one) => one.notKept), ...untried, ...today.notKept],
+    };
+  });
+}
