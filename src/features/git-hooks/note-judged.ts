@@ -75,7 +75,7 @@ export async function noteJudged(verdict: Verdict, scope: StagedScope, build: st
  * Judges the staged tree before there is a message, so that commit-msg need not start Node a second time. Only a clean
  * verdict is handed on. This one assumes an agent and an empty message, so a finding may not hold for the real commit.
  */
-export async function judgeAhead(repository: Repository, build: string): Promise<void> {
+export async function judgeBeforeMessage(repository: Repository, build: string): Promise<void> {
   if (mergeState(repository).kind !== "plain") return;
   try {
     const reader = new RepoReader(repository);

@@ -5,7 +5,7 @@ import { printStderr } from "../../terminal/print.ts";
 import { AGENT_SUPPORT } from "../../tools/clients/support.ts";
 import { finishCloneSetup } from "../install/plan/clone.ts";
 import { findDerivedToRefresh } from "./derived-sources.ts";
-import { judgeAhead } from "./note-judged.ts";
+import { judgeBeforeMessage } from "./note-judged.ts";
 import { refreshForCommit } from "./refresh-for-commit.ts";
 
 async function loadAgentFileGlobs(): Promise<string[]> {
@@ -24,5 +24,5 @@ export async function run([only]: string[]): Promise<void> {
   const paths =
     stale === "none" ? [] : await refreshForCommit(repository, AGENT_SUPPORT, stale === "all" ? undefined : stale);
   if (paths.length > 0) printStderr(`ledgerline: refreshed and staged ${someOf(paths)}`);
-  await Promise.all([judgeAhead(repository, build), finishCloneSetup(repository)]);
+  await Promise.all([judgeBeforeMessage(repository, build), finishCloneSetup(repository)]);
 }

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { describe } from "vitest";
 import { CHECKS } from "../../../../src/core/checks/registry.ts";
-import { judgeAhead } from "../../../../src/features/git-hooks/note-judged.ts";
+import { judgeBeforeMessage } from "../../../../src/features/git-hooks/note-judged.ts";
 import { Repository } from "../../../../src/lib/git/repository.ts";
 import { expect, lacks, THOROUGH, test } from "../../../support/fixtures.ts";
 import { holds } from "../../../support/properties.ts";
@@ -198,7 +198,7 @@ test("the hook starts Node for a check that it has never heard of", async ({ rep
 
   CHECKS.push({ codes: {}, watches: { paths: () => ["*.orig"], messageKeys: ["ledger-novel"] } });
   try {
-    await judgeAhead(await Repository.open(repo.dir), build);
+    await judgeBeforeMessage(await Repository.open(repo.dir), build);
   } finally {
     CHECKS.pop();
     Repository.closeAll();
