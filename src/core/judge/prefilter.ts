@@ -204,7 +204,7 @@ export async function partitionCommits(
   let inForce = loadInForce(reader, before, projects);
   const startReading = async (batch: readonly HistoryStep[]): Promise<Promise<StepDiff>[]> => {
     const changedTops = await Promise.all(
-      batch.map(({ commit }, at) => trees.differingTops(batch[at - 1]?.commit.tree ?? before, commit.tree)),
+      batch.map(({ commit }, at) => trees.differingTopLevelNames(batch[at - 1]?.commit.tree ?? before, commit.tree)),
     );
     return batch.map((step, at) => {
       const tops = changedTops[at] ?? new Set<string>();

@@ -120,7 +120,7 @@ export class Trees {
   }
 
   /** The top-level names under which two trees differ. */
-  async differingTops(before: TreeId, after: TreeId): Promise<Set<string>> {
+  async differingTopLevelNames(before: TreeId, after: TreeId): Promise<Set<string>> {
     const [left, right] = await Promise.all([this.readRaw(before), this.readRaw(after)]);
     return new Set(differingItems(left, right).map(([old, now]) => (now ?? old)?.name ?? ""));
   }
