@@ -17,17 +17,17 @@ interface WatchedPatterns {
 
 interface WatchedCache {
   build: string;
-  /** The last tree that was read, and at least its projects. */
+  /** The last tree that was read, and a superset of its projects. */
   tree: string;
   projects: string[];
-  /** Many branches share one answer, so each commit has only its place among `answers`. */
+  /** Many branches share an answer, so `places` maps each commit to an index in `answers`. */
   answers: WatchedPatterns[];
   places: [commit: string, place: number][];
 }
 
 const CACHE = "working-watched";
 
-/** A clone with many release branches learns them over several commits, so that none waits long. */
+/** The most new branch tips read in one commit, so that many release branches don't make one commit slow. */
 const MOST_NEW_TIPS = 8;
 
 /** Comparing with a known tree is far cheaper than listing a whole one. */
@@ -36,7 +36,7 @@ async function findProjects(reader: RepoReader, tree: TreeId, known?: WatchedCac
     const differences = known && (await reader.repository.trees.differences(known.tree, tree));
     if (differences) return unique([...known.projects, ...projectsAmong(differences.map(({ path }) => path))]);
   } catch (error) {
-    // Git has pruned the known tree.
+    // Git has pruned the cached tree, so list this one in full.
     if (!(error instanceof Failure)) throw error;
   }
   return reader.snapshotOf(tree).findProjects();
