@@ -16,7 +16,7 @@ import { SoakRepository } from "./repository.ts";
 import { EMPTY, merged, same, withItem } from "./state.ts";
 import { filesOf, messageText } from "./texts.ts";
 
-export const STEPS = 20;
+const STEPS = 20;
 /** They follow the others and their audit, so that a seed which once showed a fault still plays that history. */
 const LATE_STEPS = 6;
 

@@ -18,7 +18,7 @@ export const LAYOUTS = [
   (text) => text.replace(/^- /gm, "* ").replaceAll("_", "*"),
 ];
 
-export const PATTERNS = {
+const PATTERNS = {
   "forbid-text": String.raw`DROP\s+TABLE`,
   "forbid-match": String.raw`catch \(\w+\) \{\s*\}`,
   "require-text": String.raw`^\s*test\(`,
@@ -87,7 +87,7 @@ const sortedItems = (group) => Object.entries(group).sort(([one], [other]) => (o
 const configText = ({ mayDecide, bots }) =>
   `branches: [main, "release/*"]\nmerges:\n  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
 
-export const pathOf = {
+const pathOf = {
   entry: (id, entry) => `ledger/${entryName(id, entry)}`,
   rfc: (number) => `rfcs/${label(number)}-change.md`,
   rule: (name) => `.agents/rules/${name}.md`,

@@ -7,7 +7,7 @@ import type { Change, StepSummary, TipState } from "./change.ts";
 import type { FixContext, Words } from "./wording/wording.ts";
 
 /** What any finding may have, beside the fields of its own code. */
-export interface FindingFacts {
+interface FindingFacts {
   severity: "error" | "warning";
   /** The commit at fault. A check that knows sets it, even to undefined. If the key is absent, `blame` fills it in. */
   commit?: string;
@@ -25,7 +25,7 @@ export interface FindingFacts {
 export type Found<Fault> = Fault & FindingFacts;
 
 /** What an audit must see to call a finding "since undone". */
-export type UndoneWhen =
+type UndoneWhen =
   | { kind: "tip-is-clean" | "file-is-mended" | "entry-is-back" | "entry-is-valid-again" | "guard-is-kept" }
   | { kind: "file-is-as-in"; commit: string | undefined }
   | { kind: "release-is-true"; version: string }
@@ -64,7 +64,7 @@ export type MessageKey = FieldKey | "subject" | "merge";
  * What a check depends on. The check may be skipped for a change that touches none of it. Include what the check only
  * reads, since a later commit on a branch can invalidate an earlier one.
  */
-export interface Watches {
+interface Watches {
   /** Globs, with no "!". A folder covers what it holds. `rules` are the target's enforced rules. */
   paths?: (policy: Policy, rules: readonly AgentDocument[]) => readonly string[];
   /** Asks for the texts of the watched files, in `change.files`. */

@@ -26,12 +26,3 @@ export function isChanged<T>({ result, target, bases, fork }: Sides<T>, same: (a
   // Matching a base that still has the fork's old value is no excuse for undoing what another base landed.
   return fork !== undefined && agreeing < bases.length && same(result, fork.value);
 }
-
-/** Compares two texts, of which either may be absent. */
-export function sameText(
-  a: string | undefined,
-  b: string | undefined,
-  same: (a: string, b: string) => boolean,
-): boolean {
-  return a === b || (a !== undefined && b !== undefined && same(a, b));
-}

@@ -30,7 +30,7 @@ export interface FileChange {
 /**
  * How a file loses required text. "no-match": a scan found it in no file. "last-match": an exception let the last go.
  */
-export type Loss = "match-removed" | "file-removed" | "moved-away" | "no-match" | "last-match";
+type Loss = "match-removed" | "file-removed" | "moved-away" | "no-match" | "last-match";
 
 /** What a guard refuses: a whole file, an added line ("text"), or a match that starts on a line. */
 export type Breach = { path: string; movedFrom?: string } & (

@@ -11,7 +11,7 @@ export interface Unwritten {
 }
 
 /** The commit that is about to be made. */
-export interface Pending {
+interface Pending {
   kind: "pending";
   tree: TreeId;
   parents: string[];
@@ -37,7 +37,7 @@ export interface CommitRange {
   subtreeTips?: ReadonlySet<string>;
 }
 
-export interface LandedElsewhere {
+interface LandedElsewhere {
   tips: string[];
   /** The commits of the range that those tips hold. */
   commits: ReadonlySet<string>;

@@ -1,7 +1,7 @@
 import { isStopWord, wordsOf } from "./words.ts";
 
 /** Why a word looks like a subject, surest first: "the Kafka credentials", "in Kafka", "the kafka credentials". */
-export type SubjectSign = "qualifying name" | "name" | "position";
+type SubjectSign = "qualifying name" | "name" | "position";
 
 /** A word of a question that says what it is about. */
 export interface Subject {

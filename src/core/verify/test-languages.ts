@@ -22,7 +22,7 @@ const TITLE = raw`(?<quote>["'\x60])(?:\\.|(?!\k<quote>)[^\\\n])+\k<quote>`;
 const pattern = (source: string): RegExp => new RegExp(`^(?:${source})`);
 const MODIFIERS = "(?:(?:public|private|protected|internal|static|final|async|suspend|sealed|partial) )*";
 
-export const TEST_LANGUAGES: readonly TestLanguage[] = [
+const TEST_LANGUAGES: readonly TestLanguage[] = [
   {
     files: /\.[cm]?[jt]sx?$/,
     test: pattern(

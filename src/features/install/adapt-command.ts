@@ -23,7 +23,9 @@ export async function adapt(repository: Repository, release: Release, options: A
     ask: isInteractive() ? askAbout : undefined,
     notify: printStderr,
   });
-  printEither(options, adaptationJson(plan, release, options), () => adaptationText(plan, release, options));
+  printEither(options, adaptationJson(plan, release, options), () =>
+    adaptationText(plan, release, options, process.cwd()),
+  );
   return undecided(plan).length === 0 ? EXIT.clean : EXIT.findings;
 }
 

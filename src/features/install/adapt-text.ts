@@ -26,22 +26,23 @@ function surveyText({ survey }: Installation): string {
 }
 
 /** A `cd` prefix for a printed command that must run at the project's root, or "" if we are there. */
-export function cdToRootPrefix({ root }: Repository): string {
-  return process.cwd() === root ? "" : `cd ${shellWord(root)} && `;
+export function cdToRootPrefix({ root }: Repository, cwd: string): string {
+  return cwd === root ? "" : `cd ${shellWord(root)} && `;
 }
 
 /** A Conventional Commit, since the project may run commitlint. */
 function commitCommand(
   { repository, applied, release, policy }: Installation,
   paths: readonly string[] | "all",
+  cwd: string,
 ): string {
   const added = paths === "all" ? "-A" : paths.map(shellWord).join(" ");
   const subject = applied ? `chore: apply Ledgerline ${release?.version}` : "chore: adopt Ledgerline";
   const line = policy.merges.style === "squash" ? ' -m "Ledger: none"' : "";
-  return `${cdToRootPrefix(repository)}git add ${added} && git commit -m "${subject}"${line}`;
+  return `${cdToRootPrefix(repository, cwd)}git add ${added} && git commit -m "${subject}"${line}`;
 }
 
-function nextStepText(plan: Adaptation, options: AdaptOptions): string {
+function nextStepText(plan: Adaptation, options: AdaptOptions, cwd: string): string {
   const { installation, items, toCommit } = plan;
   const { repository, applied, policy } = installation;
   const asked = undecided(plan).map(({ path }) => pathForUser(repository, path));
@@ -55,10 +56,10 @@ function nextStepText(plan: Adaptation, options: AdaptOptions): string {
   const draft = applied
     ? ""
     : ` Until the adoption lands, ${policy.kernel.files[0] ?? "the kernel"} is a draft that you may rewrite.`;
-  return `Applied. Nothing is committed.${draft}\nNext, look it over and commit it:\n\n    ${commitCommand(installation, toCommit)}`;
+  return `Applied. Nothing is committed.${draft}\nNext, look it over and commit it:\n\n    ${commitCommand(installation, toCommit, cwd)}`;
 }
 
-export function adaptationText(plan: Adaptation, { version }: Release, options: AdaptOptions): string {
+export function adaptationText(plan: Adaptation, { version }: Release, options: AdaptOptions, cwd: string): string {
   const { installation, items, notes, advice } = plan;
   const from = installation.applied?.version ?? version;
   const parts = [
@@ -68,7 +69,7 @@ export function adaptationText(plan: Adaptation, { version }: Release, options: 
     ...notes.map((text) => indented(text)),
     planText(items, Boolean(options.diff)),
     ...advice,
-    nextStepText(plan, options),
+    nextStepText(plan, options, cwd),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

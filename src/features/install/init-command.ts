@@ -32,7 +32,7 @@ export async function run(folder: string | undefined, options: InitOptions): Pro
       `${isNew ? "Staged" : "Already staged:"} ${join(root, RELEASES_PATH, version)}\nNothing else was touched. To see what applying it would do:\n`,
     );
     print(
-      `\n    ${cdToRootPrefix(repository)}${RELEASES_PATH}/${version}/bin/ledgerline adapt${to}${choiceFlags(options)}`,
+      `\n    ${cdToRootPrefix(repository, process.cwd())}${RELEASES_PATH}/${version}/bin/ledgerline adapt${to}${choiceFlags(options)}`,
     );
     return EXIT.clean;
   }

@@ -22,7 +22,7 @@ import type { GuardItem } from "../rules/typed-guards.ts";
 import type { KeptTests } from "./kept-tests.ts";
 
 /** The guards that come from a fix. Paths are from the top of the repository. */
-export interface FixGuards {
+interface FixGuards {
   items: GuardItem[];
   tests: KeptTests[];
   /** The fixed files, which `items` must reach. */

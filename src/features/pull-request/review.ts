@@ -28,7 +28,7 @@ import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
 import { type JudgeChange, listJudgeChanges } from "./gate-changes.ts";
 
-export interface TextChange {
+interface TextChange {
   path: string;
   before: string;
   after: string;

@@ -50,7 +50,7 @@ export interface RuleInput extends GuardEdits {
 }
 
 /** Applies the flags that were given to a rule's text, and leaves the rest as it is. */
-export async function applyRuleFlags(project: Project, text: string, input: RuleInput): Promise<string> {
+async function applyRuleFlags(project: Project, text: string, input: RuleInput): Promise<string> {
   const { title, trigger, path: paths, topic, always } = input;
   const from = input.from?.flatMap(splitList).map((id) => id.toUpperCase());
   const { working } = await listKnownIds(project);

@@ -16,7 +16,7 @@ export interface DispatchInput {
   isHeadless: boolean;
 }
 
-export function launchArguments(member: TeamMember, { task, isHeadless }: Omit<DispatchInput, "role">): string[] {
+function launchArguments(member: TeamMember, { task, isHeadless }: Omit<DispatchInput, "role">): string[] {
   const { launcher, model, effort } = member;
   const givesEffort = effort !== undefined && !whyEffortIsUnused(member, isHeadless);
   // A client would read "--yolo" as its flag, and "update" as its subcommand, even after "--".

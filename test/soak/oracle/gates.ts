@@ -22,7 +22,7 @@ export function faultsOf(change) {
 export const gateFaults = (change) => [...faultsOf(change), ...indexFaults(change)];
 
 /** Work on a branch that is not protected, against the protected one that lacks the fewest of its commits. */
-export function topicChange(branches, result, more) {
+function topicChange(branches, result, more) {
   const landed = protectedTips(branches);
   const lacks = (tip) => between([tip], result.parents).length;
   const target = landed.reduce((nearest, tip) => (lacks(tip) < lacks(nearest) ? tip : nearest));

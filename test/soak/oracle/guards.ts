@@ -11,7 +11,7 @@ export function reaches(rule, guard, file) {
 /** Indentation is no part of what a line says, and an exception is only if it stands on the line itself. */
 export const wordsOf = ({ serial, allow }) => `${serial} ${allow && !allow.isAbove ? JSON.stringify(allow) : ""}`;
 
-export const linesOf = (file, kind) => file?.lines.filter((line) => line.kind === kind) ?? [];
+const linesOf = (file, kind) => file?.lines.filter((line) => line.kind === kind) ?? [];
 
 /** The lines that `others` have no copy of. Each copy is used up. */
 function without(lines, others) {

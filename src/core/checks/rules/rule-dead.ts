@@ -11,7 +11,7 @@ export function deadPathFinding(dead: DeadPath): Found<DeadPathFault> {
   return { code: "rule-dead", severity: "warning", commit: undefined, ...dead };
 }
 
-export function deadPathWords({ glob, cause, meant, movedTo = [] }: DeadPath): Words {
+function deadPathWords({ glob, cause, meant, movedTo = [] }: DeadPath): Words {
   const dead = `This rule's path "${glob}" matches no file`;
   const words: Record<DeadPath["cause"], Words> = {
     "no-file": {

@@ -11,7 +11,7 @@ import {
   textsSchema,
 } from "../guard-kind.ts";
 
-export const ACTS = { add: "adding", edit: "editing", delete: "deleting" };
+const ACTS = { add: "adding", edit: "editing", delete: "deleting" };
 
 const ADVICE = {
   add: undefined,

@@ -8,7 +8,7 @@ import { linesOutsideFences } from "../../../lib/formats/markdown/markdown.ts";
 export const FRONT_MATTER = "(front matter)";
 const OUTSIDE = "(other text)";
 
-export interface KernelSection {
+interface KernelSection {
   text: string;
   line: number;
 }

@@ -19,7 +19,7 @@ export function triggerOf({ always, trigger, title }: AgentDocument): string {
   return !always || /^always/i.test(trigger) ? trigger : trigger === title ? "Always" : `Always: ${trigger}`;
 }
 
-export function writeTriggerIndex(rules: readonly AgentDocument[]): string {
+function writeTriggerIndex(rules: readonly AgentDocument[]): string {
   const rows = rules.map((rule) => [
     inlineText(rule.title),
     inlineText(triggerOf(rule)),

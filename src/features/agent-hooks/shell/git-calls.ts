@@ -36,7 +36,7 @@ function setsHooksPath(given: GitArguments): boolean {
   return at + 1 < operands.length || operands[0] === "unset" || hasOption(given, /^--unset/);
 }
 
-export function gitCallOf(command: SimpleCommand): GitCall | undefined {
+function gitCallOf(command: SimpleCommand): GitCall | undefined {
   const { program, args, variables } = command;
   if (program === "ledgerline" && args[0] === "uninstall" && !args.includes("--help"))
     return { action: undefined, skip: "uninstall", folders: command.folders };

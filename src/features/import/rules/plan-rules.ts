@@ -35,7 +35,7 @@ export interface RuleSources {
   untouched: ReadonlySet<string>;
 }
 
-export interface ImportedRule {
+interface ImportedRule {
   source: string;
   path: string;
   /** What the import does to the file at `path`. */

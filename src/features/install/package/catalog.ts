@@ -7,10 +7,10 @@ import { type Release, textIn } from "./release.ts";
 const CATALOG = "templates/catalog.yml";
 
 /** When a project gets something without asking: always, never, or where it has a file that one of the globs matches. */
-export type Condition = "always" | "on-request" | string[];
+type Condition = "always" | "on-request" | string[];
 
 /** Something that a project may or may not get, under the name that --with takes. */
-export interface Offer {
+interface Offer {
   name: string;
   when: Condition;
 }

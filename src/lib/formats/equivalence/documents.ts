@@ -23,7 +23,7 @@ interface ProseAndCode {
   code: CodeSnippet[];
 }
 
-export function normalizeSpace(text: string): string {
+function normalizeSpace(text: string): string {
   return oneLine(text.normalize("NFC"));
 }
 

@@ -80,7 +80,7 @@ export async function isFirstParentAncestor(repository: Repository, tip: string,
 }
 
 /** Input for `git diff-tree --stdin` that compares each commit with its first parent. */
-export function stepsInput(steps: readonly StepLinks[]): string {
+function stepsInput(steps: readonly StepLinks[]): string {
   return steps.map(({ id, parents: [first] }) => (first === undefined ? `${id}\n` : `${id} ${first}\n`)).join("");
 }
 
