@@ -4,7 +4,7 @@ import { byText } from "../src/lib/base/text.ts";
 import { packTar } from "../src/lib/system/tar.ts";
 
 /** pre-commit's check-added-large-files refuses a file over 500 KiB. */
-const MAX_ARCHIVE_BYTES = 400 * 1024;
+const MAX_ARCHIVE_BYTES = 490 * 1024;
 
 type Entry = readonly [path: string, bytes: Buffer];
 

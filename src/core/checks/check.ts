@@ -44,8 +44,8 @@ export interface CodeTraits<Fault> {
   /** Refuses a coding agent's edit, before it is made, if it would cause this finding. */
   stopsAgentEdit?: true;
   /**
-   * The kernel files that a bad RFC citation leaves uncovered. An agent's edit of one is refused unless another RFC
-   * fits.
+   * The kernel files whose change cites an RFC that can't be used. An agent may edit one only if another accepted RFC
+   * allows it.
    */
   leavesUncovered?: (fault: Fault) => string[];
   /** Judge again with the entry's last valid version, which takes a history walk that a shallow clone can't do. */

@@ -18,7 +18,7 @@ export async function readSides<T, U>(sides: Sides<T>, read: (value: T) => Promi
   return { result: inResult, target: inTarget, bases: inBases, fork: fork && { value: inFork as U } };
 }
 
-/** Changed means different from the target and from each newest landed ancestor of the result. */
+/** Whether the change itself made a value: the result has it from neither the target nor one of the `bases`. */
 export function isChanged<T>({ result, target, bases, fork }: Sides<T>, same: (a: T, b: T) => boolean): boolean {
   if (same(result, target)) return false;
   const agreeing = bases.filter((base) => same(result, base)).length;

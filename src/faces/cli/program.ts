@@ -51,7 +51,7 @@ function moreHelp(program: Command): string {
   const names = program.commands.map((command) => command.name());
   const others = names.filter((name) => ![...EVERYDAY, ...CALLED_BY_PROGRAMS].includes(name)).sort();
   const rows = program.createHelp().boxWrap(others.join(", "), 76).replace(/^/gm, "  ");
-  return `\nMore commands, each with its own --help:\n${rows}\n\nExample:\n  ledgerline add --title "Cache key missed the locale"`;
+  return `\nNew here? "demo" plays the whole loop, and "init" sets a repository up.\n\nMore commands, each with its own --help:\n${rows}\n\nExample:\n  ledgerline add --title "Cache key missed the locale"`;
 }
 
 export function buildProgram(): Command {

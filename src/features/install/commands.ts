@@ -28,7 +28,7 @@ function withChoices(command: Command): Command {
 }
 
 export function defineInstallCommands(program: Command): void {
-  withChoices(define(program, "init [folder]", "stage this release in a repository, and apply it", "init --without ci"))
+  withChoices(define(program, "init [folder]", "set Ledgerline up in a repository", "init --without ci"))
     .option("--stage-only", "stage it, and touch nothing else")
     .action(lazily(async () => (await import("./init-command.ts")).run));
 
@@ -42,7 +42,7 @@ export function defineInstallCommands(program: Command): void {
     .option("--server <folder>", "a bare repository, which gets its own copy of this release")
     .action(lazily(async () => (await import("./install-hooks-command.ts")).install));
 
-  define(program, "doctor", "prove that the gate is live", "doctor")
+  define(program, "doctor", "check that the hooks and the CI job really run", "doctor")
     .addOption(format())
     .action(lazily(async () => (await import("./doctor-command.ts")).run));
 

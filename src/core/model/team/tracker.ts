@@ -5,7 +5,7 @@ import type { Orchestrator } from "./orchestrator.ts";
 
 export const TRACKERS_DIR = `${AGENTS_DIR}/trackers`;
 
-/** The team's files, unparsed: only a reader that has a role needs what they say. */
+/** The team's files, unparsed: they are parsed only when `context` is asked for a role. */
 export interface TeamFiles {
   orchestrator: string;
   /** Each tracker's procedure, by its file name without `.md`. */
