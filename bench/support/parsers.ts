@@ -11,7 +11,6 @@ import type { AgentDocument } from "../../src/core/model/rules/document.ts";
 import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
 import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
 import { failureExcerpt } from "../../src/core/verify/command-output.ts";
-import { withNewInlineTests } from "../../src/core/verify/test-languages.ts";
 import { gitCallsIn } from "../../src/features/agent-hooks/shell/git-calls.ts";
 import {
   dayIn,
@@ -24,7 +23,6 @@ import { readSource } from "../../src/features/import/lessons/read-source.ts";
 import { toEntries } from "../../src/features/import/lessons/to-entries.ts";
 import { convertRule } from "../../src/features/import/rules/convert-rule.ts";
 import { readTriggerRows } from "../../src/features/import/rules/trigger-table.ts";
-import { keptTestsOf } from "../../src/features/prove/kept-tests.ts";
 import { messageSignals, titleOfSubject } from "../../src/features/suggest/signals.ts";
 import { reasonOnLine } from "../../src/lib/base/allow-mark.ts";
 import { LIMITS } from "../../src/lib/base/limits.ts";
@@ -303,16 +301,6 @@ export const PARSERS: Record<string, Parser> = {
     markup: [..."*`[|,{'\"", "\n| a"],
     longest: WITH_TREE,
     parse: (text) => [convertRule("cursor", text, []), readTriggerRows(text)],
-  },
-  "kept tests": {
-    sample:
-      '§describe("a", () => {\n  test("b§", () => {\n    expect(§1).toBe(1);\n  });\n});\n#[test]\ndef test_a(§):\n',
-    markup: [..."(\"'\\/", "{§}", "\n  a();", '\ntest("a", () => {', "\n@a", "/*"],
-    longest: WITH_TREE,
-    parse: (text) => [
-      keptTestsOf(["a.test.ts", "test_a.py"].map((path) => ({ path, before: "", after: text }))),
-      withNewInlineTests("a.rs", "", text),
-    ],
   },
   "test output": {
     sample: "FAIL §a.test.ts\nError: §1 is not 2 (3 ms)§\n",

@@ -8,7 +8,6 @@ import type { TestResult, TestRun, TestSetup } from "../../core/verify/runners/r
 import { findSetup, type TestCheckout, type TestOptions, withTestCheckout } from "../../core/verify/test-checkout.ts";
 import { cannotVerify } from "../../lib/base/errors.ts";
 import { addTo, someOf } from "../../lib/base/text.ts";
-import { findCommit, isAncestor } from "../../lib/git/history/commits.ts";
 import type { BugFix } from "./resolve-fix.ts";
 
 /** A test that failed on the code before a fix, and passed twice with it. */
@@ -114,8 +113,19 @@ async function followToToday(
   return found;
 }
 
+interface FindOptions extends TestOptions {
+  /** The commit that the guard starts from. By default the fix's own. */
+  today?: string;
+  /** Tests that show nothing are then only reported. */
+  hasOtherGuards?: boolean;
+}
+
 /** Finds the tests that show a fix's bug, among the test files that it touched. Throws where nothing could be learned. */
-export async function findFixTests(project: Project, fix: BugFix, options: TestOptions): Promise<FixTests> {
+export async function findFixTests(
+  project: Project,
+  fix: BugFix,
+  { today: head = fix.after, hasOtherGuards, ...options }: FindOptions,
+): Promise<FixTests> {
   const { reader, repository, policy } = project;
   const fixed = { commit: fix.after };
   const byRunner = new Map<string, string[]>();
@@ -128,17 +138,14 @@ export async function findFixTests(project: Project, fix: BugFix, options: TestO
   }
   if (byRunner.size === 0)
     return { proved: [], notKept: notKept.length > 0 ? notKept : [`${fix.name} changes no test.`] };
-  const head = await findCommit(repository, "HEAD");
-  const isLater = head && head.id !== fix.after && (await isAncestor(repository, fix.after, head.id));
   return withTestCheckout(reader, policy, { ...options, commit: fix.after, withIgnored: true }, async (checkout) => {
     const proofs: RunnerProof[] = [];
     for (const [setup, files] of byRunner) proofs.push(await proveWithRunner(checkout, fix, JSON.parse(setup), files));
     const shown = proofs.flatMap(({ proved }) => proved);
     const unknown = proofs.flatMap((proof) => proof.unknown ?? []);
-    if (shown.length === 0 && unknown.length > 0) throw cannotVerify(unknown.join("\nAnd "));
-    const today = isLater
-      ? await followToToday(project, checkout, fix, head.id, shown)
-      : { proved: shown, notKept: [] };
+    if (shown.length === 0 && unknown.length > 0 && !hasOtherGuards) throw cannotVerify(unknown.join("\nAnd "));
+    const today =
+      head !== fix.after ? await followToToday(project, checkout, fix, head, shown) : { proved: shown, notKept: [] };
     const untried = unknown.map((cause) => `Not kept, since ${cause}`);
     return {
       proved: today.proved,

@@ -1,10 +1,25 @@
 import { type Guard, kindOfGuard } from "../../core/guards/registry.ts";
 import { unique, unixText } from "../../lib/base/text.ts";
-import { type FixedFile, linesOnlyIn } from "./kept-tests.ts";
+
+/** A file that a fix changed. A side that lacks it is "". */
+export interface FixedFile {
+  path: string;
+  before: string;
+  after: string;
+}
 
 const MOST_SAMPLES = 2;
 const MOST_LINES = 8;
 const LONGEST_SAMPLE = 400;
+
+/** The numbers, from 0, of the lines that `text` has more often than `other`, however they are indented. */
+function linesOnlyIn(text: string, other: string): number[] {
+  const lines = text.split("\n").map((line) => line.trim());
+  const surplus = new Map<string, number>();
+  for (const line of lines) surplus.set(line, (surplus.get(line) ?? 0) + 1);
+  for (const line of other.split("\n")) surplus.set(line.trim(), (surplus.get(line.trim()) ?? 0) - 1);
+  return lines.flatMap((line, at) => (line !== "" && (surplus.get(line) ?? 0) > 0 ? [at] : []));
+}
 
 /** Each line that only `text` has, then each run of them with a line of context, for a pattern that spans lines. */
 function passagesOnlyIn(text: string, other: string): string[] {

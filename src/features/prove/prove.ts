@@ -2,7 +2,7 @@ import { join, normalize } from "node:path";
 import { isError } from "../../core/checks/finding.ts";
 import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { commentedOutAdvice, pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
-import { type Guard, ignoresPaths, keepsText, kindOfGuard, runsCommand } from "../../core/guards/registry.ts";
+import { type Guard, ignoresPaths, keepsText, kindOfGuard, runsCommand, runsTest } from "../../core/guards/registry.ts";
 import { judge } from "../../core/judge/judge.ts";
 import type { Scope } from "../../core/judge/scope.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
@@ -13,8 +13,8 @@ import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import type { Project } from "../../core/store/project.ts";
 import { ReaderWithRule } from "../../core/store/rules/reader-with-rule.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
+import { withInlineTests } from "../../core/verify/runners/registry.ts";
 import { type ScratchContent, withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
-import { withNewInlineTests } from "../../core/verify/test-languages.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
 import { someOf, unique } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
@@ -23,7 +23,8 @@ import { findCommit, isAncestor } from "../../lib/git/history/commits.ts";
 import { listUncommittedPaths } from "../../lib/git/listing.ts";
 import { readStat, realPath } from "../../lib/system/read.ts";
 import { type CommandResult, startFailureOf } from "../../lib/system/shell.ts";
-import type { BugFix } from "./resolve-fix.ts";
+import { type FixTests, findFixTests } from "./find-tests.ts";
+import { type BugFix, findToday } from "./resolve-fix.ts";
 
 /** What one guard makes of one change. "skips" is a guard that the change doesn't reach, and "unclear" a failure that shows nothing. */
 export interface GuardAnswer {
@@ -107,7 +108,7 @@ async function readUndoneContent(
 ): Promise<ScratchContent> {
   const texts = new Map<string, string>();
   for (const { path, before, after } of fix.files.filter((file) => !kept.includes(file.path) && file.before)) {
-    const text = withNewInlineTests(path, (await trees.textOf(before)) ?? "", (await trees.textOf(after)) ?? "");
+    const text = withInlineTests(path, (await trees.textOf(before)) ?? "", (await trees.textOf(after)) ?? "");
     if (text !== undefined) texts.set(path, text);
   }
   const files = new Map(fix.files.flatMap(({ path, after }) => (kept.includes(path) ? [[path, after] as const] : [])));
@@ -190,6 +191,19 @@ async function proveCommand(
   return { fix: withFix, undoing: { ...without, verdict: "unclear", detail } };
 }
 
+function keptTestProof({ kind, value, level }: Guard, { proved }: FixTests): GuardProof {
+  const test = proved.find(({ name }) => name === value);
+  if (!test) return { kind, value, fix: { verdict: "skips" }, undoing: { verdict: "skips" } };
+  const verdict = level === "warn" ? "warns" : "refuses";
+  const undoing = { verdict, detail: "fails", output: failureExcerpt(test.failure ?? "") } as const;
+  return { kind, value, fix: { verdict: "accepts", detail: "passes" }, undoing };
+}
+
+/** `keep-fix` only ever warns. */
+export function canRefuse({ kind, level }: Guard): boolean {
+  return kind !== "keep-fix" && level !== "warn";
+}
+
 export function keepFlags(globs: readonly string[]): string {
   return globs.map((glob) => `--keep ${shellWord(glob)}`).join(" ");
 }
@@ -250,11 +264,20 @@ async function listNotes(project: Project, rule: AgentDocument, fix: BugFix, gua
     hasFix && gone.length > 0 && `Gone since the fix, so check that the rule reaches today's files: ${someOf(gone)}.`,
     refusing.some(({ undoing }) => undoing.timedOut) &&
       "Without the fix the command timed out. That counts as failing, and shows the bug only if the bug is a hang.",
-    keepsTests && !refusing.some(runsCommand) && "Nothing showed that the kept tests fail without the fix.",
-    (keepsTests || refusing.some(runsCommand)) &&
-      'A kept test guards nothing unless CI runs it, since a hook can be skipped. Run it in your test job, or run "verify --range" there.',
+    keepsTests &&
+      !refusing.some(runsCommand) &&
+      "Only the text of the tests is kept. Nothing showed that they fail without the fix.",
     policy.mode === "warn" && "This project has mode: warn, so for now every refusal is only a warning.",
   ].filter((note) => typeof note === "string");
+}
+
+export function requireGuardsOnCode(rule: AgentDocument): void {
+  if (rule.guards.length === 0)
+    throw usageError(`${rule.path} has no guard under "enforce", so there is nothing to prove.`);
+  if (rule.guards.every(ignoresPaths))
+    throw usageError(
+      `${rule.path} guards only commands, and no commit shows one. Try it on samples, with: rule edit ${rule.name} --catches COMMAND --spares COMMAND`,
+    );
 }
 
 /** Whether a rule accepts a fix and refuses its undoing, guard by guard. It reads commits only, and writes nothing. */
@@ -266,12 +289,7 @@ export async function proveRule(
 ): Promise<Proof> {
   const own = ownFoldersOf(project.policy);
   const paths = fix.files.map(({ path }) => path);
-  if (rule.guards.length === 0)
-    throw usageError(`${rule.path} has no guard under "enforce", so there is nothing to prove.`);
-  if (rule.guards.every(ignoresPaths))
-    throw usageError(
-      `${rule.path} guards only commands, and no commit shows one. Try it on samples, with: rule edit ${rule.name} --catches COMMAND --spares COMMAND`,
-    );
+  requireGuardsOnCode(rule);
   if (!paths.some((path) => governs(rule, path, own))) {
     const globs = unique(rule.guards.flatMap((guard) => globsOfGuard(rule, guard)));
     throw usageError(
@@ -280,7 +298,18 @@ export async function proveRule(
   }
   const kept = keptFiles(project, rule, fix, options.keep ?? []);
   const guards: GuardProof[] = [];
-  for (const guard of rule.guards) {
+  const tests = rule.guards.some(runsTest)
+    ? await findFixTests(project, fix, {
+        ...options,
+        today: (await findToday(project.repository, fix)).commit,
+        hasOtherGuards: rule.guards.some((guard) => canRefuse(guard) && !runsTest(guard)),
+      })
+    : undefined;
+  for (const guard of rule.guards.filter(({ kind }) => kind !== "keep-fix")) {
+    if (tests && runsTest(guard)) {
+      guards.push(keptTestProof(guard, tests));
+      continue;
+    }
     const isJudged = kindOfGuard(guard).judge && paths.some((path) => guardReaches(rule, guard, path, own));
     const ask = (scope: Scope): Promise<GuardAnswer> | GuardAnswer =>
       isJudged ? askJudge(project, rule, guard, scope) : { verdict: "skips" };
@@ -290,7 +319,11 @@ export async function proveRule(
     guards.push({ kind: guard.kind, value: guard.value, ...answers });
   }
   const reasons = reasonsAgainst(guards, kept, fix);
-  const notes = [...(await listPatternNotes(project, rule, fix)), ...(await listNotes(project, rule, fix, guards))];
+  const notes = [
+    ...(tests?.notKept ?? []),
+    ...(await listPatternNotes(project, rule, fix)),
+    ...(await listNotes(project, rule, fix, guards)),
+  ];
   const { name, before, after } = fix;
   return { rule: rule.path, fix: { name, before, after }, proved: reasons.length === 0, guards, kept, reasons, notes };
 }

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { runOperation } from "../../core/apply/run-operation.ts";
+import { runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { prepareEntries } from "../../core/apply/write-entries.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import type { Project } from "../../core/store/project.ts";
 import { pathForUser, toolFor } from "../../core/store/user-paths.ts";
-import { usageError } from "../../lib/base/errors.ts";
+import { EXIT, type ExitCode, usageError } from "../../lib/base/errors.ts";
 import { printable } from "../../lib/base/text.ts";
 import { openEditor } from "../../lib/git/editor.ts";
 import { readText } from "../../lib/system/read.ts";
@@ -12,12 +12,14 @@ import { isReadOnly } from "../../lib/system/read-only.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
-import { type FormatOption, isInteractive, printEither, printStderr } from "../../terminal/print.ts";
+import { type FormatOption, isInteractive, printEither, printStderr, printStep } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
-import { type AddedEntry, addEntry, draftOf, type EntryInput, findRecurrences, isRedaction } from "./add.ts";
+import type { FixFlags } from "../prove/guard-fix.ts";
+import { refuseFixFlags } from "../prove/refuse-fix-flags.ts";
+import { type AddedEntry, addDraft, addEntry, draftOf, type EntryInput, findRecurrences, isRedaction } from "./add.ts";
 import { planAmend } from "./amend.ts";
 
-export interface AddOptions extends EntryInput, FormatOption {
+export interface AddOptions extends EntryInput, FormatOption, FixFlags {
   amend?: string;
 }
 
@@ -57,12 +59,29 @@ function redactionText({ repository }: Project, { rewritten, left }: NonNullable
   ].join("\n");
 }
 
-export async function run(options: AddOptions): Promise<void> {
+/** Records a fix with its guards. Undefined where the proof of a typed guard failed, and nothing was written. */
+async function addFix(opened: Project, options: AddOptions, fix: string): Promise<AddedEntry | undefined> {
+  const [{ draftFix }, { tellGuardedFix }] = await Promise.all([
+    import("./record-fix.ts"),
+    import("../prove/tell-guarded-fix.ts"),
+  ]);
+  const project = await undoKilledRun(opened, options);
+  const { guarded, draft } = await draftFix(project, draftOf(options), { ...options, fix, onStep: printStep });
+  const added = draft && (await addDraft(project, draft, options));
+  await tellGuardedFix(guarded, added?.written);
+  return added;
+}
+
+export async function run(options: AddOptions): Promise<ExitCode | undefined> {
+  const { fix } = options;
+  if (fix === undefined) refuseFixFlags(options);
+  else if (options.amend !== undefined || isRedaction(options))
+    throw usageError('--fix records a new entry. To give an entry that you have its guards, use "promote ID --fix".');
   const project = await openProject();
   const { repository } = project;
   const given = { ...options, body: options.body && readBodyOption(options.body) };
-  const printId = ({ id, path }: AddedEntry): void => {
-    printEither(options, { ok: true, id, path }, () => id);
+  const printId = ({ id, path, written }: AddedEntry): undefined => {
+    printEither(options, { ok: true, id, path, rule: written }, () => id);
     if (isReadOnly(repository.gitDir))
       printStderr(
         `Recorded, but not staged: git's folder is read-only here. Before the commit, run: git add ${pathForUser(repository, project.policy.ledger.dir)}`,
@@ -72,11 +91,15 @@ export async function run(options: AddOptions): Promise<void> {
     return printId(
       await runOperation(project, planAmend, { ...given, amend: options.amend }, { mayLeaveUnstaged: true }),
     );
-  const asks = options.title === undefined && !isRedaction(options);
+  const asks = options.title === undefined && fix === undefined && !isRedaction(options);
   if (asks && !isInteractive())
     throw usageError('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
   const storyFile = join(repository.stateDir, "STORY.md");
-  const added = await addEntry(project, asks ? await askForEntry(project, given, storyFile) : given);
+  const added =
+    fix === undefined
+      ? await addEntry(project, asks ? await askForEntry(project, given, storyFile) : given)
+      : await addFix(project, given, fix);
+  if (!added) return EXIT.findings;
   const { id, path, similar = [] } = added;
   printId(added);
   if (added.redacted) printStderr(redactionText(project, added.redacted));
@@ -89,4 +112,5 @@ export async function run(options: AddOptions): Promise<void> {
   if (added.promotesWithoutRule)
     printStderr("It promotes an entry but gives no rule, so it is pending itself. Edit the draft to add one.");
   if (asks) remove(storyFile);
+  return EXIT.clean;
 }

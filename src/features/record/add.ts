@@ -14,6 +14,7 @@ import { oneLine, slugOf, unique } from "../../lib/base/text.ts";
 import { splitList } from "../../lib/formats/values.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listFiles, resolveInProject } from "../../lib/system/read.ts";
+import type { GuardedDraft } from "./record-fix.ts";
 
 /** The options of `add`, by their flags' names. */
 export interface EntryInput extends Partial<Record<Relation, string[]>> {
@@ -36,6 +37,8 @@ export interface AddedEntry {
   promotesWithoutRule?: boolean;
   /** An uncommitted entry said exactly this already, so no second one was written. */
   isRepeat?: boolean;
+  /** The rule or proposal that holds the guards of its fix. */
+  written?: string;
   redacted?: {
     /** The entries and documents that were rewritten, under the names that they have now. */
     rewritten: string[];
@@ -88,12 +91,17 @@ async function findRepeat(
   return undefined;
 }
 
-async function planAddition(project: Project, draft: Draft): Promise<Planned<AddedEntry>> {
+async function planAddition(project: Project, draft: GuardedDraft): Promise<Planned<AddedEntry>> {
   const repeat = await findRepeat(project, draft);
   if (repeat) {
     const { id, path, text } = repeat;
     const plan = await planEdits(project, new Map([[path, text]]), { only: "ledger" });
     return { ...plan, result: { id, path, isRepeat: true } };
+  }
+  if (draft.target) {
+    const { result, ...plan } = await (await import("./record-fix.ts")).planGuardedEntry(project, draft, draft.target);
+    const { id, path } = result.entry;
+    return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}`, written: result.written } };
   }
   const plan = await planEntries(project, [draft]);
   const [{ id, path }] = plan.result as [PlacedEntry];
@@ -114,9 +122,13 @@ export async function addEntry(opened: Project, input: EntryInput): Promise<Adde
   if (input.title === undefined) throw usageError("An entry needs a title.");
   const draft = { ...draftOf(input), title: input.title };
   // The entry of a killed run would be offered as a recurrence of itself.
-  const project = await undoKilledRun(opened, draft);
+  return addDraft(await undoKilledRun(opened, draft), draft, draft);
+}
+
+/** Writes a draft, once a killed run of the same `request` has been undone. */
+export async function addDraft(project: Project, draft: GuardedDraft, request: unknown): Promise<AddedEntry> {
   const similar = await findRecurrences(project, draft);
-  const added = await runOperation(project, planAddition, draft, { mayLeaveUnstaged: true, request: draft });
-  const promotesWithoutRule = Boolean(input.promotes && !input.rule);
+  const added = await runOperation(project, planAddition, draft, { mayLeaveUnstaged: true, request });
+  const promotesWithoutRule = Boolean(draft.relations?.promotes && !draft.rule);
   return { ...added, similar: similar.filter(({ id }) => id !== added.id), promotesWithoutRule };
 }

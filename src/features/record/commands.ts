@@ -1,42 +1,44 @@
 import { type Command, Option } from "commander";
 import { define, format, lazily, many } from "../../terminal/define.ts";
+import { withFixOptions } from "../prove/fix-flags.ts";
 
 export function defineRecordCommands(program: Command): void {
-  define(
+  const add = define(
     program,
     "add",
     "record an incident, stage it with the index, and print its ID",
     'add --title "Cache key missed the locale" --rule "Every cache key includes the locale."',
   )
-    .option("--title <text>", "what broke; without it, a terminal asks and opens the editor")
+    .option("--title <text>", "what broke (default: the subject of --fix); with neither, a terminal asks")
     .option("--rule <text>", "what prevents it; without it the entry is pending")
     .addOption(many("--path <glob>", "where it applies, from the top of the repository"))
     .addOption(many("--tag <tag>", "a label to list it by"))
     .option("--body <text>", "the story; - reads standard input")
-    .option("--date <day>", "when it happened, as 2026-12-25 (default: today)")
+    .option("--date <day>", "when it happened, as 2026-12-25 (default: the day of --fix, or today)")
     .addOption(many("--promotes <id>", "a pending entry that now has its rule"))
     .addOption(many("--supersedes <id>", "an entry that this one replaces"))
     .addOption(many("--withdraws <id>", "an entry whose lesson was wrong"))
     .addOption(many("--recurs <id>", "an entry whose incident happened again"))
     .addOption(many("--redacts <id>", "an entry to take tokens or --remove's text out of, or that you have edited"))
     .addOption(many("--remove <text>", "with --redacts: text to take out of the entry and of every copy"))
-    .option("--amend <id>", "change this draft, in place of adding an entry")
+    .option("--amend <id>", "change this draft, in place of adding an entry");
+  withFixOptions(add)
     .addOption(format())
     .action(lazily(async () => (await import("./add-command.ts")).run));
 
-  define(
+  const merge = define(
     program,
     "merge <branch>",
     "merge a branch and record what was learned, in one go",
     'merge fix-cache --title "Cache key missed the locale"',
   )
-    .addOption(new Option("--none", "nothing new was learned").conflicts(["title", "rule"]))
+    .addOption(new Option("--none", "nothing new was learned").conflicts(["title", "rule", "fix"]))
     .option("--title <text>", "what broke")
     .option("--rule <text>", "what prevents it")
     .addOption(many("--path <glob>", "where it applies"))
     .option("--body <text>", "the story")
-    .option("-m, --message <text>", "the merge's message")
-    .action(lazily(async () => (await import("./merge-command.ts")).run));
+    .option("-m, --message <text>", "the merge's message");
+  withFixOptions(merge).action(lazily(async () => (await import("./merge-command.ts")).run));
 
   define(
     program,

@@ -1,17 +1,23 @@
 import type { Draft } from "../../core/apply/write-entries.ts";
 import { evidenceText, type LandingEvidence, type Suggestion } from "../../core/checks/wording/evidence.ts";
+import { short } from "../../core/checks/wording/wording.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { EXIT, type ExitCode, Failure, usageError } from "../../lib/base/errors.ts";
 import { printable } from "../../lib/base/text.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
+import { resolveRevision } from "../../lib/git/history/commits.ts";
 import { openProject } from "../../terminal/open-project.ts";
-import { isInteractive, print, printStderr } from "../../terminal/print.ts";
+import { isInteractive, print, printStderr, printStep } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
-import { draftOfSuggestion, entryFlags } from "../suggest/suggestion.ts";
+import type { FixFlags } from "../prove/guard-fix.ts";
+import { refuseFixFlags } from "../prove/refuse-fix-flags.ts";
+import { tellGuardedFix } from "../prove/tell-guarded-fix.ts";
 import { commitAndPrint } from "./commit-text.ts";
 import { forgetUnfinishedMerge, isMerged, mergeBranch } from "./merge.ts";
-export interface MergeOptions {
+import { draftFix } from "./record-fix.ts";
+
+export interface MergeOptions extends FixFlags {
   none?: boolean;
   title?: string;
   rule?: string;
@@ -32,12 +38,12 @@ function unanswered(evidence: LandingEvidence, command: string, { message, path 
   const start = message === undefined ? command : `${command} -m ${shellWord(message)}`;
   return usageError(
     `${evidenceText(evidence)}\n${question} To record ${evidence.suggestions.length > 1 ? "the first" : "it"}:`,
-    `${start} ${entryFlags({ ...best, paths: path ?? best.paths })}`,
+    [start, "--fix", short(best.commit), ...(path ?? []).flatMap((one) => ["--path", shellWord(one)])].join(" "),
   );
 }
 
 async function askAboutSuggestion(chosen: Suggestion, { earlierIncidents }: LandingEvidence): Promise<Draft> {
-  const draft = { ...draftOfSuggestion(chosen), ...(await askLesson(undefined, chosen.title)) };
+  const draft = await askLesson(undefined, chosen.title);
   const before = earlierIncidents.filter(({ date }) => date <= chosen.date);
   if (before.length === 0) return draft;
   const earlier = Object.fromEntries(before.map(({ id, title }) => [id, printable(`${id}: ${title}`)]));
@@ -48,12 +54,17 @@ async function askAboutSuggestion(chosen: Suggestion, { earlierIncidents }: Land
   return answer === "no" ? draft : { ...draft, relations: { recurs: [answer] } };
 }
 
-async function askForDrafts(project: Project, branch: string, options: MergeOptions): Promise<Draft[]> {
-  const { none, title, rule, body, path: paths } = options;
-  if (title !== undefined) return [{ title, rule, body, paths }];
+/** What to record, with the fix to guard. Undefined where nothing was learned. */
+async function askWhatWasLearned(
+  project: Project,
+  branch: string,
+  options: MergeOptions,
+): Promise<{ given: Partial<Draft>; fix?: string } | undefined> {
+  const { none, title, rule, body, fix, path: paths } = options;
+  if (title !== undefined || fix !== undefined) return { given: { title, rule, body, paths }, fix };
   if (rule !== undefined || body !== undefined)
     throw usageError('A rule or a story needs an entry. Add: --title "What broke"');
-  if (none) return [];
+  if (none) return undefined;
   const evidence = await loadEvidence(project, branch);
   if (!isInteractive())
     throw unanswered(evidence, `${toolFor(project.repository)} merge ${shellWord(branch)}`, options);
@@ -65,22 +76,33 @@ async function askForDrafts(project: Project, branch: string, options: MergeOpti
       ? { ...offers, lesson: "Something else broke: record it", none: "Nothing new" }
       : { none: "Nothing new", lesson: "Something broke: record it" };
   const answer = await askChoice("What did this branch teach?", choices);
-  if (answer === "none") return [];
+  if (answer === "none") return undefined;
   const chosen = suggestions.find(({ commit }) => commit === answer);
   const draft: Draft = chosen ? await askAboutSuggestion(chosen, evidence) : await askLesson();
-  return [{ ...draft, paths: paths ?? draft.paths }];
+  return { given: { ...draft, paths }, fix: chosen?.commit };
 }
 
 export async function run(branch: string, options: MergeOptions): Promise<ExitCode> {
+  if (options.fix === undefined) refuseFixFlags(options);
   const project = await openProject();
   if (await isMerged(project, branch, options.message)) {
-    if (options.title !== undefined)
+    if (options.title !== undefined || options.fix !== undefined)
       throw usageError(`${branch} is already merged, so nothing was recorded. Use "add" for the entry.`);
     print("Already up to date.");
     return EXIT.clean;
   }
-  const drafts = await askForDrafts(project, branch, options);
-  const { line, output, commit } = await mergeBranch(project, { branch, message: options.message, drafts });
+  const { given, fix } = (await askWhatWasLearned(project, branch, options)) ?? {};
+  const merging = await resolveRevision(project.repository, branch);
+  const proved =
+    given && fix !== undefined && (await draftFix(project, given, { ...options, fix, merging, onStep: printStep }));
+  if (proved && !proved.draft) {
+    await tellGuardedFix(proved.guarded);
+    return EXIT.findings;
+  }
+  const draft = proved ? proved.draft : given;
+  const drafts = draft?.title === undefined ? [] : [{ ...draft, title: draft.title }];
+  const { line, output, commit, written } = await mergeBranch(project, { branch, message: options.message, drafts });
+  if (proved) await tellGuardedFix(proved.guarded, written);
   if (commit) {
     const exitCode = await commitAndPrint(project, commit, line);
     if (exitCode === EXIT.clean) forgetUnfinishedMerge(project);

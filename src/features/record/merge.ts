@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { forgetMessage } from "../../core/apply/kept-message.ts";
 import type { OwnCommit } from "../../core/apply/own-commit.ts";
-import { runOperation } from "../../core/apply/run-operation.ts";
-import { type Draft, planEntries, prepareEntries } from "../../core/apply/write-entries.ts";
+import { type Planned, runOperation } from "../../core/apply/run-operation.ts";
+import { planEntries, prepareEntries } from "../../core/apply/write-entries.ts";
 import { type Landing, landingOf } from "../../core/gates/landing.ts";
 import { type StagedScope, stagedScope } from "../../core/gates/staged.ts";
 import { isProtected } from "../../core/model/config/loosenings.ts";
@@ -30,9 +30,12 @@ import { treeAfterMerging } from "../../lib/git/worktree/trial.ts";
 import { readText } from "../../lib/system/read.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
 import { lineForLanding, listSquashedMarkers } from "../git-hooks/prepare-message.ts";
+import { type GuardedDraft, planGuardedEntry } from "./record-fix.ts";
 
 export interface StartedMerge {
   line: string;
+  /** The rule or proposal that holds the guards of a fix. */
+  written?: string;
   /** What git printed. */
   output: string;
   /** The commit that concludes the merge. Undefined while files are in conflict. */
@@ -42,7 +45,7 @@ export interface StartedMerge {
 interface MergeRequest {
   branch: string;
   message?: string;
-  drafts: readonly Draft[];
+  drafts: readonly GuardedDraft[];
 }
 
 /** Names the commit that `merge` is merging, so that a killed run can resume. Removed on a commit or a conflict. */
@@ -80,10 +83,17 @@ async function readLanding({ repository }: Project): Promise<{ scope: StagedScop
 }
 
 /** The drafts that the merge in progress does not hold yet. */
-async function listUnrecorded(project: Project, drafts: readonly Draft[]): Promise<Draft[]> {
+async function listUnrecorded(project: Project, drafts: readonly GuardedDraft[]): Promise<GuardedDraft[]> {
   const ids = (await readLanding(project)).landing?.ids ?? [];
   const { entries } = await listEntries({ ...project, reader: new RepoReader(project.repository) });
   return drafts.filter((draft) => !entries.some(({ id, title }) => ids.includes(id) && title === oneLine(draft.title)));
+}
+
+async function planLesson(project: Project, drafts: readonly GuardedDraft[]): Promise<Planned<{ written?: string }>> {
+  const [first] = drafts;
+  if (first?.target) return planGuardedEntry(project, first, first.target);
+  // The empty map has the rules' indexes rebuilt too, not just the ledger's, since the merge may have brought rules.
+  return { ...(await planEntries(project, drafts, new Map())), result: {} };
 }
 
 /** Adds the entries to the merge in progress, and writes the `Ledger:` line into MERGE_MSG or SQUASH_MSG. */
@@ -91,14 +101,9 @@ async function recordLesson(
   project: Project,
   { branch, message: given, drafts }: MergeRequest,
   resumes: boolean,
-): Promise<string> {
+): Promise<Pick<StartedMerge, "line" | "written">> {
   const { repository } = project;
-  // The empty map has the rules' indexes rebuilt too, not just the ledger's, since the merge may have brought rules.
-  await runOperation(
-    project,
-    (own, given) => planEntries(own, given, new Map()),
-    resumes ? await listUnrecorded(project, drafts) : drafts,
-  );
+  const { written } = await runOperation(project, planLesson, resumes ? await listUnrecorded(project, drafts) : drafts);
   const { scope, landing } = await readLanding(project);
   const line = lineForLanding(landing) ?? "Ledger: none";
   const file = scope.merge.kind === "squash" ? "SQUASH_MSG" : "MERGE_MSG";
@@ -114,7 +119,7 @@ async function recordLesson(
     withLines(message, [...markers, line], (await commentSettings(repository, message)).prefix),
   );
   forgetMessage(repository);
-  return line;
+  return { line, written };
 }
 
 /** On a full disk, git gives up after it has written some of the branch's files. */
@@ -195,7 +200,7 @@ export async function mergeBranch(project: Project, request: MergeRequest): Prom
   const { ok, output } = resumes
     ? { ok: !mergeHadConflicts(repository), output: "" }
     : await beginMerge(project, request, squashes);
-  const line = await recordLesson(project, request, resumes).catch((error: unknown) => {
+  const lesson = await recordLesson(project, request, resumes).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;
     throw new Failure(
       error.exitCode,
@@ -206,10 +211,14 @@ export async function mergeBranch(project: Project, request: MergeRequest): Prom
   });
   if (await hasUnmergedFiles(repository)) {
     forgetUnfinishedMerge(project);
-    return { line, output, commit: undefined };
+    return { ...lesson, output, commit: undefined };
   }
   const saved = readGitFile(repository, squashes ? "SQUASH_MSG" : "MERGE_MSG") ?? "";
   const { prefix } = await commentSettings(repository, saved);
   // Where rerere has resolved every conflict, git's list of them is still in the message, as comments.
-  return { line, output, commit: { message: withoutComments(saved, ok ? undefined : prefix), stripsComments: !ok } };
+  return {
+    ...lesson,
+    output,
+    commit: { message: withoutComments(saved, ok ? undefined : prefix), stripsComments: !ok },
+  };
 }

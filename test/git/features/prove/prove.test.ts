@@ -38,24 +38,22 @@ test("one command makes a fix a proved guard, and the bug can't come back", ({ r
   expect(repo.status).toBe(before);
 
   const promoted = promote(`sh ${TEST}`);
-  expect(promoted).toExit(0, "guards nothing unless CI runs it");
+  expect(promoted).toExit(0, "Proved: ");
   expect(repo.cli("show", promoted.stdout.trim())).toContain("Proved against");
   repo.commit("Guard it");
   expect(repo.tryGit("push", "-q")).toPass();
-  expect(repo.tryCommit("Mute", { [TEST]: TESTS.replace("test_", "# test_") })).toFailWith("rule-violated");
-  repo.git("reset", "-q", "--hard");
   repo.switch("-c", "topic").commit("Simplify", { [CODE]: BUG });
   expect(repo.tryGit("push", "-q", origin.dir, "topic")).toFailWith("rule-violated");
   expect(repo.switch("main").tryCli("verify", "--range", "main..topic")).toFailWith("rule-violated");
 });
 
-/** A landed rule that keeps the fix's test and runs it. */
+/** A landed rule whose command runs the fix's test. */
 function landGuard(repo) {
   const fix = commitFix(repo, { [CODE]: FIXED, [TEST]: `echo chatter\n${TESTS}` });
   const id = repo.cli("add", "--title", "Key");
   expect(repo.tryCli("promote", id, "--rule", "By locale.", "--fix", fix, "--verify", `sh ${TEST}`)).toExit(
     0,
-    "no violations today",
+    "Proved: ",
   );
   repo.commit("Guard it");
   return repo.tryGit("push", "-q");
@@ -77,8 +75,6 @@ test.runIf(THOROUGH)(
   ({ repo, origin: _ }) => {
     landGuard(repo);
     repo.switch("-c", "topic").git("mv", "test", "tests");
-    expect(repo.tryCommit("Move")).toExit(1, "rule edit key --guard 2 --verify");
-    expect(repo.tryCli("rule", "edit", "key", "--guard", "1", "--in", "tests/key.sh")).toExit(0, "fails already");
     repo.commit("Move");
     const push = () => repo.tryGit("push", "-q", "origin", "topic");
     const range = () => repo.tryCli("verify", "--range", "main..HEAD");
@@ -92,20 +88,6 @@ test.runIf(THOROUGH)(
   },
 );
 
-test.runIf(THOROUGH)("a file of several kept tests moves with one replacement in its rule", ({ repo, origin: _ }) => {
-  const fix = commitFix(repo, { [CODE]: FIXED, [TEST]: `test_nothing() {\n  true\n}\n${TESTS}` });
-  const id = repo.cli("add", "--title", "Key", "--rule", "By locale.");
-  repo.cli("promote", id, "--fix", fix, "--verify", `sh ${TEST}`);
-  repo.commit("Guard it");
-  repo.git("push", "-q");
-  repo.git("mv", TEST, "test/locale.sh");
-  expect(repo.tryCommit("Move")).toExit(1, `so does a command. It is quickest to replace it throughout ${RULE}`);
-  expect(repo.tryCli("rule", "edit", "key", "--in", "test/locale.sh")).toExit(2, "require-text: keeps test_locale");
-  expect(repo.tryCli("rule", "scan")).toExit(1, "none of its files has: test_locale");
-  expect(repo.tryCommit("Move", { [RULE]: repo.read(RULE).replaceAll(TEST, "test/locale.sh") })).toPass();
-  expect(repo.tryGit("push", "-q")).toPass();
-});
-
 test.runIf(THOROUGH)(
   "required code may move with its rule, and an excused last match leaves the lesson unguarded",
   ({ repo }) => {
@@ -118,7 +100,7 @@ test.runIf(THOROUGH)(
     repo.commit("Guard it");
     repo.write({ [CODE]: ". lib/key.sh\n", "lib/key.sh": FIXED });
     expect(repo.tryCommit("Move")).toFailWith("rule-violated");
-    repo.cli("rule", "edit", "key", "--in", "lib");
+    repo.cli("rule", "edit", "key", "--guard", "2", "--in", "lib");
     expect(repo.tryCommit("Move")).toPass();
     expect(repo.tryCommit("Drop\n\nLedger-Allow: key no locales", { "lib/key.sh": BUG })).toExit(
       0,
@@ -171,7 +153,7 @@ test.runIf(THOROUGH)("what shows nothing is not a proof", ({ repo }) => {
   expect(prove(`paths: [docs]\n${runs}`)).toExit(2, "doesn't reach");
   expect(prove(runs, repo.git("rev-list", "--max-parents=0", "HEAD"))).toExit(2, "root commit");
   const merge = repo.git("commit-tree", "-m", "Merge", "-p", `${fix}~`, "-p", fix, `${fix}^{tree}`);
-  expect(prove(runs, merge)).toExit(2, /is a merge.*--fix \w+\.\.\w+/);
+  expect(prove(runs, merge)).toExit(1, "deletes a test");
 });
 
 test("no link or editable install leads back to the working tree, which stays as it is", ({ repo }) => {
