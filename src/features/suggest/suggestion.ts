@@ -1,9 +1,9 @@
 import type { Suggestion } from "../../core/checks/wording/evidence.ts";
+import { short } from "../../core/checks/wording/wording.ts";
 import type { Entry } from "../../core/model/ledger/entry.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { byText, clip, counted } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
-import { shellWord } from "../../lib/formats/shell-word.ts";
 import { type MessageSignals, roleOfPath, titleOfSubject } from "./signals.ts";
 
 /** A commit whose message gives a sign of an incident. */
@@ -92,13 +92,8 @@ export function incidentsBefore(suggestions: readonly Suggestion[], entries: rea
   );
 }
 
-/** A suggestion as the shell-quoted flags that both `add` and `merge` take. */
-export function entryFlags({ title, paths, story }: Suggestion): string {
-  return ["--title", title, ...paths.flatMap((path) => ["--path", path]), "--body", story].map(shellWord).join(" ");
-}
-
-export function addCommand(suggestion: Suggestion, tool: string): string {
-  return `${tool} add --date ${suggestion.date} ${entryFlags(suggestion)}`;
+export function addCommand({ commit }: Suggestion, tool: string): string {
+  return `${tool} add --fix ${short(commit)}`;
 }
 
 export type SuggestionJson = Pick<Suggestion, "commit" | "title" | "reason" | "paths">;

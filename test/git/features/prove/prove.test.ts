@@ -100,7 +100,7 @@ test.runIf(THOROUGH)(
     repo.commit("Guard it");
     repo.write({ [CODE]: ". lib/key.sh\n", "lib/key.sh": FIXED });
     expect(repo.tryCommit("Move")).toFailWith("rule-violated");
-    repo.cli("rule", "edit", "key", "--guard", "2", "--in", "lib");
+    repo.cli("rule", "edit", "key", "--guard", "1", "--in", "lib");
     expect(repo.tryCommit("Move")).toPass();
     expect(repo.tryCommit("Drop\n\nLedger-Allow: key no locales", { "lib/key.sh": BUG })).toExit(
       0,

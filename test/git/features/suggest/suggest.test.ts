@@ -31,7 +31,7 @@ test("a refused merge offers the suggestion before none, and records it with its
   const report = repo.cli("report", "main..topic");
   expect(report).toMatch(earlier);
   expect(report).toMatch(/locale was missing.*Ledger: none/s);
-  expect(repo.tryCli("merge", "topic").fix).toContain(`--body 'Fixed in ${second.slice(0, 10)}`);
+  expect(repo.tryCli("merge", "topic").fix).toContain(`merge topic --fix ${second.slice(0, 10)}`);
 
   const refused = repo.merge("topic");
   expect(refused.output).toMatch(earlier);
