@@ -10,6 +10,7 @@ import type { BindingKind } from "../model/rules/binding.ts";
 import type { DeadPath } from "../model/rules/dead-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Rulebook, Unreadable } from "../model/rules/rulebook.ts";
+import type { RuleGuard } from "../model/rules/violations.ts";
 import type { StoredSecret } from "../model/stored-secrets.ts";
 import type { ReleaseFacts } from "./release-modified.ts";
 import type { Sides } from "./sides.ts";
@@ -235,6 +236,14 @@ export interface StepSummary {
   holds: (id: string) => boolean;
 }
 
+/** A kept test whose name the change takes out of the test files. */
+export interface LostTest extends RuleGuard {
+  /** The test file that had it. */
+  path: string;
+  /** The file in which the change also undoes lines of the rule's fix. */
+  undoneIn?: string;
+}
+
 /** The part of a change that guards judge. */
 export interface EnforcedChange {
   /** The target's rules, so that a change can't switch off its own check. */
@@ -244,6 +253,7 @@ export interface EnforcedChange {
   /** The result's rules. Read only where the change touches a rule. */
   rulesAfter?: AgentDocument[];
   files: FileChange[];
+  lostTests?: LostTest[];
   /** What a coding agent's own commit changes. Read only where a file holds a `ledgerline-allow`. */
   agentFiles?: FileChange[];
   /** The `Ledger-Allow:` lines of the change's messages. */

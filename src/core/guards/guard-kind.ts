@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { SimpleCommand } from "../../lib/formats/simple-commands.ts";
 import type { KeptTestVerdict } from "./kinds/keep-test.ts";
+import type { GuardSettings } from "./settings.ts";
 
 export const FILE_ACTS = ["add", "edit", "delete"] as const;
 export type FileAct = (typeof FILE_ACTS)[number];
@@ -58,7 +59,7 @@ export interface GuardTools {
 }
 
 export interface BreachContext {
-  how: Breach["how"] | "verify" | "kept-test";
+  how: Breach["how"] | "verify" | "kept-test" | "test-lost";
   /** The line, the match or the command. */
   quoted: string | undefined;
   movedFrom?: string;
@@ -66,6 +67,8 @@ export interface BreachContext {
   /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
   keptTest?: KeptTestVerdict;
+  /** The file in which the change undoes lines of the rule's fix. */
+  undoneIn?: string;
   /** The command that runs Ledgerline. */
   tool: string;
   isCommitted: boolean;
@@ -96,6 +99,8 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   flag?: { argument: string; help: string };
   /** Finds a problem with the value that is too slow to check every time the rule is read. */
   findProblem?(value: Value): string | undefined;
+  /** Says what is wrong with the settings beside the guard, and under which key. */
+  checkSettings?(settings: GuardSettings): { key: string; cause: string } | undefined;
   /** Whether the guard would refuse this command, or a file with only this text. Tests `catches` and `spares`. */
   refuses?(value: Value, sample: string): boolean;
 
@@ -108,6 +113,8 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   runsCommand?: true;
   /** The value names a test that must pass, and `in` its file. `verify` and a push ask its runner. */
   runsTest?: true;
+  /** The value names a fix. `report` and an agent's hooks warn where a change undoes it, and nothing refuses that. */
+  keepsFix?: true;
 
   // What `judge` needs, and what the guard refuses.
   /** The files' texts are read. For "files", renames are followed too. */
@@ -125,6 +132,8 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   forbidsNewFiles?(value: Value): boolean;
 
   // The guard's wording.
+  /** The value for a reader, where it does not speak for itself. */
+  summary?(value: Value): string;
   /** What an agent is told beforehand. `where` is "" or " in src/**". `level: warn` rewords a final "refuses it." */
   atom(value: Value, where: string): { kind: "must-not" | "must-verify"; text: string };
   words(context: BreachContext): BreachWords;

@@ -49,7 +49,7 @@ function unknownKeyCause(key: string): string {
   return `"enforce" has no "${key}". It takes ${known}.${didYouMean(key, [...GUARD_KEYS, ...SETTING_KEYS])}`;
 }
 
-/** A setting that means nothing for any kind of its item, and so would be ignored in silence. */
+/** A setting that its kind can't take, or that means nothing for any kind of its item and would be ignored. */
 function uselessSetting({ fields }: EnforceItem, settings: GuardSettings): { key: string; cause: string } | undefined {
   const kinds = fields.flatMap(({ kind }) => kind ?? []);
   const isGiven = (wanted: string): boolean => fields.some(({ key }) => key === wanted);
@@ -60,6 +60,8 @@ function uselessSetting({ fields }: EnforceItem, settings: GuardSettings): { key
   const sample = ["catches", "spares"].find(isGiven);
   if (sample && !kinds.some(({ refuses }) => refuses))
     return useless(sample, "only a pattern can be tried on a sample");
+  const [own] = kinds.flatMap(({ checkSettings }) => checkSettings?.(settings) ?? []);
+  if (own) return own;
   if (isGiven("in") && kinds.every(({ judgeCommand }) => judgeCommand))
     return useless("in", "a command is refused wherever it runs");
   if (settings.exceptions && !kinds.some(({ judge }) => judge))

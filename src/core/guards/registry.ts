@@ -54,6 +54,19 @@ export function runsTest(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).runsTest === true;
 }
 
+export function keepsFix(guard: Pick<Guard, "kind">): boolean {
+  return kindOfGuard(guard).keepsFix === true;
+}
+
+/** A kept test or fix is read from history and followed through renames, so its rule's paths may go out of date. */
+export function isReadFromHistory(guard: Pick<Guard, "kind">): boolean {
+  return runsTest(guard) || keepsFix(guard);
+}
+
+export function canRefuse(guard: Pick<Guard, "kind" | "level">): boolean {
+  return guard.level !== "warn" && !keepsFix(guard);
+}
+
 /** Whether the guard objects to text that files lose. */
 export function keepsText(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).keepsText === true;

@@ -11,6 +11,7 @@ import { foldersAbove } from "../model/rules/locations.ts";
 import { keepsGuardOn, successorsOf } from "../model/rules/violations.ts";
 import { actOf, type ChangedFile, changedFiles } from "./change/files.ts";
 import { readGuardedFiles, readRenames } from "./change/guarded-files.ts";
+import { findLostTests } from "./change/lost-tests.ts";
 import type { ChangeContext } from "./change-context.ts";
 
 type ViolationFinding = FindingOf<"rule-violated">;
@@ -95,6 +96,11 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
   const { rule, guard, how, line } = finding;
   const [tip, path, ownFolders] = [now.trees.result, finding.movedFrom ?? finding.path ?? "", ownFoldersOf(policy)];
   const [start, done] = await Promise.all([reader.treeOf(finding.from), reader.treeOf(finding.commit)]);
+  if (how === "test-lost") {
+    const since = { start, tip: finding.from ?? "HEAD" };
+    const lost = await findLostTests(now, since, [rule], await listChanges(now, start, tip));
+    return !lost.some((one) => one.guard === guard && one.undoneIn !== undefined);
+  }
   const before = await reader.repository.trees.file(start, path);
   const followsStart = before && line === undefined;
   // The blamed commit may be older than the move, and then has the file under its old name.

@@ -1,12 +1,15 @@
 import { unique } from "../../lib/base/text.ts";
 import type { TreeId } from "../../lib/git/trees.ts";
 import { type AnyCheck, checksFor, watchedGlobs } from "../checks/registry.ts";
+import type { Guard } from "../guards/registry.ts";
 import { HOME_PATH } from "../model/config/paths.ts";
 import type { Policy } from "../model/config/schema.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { type KeptTest, keptTestsOf, placesOfMovedTest } from "../model/rules/kept-guards.ts";
 import { AGENTS_DIR, PROJECT_FILE } from "../model/rules/locations.ts";
 import { findGoverningConfig } from "../store/load-config.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
+import { isInNamedFile } from "./change/lost-tests.ts";
 
 /*
  * Every shortcut past the judge asks here which paths the checks watch: the note that spares a commit from starting Node,
@@ -31,7 +34,7 @@ interface Governed {
   isHistory?: boolean;
 }
 
-/** The files that decide what is watched. Two trees that are equal in these watch the same paths. */
+/** The files that decide what is watched. Two trees that are equal in these and in kept tests watch the same paths. */
 export const SETTING_GLOBS = [HOME_PATH, `**/${AGENTS_DIR}`, `**/${PROJECT_FILE}`];
 
 /** The folders that hold all of `SETTING_GLOBS`, where the projects are known. */
@@ -48,7 +51,20 @@ export async function loadWatched(
   reader: RepoReader,
   { tree, policy, projects, isHistory }: Governed,
 ): Promise<Watched> {
-  return watchedUnder(policy, await reader.enforcedRulesIn(tree, projects), isHistory);
+  const rules = await reader.enforcedRulesIn(tree, projects);
+  const places = new Map<Guard, string[]>();
+  // A kept test is watched in its own file while it is there. An audit's answer must hold for many trees.
+  const follow = async (test: KeptTest): Promise<void> => {
+    if (isHistory || !(await isInNamedFile({ reader }, tree, test)))
+      places.set(test.guard, placesOfMovedTest(test, policy));
+  };
+  await Promise.all(keptTestsOf(rules).map(follow));
+  const followed = rules.map((rule) =>
+    rule.guards.some((guard) => places.has(guard))
+      ? { ...rule, guards: rule.guards.map((guard) => ({ ...guard, in: places.get(guard) ?? guard.in })) }
+      : rule,
+  );
+  return watchedUnder(policy, followed, isHistory);
 }
 
 /** What is watched in a change that targets a branch's tip. `fallback` is the policy where the tip never had a valid one. */

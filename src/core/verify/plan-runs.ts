@@ -1,10 +1,10 @@
 import { inMode } from "../checks/run-checks.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { keptTestsOf } from "../model/rules/kept-guards.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { splitByLanding, type Verification, verificationsFor } from "./choose-commands.ts";
 import {
   type HeldTest,
-  keptTestsOf,
   listReachedTests,
   runKeptTests,
   splitTestsByLanding,

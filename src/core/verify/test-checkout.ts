@@ -1,14 +1,12 @@
 import { join } from "node:path";
 import { byText, someOf, unique } from "../../lib/base/text.ts";
-import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import type { TreeFile, TreeId } from "../../lib/git/trees.ts";
 import { replaceFilesElsewhere } from "../../lib/git/worktree/scratch.ts";
 import { copyWorkingFile } from "../../lib/system/copy-installed.ts";
 import { readStat, readText } from "../../lib/system/read.ts";
 import { writeFile } from "../../lib/system/write.ts";
 import type { Policy } from "../model/config/schema.ts";
-import { inProject } from "../model/rules/locations.ts";
-import { isTestPath } from "../model/rules/test-paths.ts";
+import { isTestSide } from "../model/rules/test-paths.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
 import { findTestSetup, runTests, withInlineTests } from "./runners/registry.ts";
 import type { TestRun, TestSetup } from "./runners/runner.ts";
@@ -53,12 +51,6 @@ export async function readVersionText(
   const { root, trees } = reader.repository;
   if (!uncommitted?.includes(path)) return trees.text(await reader.treeOf(commit), path);
   return readStat(join(root, path))?.isFile() ? readText(join(root, path)) : undefined;
-}
-
-/** Whether a path goes with the tests, when they are run on other code. */
-export function isTestSide({ tests }: Policy, path: string): boolean {
-  const globs = tests.flatMap(({ in: folder = "", files = [] }) => files.map((glob) => inProject(folder, glob)));
-  return isTestPath(path) || matchesPath(globs, path);
 }
 
 /** The runner of a test file. The project's own files are asked as `code` has them. */

@@ -35,7 +35,7 @@ function readUnixText(place: string): string | undefined {
   return saved === undefined ? undefined : unixText(saved);
 }
 
-function readAttempt(root: string, edit: PatchEdit): AttemptedEdit & { isGuess: boolean } {
+export function readAttempt(root: string, edit: PatchEdit): AttemptedEdit & { isGuess: boolean } {
   const { path, deletes, content, replacements = [], hunks, source } = edit;
   const before = readUnixText(join(root, path));
   if (deletes) return { path, before, after: undefined, isGuess: false };

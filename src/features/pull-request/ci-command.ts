@@ -27,7 +27,8 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   const { policy = DEFAULT_POLICY, findings = [], verdict } = (await judgeCiEvent(reader, event)) ?? {};
   const context = fixContext(reader.repository, policy, { kind: "range" });
   const worded = wordFindings(findings, context);
-  const report = verdict && reportText(worded, await loadReview(verdict, GATE_FILES), event.kind === "request");
+  const review = verdict && (await loadReview(verdict, GATE_FILES));
+  const report = review && reportText(worded, review, event.kind === "request");
   for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
     if (!path || text === undefined) continue;
     (appends ? appendToFile : writeFile)(path, text);
@@ -36,8 +37,10 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
 
   const buttonDroppedLine =
     event.kind === "push" && findings.some(({ code, severity }) => code === "line-missing" && severity === "error");
-  const outcome =
-    findingsText(undefined, worded, context, painterFor(process.stdout)) || "Ledgerline: this change passes.";
+  const clean = review?.notRun.length
+    ? "Ledgerline: nothing refused. This job runs no kept test or command."
+    : "Ledgerline: this change passes.";
+  const outcome = findingsText(undefined, worded, context, painterFor(process.stdout)) || clean;
   // A line that would resolve a finding, such as `RFC:`, may be in the part of the description that was cut off.
   const cutOff = event.kind === "request" && findings.length > 0 ? event.cutOff : undefined;
   const text = [buttonDroppedLine && forge.settingsAdvice, cutOff, outcome].filter(Boolean).join("\n\n");

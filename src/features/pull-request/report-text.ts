@@ -7,7 +7,7 @@ import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guar
 import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
 import { rfcLabel } from "../../core/model/kernel/rfc.ts";
 import { PROTECTION_WORDS } from "../../core/model/lessons/protection-words.ts";
-import { addTo, clip, counted } from "../../lib/base/text.ts";
+import { addTo, clip, counted, oneLine } from "../../lib/base/text.ts";
 import { diffText } from "../../lib/formats/diff.ts";
 import { bodyText } from "../../lib/formats/markdown/front-matter.ts";
 import { codeSpan, fenced, inlineText, quotedText } from "../../lib/formats/markdown/markdown-text.ts";
@@ -122,6 +122,14 @@ function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] 
     list("This change replaces what judges changes, so an owner should review it", judgeChangeItems(review)),
     blocks("Findings", worded.map(findingItem)),
     list(
+      "Fixes that this change undoes",
+      review.undoneFixes.map(({ message }) => line(oneLine(message))),
+    ),
+    list(
+      "Not run here: `verify` runs these",
+      review.notRun.map(({ rule, kind, value }) => `${kind}: ${codeSpan(clip(value, 500))} (${line(rule)})`),
+    ),
+    list(
       "New exceptions",
       review.exceptions.map((one) => `**${line(one.rule)}** ${line(exceptionPlace(one))}: ${line(one.reason)}`),
     ),
@@ -164,10 +172,12 @@ function sectionText({ title, items, gap }: ReportSection, bytes: number): strin
     .join("\n\n");
 }
 
-function verdictOf(worded: readonly Worded[]): string {
+function verdictOf(worded: readonly Worded[], { notRun, undoneFixes }: Review): string {
   const errors = worded.filter(({ finding }) => isError(finding)).length;
   if (errors > 0) return `refused, with ${counted(errors, "error")}`;
-  return worded.length > 0 ? `passes, with ${counted(worded.length, "warning")}` : "passes";
+  const warnings = worded.length + undoneFixes.length;
+  const head = notRun.length > 0 ? `nothing refused, ${counted(notRun.length, "guard")} not run here` : "passes";
+  return warnings > 0 ? `${head}, with ${counted(warnings, "warning")}` : head;
 }
 
 /** The Markdown report for a reviewer. `offersLine` adds a `Ledger:` line to paste, and is false once landed. */
@@ -194,5 +204,5 @@ export function reportText(worded: readonly Worded[], review: Review, offersLine
     sections.length > 0
       ? sections.map((section) => texts.get(section))
       : ["Nothing here changes the ledger, the kernel or the rules."];
-  return `${[`## Ledgerline: ${verdictOf(worded)}`, ...body, ...(offersLine ? ["### The line for the description", ...choice, paste] : [])].join("\n\n")}\n`;
+  return `${[`## Ledgerline: ${verdictOf(worded, review)}`, ...body, ...(offersLine ? ["### The line for the description", ...choice, paste] : [])].join("\n\n")}\n`;
 }

@@ -27,6 +27,7 @@ import { findIdleGuards } from "../rules/scan.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
 import { type JudgeChange, listJudgeChanges } from "./gate-changes.ts";
+import { allowancesForRuns, loadUnrunGuards, type UnrunGuards } from "./unrun-guards.ts";
 
 interface TextChange {
   path: string;
@@ -42,7 +43,7 @@ export interface StandingRule {
 }
 
 /** What a reviewer should see of a change, beside its findings. */
-export interface Review extends LandingEvidence {
+export interface Review extends LandingEvidence, UnrunGuards {
   judgeChanges: JudgeChange[];
   entries: (Entry & { path: string })[];
   statusChanges: { id: string; title: string; from: string; to: string }[];
@@ -147,7 +148,8 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles): Promis
   const { entries: landed } = await context.reader.entriesIn(context.ledgers.target);
   const after = withStatus([...landed, ...added.map(({ entry, file }) => ({ ...entry, path: file.name }))]);
   const landedIds = new Set(landed.map(({ id }) => id));
-  const touched = (await changedFiles(repository.trees, context.trees)).map(({ path }) => path);
+  const changed = await changedFiles(repository.trees, context.trees);
+  const touched = changed.map(({ path }) => path);
   const rules = rulesIn(await loadRules(context.reader.snapshotOf(context.trees.target)));
   const placed = rules.filter(
     (rule) =>
@@ -188,7 +190,11 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles): Promis
       ...protectionJson(protectionOf(lineage, entry)),
       writtenIn: rulesOfLesson(lineage, entry).map(({ path }) => path),
     })),
-    exceptions: verdict.exceptions.map((one) => ({ rule: one.rule.name, ...exceptionJson(one) })),
+    exceptions: [
+      ...verdict.exceptions.map((one) => ({ rule: one.rule.name, ...exceptionJson(one) })),
+      ...allowancesForRuns(verdict, rules),
+    ],
+    ...(await loadUnrunGuards(verdict, rules, changed)),
     ...(await loadEvidence(verdict, added.length)),
     line: `Ledger: ${described ? rightValueOf(described, change) : lineValue(added.map(({ entry }) => entry.id))}`,
   };

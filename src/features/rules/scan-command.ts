@@ -5,6 +5,7 @@ import { counted } from "../../lib/base/text.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, print, printStderr } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
+import { tellOfUnrunGuards } from "./guards-text.ts";
 import { listRules } from "./read-rules.ts";
 import { scanRules } from "./scan.ts";
 
@@ -18,5 +19,6 @@ export async function run(typed: string | undefined, options: FormatOption & { p
   const findings = await scanRules(project, rules);
   if (findings.length === 0 && (options.format ?? "text") === "text")
     print(`No file breaks ${listed ? `the ${counted(rules.length, "enforced rule")}` : rules[0]?.path} today.`);
+  tellOfUnrunGuards(rules);
   return printFindings(findings, fixContext(project.repository, project.policy, { kind: "working" }), options);
 }

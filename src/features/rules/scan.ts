@@ -4,7 +4,6 @@ import { stoppedSearchFinding } from "../../core/checks/rules/file-unchecked.ts"
 import { outcomesOf } from "../../core/checks/rules/guard-outcomes.ts";
 import { violationFinding } from "../../core/checks/rules/rules-enforced.ts";
 import type { FileChange } from "../../core/guards/guard-kind.ts";
-import { keptCodeOf } from "../../core/guards/guard-text.ts";
 import { guardedTextOf } from "../../core/guards/lines.ts";
 import { pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
 import { type Guard, keepsText, kindOfGuard } from "../../core/guards/registry.ts";
@@ -105,7 +104,7 @@ export async function scanRules(project: ScannedProject, rules: readonly AgentDo
       guard,
       how: "no-match",
       path: rule.path,
-      quoted: keptCodeOf(guard) ?? `${guard.value}`,
+      quoted: `${guard.value}`,
     } as const,
   }));
   return [

@@ -4,6 +4,7 @@ import { counted } from "../../lib/base/text.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { columns } from "../../terminal/paint.ts";
 import { type FormatOption, printEither } from "../../terminal/print.ts";
+import { tellOfUnrunGuards } from "./guards-text.ts";
 import { testRule } from "./test-on-history.ts";
 
 const MOST_SHOWN = 200;
@@ -29,4 +30,5 @@ export async function run(
     const summary = `${rule.path} would have ${verb} ${count} of ${counted(commits, "commit")}.`;
     return rows.length > 0 ? `${columns(rows)}${more}\n\n${summary}` : summary;
   });
+  tellOfUnrunGuards([rule]);
 }

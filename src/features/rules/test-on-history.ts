@@ -3,7 +3,7 @@ import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { outcomesOf } from "../../core/checks/rules/guard-outcomes.ts";
 import { violationFinding } from "../../core/checks/rules/rules-enforced.ts";
 import { resolveRange } from "../../core/gates/range.ts";
-import { GUARD_KINDS, kindOfGuard } from "../../core/guards/registry.ts";
+import { GUARD_KINDS, kindOfGuard, runsTest } from "../../core/guards/registry.ts";
 import { changedFiles } from "../../core/judge/change/files.ts";
 import { readGuardedFiles } from "../../core/judge/change/guarded-files.ts";
 import { judge } from "../../core/judge/judge.ts";
@@ -37,7 +37,8 @@ export async function testRule(
   typed = "HEAD",
 ): Promise<{ rule: string; commits: number; refused: RefusedCommit[] }> {
   const { repository, policy } = project;
-  if (!rule.guards.some((guard) => kindOfGuard(guard).judge)) {
+  const keepsTest = rule.guards.some(runsTest);
+  if (!keepsTest && !rule.guards.some((guard) => kindOfGuard(guard).judge)) {
     const keys = GUARD_KINDS.flatMap(({ key, judge }) => (judge ? `"${key}"` : []));
     throw usageError(
       `${rule.path} has no ${keys.slice(0, -1).join(", ")} or ${keys.at(-1)}, so git would refuse nothing by it.`,
@@ -58,7 +59,9 @@ export async function testRule(
 
   const judgeStep = async (commit: Commit): Promise<Finding[]> => {
     const differences = await repository.trees.differences(await reader.treeOf(commit.parents[0]), commit.tree);
-    const step = differences.some(({ path }) => governs(rule, path, ownFolders)) && timeline.stepOf(commit.id);
+    // A kept test may have moved to any file.
+    const step =
+      (keepsTest || differences.some(({ path }) => governs(rule, path, ownFolders))) && timeline.stepOf(commit.id);
     const verdict = step ? await judge(reader, stepScope(timeline, step)) : undefined;
     return (verdict?.findings ?? []).map((finding) => ({ ...finding, commit: finding.commit ?? commit.id }));
   };

@@ -26,21 +26,34 @@ interface GuardedChange {
 
 type ExceptionClaim = Pick<GuardException, "source" | "reason" | "commit"> & { isByAgent?: boolean };
 
-function claimsFor(violation: Violation, allowances: readonly Allowance[], isAgents: boolean): ExceptionClaim[] {
-  const onLine = "line" in violation ? reasonOnLine(violation.rule, violation) : undefined;
-  const inMessages = (violation.how === "text" ? [] : allowances).flatMap(({ value, ...rest }): ExceptionClaim[] => {
-    const reason = reasonFor(violation.rule, value);
+export function claimsInMessages(rule: { name: string }, allowances: readonly Allowance[]): ExceptionClaim[] {
+  return allowances.flatMap(({ value, ...rest }): ExceptionClaim[] => {
+    const reason = reasonFor(rule, value);
     return reason === undefined ? [] : [{ source: "message", reason, ...rest }];
   });
+}
+
+function claimsFor(violation: Violation, allowances: readonly Allowance[], isAgents: boolean): ExceptionClaim[] {
+  const onLine = "line" in violation ? reasonOnLine(violation.rule, violation) : undefined;
+  const inMessages = violation.how === "text" ? [] : claimsInMessages(violation.rule, allowances);
   return onLine === undefined ? inMessages : [{ source: "line", reason: onLine, isByAgent: isAgents }, ...inMessages];
+}
+
+/** The claim that counts, or why none of them does. */
+export function weighClaims(
+  claims: readonly ExceptionClaim[],
+  takesExceptions: boolean | undefined,
+): { claim?: ExceptionClaim; fault?: ExceptionFault } {
+  if (claims.length === 0) return {};
+  if (!takesExceptions) return { fault: "not-taken" };
+  const claim = claims.find(({ reason, isByAgent }) => reason !== "" && !isByAgent);
+  return claim ? { claim } : { fault: claims.some(({ isByAgent }) => isByAgent) ? "by-agent" : "no-reason" };
 }
 
 function outcomeOf(violation: Violation, claims: readonly ExceptionClaim[]): GuardOutcome {
   const { rule, guard, path } = violation;
-  if (claims.length === 0) return { violation };
-  if (!guard.exceptions) return { violation, fault: "not-taken" };
-  const claim = claims.find(({ reason, isByAgent }) => reason !== "" && !isByAgent);
-  if (!claim) return { violation, fault: claims.some(({ isByAgent }) => isByAgent) ? "by-agent" : "no-reason" };
+  const { claim, fault } = weighClaims(claims, guard.exceptions);
+  if (!claim) return { violation, fault };
   const line = "line" in violation ? violation.line : undefined;
   const { source, reason, commit } = claim;
   return { violation, exception: { rule, guard, source, path, line, reason, commit } };

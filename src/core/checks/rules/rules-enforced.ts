@@ -1,7 +1,7 @@
 import { clip } from "../../../lib/base/text.ts";
 import type { BreachContext } from "../../guards/guard-kind.ts";
 import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
-import { type Guard, kindOfGuard } from "../../guards/registry.ts";
+import { type Guard, kindOfGuard, runsTest } from "../../guards/registry.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
 import { triggerIndexPath } from "../../model/rules/locations.ts";
@@ -11,6 +11,7 @@ import { type Check, EVERY_PATH, type Found, withoutExclusions } from "../check.
 import { violationWords } from "../wording/violation.ts";
 import { fileUnchecked, stoppedSearchFinding, type UncheckedFault } from "./file-unchecked.ts";
 import { type ExceptionFault, type GuardOutcome, outcomesOf } from "./guard-outcomes.ts";
+import { lostTestFindings } from "./lost-tests.ts";
 import type { InvalidRuleFault } from "./rulebook-valid.ts";
 
 export interface ViolationFault {
@@ -26,6 +27,8 @@ export interface ViolationFault {
   /** Why the command could not run, in which case its failure says nothing about the code. */
   unrunCause?: string;
   keptTest?: KeptTestVerdict;
+  /** The file in which the change undoes lines of the rule's fix. */
+  undoneIn?: string;
   /** The landed commit on which a failing command fails too. */
   alsoFailsOn?: string;
   /** The commit to put the file back from. */
@@ -55,7 +58,9 @@ export function refusesOnceEnforced({
   guard,
   how,
   exceptionFault,
-}: Pick<ViolationFault, "guard" | "how" | "exceptionFault">): boolean {
+  undoneIn,
+}: Pick<ViolationFault, "guard" | "how" | "exceptionFault" | "undoneIn">): boolean {
+  if (how === "test-lost") return undoneIn !== undefined && guard.level !== "warn";
   return how !== "last-match" && (guard.level !== "warn" || exceptionFault === "by-agent");
 }
 
@@ -141,6 +146,7 @@ function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRul
   return [
     ...withRuleEdits(change, findings),
     ...emptiedGuards(change, outcomes),
+    ...lostTestFindings(change),
     ...stopped.map(stoppedSearchFinding),
     ...unreadRules(change),
   ];
@@ -149,7 +155,7 @@ function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRul
 /** The globs to watch for a rule. A project's rule watches the whole project, whose name may not be safe in a glob. */
 function globsOf(rule: AgentDocument): string[] {
   // Skip guards on commands. They judge no file, and most have no paths, so they would make every path watched.
-  const guards = rule.guards.filter((guard) => kindOfGuard(guard).judge);
+  const guards = rule.guards.filter((guard) => kindOfGuard(guard).judge || runsTest(guard));
   if (rule.project !== "") return guards.length > 0 ? [rule.project] : [];
   const lists = guards.map((guard) => globsOfGuard(rule, guard));
   if (rule.splitGlobs && guards.length > 0) lists.push(rule.splitGlobs);

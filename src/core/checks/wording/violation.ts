@@ -1,39 +1,43 @@
 import { ALLOW_MARK } from "../../../lib/base/allow-mark.ts";
 import { slugOf } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
-import { keptCodeOf } from "../../guards/guard-text.ts";
-import { type Guard, kindOfGuard, runsCommand } from "../../guards/registry.ts";
+import { type Guard, kindOfGuard, runsCommand, runsTest } from "../../guards/registry.ts";
 import { conventionalSubject } from "../../model/ledger/own-messages.ts";
 import { namesFile } from "../../model/rules/command-paths.ts";
+import type { AgentDocument } from "../../model/rules/document.ts";
 import { inProject } from "../../model/rules/locations.ts";
+import type { RuleGuard } from "../../model/rules/violations.ts";
 import type { Found } from "../check.ts";
 import type { RuleEdit, ViolationFault } from "../rules/rules-enforced.ts";
 import { quotationOf, ruleName } from "./rule-quotation.ts";
 import { type FixContext, restoreCommand, short, type Words } from "./wording.ts";
 
+const AGENT_MAY_NOT = "A coding agent may not add an exception. Keep to the rule, or ask a person.";
+
 /** How a person accepts a change that breaks a kept test on purpose. */
-function keptTestWayOn({ rule, guard, keptTest, excuse }: Found<ViolationFault>, tool: string): string | undefined {
-  if (!keptTest || keptTest.kind === "own-version" || keptTest.kind === "unrun") return undefined;
+function keptTestWayOn(finding: Found<ViolationFault>, tool: string): string | undefined {
+  const { rule, guard, keptTest, undoneIn, excuse, exceptionFault } = finding;
+  if (keptTest ? keptTest.kind === "own-version" || keptTest.kind === "unrun" : undoneIn === undefined)
+    return undefined;
+  if (exceptionFault === "by-agent") return AGENT_MAY_NOT;
   const accept =
     !excuse &&
     guard.exceptions !== false &&
     `If the behaviour changed on purpose, a person accepts that with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
   const drop =
-    "isGone" in keptTest &&
-    keptTest.isGone &&
+    (!keptTest || ("isGone" in keptTest && keptTest.isGone)) &&
     `If the test is gone for good, drop its guard too: ${tool} rule edit ${shellWord(rule.name)} --remove-guard ${shellWord(`${guard.kind}:${guard.value}`)}`;
   return [accept, drop].filter(Boolean).join("\n");
 }
 
 function exceptionAdvice(finding: Found<ViolationFault>, tool: string): string | undefined {
   const { rule, guard, how, line, exceptionFault, alsoFailsOn, excuse } = finding;
-  if (finding.keptTest) return keptTestWayOn(finding, tool);
+  if (runsTest(guard)) return keptTestWayOn(finding, tool);
   if (alsoFailsOn && !excuse)
     return `It fails on ${short(alsoFailsOn)} too, though perhaps for another reason, such as this change's build output, which that run was given.\nIf this change makes nothing worse, a person can excuse it with this line in a commit message: Ledger-Allow: ${rule.name} <reason>`;
   if (exceptionFault === "not-taken")
     return `This guard takes no exception: it has no "exceptions: true" in ${rule.path}.`;
-  if (exceptionFault === "by-agent")
-    return "A coding agent may not add an exception. Keep to the rule, or ask a person.";
+  if (exceptionFault === "by-agent") return AGENT_MAY_NOT;
   if (!guard.exceptions || how === "verify" || how === "no-match" || how === "last-match") return undefined;
   const way =
     line === undefined
@@ -44,10 +48,8 @@ function exceptionAdvice(finding: Found<ViolationFault>, tool: string): string |
     : `If it is right here, a person can excuse it with ${way}`;
 }
 
-/** Extra advice that needs the whole rule: the guard's number, other mentions of the file, or that it keeps a test. */
-function keptTestAdvice({ rule, guard, how, path = "" }: Found<ViolationFault>, tool: string): string | undefined {
-  if (how === "match-removed" && keptCodeOf(guard))
-    return "If it is still there, it is switched off: by a comment around it, a skip, or .only on another test.";
+/** Extra advice that needs the whole rule: the guard's number, or other mentions of the file. */
+function movedTextAdvice({ rule, guard, how, path = "" }: Found<ViolationFault>, tool: string): string | undefined {
   const wayToEdit = (edited: Guard): string => {
     const { flag } = kindOfGuard(edited);
     const option = `--guard ${rule.guards.indexOf(edited) + 1} --${edited.kind}`;
@@ -97,8 +99,20 @@ function landRuleFirst(name: string, { paths, way }: RuleEdit, context: FixConte
   }
 }
 
+function storyOf({ from: [id] }: AgentDocument, tool: string): string | undefined {
+  return id && `What happened last time: ${tool} show ${id}`;
+}
+
+/** The warning of `keep-fix`, which is no gate's finding. */
+export function undoneFixText({ rule, guard, path }: RuleGuard & { path: string }, tool: string): string {
+  const context = { how: "edit", quoted: undefined, undoneIn: path, tool, isCommitted: false } as const;
+  return [`The rule ${ruleName(rule)} ${kindOfGuard(guard).words(context).says}`, storyOf(rule, tool)]
+    .filter(Boolean)
+    .join("\n");
+}
+
 export function violationWords(finding: Found<ViolationFault>, context: FixContext): Words {
-  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, keptTest, from } = finding;
+  const { rule, guard, how, path = "", quoted, movedFrom, movedTo, unrunCause, keptTest, undoneIn, from } = finding;
   const { tool, fixTarget } = context;
   const isCommitted = fixTarget.kind === "range";
   const { says, advice, fix } = kindOfGuard(guard).words({
@@ -108,6 +122,7 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
     movedTo,
     unrunCause,
     keptTest,
+    undoneIn,
     tool,
     isCommitted,
   });
@@ -115,7 +130,7 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
   const ruleFirst = finding.ruleEdit && landRuleFirst(rule.name, finding.ruleEdit, context);
   // If the file can be restored, never offer the removal of its rule as the fix to paste.
   if (ruleFirst && !(finding.ruleEdit?.removesRule && fix === "restore")) return { message, ...ruleFirst };
-  const story = rule.from[0] && `What happened last time: ${tool} show ${rule.from[0]}`;
+  const story = storyOf(rule, tool);
   const commitsIndex = fix === "unstage";
   const command = commitsIndex
     ? `git rm -q --cached -- ${context.path(path)}`
@@ -127,7 +142,7 @@ export function violationWords(finding: Found<ViolationFault>, context: FixConte
     advice:
       [
         advice,
-        keptTestAdvice(finding, tool),
+        movedTextAdvice(finding, tool),
         ruleFirst?.advice,
         ruleFirst?.command,
         exceptionAdvice(finding, tool),

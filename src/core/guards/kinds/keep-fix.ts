@@ -6,6 +6,22 @@ export const FIX_OF_THIS_RULE = "with-this-rule";
 
 const FIX = new RegExp(`^(?:${FIX_OF_THIS_RULE}|[\\da-f]{7,64}(?:\\.\\.[\\da-f]{7,64})?)$`);
 
+/** Where a change undoes a fix. `share` is the part of one hunk's lines, above 0 and up to 1. */
+export interface UndonePlace {
+  path: string;
+  share: number;
+}
+
+const USELESS_SETTINGS = {
+  in: "it keeps the files that the fix changed",
+  level: "it only ever warns",
+  exceptions: "it refuses nothing",
+} as const;
+
+function fixWords(fix: string): string {
+  return `the fix ${fix === FIX_OF_THIS_RULE ? "that came with this rule" : fix}`;
+}
+
 export const keepFix: GuardKind<"keep-fix", string> = {
   key: "keep-fix",
   schema: textsSchema("keep-fix").check(
@@ -13,9 +29,12 @@ export const keepFix: GuardKind<"keep-fix", string> = {
       error: `"keep-fix" takes a commit's id, two of them as A..B, or ${FIX_OF_THIS_RULE}.`,
     }),
   ),
-  atom: (fix, where) => ({
-    kind: "must-not",
-    text: `Must not undo the fix ${fix === FIX_OF_THIS_RULE ? "that came with this rule" : fix}${where}.`,
-  }),
-  words: () => ({ says: "keeps a fix, and this change undoes it." }),
+  keepsFix: true,
+  checkSettings(settings) {
+    const [key, why] = Object.entries(USELESS_SETTINGS).find(([one]) => one in settings) ?? [];
+    return key ? { key, cause: `"${key}" means nothing beside "keep-fix": ${why}. Take it out.` } : undefined;
+  },
+  summary: fixWords,
+  atom: (fix, where) => ({ kind: "must-not", text: `Must not undo ${fixWords(fix)}${where}.` }),
+  words: ({ undoneIn }) => ({ says: `keeps a fix, and this change undoes lines of it in ${undoneIn}.` }),
 };

@@ -37,15 +37,35 @@ function verdictWords(name: string, verdict: KeptTestVerdict): BreachWords {
   return { says: `${keeps}, which ${ENDINGS[verdict.outcome]}.`, advice: version + cause };
 }
 
+function lossWords(name: string, undoneIn: string | undefined): BreachWords {
+  const says = `keeps the test "${name}", and this change takes that name out of the test files.`;
+  if (undoneIn === undefined)
+    return { says, advice: "If it is only renamed, there is nothing to do: its earlier version is still run." };
+  return { says: `${says} It also undoes lines of the fix, in ${undoneIn}.`, advice: "Put the fix back.", fix: "edit" };
+}
+
+const NOT_ONE_FILE = /[*?]|\{.*,.*\}|^!|\/$|^\.?$/;
+
 /** The value is a test's name, and `in` its file. core/verify/kept-tests/ runs it. */
 export const keepTest: GuardKind<"keep-test", string> = {
   key: "keep-test",
   schema: textsSchema("keep-test"),
   runsTest: true,
+  checkSettings({ in: files = [], exceptions }) {
+    if (files.length !== 1 || NOT_ONE_FILE.test(files[0] ?? ""))
+      return {
+        key: files.length > 0 ? "in" : "keep-test",
+        cause:
+          '"keep-test" needs the one file that holds the test, and no glob. Give it as `in: [test/cache.test.ts]`.',
+      };
+    const cause =
+      '"exceptions: true" means nothing beside "keep-test": a Ledger-Allow line counts without it. Take it out.';
+    return exceptions ? { key: "exceptions", cause } : undefined;
+  },
   atom: (name, where) => ({
     kind: "must-verify",
     text: `Must keep the test "${name}"${where} passing. An earlier version of it is run, so editing it changes nothing.`,
   }),
-  words: ({ quoted = "", keptTest }) =>
-    keptTest ? verdictWords(quoted, keptTest) : { says: `keeps the test "${quoted}".` },
+  words: ({ quoted = "", keptTest, undoneIn }) =>
+    keptTest ? verdictWords(quoted, keptTest) : lossWords(quoted, undoneIn),
 };

@@ -12,6 +12,7 @@ import type { ChangeContext } from "../change-context.ts";
 import { listChangedSince } from "./agent-commit.ts";
 import { readEnforcedChange } from "./enforcement.ts";
 import { changedFiles, readWatchedFiles } from "./files.ts";
+import { readLostTests } from "./lost-tests.ts";
 import { rootsOf } from "./roots.ts";
 
 type RuleFacts = Pick<Change, "files" | "enforcement" | "rulebook" | "agentPaths">;
@@ -81,7 +82,11 @@ export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> 
   const unreadable = scope.lands && all?.length ? await findUnrepairedRules(context, folders) : undefined;
   return {
     files: await readWatchedFiles(trees, files, textGlobs),
-    enforcement: { ...(await readEnforcedChange(context, rules, files, folders)), unreadable },
+    enforcement: {
+      ...(await readEnforcedChange(context, rules, files, folders)),
+      unreadable,
+      lostTests: await readLostTests(context, rules, files),
+    },
     rulebook: result && { result, before, keepsIndexes: policy.ledger.index === "always" || scope.lands },
     agentPaths: await listAgentPaths(context),
   };

@@ -165,3 +165,8 @@ export function atomsOf(document: AgentDocument): Atom[] {
 export function ownAtomsOf(document: AgentDocument): Atom[] {
   return atomsOf({ ...document, guards: [] });
 }
+
+/** Whether a rule has guards, and no sentence of its own. */
+export function hasOnlyGuards(document: AgentDocument): boolean {
+  return document.guards.length > 0 && ownAtomsOf(document).length === 0;
+}

@@ -5,10 +5,10 @@ import type { ListedEntry } from "../ledger/status.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import { triggerIndexPath } from "../rules/locations.ts";
 import { isInside, type Rulebook, reaches, rulesIn } from "../rules/rulebook.ts";
-import { triggerOf } from "../rules/trigger-index.ts";
+import { takesIndexRow, triggerOf } from "../rules/trigger-index.ts";
 import { ORCHESTRATOR_PATH, readOrchestrator } from "../team/orchestrator.ts";
 import { chosenTracker } from "../team/tracker.ts";
-import { type Atom, atomsOf } from "./atoms.ts";
+import { type Atom, atomsOf, hasOnlyGuards } from "./atoms.ts";
 import { withheldDocuments } from "./contradictions.ts";
 
 /** The atoms of one document, entry or index. */
@@ -19,6 +19,8 @@ export interface Passage {
   isPersonal?: boolean;
   /** A role's contract, or the tracker's procedure that comes with it. */
   isContract?: boolean;
+  /** The rule has no sentence of its own. Its guards act whether or not they were read, so no edit waits for it. */
+  isOnlyGuards?: boolean;
   /** The atoms are independent rows, so the passage may be cut short. */
   isList?: boolean;
   atoms: Atom[];
@@ -52,6 +54,7 @@ export function passageOf(document: AgentDocument): Passage {
     note: noteOn(document),
     isPersonal: document.kind === "personal",
     isContract: document.kind === "role" || undefined,
+    isOnlyGuards: hasOnlyGuards(document) || undefined,
     atoms: atomsOf(document),
   };
 }
@@ -135,7 +138,11 @@ export function selectContext(book: Rulebook, entries: readonly ListedEntry[], s
   if (answers) passages.sort((a, b) => answers.indexOf(a.source) - answers.indexOf(b.source));
   const tracker = passages.some(({ isContract }) => isContract) ? trackerContext(book) : undefined;
   return {
-    passages: [...passages, ...(tracker?.passages ?? []), ...(isStart ? indexPassages(rules) : [])],
+    passages: [
+      ...passages,
+      ...(tracker?.passages ?? []),
+      ...(isStart ? indexPassages(rules.filter(takesIndexRow)) : []),
+    ],
     withheld: [
       ...(tracker?.withheld ?? []),
       ...book.unreadable.map(({ path, line, cause }) => ({
@@ -150,6 +157,6 @@ export function selectContext(book: Rulebook, entries: readonly ListedEntry[], s
   };
 }
 
-export function hasRequirement({ atoms }: Passage): boolean {
-  return atoms.some(({ tier }) => tier === "requirement");
+export function hasRequirement({ atoms, isOnlyGuards }: Passage): boolean {
+  return !isOnlyGuards && atoms.some(({ tier }) => tier === "requirement");
 }

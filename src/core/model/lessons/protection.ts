@@ -1,6 +1,5 @@
 import { counted, unique } from "../../../lib/base/text.ts";
-import { keptCodeOf } from "../../guards/guard-text.ts";
-import { type Guard, runsCommand } from "../../guards/registry.ts";
+import { canRefuse, type Guard, runsCommand } from "../../guards/registry.ts";
 import { isCorrection, type ListedEntry } from "../ledger/status.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import type { Lineage } from "./lineage.ts";
@@ -25,12 +24,10 @@ export function rulesOfLesson(lineage: Lineage, entry: ListedEntry): AgentDocume
   return unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one)));
 }
 
-/** Whether a rule still guards anything. Once a required test is gone, its suite and its command don't count. */
+/** Whether a rule has a guard that can refuse. Once a required text is gone, the command beside it doesn't count. */
 function stillGuards({ guards }: AgentDocument, idle: ReadonlySet<Guard>): boolean {
-  const isSuite = (guard: Guard): boolean =>
-    /^[\w. ]*\b(?:describe|suite|context|feature|class)\b[ (]/.test(keptCodeOf(guard) ?? "");
   const isEmptied = guards.some((guard) => idle.has(guard));
-  return guards.some((guard) => !idle.has(guard) && !(isEmptied && (runsCommand(guard) || isSuite(guard))));
+  return guards.some((guard) => canRefuse(guard) && !idle.has(guard) && !(isEmptied && runsCommand(guard)));
 }
 
 /** How well an entry's lesson is protected. Undefined if the entry is superseded, withdrawn or only a correction. */

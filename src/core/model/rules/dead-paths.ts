@@ -2,7 +2,7 @@ import { closestWord } from "../../../lib/base/spelling.ts";
 import { unique } from "../../../lib/base/text.ts";
 import { isExclusion } from "../../../lib/formats/globs/glob.ts";
 import { partsOfGlob } from "../../../lib/formats/globs/glob-list.ts";
-import { kindOfGuard } from "../../guards/registry.ts";
+import { ignoresPaths, isReadFromHistory, kindOfGuard } from "../../guards/registry.ts";
 import type { AgentDocument } from "./document.ts";
 import { globsOfGuard } from "./reach.ts";
 import { isInside, reaches } from "./rulebook.ts";
@@ -34,7 +34,10 @@ const NOT_A_GLOB = /^\^|\$$|\\\.|(?:^|\/)\.[*+](?:\\?\.\w+)$|^~\/|^:\(|^[A-Z]:\/
 /** The globs of these rules. Exclusions are left out: one that matches nothing weakens no guard. */
 export function pathsInUse(rules: readonly AgentDocument[]): RulePath[] {
   return rules.flatMap((rule) => {
-    const lists = [rule.paths, ...rule.guards.flatMap((guard) => (guard.in ? [guard.in] : []))];
+    const placed = rule.guards.filter((guard) => !isReadFromHistory(guard));
+    // A kept test or fix is followed through renames, so the paths that only they use may be out of date.
+    const isFollowed = placed.length < rule.guards.length && placed.every((guard) => guard.in || ignoresPaths(guard));
+    const lists = [isFollowed ? [] : rule.paths, ...placed.flatMap((guard) => (guard.in ? [guard.in] : []))];
     const closed = rule.guards.flatMap((guard) =>
       kindOfGuard(guard).forbidsNewFiles?.(guard.value) ? globsOfGuard(rule, guard) : [],
     );

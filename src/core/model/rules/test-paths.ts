@@ -1,3 +1,7 @@
+import { matchesPath } from "../../../lib/formats/globs/glob.ts";
+import type { Policy } from "../config/schema.ts";
+import { inProject } from "./locations.ts";
+
 const TEST_FOLDER =
   /(?:^|\/)(?:t|tests?|specs?|e2e|testdata|fixtures|__(?:tests|snapshots|mocks|fixtures)__|[\w.]+\.Tests?)\//i;
 const TEST_NAME =
@@ -6,4 +10,14 @@ const TEST_NAME =
 /** Whether a path is, by the usual conventions, a test or something that tests use. */
 export function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+}
+
+/** The test files that the config names, from the top of the repository. */
+export function testGlobsOf({ tests }: Policy): string[] {
+  return tests.flatMap(({ in: folder = "", files = [] }) => files.map((glob) => inProject(folder, glob)));
+}
+
+/** Whether a path goes with the tests, when they are run on other code. */
+export function isTestSide(policy: Policy, path: string): boolean {
+  return isTestPath(path) || matchesPath(testGlobsOf(policy), path);
 }

@@ -1,5 +1,7 @@
 import { byText, unique } from "../../../lib/base/text.ts";
 import { inlineText, linkTarget } from "../../../lib/formats/markdown/markdown-text.ts";
+import { isReadFromHistory } from "../../guards/registry.ts";
+import { hasOnlyGuards } from "../context/atoms.ts";
 import { differingRows, mergeRows, type TableRow, type TableShape, writeTable } from "../derived-table.ts";
 import type { AgentDocument } from "./document.ts";
 import { projectOfFile, triggerIndexPath } from "./locations.ts";
@@ -19,12 +21,22 @@ export function triggerOf({ always, trigger, title }: AgentDocument): string {
   return !always || /^always/i.test(trigger) ? trigger : trigger === title ? "Always" : `Always: ${trigger}`;
 }
 
+/**
+ * A rule that only keeps a test or a fix has nothing to open it for. Other rules with no sentence keep their rows,
+ * since 0.2.0 wrote those and judges the index of an upgrade.
+ */
+export function takesIndexRow(rule: AgentDocument): boolean {
+  return !(rule.guards.some(isReadFromHistory) && hasOnlyGuards(rule));
+}
+
 function writeTriggerIndex(rules: readonly AgentDocument[]): string {
-  const rows = rules.map((rule) => [
-    inlineText(rule.title),
-    inlineText(triggerOf(rule)),
-    `[${inlineText(rule.path)}](${linkTarget(`rules/${rule.name}.md`)})`,
-  ]);
+  const rows = rules
+    .filter(takesIndexRow)
+    .map((rule) => [
+      inlineText(rule.title),
+      inlineText(triggerOf(rule)),
+      `[${inlineText(rule.path)}](${linkTarget(`rules/${rule.name}.md`)})`,
+    ]);
   return writeTable(
     SHAPE,
     rows.sort((a, b) => byText(fileOfRow(a), fileOfRow(b))),

@@ -6,8 +6,10 @@ import { allowancesIn } from "../../guards/exceptions.ts";
 import { type FixHunk, hunksOf } from "../../guards/fix-hunks.ts";
 import { FIX_OF_THIS_RULE } from "../../guards/kinds/keep-fix.ts";
 import { guardedTextOf } from "../../guards/lines.ts";
-import type { Guard } from "../../guards/registry.ts";
+import { type Guard, keepsFix } from "../../guards/registry.ts";
+import { mentionsTest } from "../../guards/test-names.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
+import { keptTestsOf } from "../../model/rules/kept-guards.ts";
 import { reaches, readDocumentAt } from "../../model/rules/rulebook.ts";
 import { isTestPath } from "../../model/rules/test-paths.ts";
 import type { HistoryStep } from "../ledger/timeline.ts";
@@ -75,10 +77,14 @@ export function loadFixHunks(reader: RepoReader, tip: string, rule: AgentDocumen
   const { trees } = reader.repository;
   const readHunks = async ({ path, before, after }: FileDifference): Promise<FixHunk[]> => {
     const [old, now] = await Promise.all([before, after].map(async (file) => guardedTextOf(await trees.textOf(file))));
-    return hunksOf(path, old ?? "", now ?? "");
+    // A test that lives among the code, as in Rust, is no part of the fix.
+    const inline = keptTestsOf([rule]).filter(({ file }) => file === path);
+    return hunksOf(path, old ?? "", now ?? "").filter(
+      ({ added }) => !inline.some(({ name }) => mentionsTest(added.join("\n"), name)),
+    );
   };
   return reader.once(`fix hunks ${tip} ${rule.path}`, async () => {
-    const guards = rule.guards.filter(({ kind }) => kind === "keep-fix");
+    const guards = rule.guards.filter(keepsFix);
     const files = await Promise.all(guards.map((guard) => listFixedFiles(reader, tip, rule, guard)));
     return (await Promise.all(files.flat().map(readHunks))).flat();
   });

@@ -6,12 +6,12 @@ import { listFilesInTree } from "../../../lib/git/listing.ts";
 import type { Allowance } from "../../guards/exceptions.ts";
 import { findUndoneHunks } from "../../guards/fix-hunks.ts";
 import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
-import { runsTest } from "../../guards/registry.ts";
 import type { Policy } from "../../model/config/schema.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
+import type { KeptTest } from "../../model/rules/kept-guards.ts";
 import { inProject } from "../../model/rules/locations.ts";
 import { reaches } from "../../model/rules/rulebook.ts";
-import type { RuleGuard } from "../../model/rules/violations.ts";
+import { isTestSide } from "../../model/rules/test-paths.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
 import {
   holdsGuard,
@@ -21,18 +21,8 @@ import {
 } from "../../store/rules/guard-history.ts";
 import type { FailedVerification } from "../run-commands.ts";
 import { isRunnerConfig } from "../runners/registry.ts";
-import {
-  type CodeVersion,
-  findSetup,
-  isTestSide,
-  readVersionText,
-  type TestOptions,
-  withTestCheckout,
-} from "../test-checkout.ts";
-import type { NamedTest } from "./follow-test.ts";
+import { type CodeVersion, findSetup, readVersionText, type TestOptions, withTestCheckout } from "../test-checkout.ts";
 import { judgeKeptTest } from "./judge-test.ts";
-
-export interface KeptTest extends RuleGuard, NamedTest {}
 
 /** The change that kept tests judge. */
 export interface TestedChange {
@@ -47,14 +37,6 @@ export interface TestedChange {
 
 /** A kept test, with the commit in whose history its versions lie. */
 export type HeldTest = KeptTest & { tip: string };
-
-export function keptTestsOf(rules: readonly AgentDocument[]): KeptTest[] {
-  return rules.flatMap((rule) =>
-    rule.guards
-      .filter(runsTest)
-      .map((guard) => ({ rule, guard, name: String(guard.value), file: inProject(rule.project, guard.in?.[0] ?? "") })),
-  );
-}
 
 /** Where a path of a rule matches no file, its code may be anywhere. */
 async function hasLostPath(reader: RepoReader, rule: AgentDocument, { commit }: CodeVersion): Promise<boolean> {

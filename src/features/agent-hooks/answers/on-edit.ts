@@ -14,6 +14,7 @@ import { findObjection } from "../edit-objection.ts";
 import { type ServedLog, withServedLog } from "../served-log.ts";
 import { owedPassages } from "./on-start.ts";
 import { refusalOf } from "./refusal.ts";
+import { findFixesUndoneByEdits, undoneFixesForAgent } from "./undone-fixes.ts";
 import { findUnread, refusalNotes } from "./unread.ts";
 import { serveUnseen, splitLongPassages } from "./unseen.ts";
 
@@ -36,9 +37,15 @@ export async function answerEdit(event: EventOf<"edit">, limit: number): Promise
   }
   const entries = withStatus((await loadEntries(reader.workingTree, policy.ledger.dir)).entries);
   const context = selectContext(book, entries, { paths, here: "" });
-  return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, (served) =>
-    serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own }),
-  );
+  const undone = await findFixesUndoneByEdits(checkout, book, { ...event, edits: own });
+  return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, (served) => {
+    const answer = serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own });
+    // A refused edit comes again, and is warned of then.
+    const warnings = answer.refusal ? [] : undoneFixesForAgent(checkout, undone).filter((text) => !served.has([text]));
+    if (warnings.length === 0) return answer;
+    served.record(warnings.map((text) => [text]));
+    return { context: [...warnings, answer.context].filter(Boolean).join("\n\n") };
+  });
 }
 
 interface Serving {

@@ -2,7 +2,7 @@ import { isError } from "../../../core/checks/finding.ts";
 import { ruleName } from "../../../core/checks/wording/rule-quotation.ts";
 import { short } from "../../../core/checks/wording/wording.ts";
 import { kindOfGuard } from "../../../core/guards/registry.ts";
-import { workInCheckout } from "../../../core/verify/choose-commands.ts";
+import { type Work, workInCheckout } from "../../../core/verify/choose-commands.ts";
 import { planRuns, runPlan } from "../../../core/verify/plan-runs.ts";
 import type { FailedVerification } from "../../../core/verify/run-commands.ts";
 import { fenced } from "../../../lib/formats/markdown/markdown-text.ts";
@@ -11,6 +11,7 @@ import type { Checkout } from "../agent-checkout.ts";
 import { forgetTurnStart } from "../turn-start.ts";
 import { reportCommits, reportUncommitted } from "./after-shell.ts";
 import { refusalOf } from "./refusal.ts";
+import { findFixesUndoneByWork, undoneFixesForAgent } from "./undone-fixes.ts";
 
 /** Just under the hook's own timeout, so that we can still report a command that hangs. */
 const VERIFY_MS = 570_000;
@@ -32,9 +33,8 @@ function headlineOf(failure: FailedVerification, tool: string): string {
   return [`${needs}, and it failed: ${quoted}`, excuse ?? onBase].filter(Boolean).join("\n");
 }
 
-async function answerVerifications(checkout: Checkout, limit: number): Promise<Answer> {
+async function answerVerifications(checkout: Checkout, work: Work, limit: number): Promise<Answer> {
   const { reader, policy } = checkout;
-  const work = await workInCheckout(reader);
   // A kept test is one file, so it is run for the whole branch. A command may be a whole suite.
   const { tests } = await planRuns(reader, { ...work, policy });
   const plan = { ...(await planRuns(reader, { ...work, policy }, work.code.uncommitted)), tests };
@@ -54,9 +54,12 @@ export async function answerFinish(checkout: Checkout, event: EventOf<"finish">,
   try {
     if (event.wasBlocked) return {};
     const harms = [await reportCommits(checkout, event), await reportUncommitted(checkout, event)].filter(Boolean);
-    const verified = await answerVerifications(checkout, limit);
-    if (harms.length === 0) return verified;
-    return { refusal: [...harms, verified.refusal ?? verified.context].filter(Boolean).join("\n\n") };
+    const work = await workInCheckout(checkout.reader);
+    const verified = await answerVerifications(checkout, work, limit);
+    const warnings = undoneFixesForAgent(checkout, await findFixesUndoneByWork(checkout, work));
+    if (harms.length + warnings.length === 0) return verified;
+    const text = [...harms, verified.refusal ?? verified.context, ...warnings].filter(Boolean).join("\n\n");
+    return harms.length > 0 || verified.refusal ? { refusal: text } : { context: text };
   } finally {
     forgetTurnStart(checkout.repository, event.contextId);
   }

@@ -4,7 +4,7 @@ import { passageOf } from "../../../core/model/context/selection.ts";
 import { isDerived, mergeRows, rowLine } from "../../../core/model/derived-table.ts";
 import { AGENTS_DIR } from "../../../core/model/rules/locations.ts";
 import { type Rulebook, rulesIn } from "../../../core/model/rules/rulebook.ts";
-import { triggerOf } from "../../../core/model/rules/trigger-index.ts";
+import { takesIndexRow, triggerOf } from "../../../core/model/rules/trigger-index.ts";
 import { byText, counted, unixText } from "../../../lib/base/text.ts";
 import { inlineText } from "../../../lib/formats/markdown/markdown-text.ts";
 import { blockContent, withBlock, withoutBlock } from "../../../lib/formats/marked-block.ts";
@@ -39,7 +39,7 @@ export function agentsBlock(book: Rulebook, fileText: string): string {
   const always = wholePassagesWithin(rules.filter((rule) => rule.always).map(passageOf), room);
   const alwaysText = atomsText(servedAtoms(always), 3);
   room -= Buffer.byteLength(alwaysText);
-  const rest = rules.filter(({ path }) => !always.some(({ source }) => source === path));
+  const rest = rules.filter(takesIndexRow).filter(({ path }) => !always.some(({ source }) => source === path));
   const rows = rest
     .sort((a, b) => byText(inlineText(a.path), inlineText(b.path)))
     .map((rule) => rowLine([rule.title, triggerOf(rule), rule.path].map(inlineText)))
