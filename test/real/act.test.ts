@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Worker } from "node:worker_threads";
 import { beforeAll, describe } from "vitest";
 import { expect, test } from "../support/fixtures.ts";
+import { BUG_WITH_FLIPPED_TEST, commitGuardedFix } from "../support/guarded-fix.ts";
 import { unpackOldRelease } from "../support/old-release.ts";
 import { CLI, entryPath, entryText, INDEX, Repo } from "../support/repo.ts";
 import { installFromConda, pathWith } from "./support/programs.ts";
@@ -61,14 +62,14 @@ function act(origin, name, event, { checkout, workflow = WORKFLOW }) {
 }
 
 /** The job's checkout is the forge's trial merge. */
-function pullRequest(repo, origin, body, { branch = "topic", baseSha = origin.head } = {}) {
+function pullRequest(repo, origin, body, { branch = "topic", baseSha = origin.head, workflow = WORKFLOW } = {}) {
   repo.unhooked.git("push", "-qf", "origin", branch);
   const ends = { base: { ref: "main", sha: baseSha }, head: { ref: branch, sha: repo.git("rev-parse", branch) } };
   const request = { number: 1, title: "A title", body, user: { login: "someone" }, ...ends };
   const checkout = `git switch -q --detach && git merge -q --no-ff -m Trial origin/${branch}`;
   // On this event "before" is the pull request's own earlier head, which must not be taken for the target.
   const event = { action: "synchronize", number: 1, before: ends.head.sha, pull_request: request };
-  return act(origin, "pull_request", event, { checkout });
+  return act(origin, "pull_request", event, { checkout, workflow });
 }
 
 function push(repo, origin, before, { branch = "main", workflow = WORKFLOW } = {}) {
@@ -152,6 +153,42 @@ test("a merge queue is judged by the branch that it lands on", ({ fresh, folder 
   };
   expect(queue("good")).toExit(0, PASSES);
   expect(queue("bad", SELF_DISABLING)).toFailWith("entry-removed", "release-modified");
+});
+
+test("the tests job is red until it is set up, then green, and red for a returning bug with a flipped test", ({
+  fresh,
+  folder,
+}) => {
+  const origin = onForge(fresh, folder);
+  const workflow = ".github/workflows/ledgerline-tests.yml";
+  const lint = () => fresh.with({ PATH: pathWith(bin) }).run("actionlint", [workflow]);
+  const run = (body, branch = "topic") => pullRequest(fresh, origin, body, { branch, workflow });
+  commitGuardedFix(fresh.switch("-c", "fix"));
+  expect(lint()).toExit(0);
+  expect(run("Ledger: none", "fix")).toExit(1, "| This job has no set-up yet");
+
+  const steps =
+    "      - uses: actions/checkout@v7\n      - run: |\n          echo Set up by the project\n          node --test\n";
+  fresh.write({
+    ".github/workflows/ci.yml": `on: pull_request\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n${steps}`,
+  });
+  fresh.cli("adapt", "--apply", "--take", workflow);
+  fresh.unhooked.commit("Set the job up");
+  expect(lint()).toExit(0);
+  const before = origin.head;
+  fresh.unhooked.switch("main").git("merge", "-q", "fix");
+  expect(push(fresh, origin, before, { workflow })).toExit(0, /\| Set up by the project.*Passed: 1 kept test/s);
+
+  fresh.unhooked.branchWithCommit("topic", BUG_WITH_FLIPPED_TEST);
+  expect(run("Ledger: none")).toFailWith("rule-violated");
+  expect(run("Ledger: none\nLedger-Allow: key there is one locale")).toExit(0, "there is one locale");
+});
+
+test("the tests job that lock files set up passes actionlint", ({ fresh, folder }) => {
+  onForge(fresh, folder);
+  const locks = { "pnpm-lock.yaml": "", "uv.lock": "", "go.mod": "", "Cargo.lock": "" };
+  fresh.write(locks).cli("rule", "add", "key", "--path", "README.md", "--verify", "true");
+  expect(fresh.with({ PATH: pathWith(bin) }).run("actionlint", [".github/workflows/ledgerline-tests.yml"])).toExit(0);
 });
 
 describe("a push", () => {

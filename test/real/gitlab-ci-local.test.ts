@@ -1,6 +1,7 @@
 import { beforeAll, describe } from "vitest";
 import { expect, test } from "../support/fixtures.ts";
 import { JOB, PIPELINE, WIRED, WORKFLOW } from "../support/gitlab-pipelines.ts";
+import { BUG_WITH_FLIPPED_TEST, commitGuardedFix } from "../support/guarded-fix.ts";
 import { unpackOldRelease } from "../support/old-release.ts";
 import { entryPath, entryText, INDEX, Repo } from "../support/repo.ts";
 import { findDebianProgram, installFromConda, installFromNpm, pathWith } from "./support/programs.ts";
@@ -95,7 +96,7 @@ function runJob(server, commit, variables, name = "ledgerline") {
   return Object.assign(gitlabCiLocal(clone, [name, "--force-shell-executor"], job), { clone });
 }
 
-function runMergeRequest(server, variables = {}, commit = server.git("rev-parse", "topic")) {
+function runMergeRequest(server, variables = {}, commit = server.git("rev-parse", "topic"), name = "ledgerline") {
   const request = {
     IID: "1",
     PROJECT_ID: "1",
@@ -104,17 +105,38 @@ function runMergeRequest(server, variables = {}, commit = server.git("rev-parse"
     DESCRIPTION: "Ledger: none",
     ...variables,
   };
-  return runJob(server, commit, {
-    CI_PIPELINE_SOURCE: "merge_request_event",
-    CI_COMMIT_BRANCH: "",
-    ...Object.fromEntries(Object.entries(request).map(([name, value]) => [`CI_MERGE_REQUEST_${name}`, value])),
-  });
+  return runJob(
+    server,
+    commit,
+    {
+      CI_PIPELINE_SOURCE: "merge_request_event",
+      CI_COMMIT_BRANCH: "",
+      ...Object.fromEntries(Object.entries(request).map(([name, value]) => [`CI_MERGE_REQUEST_${name}`, value])),
+    },
+    name,
+  );
 }
 
 function runPush(server, before) {
   const push = { CI_PIPELINE_SOURCE: "push", CI_COMMIT_BRANCH: "main", CI_COMMIT_BEFORE_SHA: before };
   return runJob(server, server.head, push);
 }
+
+test("the tests job is set up as the project's own, and refuses a returning bug with a flipped test", ({
+  fresh,
+  folder,
+}) => {
+  const unit = "unit:\n  script:\n    - echo Set up by the project\n    - node --test\n";
+  fresh.commit("Add the pipeline", { [PIPELINE]: WORKFLOW + unit });
+  fresh.install();
+  commitGuardedFix(fresh);
+  expect(listJobs(fresh).sort()).toEqual(["ledgerline-tests;test", "ledgerline;test", "unit;test"]);
+  const topic = fresh.unhooked.branchWithCommit("topic", BUG_WITH_FLIPPED_TEST);
+  const server = pushTo(fresh, `${folder}/project.git`, "main", "topic");
+  const run = (DESCRIPTION) => runMergeRequest(server, { DESCRIPTION }, topic, "ledgerline-tests");
+  expect(run("Ledger: none")).toExit(1, /> Set up by the project.*error rule-violated/s);
+  expect(run("Ledger-Allow: key there is one locale")).toExit(0, "there is one locale");
+});
 
 describe("the job", () => {
   test("passes a good merge request, and fails one with no line or a cut-off one", ({ fresh, folder }) => {

@@ -5,7 +5,9 @@ import { type Branches, branchesOfRemote, branchOfRef, USUAL_DEFAULTS } from "..
 import { type Author, findCommit, isAncestor, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { isError } from "../checks/finding.ts";
+import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
 import { judge } from "../judge/judge.ts";
+import type { Scope } from "../judge/scope.ts";
 import { isProtected } from "../model/config/loosenings.ts";
 import { readProtection } from "../store/protected-branches.ts";
 import { RepoReader } from "../store/repo-reader.ts";
@@ -107,12 +109,10 @@ function fieldsInView({ body, cutOff }: CiRequest): MessageField[] {
   return fields.filter(({ to, value }) => to < (value.endsWith(",") ? last - 1 : last));
 }
 
-/** Judges a CI event. Undefined if its history has never had a config. */
-export async function judgeCiEvent(
+async function readRangeEvent(
   cloneReader: RepoReader,
-  event: CiEvent,
-): Promise<Omit<JudgedUpdate, "update"> | undefined> {
-  if (event.kind === "push") return (await judgePushEvent(cloneReader, event))[0];
+  event: Exclude<CiEvent, { kind: "push" }>,
+): Promise<{ reader: RepoReader; scope: Scope }> {
   const { repository } = cloneReader;
   const reader = event.upstream ? new UpstreamReader(repository, event.upstream.remote) : cloneReader;
   const to = await resolveRevision(repository, event.head);
@@ -121,6 +121,23 @@ export async function judgeCiEvent(
     event.kind === "queue"
       ? await queueScope(reader, range)
       : await rangeScope(reader, range, { subject: event.title, fields: fieldsInView(event), author: event.author });
+  return { reader, scope };
+}
+
+/** The change that `judgeCiEvent` judges. Undefined for a deleted branch, or if its history has never had a config. */
+export async function loadCiChange(cloneReader: RepoReader, event: CiEvent): Promise<ChangeContext | undefined> {
+  if (event.kind === "push") return (await judgePushEvent(cloneReader, event))[0]?.verdict?.context;
+  const { reader, scope } = await readRangeEvent(cloneReader, event);
+  return loadChangeContext(reader, scope);
+}
+
+/** Judges a CI event. Undefined if its history has never had a config. */
+export async function judgeCiEvent(
+  cloneReader: RepoReader,
+  event: CiEvent,
+): Promise<Omit<JudgedUpdate, "update"> | undefined> {
+  if (event.kind === "push") return (await judgePushEvent(cloneReader, event))[0];
+  const { reader, scope } = await readRangeEvent(cloneReader, event);
   const verdict = await judge(reader, scope);
   if (!verdict) return undefined;
   const { findings, change } = verdict;

@@ -1,23 +1,25 @@
 import { resolve } from "node:path";
-import { shallowClone, usageError } from "../../lib/base/errors.ts";
+import { cannotVerify, shallowClone, usageError } from "../../lib/base/errors.ts";
 import { unique } from "../../lib/base/text.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listWorkingPaths } from "../../lib/git/listing.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { readStat } from "../../lib/system/read.ts";
 import type { Judgement } from "../gates/check-and-audit.ts";
+import { type CiEvent, loadCiChange } from "../gates/ci.ts";
 import { fixContext } from "../gates/fix-context.ts";
 import { rangeScope, resolveRange } from "../gates/range.ts";
-import { allowancesIn } from "../guards/exceptions.ts";
-import { runsCommand, runsTest } from "../guards/registry.ts";
+import { type Guard, runsCommand, runsTest } from "../guards/registry.ts";
+import { readAllowances } from "../judge/change/enforcement.ts";
 import { changedFiles } from "../judge/change/files.ts";
-import { loadChangeContext } from "../judge/change-context.ts";
+import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Project } from "../store/project.ts";
 import { projectPath } from "../store/user-paths.ts";
 import { addedCommands, followMovedCommands, loadVerifyingRules, workInCheckout } from "./choose-commands.ts";
 import { failureExcerpt } from "./command-output.ts";
-import { planRuns, type RunPlan, runPlan } from "./plan-runs.ts";
+import { keptTestsOf } from "./kept-tests/keep-tests.ts";
+import { planRuns, type RunPlan, runPlan, type VerifiedChange } from "./plan-runs.ts";
 import { type FailedVerification, runVerifications, type VerifyOptions } from "./run-commands.ts";
 
 interface Verified extends Judgement {
@@ -71,7 +73,48 @@ async function listNamedFiles(
   return named;
 }
 
-/** Verifies a range with the target's commands and policy, so that a change can neither drop a command nor add one. */
+/** A committed change with the target's rules and policy, so that it can neither drop a command nor add one. */
+async function loadCommittedChange(context: ChangeContext, tip: string): Promise<VerifiedChange> {
+  const { reader, scope, trees } = context;
+  const { repository } = reader;
+  const stack = "stack" in scope ? scope.stack : undefined;
+  // The base of a stacked pull request has not landed, so neither have its commands.
+  const governing = (stack && (await loadChangeContext(reader, { ...stack, gate: "range" }))) ?? context;
+  const [landed, rulesAfter, changed, allowances, head] = await Promise.all([
+    loadVerifyingRules(reader, governing.trees.target),
+    loadVerifyingRules(reader, trees.result),
+    changedFiles(repository.trees, trees),
+    readAllowances(context),
+    findCommit(repository, "HEAD"),
+  ]);
+  // A pull request's job may have checked out the forge's trial merge, whose other parent is the target.
+  const isTrialMerge = head?.parents.length === 2 && head.parents[1] === tip;
+  return {
+    policy: governing.policy,
+    rules: await followMovedCommands(reader, landed, rulesAfter, { changed, result: trees.result }),
+    rulesAfter,
+    code: { commit: isTrialMerge ? head.id : tip },
+    paths: changed.map(({ path }) => path),
+    bases: [...(isTrialMerge ? head.parents.slice(0, 1) : []), ...scope.range.bases],
+    allowances,
+  };
+}
+
+/** The rules to which a change adds a command or a kept test, each with only those guards. */
+function addedByChange({ rules, rulesAfter, paths }: VerifiedChange): AgentDocument[] {
+  const [commands, tests] = [addedCommands(rulesAfter, rules), keptTestsOf(rules)];
+  const isAdded = ({ project }: AgentDocument, guard: Guard): boolean =>
+    runsTest(guard)
+      ? !tests.some(({ rule, name }) => rule.project === project && name === guard.value)
+      : commands.some((one) => one.guard === guard);
+  return rulesAfter
+    .filter((rule) => paths.includes(rule.path) && rule.guards.some((guard) => isAdded(rule, guard)))
+    .map((rule) => ({
+      ...rule,
+      guards: rule.guards.filter((guard) => isAdded(rule, guard) || !(runsTest(guard) || runsCommand(guard))),
+    }));
+}
+
 async function verifyRange(project: Project, typed: string, options: VerifyOptions): Promise<Verified> {
   const { repository, reader } = project;
   const range = await resolveRange(repository, typed);
@@ -79,30 +122,24 @@ async function verifyRange(project: Project, typed: string, options: VerifyOptio
   if (scope.range.hitsShallowBoundary) throw shallowClone("ends inside the range");
   const context = await loadChangeContext(reader, scope);
   if (!context) throw usageError(`Neither end of ${typed} has Ledgerline's config.`);
-  const { trees } = context;
-  // The base of a stacked pull request has not landed, so neither have its commands.
-  const governing = (scope.stack && (await loadChangeContext(reader, { ...scope.stack, gate: "range" }))) ?? context;
-  const { policy } = governing;
-  const [landed, rulesAfter, changed] = await Promise.all([
-    loadVerifyingRules(reader, governing.trees.target),
-    loadVerifyingRules(reader, trees.result),
-    changedFiles(repository.trees, trees),
-  ]);
-  const rules = await followMovedCommands(reader, landed, rulesAfter, { changed, result: trees.result });
-  const paths = changed.map(({ path }) => path);
-  const head = await findCommit(repository, "HEAD");
-  // A pull request's job may have checked out the forge's trial merge, whose other parent is the target.
-  const isTrialMerge = head?.parents.length === 2 && head.parents[1] === range.to;
-  const bases = [...(isTrialMerge ? head.parents.slice(0, 1) : []), ...scope.range.bases];
-  const code = { commit: isTrialMerge ? head.id : range.to };
-  const allowances = allowancesIn(scope.range.commits);
-  const plan = await planRuns(reader, { policy, rules, rulesAfter, code, paths, bases, allowances });
-  const added = [
-    ...addedCommands(rulesAfter, rules).map(({ rule }) => rule),
-    ...rulesAfter.filter(({ path, guards }) => guards.some(runsTest) && !rules.some((rule) => rule.path === path)),
-  ];
-  const unlanded = unique(added).filter(({ path }) => paths.includes(path));
-  return runAndReport(project, plan, unlanded, options);
+  const change = await loadCommittedChange(context, range.to);
+  return runAndReport(project, await planRuns(reader, change), addedByChange(change), options);
+}
+
+/**
+ * Verifies the change that a forge's job runs for. The guards that it adds run too: the job runs the change's code
+ * anyway, and a guard that fails here would turn the target red once it has landed.
+ */
+export async function verifyCiEvent(project: Project, event: CiEvent, options: VerifyOptions): Promise<Verified> {
+  if (project.repository.isShallow) throw shallowClone("the job needs the whole history");
+  const context = await loadCiChange(project.reader, event);
+  if (context?.scope.result.kind !== "commit")
+    throw cannotVerify("this job's event names no commit that has Ledgerline's config, so nothing was run.");
+  const change = await loadCommittedChange(context, context.scope.result.id);
+  const added = addedByChange(change);
+  const reached = [...change.paths, ...keptTestsOf(added).map(({ file }) => file)];
+  const plan = await planRuns(context.reader, { ...change, rules: [...change.rules, ...added] }, reached);
+  return runAndReport({ ...project, reader: context.reader }, plan, [], options);
 }
 
 /** Runs the verify commands for a range, for the named paths, or else for what has changed. */

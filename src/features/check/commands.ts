@@ -25,10 +25,10 @@ export function defineCheckCommands(program: Command): void {
   define(
     program,
     "verify [paths...]",
-    "run the rules' verify commands for what has changed, for paths or for a range A..B",
+    "run kept tests and verify commands for what has changed, for paths or for a range A..B",
     "verify",
   )
-    .option("--all", "run every command")
+    .option("--all", "run every test and command")
     .addOption(new Option("--range <range>", "run the target's commands for what A..B touches").conflicts("all"))
     .addOption(format())
     .action(lazily(async () => (await import("./verify-command.ts")).run));

@@ -1,10 +1,12 @@
+import { isError } from "../../core/checks/finding.ts";
 import { throwIfOnlyUnrun, type VerifyOptions } from "../../core/verify/run-commands.ts";
-import { verifyProject } from "../../core/verify/verify-project.ts";
+import { verifyCiEvent, verifyProject } from "../../core/verify/verify-project.ts";
 import type { ExitCode } from "../../lib/base/errors.ts";
 import { counted } from "../../lib/base/text.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, print, printStderr, printStep } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
+import { FORGES } from "../../tools/forges/registry.ts";
 
 /** Streams each command's name and output to standard error. */
 const SHOWN_LIVE: VerifyOptions = { onStep: printStep, onOutput: (chunk) => process.stderr.write(chunk) };
@@ -13,11 +15,14 @@ export async function run(
   paths: string[],
   options: FormatOption & { all?: boolean; range?: string },
 ): Promise<ExitCode> {
-  const { findings, fixes, ran, tests, notices } = await verifyProject(
-    await openProject(),
-    { ...options, paths },
-    SHOWN_LIVE,
-  );
+  const project = await openProject();
+  // A coding agent that works inside a job asks about its own work, and not about the job's event.
+  const isForEvent = paths.length === 0 && !options.all && options.range === undefined && !project.agents.findSign();
+  const event = isForEvent ? FORGES.find(({ isJob }) => isJob(process.env))?.readEvent(process.env) : undefined;
+  const { findings, fixes, ran, tests, notices } = await (event
+    ? verifyCiEvent(project, event, SHOWN_LIVE)
+    : verifyProject(project, { ...options, paths }, SHOWN_LIVE));
+  if (event?.kind === "request" && event.cutOff && findings.some(isError)) printStderr(event.cutOff);
   for (const notice of notices) printStep(notice);
   for (const { keptTest, output } of findings) if (keptTest && output !== "") printStderr(output.trimEnd());
   throwIfOnlyUnrun(findings);

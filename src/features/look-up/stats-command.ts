@@ -6,7 +6,7 @@ import { statsText } from "./stats-text.ts";
 export async function run(options: FormatOption): Promise<void> {
   const { json, stats, exceptions, unreadable } = await loadStats(await openProject());
   warnOfUnreadable(unreadable);
-  printEither(options, json, () => statsText(stats, exceptions));
+  printEither(options, json, () => [statsText(stats, exceptions), json.unrunGuards].filter(Boolean).join("\n\n"));
   if (!json.isHistoryWhole)
     printStderr("This clone is shallow, so older merges are not counted. To count them: git fetch --unshallow");
 }

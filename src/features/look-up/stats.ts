@@ -3,7 +3,7 @@ import { ledgerLineOf } from "../../core/model/ledger/line.ts";
 import { SETTLE_NOTE } from "../../core/model/ledger/own-messages.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
 import { countByProtection } from "../../core/model/lessons/protection.ts";
-import type { Rulebook } from "../../core/model/rules/rulebook.ts";
+import { type Rulebook, rulesIn } from "../../core/model/rules/rulebook.ts";
 import {
   type EntryList,
   listEntries,
@@ -15,6 +15,7 @@ import type { RepoReader } from "../../core/store/repo-reader.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import type { FolderListing } from "../../core/store/snapshot.ts";
 import { byText, isoDay } from "../../lib/base/text.ts";
+import { inspectTestsJob } from "../../tools/forges/tests-job/unrun-guards.ts";
 import { excusedGuardsJson, protectionJson } from "../rules/read-rules.ts";
 import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "../rules/standing-exceptions.ts";
 import { findMainTip } from "./landing-commits.ts";
@@ -69,8 +70,10 @@ export async function loadLoopStats(
 
 export async function loadStats(
   project: Project,
-): Promise<QueryAnswer<{ isHistoryWhole: boolean }> & { stats: LoopStats; exceptions: ExceptionsByGuard }> {
-  const { stats, exceptions, lineage, unreadable } = await loadLoopStats(project);
+): Promise<
+  QueryAnswer<{ isHistoryWhole: boolean; unrunGuards?: string }> & { stats: LoopStats; exceptions: ExceptionsByGuard }
+> {
+  const { stats, exceptions, lineage, book, unreadable } = await loadLoopStats(project);
   const { counts, corrections, failedRules, months, ruledAtOnce, daysToRule } = stats;
   const json = {
     entries: { total: lineage.entries.length, ...counts, corrections },
@@ -102,6 +105,7 @@ export async function loadStats(
       medianDays: median(daysToRule) ?? null,
       mostDays: daysToRule.at(-1) ?? null,
     },
+    unrunGuards: (await inspectTestsJob(project.reader.workingTree, rulesIn(book)))?.warning,
     isHistoryWhole: !project.repository.isShallow,
     ...unreadableJson(unreadable),
   };

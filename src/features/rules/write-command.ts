@@ -15,6 +15,7 @@ import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, printStderr } from "../../terminal/print.ts";
 import { printSaved, saveAndPrint } from "../../terminal/save-document.ts";
+import { withTestsJob } from "../../tools/forges/tests-job/add-job.ts";
 import { forgetGuardEdit } from "./guard-edit-note.ts";
 import { tryRuleToday } from "./today.ts";
 import { tellRuleToday } from "./today-text.ts";
@@ -68,7 +69,12 @@ async function saveAndTry<Input>(
   input: Input,
 ): Promise<void> {
   const before = await loadRules(project.reader.workingTree);
-  const saved = await runOperation(project, operation, input);
+  const plan = async (own: Project): Promise<Planned<SavedDocument>> => {
+    const { result, ...edits } = await operation(own, input);
+    const { notes, ...withJob } = await withTestsJob(own, edits);
+    return { ...withJob, result: { ...result, notes: [...result.notes, ...notes] } };
+  };
+  const saved = await runOperation(project, plan, input, { request: [operation.name, input] });
   printSaved(project, saved);
   // Reopen the project, since `project` has cached the folder listings from before the write.
   const changed = await openProject();

@@ -31,6 +31,8 @@ export interface JobSite {
 export interface JobWiring {
   /** The new text of `job.includedFrom`. Undefined if our jobs are included already, or can't be included safely. */
   text?: string;
+  /** Our jobs whose files are gone, and which `text` no longer includes. */
+  gone?: string[];
   problems: JobProblem[];
   /** A remark for the owner on something that may be intended. */
   note?: string;

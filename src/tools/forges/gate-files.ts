@@ -6,6 +6,10 @@ export function indexJobPath(jobPath: string): string {
   return jobPath.replace(/ledgerline(?=[^/]*$)/, "$&-index");
 }
 
+export function testsJobPath(jobPath: string): string {
+  return jobPath.replace(/ledgerline(?=[^/]*$)/, "$&-tests");
+}
+
 /**
  * Recognises every forge's job and CODEOWNERS files, since a project may be mirrored. Jobs are matched by file name,
  * because a forge may read them from several folders.
@@ -16,7 +20,9 @@ export const GATE_FILES: GateFiles = {
       ({ job }) =>
         path === job.includedFrom ||
         (path.startsWith(".") &&
-          [job.path, indexJobPath(job.path)].some((ours) => posix.basename(ours) === posix.basename(path))),
+          [job.path, indexJobPath(job.path), testsJobPath(job.path)].some(
+            (ours) => posix.basename(ours) === posix.basename(path),
+          )),
     ),
   isOwners: (path) => FORGES.some(({ ownersPaths }) => ownersPaths.includes(path)),
 };

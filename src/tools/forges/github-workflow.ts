@@ -6,18 +6,18 @@ import { someOf, unixText } from "../../lib/base/text.ts";
 import { isKeyMap, type KeyMap } from "../../lib/formats/key-map.ts";
 import { readYaml } from "../../lib/formats/yaml/yaml.ts";
 import type { JobProblem, JobSite, JobWiring, ProjectFiles } from "./forge.ts";
-import { runsCi } from "./job-script.ts";
+import { runsLedgerline } from "./job-script.ts";
 
 /** Without "edited", a pull request stays green when its Ledger line is taken out of the description. */
 const NEEDED_TYPES = ["opened", "edited", "synchronize", "reopened"];
 /** GitHub's choice where a workflow lists none. */
 const DEFAULT_TYPES = ["opened", "synchronize", "reopened"];
 
-function listOf(value: unknown): unknown[] {
+export function listOf(value: unknown): unknown[] {
   return [value || []].flat();
 }
 
-function mapOf(value: unknown): KeyMap {
+export function mapOf(value: unknown): KeyMap {
   return isKeyMap(value) ? value : {};
 }
 
@@ -26,7 +26,17 @@ function findGateStep(workflow: KeyMap): KeyMap[] | undefined {
   return Object.values(mapOf(workflow.jobs))
     .map(mapOf)
     .flatMap((job) => listOf(job.steps).map((step) => [job, mapOf(step)]))
-    .find(([, step]) => typeof step?.run === "string" && runsCi(step.run));
+    .find(([, step]) => typeof step?.run === "string" && runsLedgerline(step.run, "ci"));
+}
+
+/** The workflows that the forge reads, given the path of one. */
+export function workflowsBeside(jobPath: string, project: ProjectFiles): string[] {
+  const folder = posix.dirname(jobPath);
+  return project.filesUnder(folder).filter((path) => posix.dirname(path) === folder && /\.ya?ml$/.test(path));
+}
+
+export function eventsOf(workflow: KeyMap): unknown[] {
+  return isKeyMap(workflow.on) ? Object.keys(workflow.on) : listOf(workflow.on);
 }
 
 function readWorkflow(path: string, project: ProjectFiles): KeyMap {
@@ -64,7 +74,7 @@ function findBranchProblems(event: string, filter: KeyMap, { path, branches }: J
 
 function findEventProblems(event: string, workflow: KeyMap, site: JobSite): JobProblem[] {
   const { path } = site;
-  const events = isKeyMap(workflow.on) ? Object.keys(workflow.on) : listOf(workflow.on);
+  const events = eventsOf(workflow);
   const name = [event, `${event}_target`].find((one) => events.includes(one));
   const filter = mapOf(mapOf(workflow.on)[name ?? ""]);
   const isForTags = (filter.tags || filter["tags-ignore"]) && !filter.branches && !filter["branches-ignore"];
@@ -126,9 +136,7 @@ function findCheckoutProblems([job, gate]: readonly KeyMap[], path: string): Job
 
 /** Checks that a workflow judges every pull request and every push to a protected branch. The file may be renamed. */
 export function inspectWorkflow(project: ProjectFiles, site: JobSite): JobWiring {
-  const folder = posix.dirname(site.path);
-  const others = project.filesUnder(folder).filter((path) => posix.dirname(path) === folder && /\.ya?ml$/.test(path));
-  for (const path of [site.path, ...others]) {
+  for (const path of [site.path, ...workflowsBeside(site.path, project)]) {
     const workflow = readWorkflow(path, project);
     const parts = findGateStep(workflow);
     if (!parts) continue;

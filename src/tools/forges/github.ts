@@ -54,7 +54,7 @@ function readEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path }: NodeJS.
   }
   if (name !== "push")
     throw usageError(
-      `The event "${name ?? ""}" has no change to judge. Run "ci" on pull_request, merge_group or push, and "audit" on a schedule.`,
+      `The event "${name ?? ""}" has no change to judge. Run "ci" and "verify" on pull_request, merge_group or push. On a schedule, run "audit" and "verify --all".`,
     );
   const repository = z.optional(z.object({ default_branch: z.optional(z.string()) }));
   const push = readEventFile(

@@ -14,12 +14,14 @@ import {
   scalarText,
 } from "./gitlab-config.ts";
 import { IN_REQUEST, pathsUnderChanges, plainlyAllowsPushes, plainlyAllowsRequests } from "./gitlab-plain-rules.ts";
-import { runsCi } from "./job-script.ts";
+import { runsLedgerline } from "./job-script.ts";
 
 export const PIPELINE_PATH = ".gitlab-ci.yml";
 export const JOB_PATH = ".gitlab/ledgerline.gitlab-ci.yml";
 
 const INDEX_JOB_PATH = ".gitlab/ledgerline-index.gitlab-ci.yml";
+const TESTS_JOB_PATH = ".gitlab/ledgerline-tests.gitlab-ci.yml";
+const JOB_PATHS = [JOB_PATH, INDEX_JOB_PATH, TESTS_JOB_PATH];
 const JOB_NAME = "ledgerline";
 const DEFAULT_STAGES = ["build", "test", "deploy"];
 /** Ends each fix. Letting `adapt` add the include is best, because `uninstall` can then remove it. */
@@ -40,7 +42,7 @@ function isEdgeStage(stage: unknown): boolean {
 }
 
 function ownJobs({ jobs }: PipelineConfig): PipelineJob[] {
-  return jobs.filter(({ name }) => name !== JOB_NAME && name !== `${JOB_NAME}-index`);
+  return jobs.filter(({ name }) => ![JOB_NAME, `${JOB_NAME}-index`, `${JOB_NAME}-tests`].includes(name));
 }
 
 /** The stages known to exist, and whether that is all of them. Any stage that a job uses must exist somewhere. */
@@ -69,7 +71,7 @@ function workflowRulesOf({ merged: { workflow } }: PipelineConfig): unknown {
 }
 
 function unreadIncludes({ unread }: PipelineConfig): string[] {
-  return unread.filter((path) => path !== JOB_PATH && path !== INDEX_JOB_PATH);
+  return unread.filter((path) => !JOB_PATHS.includes(path));
 }
 
 /** Whether a job certainly has no condition. False if an unreadable file could add one. */
@@ -168,7 +170,7 @@ function findBypasses({ keys }: PipelineJob, project: ProjectFiles): JobProblem[
       cause: `The job "${JOB_NAME}" has "when: ${when}", so it doesn't run by itself for each merge request.`,
       fix: `Take "when: ${when}" out.`,
     });
-  if (isReplaced || !runsCi(script))
+  if (isReplaced || !runsLedgerline(script, "ci"))
     problems.push({
       cause: `The "script" of the job "${JOB_NAME}" is replaced, or ignores what "ledgerline ci" finds.`,
       fix: `Keep the script that install wrote in ${JOB_PATH}, and put your own set-up in "before_script".`,
@@ -202,7 +204,7 @@ function notesOn(config: PipelineConfig, text: string): string | undefined {
 
 /** What is wrong with a job that the pipeline includes. Its owner may have edited it, or overridden its keys. */
 function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: readonly string[]): JobProblem[] {
-  const lost = [JOB_PATH, INDEX_JOB_PATH].find(
+  const lost = JOB_PATHS.find(
     (path) => config.included.includes(path) && !parsePipelineFile(project.read(path) ?? "["),
   );
   if (lost) {
@@ -233,6 +235,7 @@ function findJobFaults(config: PipelineConfig, project: ProjectFiles, branches: 
 /** Adds our includes to .gitlab-ci.yml. Undefined if the edit would change anything else. */
 function withIncluded(source: string, paths: readonly string[]): string | undefined {
   const text = withoutBlock(source, "hash");
+  if (paths.length === 0) return text;
   const edited = withListItems(source, "include", paths.map((path) => `- local: ${path}`).join("\n"));
   const [before, after] = [parsePipelineFile(text), edited === undefined ? undefined : parsePipelineFile(edited)];
   const expected = { ...before, include: [...paths.map((local) => ({ local })), ...asList(before?.include)] };
@@ -256,19 +259,25 @@ export function inspectWiring(project: ProjectFiles, branches: readonly string[]
   if (!config) return notWired({ cause: `${PIPELINE_PATH} is not valid YAML.`, fix: "Fix it." });
   const repeated = findRepeatedKeys(text);
   const doubts = findWorkflowDoubts(config, branches);
-  const lacksIndexJob = project.read(INDEX_JOB_PATH) !== undefined && !config.included.includes(INDEX_JOB_PATH);
-  const indexJob = lacksIndexJob ? [INDEX_JOB_PATH] : [];
+  const present = JOB_PATHS.filter((path) => path === JOB_PATH || project.read(path) !== undefined);
+  const lacking = present.filter((path) => !config.included.includes(path));
   if (config.included.includes(JOB_PATH)) {
-    const inBlock = blockContent(text, "hash")?.includes(JOB_PATH) ? [JOB_PATH] : [];
-    const edited = lacksIndexJob ? withIncluded(text, [...inBlock, ...indexJob]) : undefined;
-    const unwired = edited ? [] : indexJob.map((path) => ({ cause: `${path} is not included.`, fix: MAKE_A_LIST }));
+    const inBlock = JOB_PATHS.filter((path) => blockContent(text, "hash")?.includes(path));
+    // A job that its owner deleted leaves the block too, since GitLab runs no pipeline that includes a missing file.
+    const wanted = present.filter((path) => inBlock.includes(path) || lacking.includes(path));
+    const edited = wanted.join() === inBlock.join() ? undefined : withIncluded(text, wanted);
+    if (edited !== undefined) {
+      const read = (path: string): string | undefined => (path === PIPELINE_PATH ? edited : project.read(path));
+      const gone = inBlock.filter((path) => !wanted.includes(path));
+      return { ...inspectWiring({ ...project, read }, branches), text: edited, gone };
+    }
+    const unwired = lacking.map((path) => ({ cause: `${path} is not included.`, fix: MAKE_A_LIST }));
     return {
-      text: edited,
       problems: [...repeated, ...findJobFaults(config, project, branches), ...findHarm(config), ...doubts, ...unwired],
       note: notesOn(config, text),
     };
   }
-  const edited = withIncluded(text, [JOB_PATH, ...indexJob]);
+  const edited = withIncluded(text, lacking);
   const obstacles = [...repeated];
   if (config.jobs.some(({ name }) => name === JOB_NAME))
     obstacles.push({ cause: `It has its own job "${JOB_NAME}".`, fix: "Rename or remove that." });

@@ -42,7 +42,7 @@ function readEvent(env: NodeJS.ProcessEnv): CiEvent {
   if (env.CI_MERGE_REQUEST_IID || env.CI_MERGE_REQUEST_DIFF_BASE_SHA) return mergeRequestEvent(env, commit);
   if (!branch && !tag)
     throw usageError(
-      `The pipeline source "${env.CI_PIPELINE_SOURCE ?? ""}" has no change to judge. Run "ci" in merge request and branch pipelines.`,
+      `The pipeline source "${env.CI_PIPELINE_SOURCE ?? ""}" has no change to judge. Run "ci" and "verify" in merge request and branch pipelines.`,
     );
   const ref = branch ? `refs/heads/${branch}` : `refs/tags/${tag}`;
   return { kind: "push", ref, before: env.CI_COMMIT_BEFORE_SHA, after: commit, defaultBranch: env.CI_DEFAULT_BRANCH };

@@ -1,5 +1,6 @@
-/** Whether a script runs "ledgerline ci", and never with a pipe, "||" or ";" that could hide its exit code. */
-export function runsCi(script: string): boolean {
-  const lines = script.split("\n").filter((line) => /^[^#]*ledgerline"? ci\b/.test(line));
-  return lines.length > 0 && lines.every((line) => !/[|;]/.test(line.slice(line.search(/ledgerline"? ci\b/))));
+/** Whether a script runs this command of ours, and never with a pipe, "||" or ";" that could hide its exit code. */
+export function runsLedgerline(script: string, command: "ci" | "verify"): boolean {
+  const call = new RegExp(`^[^#]*?ledgerline"? ${command}\\b(.*)`);
+  const rests = script.split("\n").flatMap((line) => call.exec(line)?.[1] ?? []);
+  return rests.length > 0 && rests.every((rest) => !/[|;]/.test(rest));
 }

@@ -14,7 +14,8 @@ import { listChangedSince, listSides } from "./agent-commit.ts";
 import type { ChangedFile } from "./files.ts";
 import { readGuardedFiles } from "./guarded-files.ts";
 
-async function readAllowances({ reader, scope, policy }: ChangeContext): Promise<Allowance[]> {
+/** The `Ledger-Allow:` lines that count for a change. */
+export async function readAllowances({ reader, scope, policy }: ChangeContext): Promise<Allowance[]> {
   const { result, range, landed } = scope;
   const described = allowValuesOf(descriptionOf(scope)?.fields ?? []).map((value) => ({ value }));
   // A squash lands the description alone, and an audit will see no other message.

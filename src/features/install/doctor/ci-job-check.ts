@@ -21,7 +21,18 @@ export async function checkCiJob({ repository, applied, rerun }: DoctorContext):
   const { branches } = await loadPolicyOrDefault(repository);
   // The forge may now read another workflow folder than the one that install wrote to.
   const path = forge.layout?.jobPath((one) => readStat(join(root, one)) !== undefined) ?? forge.job.path;
-  const { text, problems, note, foundIn = path } = forge.job.inspect(readProjectFiles(root), { path, branches });
+  const {
+    text,
+    gone = [],
+    problems,
+    note,
+    foundIn = path,
+  } = forge.job.inspect(readProjectFiles(root), { path, branches });
+  if (gone.length > 0)
+    return failing(
+      `${gone.join(" and ")} is included, but is missing, so no pipeline runs at all.`,
+      rerun("adapt --apply"),
+    );
   if (text !== undefined) return failing(`${foundIn} doesn't include Ledgerline's job.`, rerun("adapt --apply"));
   if (problems.length === 0) {
     const [ignored] = await listIgnored(repository, [foundIn, path]);

@@ -30,6 +30,7 @@ import { checkHooks } from "./hook-checks.ts";
 import { findObstacles } from "./obstacles.ts";
 import { checkRelease } from "./release-check.ts";
 import { checkTeam } from "./team-check.ts";
+import { checkTestsJob } from "./tests-job-check.ts";
 
 async function checkConfig({ repository }: DoctorContext): Promise<DoctorResult> {
   const reader = new RepoReader(repository);
@@ -95,6 +96,7 @@ const DOCTOR_CHECKS: Record<string, DoctorCheck | undefined> = {
   agents: checkAgents,
   team: checkTeam,
   "ci job": checkCiJob,
+  "tests job": checkTestsJob,
 };
 
 export async function diagnose(repository: Repository): Promise<Diagnosis[]> {

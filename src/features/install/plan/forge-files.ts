@@ -25,15 +25,10 @@ function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): 
 }
 
 /** The blocks for the forge's own files, such as CODEOWNERS. `planShippedFiles` handles the CI job's file. */
-export function planForgeFiles({
-  repository: { root },
-  release,
-  choices,
-  applied,
-  asked,
-  policy,
-  wants,
-}: Installation): {
+export function planForgeFiles(
+  { repository: { root }, release, choices, applied, asked, policy, wants }: Installation,
+  otherJobs: ReadonlyMap<string, string>,
+): {
   edits: FileEdit[];
   advice: string[];
 } {
@@ -63,7 +58,10 @@ export function planForgeFiles({
     const shipped = [...shippedFiles(release, choices, policy)];
     // Inspect the project as it will be: with the job's file, and the optional files that this run asks for.
     const planned = shipped.filter(([path, { offer }]) => path === jobPath || asked.includes(offer ?? ""));
-    const project = readProjectFiles(root, new Map(planned.map(([path, { text }]) => [path, text])));
+    const project = readProjectFiles(
+      root,
+      new Map([...planned.map(([path, { text }]) => [path, text] as const), ...otherJobs]),
+    );
     const { text, problems, note } = inspect(project, { path: jobPath, branches: policy.branches });
     if (text !== undefined) edits.push({ path: includedFrom, why: "a marked block", rewrite: () => text });
     advice.push(...problems.map(({ cause, fix }) => `${cause} ${fix}`), ...(note ? [note] : []));

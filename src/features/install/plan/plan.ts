@@ -7,6 +7,7 @@ import { loadIndex } from "../../../core/store/ledger/load-index.ts";
 import { appliedText } from "../../../core/store/release/applied.ts";
 import { withEdits } from "../../../core/store/snapshot.ts";
 import { workingSnapshot } from "../../../core/store/working-snapshot.ts";
+import { unique } from "../../../lib/base/text.ts";
 import { tidyJson } from "../../../lib/formats/tidy-json.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import { agentsFilePath, wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
@@ -22,6 +23,7 @@ import { planForgeFiles } from "./forge-files.ts";
 import type { Installation } from "./installation.ts";
 import { planShippedFiles } from "./shipped-files.ts";
 import type { InstallPlan, PlanItem } from "./steps.ts";
+import { planTestsJobFile } from "./tests-job-file.ts";
 import type { Decision } from "./three-way.ts";
 
 async function listOwnEdits({ repository, applied, release, policy, wants }: Installation): Promise<FileEdit[]> {
@@ -81,8 +83,11 @@ export async function planInstallation(
   decisions: ReadonlyMap<string, Decision>,
 ): Promise<InstallPlan> {
   const { repository, release, choices, applied, wants } = installation;
-  const { items, ...files } = await planShippedFiles(installation, decisions);
-  const forge = planForgeFiles(installation);
+  const tests = await planTestsJobFile(installation, decisions);
+  const { items, ...files } = await planShippedFiles(installation, tests.otherDecisions);
+  items.push(...tests.items);
+  files.ownerFiles = unique([...files.ownerFiles, ...tests.written.keys()]);
+  const forge = planForgeFiles(installation, tests.written);
   // In a project that chose `--without hooks`, hooks that someone installed by hand are left alone.
   const leavesHooks = release && !wants("hooks") && (applied?.without.includes("hooks") ?? true);
   const hooks = leavesHooks ? { items: [], advice: [] } : await planHooks(repository, wants("hooks"));
@@ -100,6 +105,9 @@ export async function planInstallation(
   return {
     // The hooks are written last and removed first, so that no hook ever calls a launcher that is missing.
     items: release ? [...items, ...edited, ...clone, ...hooks.items] : [...hooks.items, ...items, ...edited, ...clone],
-    advice: release ? [...(await findAdvice(installation)), ...hooks.advice, ...forge.advice] : [],
+    advice: [
+      ...(release ? [...(await findAdvice(installation)), ...hooks.advice, ...forge.advice] : []),
+      ...tests.advice,
+    ],
   };
 }

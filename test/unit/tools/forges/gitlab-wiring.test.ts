@@ -107,7 +107,9 @@ test("the index job joins our block, once its file is there", () => {
   const { text } = inspectWiring(project({ [PIPELINE]: before, [index]: "" }));
   expect(text).toContain(`  - local: ${JOB}\n  - local: ${index}\n`);
   expect(withoutBlock(text, "hash")).toBe(WORKFLOW);
-  expect(said(inspectWiring(project({ [PIPELINE]: text })))).toContain(`${index} is included, but is missing`);
+  expect(inspectWiring(project({ [PIPELINE]: text }))).toMatchObject({ text: before, gone: [index] });
+  const byHand = text.replace(/^ *# [<>].*\n/gm, "");
+  expect(said(inspectWiring(project({ [PIPELINE]: byHand })))).toContain(`${index} is included, but is missing`);
 });
 
 test("files that include each other, and jobs that extend each other, are read once", () => {
