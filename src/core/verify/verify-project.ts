@@ -14,11 +14,11 @@ import { readAllowances } from "../judge/change/enforcement.ts";
 import { changedFiles } from "../judge/change/files.ts";
 import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
+import { keptTestsOf } from "../model/rules/kept-guards.ts";
 import type { Project } from "../store/project.ts";
 import { projectPath } from "../store/user-paths.ts";
 import { addedCommands, followMovedCommands, loadVerifyingRules, workInCheckout } from "./choose-commands.ts";
 import { failureExcerpt } from "./command-output.ts";
-import { keptTestsOf } from "./kept-tests/keep-tests.ts";
 import { planRuns, type RunPlan, runPlan, type VerifiedChange } from "./plan-runs.ts";
 import { type FailedVerification, runVerifications, type VerifyOptions } from "./run-commands.ts";
 

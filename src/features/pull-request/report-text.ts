@@ -129,6 +129,7 @@ function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] 
       "Not run here: `verify` runs these",
       review.notRun.map(({ rule, kind, value }) => `${kind}: ${codeSpan(clip(value, 500))} (${line(rule)})`),
     ),
+    blocks("Guards that no job runs", review.unrunGuards ? [line(review.unrunGuards)] : []),
     list(
       "New exceptions",
       review.exceptions.map((one) => `**${line(one.rule)}** ${line(exceptionPlace(one))}: ${line(one.reason)}`),

@@ -22,6 +22,7 @@ import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import type { GateFiles } from "../../tools/forges/gate-files.ts";
+import { inspectTestsJob } from "../../tools/forges/tests-job/unrun-guards.ts";
 import { guardsJson, protectionJson } from "../rules/read-rules.ts";
 import { findIdleGuards } from "../rules/scan.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
@@ -56,6 +57,8 @@ export interface Review extends LandingEvidence, UnrunGuards {
   lessons: (ProtectionJson & { id: string; writtenIn: string[] })[];
   /** The guard exceptions that the change adds. */
   exceptions: (ExceptionJson & { rule: string })[];
+  /** Set if the change leaves kept tests or verify commands that no job runs: a sentence that says why. */
+  unrunGuards?: string;
   /** The `Ledger:` line that this change needs. */
   line: string;
 }
@@ -195,6 +198,7 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles): Promis
       ...allowancesForRuns(verdict, rules),
     ],
     ...(await loadUnrunGuards(verdict, rules, changed)),
+    unrunGuards: (await inspectTestsJob(result, rulesIn(book)))?.warning,
     ...(await loadEvidence(verdict, added.length)),
     line: `Ledger: ${described ? rightValueOf(described, change) : lineValue(added.map(({ entry }) => entry.id))}`,
   };
