@@ -56,15 +56,14 @@ export async function findLostTests(
     const { rule, guard, name, file } = test;
     // A test that lives among the code, as in Rust, may move to any file of its language.
     const inline = isTestSide(policy, file) ? [] : code.filter(({ path }) => extname(path) === extname(file));
-    const homes = [...testFiles, ...inline];
-    if (homes.length === 0) return [];
+    const homes = await read([...testFiles, ...inline]);
+    const losers = homes.filter(({ before, after }) => mentionsTest(before, name) && !mentionsTest(after, name));
+    if (losers.length === 0) return [];
+    if (homes.some(({ before, after }) => !mentionsTest(before, name) && mentionsTest(after, name))) return [];
+    // While the test is in its own file, another file's test of the same title is not the kept one.
     const places = (await isInNamedFile(context, start, test)) ? undefined : placesOfMovedTest(test, policy);
-    const suspects = homes.filter(({ path }) => path === file || (places && reaches(rule, path, places)));
-    const loser = (await read(suspects)).find(
-      (one) => mentionsTest(one.before, name) && !mentionsTest(one.after, name),
-    );
+    const loser = losers.find(({ path }) => path === file || (places && reaches(rule, path, places)));
     if (!loser) return [];
-    if ((await read(homes)).some((one) => !mentionsTest(one.before, name) && mentionsTest(one.after, name))) return [];
     const [undone] = code.length > 0 ? await findUndoneFixes(reader, tip, [rule], () => read(code)) : [];
     return [{ rule, guard, path: loser.path, undoneIn: undone?.path }];
   };

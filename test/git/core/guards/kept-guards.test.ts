@@ -65,3 +65,29 @@ test.runIf(THOROUGH)("a test among the code may be renamed, though the fix's com
   expect(repo.tryCommit("Rename", { "src/lib.rs": source("join(locale)", "holds") })).toPass("rule-violated");
   expect(repo.tryCommit("Undo", { "src/lib.rs": source("path", "holds") })).toFailWith("rule-violated");
 });
+
+test.runIf(THOROUGH)(
+  "another test of the same title, and a line of the fix in another file, are not the kept ones",
+  ({ repo }) => {
+    const [twin, other] = ["test/other.test.mjs", "src/other.mjs"];
+    landGuard(repo, { files: { [CODE]: `checkLocale();\n${BUG}`, [twin]: TESTS, [other]: "checkLocale();\n" } });
+    expect(repo.tryCommit("Drop the twin", { [twin]: "// Nothing.\n" })).toPass();
+    expect(repo.tryCommit("Rename", { [TEST]: TESTS.replace("keeps", "holds"), [other]: "" })).toPass("rule-violated");
+  },
+);
+
+test.runIf(THOROUGH)("the commands that show a rule name what it keeps, and a kept test can be dropped", ({ repo }) => {
+  landGuard(repo);
+  for (const command of [
+    ["rule", "show", "key"],
+    ["why", "key"],
+    ["context", "--path", CODE],
+  ])
+    expect(repo.cli(...command)).toMatch(
+      /keeps the locale[\s\S]*the fix that came with this rule|the fix that came with this rule[\s\S]*keeps the locale/,
+    );
+  expect(repo.tryCli("rule", "scan")).toExit(0, "No kept test was run");
+  repo.cli("rule", "edit", "key", "--remove-guard", "keep-test:keeps the locale");
+  expect(repo.read(RULE)).toContain(`enforce:\n${KEEP_FIX}---`);
+  expect(repo.tryCommit("Drop the test", { [TEST]: null })).toPass();
+});

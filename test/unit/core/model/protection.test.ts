@@ -5,7 +5,7 @@ import { lessonsOf, protectionOf } from "../../../../src/core/model/lessons/prot
 import { readRulebook } from "../../../../src/core/model/rules/rulebook.ts";
 
 const RULE = ".agents/rules/a.md";
-const guarding = (id) => `---\nfrom: [${id}]\nenforce:\n  - forbid: [edit]\n---\n`;
+const guarding = (id, guard = "forbid: [edit]") => `---\nfrom: [${id}]\nenforce:\n  - ${guard}\n---\n`;
 const INCIDENT = { id: "INC-A" };
 const RULED = { id: "INC-A", rule: "A rule." };
 const PROMOTION = { id: "INC-B", rule: "A rule.", relations: { promotes: ["INC-A"] } };
@@ -23,6 +23,14 @@ test.for([
   ["a guard from a pending entry", [INCIDENT], { [RULE]: guarding("INC-A") }, ["guarded"]],
   ["a guard from the incident", [INCIDENT, PROMOTION], { [RULE]: guarding("INC-A") }, ["guarded", "guarded"]],
   ["a guard from its promotion", [INCIDENT, PROMOTION], { [RULE]: guarding("INC-B") }, ["guarded", "guarded"]],
+  [
+    "a guard that only warns",
+    [INCIDENT],
+    { [RULE]: guarding("INC-A", "{ forbid: [edit], level: warn }") },
+    ["written"],
+  ],
+  ["a kept fix alone", [INCIDENT], { [RULE]: guarding("INC-A", "keep-fix: with-this-rule") }, ["written"]],
+  ["a kept test", [INCIDENT], { [RULE]: guarding("INC-A", "{ keep-test: a, in: [a.test.ts] }") }, ["guarded"]],
   ["a proposal", [RULED], { ".agents/proposals/a.md": guarding("INC-A") }, ["written"]],
   ["a rule that is switched off", [RULED], { [`api/${RULE}`]: guarding("INC-A") }, ["written"]],
   [
