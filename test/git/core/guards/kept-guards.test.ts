@@ -91,3 +91,11 @@ test.runIf(THOROUGH)("the commands that show a rule name what it keeps, and a ke
   expect(repo.read(RULE)).toContain(`enforce:\n${KEEP_FIX}---`);
   expect(repo.tryCommit("Drop the test", { [TEST]: null })).toPass();
 });
+
+test.runIf(THOROUGH)("a shallow clone lacks the fix, so there a lost name only warns", ({ repo }) => {
+  landGuard(repo).unhooked.switch("main").commit("Later", { "README.md": "Edited.\n" });
+  repo.git("clone", "-q", "--depth=1", `file://${repo.dir}`, "../shallow");
+  const shallow = repo.at("../shallow");
+  shallow.write({ [CODE]: BUG, [TEST]: null }).git("add", "-A");
+  expect(shallow.tryCli("check")).toPass("rule-violated");
+});
