@@ -9,13 +9,12 @@ test("keeps the locale", () => {
 });
 `;
 
+export const FIX_WITH_TEST = { [CODE]: BUG.replace("return path", 'return path + "-" + locale'), [TEST]: TESTS };
 export const BUG_WITH_FLIPPED_TEST = { [CODE]: BUG, [TEST]: TESTS.replace("assert.equal", "assert.notEqual") };
 
-/** Commits fixed code, its test, the rule "key" that keeps the test, and what `adapt` writes for that. Returns what it said. */
+/** Commits fixed code, its test, the rule "key" that keeps the test, and what `adapt` writes for that. */
 export function commitGuardedFix(repo) {
   const rule = `---\npaths: [${CODE}]\nenforce:\n  - keep-test: keeps the locale\n    in: [${TEST}]\n---\n\nKey by locale.\n`;
-  const fixed = BUG.replace("return path", 'return path + "-" + locale');
-  const said = repo.write({ [CODE]: fixed, [TEST]: TESTS, ".agents/rules/key.md": rule }).cli("adapt", "--apply");
+  repo.write({ ...FIX_WITH_TEST, ".agents/rules/key.md": rule }).cli("adapt", "--apply");
   repo.unhooked.commit("Fix the key");
-  return said;
 }

@@ -31,6 +31,8 @@ interface CiRequest extends CiRange {
   author?: Author;
   /** Set if the forge truncated the body: the advice for its author. */
   cutOff?: string;
+  /** The job has the target's secrets and rights even for a stranger's change, so it must run none of its code. */
+  isPrivileged?: true;
 }
 
 /** What a forge's job asks us to judge. In a push, an id of zeros means the same as none. */

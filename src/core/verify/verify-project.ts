@@ -8,6 +8,7 @@ import { readStat } from "../../lib/system/read.ts";
 import type { Judgement } from "../gates/check-and-audit.ts";
 import { type CiEvent, loadCiChange } from "../gates/ci.ts";
 import { fixContext } from "../gates/fix-context.ts";
+import { idOrNone } from "../gates/push.ts";
 import { rangeScope, resolveRange } from "../gates/range.ts";
 import { type Guard, runsCommand, runsTest } from "../guards/registry.ts";
 import { readAllowances } from "../judge/change/enforcement.ts";
@@ -131,13 +132,19 @@ async function verifyRange(project: Project, typed: string, options: VerifyOptio
  * anyway, and a guard that fails here would turn the target red once it has landed.
  */
 export async function verifyCiEvent(project: Project, event: CiEvent, options: VerifyOptions): Promise<Verified> {
+  if (event.kind === "request" && event.isPrivileged)
+    throw usageError(
+      'This runs the change\'s code, and on pull_request_target that code would get your secrets. Run "verify" on pull_request.',
+    );
   if (project.repository.isShallow) throw shallowClone("the job needs the whole history");
   const context = await loadCiChange(project.reader, event);
   if (context?.scope.result.kind !== "commit")
     throw cannotVerify("this job's event names no commit that has Ledgerline's config, so nothing was run.");
   const change = await loadCommittedChange(context, context.scope.result.id);
   const added = addedByChange(change);
-  const reached = [...change.paths, ...keptTestsOf(added).map(({ file }) => file)];
+  // GitLab's scheduled and manual pipelines look like a new branch, and have no change to go by.
+  const isNewBranch = event.kind === "push" && idOrNone(event.before) === undefined;
+  const reached = isNewBranch ? "all" : [...change.paths, ...keptTestsOf(added).map(({ file }) => file)];
   const plan = await planRuns(context.reader, { ...change, rules: [...change.rules, ...added] }, reached);
   return runAndReport({ ...project, reader: context.reader }, plan, [], options);
 }

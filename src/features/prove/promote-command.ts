@@ -1,5 +1,6 @@
 import { runOperation } from "../../core/apply/run-operation.ts";
 import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
+import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { print, printStderr, printStep } from "../../terminal/print.ts";
@@ -17,6 +18,7 @@ export async function run(typed: string, { fix, ...options }: Omit<PromoteInput,
   if (fix !== undefined) {
     const { guarded, promotion } = await promoteFix(project, { ...input, fix, onStep: printStep });
     await tellGuardedFix(guarded, promotion?.written);
+    await addTestsJob(promotion?.written);
     if (promotion) print(promotion.id);
     return promotion ? EXIT.clean : EXIT.findings;
   }

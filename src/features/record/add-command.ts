@@ -10,6 +10,7 @@ import { openEditor } from "../../lib/git/editor.ts";
 import { readText } from "../../lib/system/read.ts";
 import { isReadOnly } from "../../lib/system/read-only.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
+import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, isInteractive, printEither, printStderr, printStep } from "../../terminal/print.ts";
@@ -69,6 +70,7 @@ async function addFix(opened: Project, options: AddOptions, fix: string): Promis
   const { guarded, draft } = await draftFix(project, draftOf(options), { ...options, fix, onStep: printStep });
   const added = draft && (await addDraft(project, draft, options));
   await tellGuardedFix(guarded, added?.written);
+  await addTestsJob(added?.written);
   return added;
 }
 

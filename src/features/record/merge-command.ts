@@ -7,6 +7,7 @@ import { EXIT, type ExitCode, Failure, usageError } from "../../lib/base/errors.
 import { printable } from "../../lib/base/text.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
 import { resolveRevision } from "../../lib/git/history/commits.ts";
+import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, print, printStderr, printStep } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
@@ -103,6 +104,7 @@ export async function run(branch: string, options: MergeOptions): Promise<ExitCo
   const drafts = draft?.title === undefined ? [] : [{ ...draft, title: draft.title }];
   const { line, output, commit, written } = await mergeBranch(project, { branch, message: options.message, drafts });
   if (proved) await tellGuardedFix(proved.guarded, written);
+  await addTestsJob(written);
   if (commit) {
     const exitCode = await commitAndPrint(project, commit, line);
     if (exitCode === EXIT.clean) forgetUnfinishedMerge(project);

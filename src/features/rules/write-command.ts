@@ -11,11 +11,11 @@ import { usageError } from "../../lib/base/errors.ts";
 import { openEditor } from "../../lib/git/editor.ts";
 import { readText } from "../../lib/system/read.ts";
 import { writeFile } from "../../lib/system/write.ts";
+import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, printStderr } from "../../terminal/print.ts";
 import { printSaved, saveAndPrint } from "../../terminal/save-document.ts";
-import { withTestsJob } from "../../tools/forges/tests-job/add-job.ts";
 import { forgetGuardEdit } from "./guard-edit-note.ts";
 import { tryRuleToday } from "./today.ts";
 import { tellRuleToday } from "./today-text.ts";
@@ -69,12 +69,7 @@ async function saveAndTry<Input>(
   input: Input,
 ): Promise<void> {
   const before = await loadRules(project.reader.workingTree);
-  const plan = async (own: Project): Promise<Planned<SavedDocument>> => {
-    const { result, ...edits } = await operation(own, input);
-    const { notes, ...withJob } = await withTestsJob(own, edits);
-    return { ...withJob, result: { ...result, notes: [...result.notes, ...notes] } };
-  };
-  const saved = await runOperation(project, plan, input, { request: [operation.name, input] });
+  const saved = await runOperation(project, operation, input);
   printSaved(project, saved);
   // Reopen the project, since `project` has cached the folder listings from before the write.
   const changed = await openProject();
@@ -82,6 +77,7 @@ async function saveAndTry<Input>(
   tellRuleToday(changed, today);
   // A proposal's command is not run, since nobody has approved it.
   if (today.rule.kind !== "rule") return;
+  await addTestsJob(saved.path);
   const earlier = before.documents.find(({ path }) => path === saved.path);
   for (const warning of await runAddedCommands(changed, today.rule, earlier, printStderr)) printStderr(warning);
 }

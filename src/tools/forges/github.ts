@@ -44,8 +44,9 @@ function readEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path }: NodeJS.
     const { title, body, user, base, head } = readEventFile(path, z.object({ pull_request: request })).pull_request;
     // The event's head is judged. The checkout's HEAD is GitHub's own trial merge, which never lands.
     const range = { bases: [base.sha], branch: base.ref, head: head.sha };
+    const isPrivileged = name === "pull_request_target" || undefined;
     const author = { name: user?.login ?? "", email: "" };
-    return { kind: "request", ...range, title: title ?? "", body: body ?? "", author };
+    return { kind: "request", ...range, title: title ?? "", body: body ?? "", author, isPrivileged };
   }
   if (name === "merge_group") {
     const schema = z.object({ merge_group: z.object({ base_sha: id, base_ref: text, head_sha: id }) });

@@ -1,6 +1,6 @@
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { PIPELINE, WORKFLOW } from "../../../support/gitlab-pipelines.ts";
-import { BUG_WITH_FLIPPED_TEST, commitGuardedFix } from "../../../support/guarded-fix.ts";
+import { BUG_WITH_FLIPPED_TEST, commitGuardedFix, FIX_WITH_TEST } from "../../../support/guarded-fix.ts";
 
 const JOB = ".github/workflows/ledgerline-tests.yml";
 const GITLAB_JOB = ".gitlab/ledgerline-tests.gitlab-ci.yml";
@@ -79,6 +79,7 @@ test("in a job, verify runs for the event's change, and is never green without h
   expect(verifyInJob(fresh, "pull_request", request(fresh, "Ledger-Allow: key one locale"))).toExit(0, "one locale");
   const group = { base_sha: before, base_ref: "refs/heads/main", head_sha: after };
   expect(verifyInJob(fresh, "merge_group", { merge_group: group })).toFailWith("rule-violated");
+  expect(verifyInJob(fresh, "pull_request_target", request(fresh, ""))).toExit(2, "your secrets");
   expect(verifyInJob(fresh, "schedule", {})).toExit(2, "verify --all");
   // An agent at work in a job is told of its own work.
   expect(verifyInJob(fresh, "issue_comment", {}, { GEMINI_CLI: "1" })).toFailWith("rule-violated");
@@ -87,3 +88,42 @@ test("in a job, verify runs for the event's change, and is never green without h
   fresh.git("clone", "-q", "--depth=2", `file://${fresh.dir}`, "../shallow");
   expect(verifyInJob(fresh.at("../shallow"), "push", push)).toExit(3, "fetch-depth: 0");
 });
+
+test.runIf(THOROUGH)(
+  "a job with no change runs every guard, and a missing runner is red even in a trial",
+  ({ fresh }) => {
+    commitGuardedFix(adopt(fresh));
+    const scheduled = () =>
+      fresh
+        .with({
+          GITLAB_CI: "true",
+          CI_COMMIT_SHA: fresh.head,
+          CI_COMMIT_BRANCH: "main",
+          CI_COMMIT_BEFORE_SHA: "0".repeat(40),
+        })
+        .tryCli("verify");
+    expect(scheduled()).toExit(0, "Passed: 1 kept test");
+    fresh.configure("mode: warn\ntests:\n  - runner: node\n    run: no-such-runner\n");
+    expect(scheduled()).toExit(3, "could not start");
+  },
+);
+
+test.runIf(THOROUGH)("add --fix stages the job with the guard", ({ fresh }) => {
+  const [code] = Object.keys(BUG_WITH_FLIPPED_TEST);
+  adopt(fresh).unhooked.commit("Add the key", { [code]: BUG_WITH_FLIPPED_TEST[code], "package-lock.json": "{}" });
+  fresh.unhooked.commit("Fix the key", FIX_WITH_TEST);
+  expect(fresh.tryCli("add", "--fix", "HEAD")).toExit(0, "Its set-up comes from package-lock.json");
+  expect(fresh.status).toContain(`A  ${JOB}`);
+});
+
+test.runIf(THOROUGH).for([false, true])(
+  "merge --fix brings the job too, with a conflict: %s",
+  (conflicts, { fresh }) => {
+    const [code] = Object.keys(BUG_WITH_FLIPPED_TEST);
+    adopt(fresh).unhooked.commit("Add the key", { [code]: BUG_WITH_FLIPPED_TEST[code] });
+    fresh.unhooked.branchWithCommit("fix", { ...FIX_WITH_TEST, "README.md": "Theirs.\n" });
+    if (conflicts) fresh.unhooked.switch("main").commit("Edit", { "README.md": "Ours.\n" });
+    expect(fresh.switch("main").tryCli("merge", "fix", "--fix", "fix")).toExit(conflicts ? 1 : 0, JOB);
+    expect(conflicts ? fresh.status : fresh.git("ls-tree", "-r", "HEAD")).toContain(conflicts ? `A  ${JOB}` : JOB);
+  },
+);
