@@ -31,6 +31,11 @@ const withFix = (repo) => {
   repo.unhooked.commit("Add the bug", { "key.txt": "bug\n" });
   repo.unhooked.commit("Fix the bug", { "key.txt": "fixed\n" });
 };
+const withTestedFix = (repo) => {
+  const test = 'require("node:test")("is fixed", () => require("node:assert")(require("./key.cjs")));\n';
+  repo.unhooked.commit("Add the bug", { "key.cjs": "module.exports = false;\n" });
+  repo.unhooked.commit("Fix the bug", { "key.cjs": "module.exports = true;\n", "key.test.cjs": test });
+};
 const withGuard = (repo) => {
   withFix(repo);
   repo.write({ [RULE]: "---\npaths: [key.txt]\nenforce:\n  - verify: grep -q fixed key.txt\n---\n\nRotate.\n" });
@@ -47,6 +52,7 @@ const SMALL = ["--without", "rules,agents"];
  */
 export const WRITERS = {
   add: { prepare: withEntry, script: cli("add", ...LESSON) },
+  "add --fix": { prepare: withTestedFix, script: cli("add", ...FIX) },
   "add --amend": {
     prepare: (repo) => repo.stage({ [OLD]: entryText("INC-OLD") }),
     script: cli("add", "--amend", "INC-OLD", "--rule", "Rotate logs.", "--body", STORY),
@@ -58,6 +64,11 @@ export const WRITERS = {
     script: cli("promote", "INC-OLD", "--rule", "Keep it fixed.", ...FIX, "--verify", "grep -q fixed key.txt"),
   },
   merge: { prepare: withTopic, script: cli("merge", "topic", ...LESSON), inSteps: true },
+  "merge --fix": {
+    prepare: (repo) => [withTestedFix(repo.switch("-c", "topic")), repo.switch("main")],
+    script: cli("merge", "topic", "--fix", "topic"),
+    inSteps: true,
+  },
   "merge --none": { prepare: withTopic, script: cli("merge", "topic", "--none"), inSteps: true },
   "merge (a squash)": {
     prepare: (repo) => [repo.configure("merges:\n  style: squash\n"), withTopic(repo)],

@@ -32,11 +32,9 @@ class Demo {
     throw cannotVerify(`the demo went wrong in ${this.folder}, at: ${command}\n${output}`);
   }
 
-  show(command: string, refusal?: string): string {
+  show(command: string, refusal?: string): void {
     this.report("command", command);
-    const output = this.runQuietly(command, refusal);
-    this.report("output", output);
-    return output;
+    this.report("output", this.runQuietly(command, refusal));
   }
 
   edit(path: string, change: (text: string) => string): void {
@@ -64,47 +62,35 @@ function playFix(demo: Demo): void {
   demo.runQuietly("git switch -qc fix-cache");
   demo.edit(SOURCE, (text) => text.replace("=> path", '=> locale + ":" + path'));
   demo.edit(TEST, () => REGRESSION_TEST);
-  demo.show("git add -A && git commit -m 'Put the locale in the cache key'");
+  demo.show("git add -A && git commit -m 'fix: cache key missed the locale'");
 }
 
-function playLedger(demo: Demo): string {
+function playGuard(demo: Demo): void {
   demo.scene("A merge that doesn't say what was learned is refused");
   demo.runQuietly("git switch -q main");
   demo.show("git merge --no-ff --no-edit fix-cache", "line-missing");
 
-  demo.scene("The incident is recorded, and the merge cites it");
-  const id = demo.show(
-    `${LAUNCHER_PATH} add --title 'Cache key missed the locale' --body 'French users saw English pages.'`,
-  );
-  demo.show(`git commit --no-edit --trailer 'Ledger: ${id}'`);
+  demo.scene("One command records the incident, and finds, proves and keeps the fix's test");
+  demo.show(`${LAUNCHER_PATH} add --fix fix-cache`);
+  demo.show("git commit --no-edit");
 
-  demo.scene("A landed entry never changes");
-  const entry = `ledger/${listFiles(join(demo.folder, "ledger")).find((path) => path.includes(id))}`;
-  demo.edit(entry, (text) => text.replace("French users", "A few users"));
-  demo.show("git commit -am 'Soften the story'", "entry-edited");
-  demo.runQuietly("git checkout -q HEAD -- ledger");
-  return id;
+  demo.scene("The bug comes back, with its test flipped to pass. Both are refused together");
+  demo.edit(SOURCE, () => BUGGY_SOURCE);
+  demo.edit(TEST, (text) => text.replace("notEqual", "equal"));
+  demo.runQuietly(`node --test ${TEST}`);
+  demo.show(`${LAUNCHER_PATH} verify`, "rule-violated");
+  demo.runQuietly("git checkout -q HEAD -- src test");
+
+  demo.scene("The ledger shows what guards the code");
+  demo.show(`${LAUNCHER_PATH} why ${SOURCE}`);
 }
 
-function playGuard(demo: Demo, id: string): void {
-  demo.scene("The lesson gets guards, and they are proved against the fix");
-  demo.show(
-    `${LAUNCHER_PATH} promote ${id} --rule 'Every cache key includes the locale.' --into cache-keys --fix fix-cache --forbid-text '=> path;' --verify 'node --test ${TEST}'`,
-  );
-  demo.runQuietly("git commit -qm 'Guard the cache key'");
-
-  demo.scene("The bug is refused when it comes back");
-  demo.edit(SOURCE, () => BUGGY_SOURCE);
-  demo.show("git commit -am 'Simplify the cache key'", "rule-violated");
-  demo.runQuietly("git checkout -q HEAD -- src");
-
-  demo.scene("So is switching off its test");
-  demo.edit(TEST, (text) => text.replace("test(", "test.skip("));
-  demo.show("git commit -am 'Skip a test'", "rule-violated");
-  demo.runQuietly("git checkout -q HEAD -- test");
-
-  demo.scene("The ledger shows what guards the lesson");
-  demo.show(`${LAUNCHER_PATH} why cache-keys`);
+function playLedger(demo: Demo): void {
+  demo.scene("A landed entry never changes");
+  const entry = listFiles(join(demo.folder, "ledger")).find((path) => path.includes("cache-key"));
+  demo.edit(`ledger/${entry}`, (text) => text.replace("missed the locale", "was a little off"));
+  demo.show("git commit -am 'Soften the story'", "entry-edited");
+  demo.runQuietly("git checkout -q HEAD -- ledger");
 }
 
 const RFC_REASONS = `
@@ -152,6 +138,7 @@ export function playDemo(folder: string, report: DemoListener): void {
     `${shellWord(process.execPath)} ${shellWord(join(ownRelease(), "bin", "ledgerline"))} init && git add -A && git commit -qm 'Adopt Ledgerline'`,
   );
   playFix(demo);
-  playGuard(demo, playLedger(demo));
+  playGuard(demo);
+  playLedger(demo);
   playKernel(demo);
 }

@@ -22,10 +22,9 @@ export interface FixTests {
   proved: ProvedTest[];
   /** Why a test or a test file of the fix is not kept, each as a sentence. */
   notKept: string[];
+  /** Set where nothing was learned about the fix, to say why. */
+  unknown?: string;
 }
-
-/** What the test files of one runner showed. `unknown` says why they showed nothing about the fix. */
-type RunnerProof = FixTests & { unknown?: string };
 
 function withExcerpt(cause: string, output: string): string {
   return [cause, ...failureExcerpt(output).map((line) => `  | ${line}`)].join("\n");
@@ -51,10 +50,10 @@ async function proveWithRunner(
   fix: BugFix,
   setup: TestSetup,
   files: string[],
-): Promise<RunnerProof> {
+): Promise<FixTests> {
   const [fixed, broken] = [{ commit: fix.after }, { commit: fix.before }];
   const request = { tests: fixed, code: fixed, setup, files };
-  const nothing = (unknown: string): RunnerProof => ({ proved: [], notKept: [], unknown });
+  const nothing = (unknown: string): FixTests => ({ proved: [], notKept: [], unknown });
   const withFix = await checkout.run(request, "with the fix");
   const passing = withFix.kind === "ran" ? withFix.results.filter(({ outcome }) => outcome === "passed") : [];
   if (withFix.kind === "unrun" || passing.length === 0) return nothing(whyNothingPassed(withFix, someOf(files)));
@@ -116,15 +115,13 @@ async function followToToday(
 interface FindOptions extends TestOptions {
   /** The commit that the guard starts from. By default the fix's own. */
   today?: string;
-  /** Tests that show nothing are then only reported. */
-  hasOtherGuards?: boolean;
 }
 
-/** Finds the tests that show a fix's bug, among the test files that it touched. Throws where nothing could be learned. */
+/** Finds the tests that show a fix's bug, among the test files that it touched. */
 export async function findFixTests(
   project: Project,
   fix: BugFix,
-  { today: head = fix.after, hasOtherGuards, ...options }: FindOptions,
+  { today: head = fix.after, ...options }: FindOptions,
 ): Promise<FixTests> {
   const { reader, repository, policy } = project;
   const fixed = { commit: fix.after };
@@ -139,17 +136,17 @@ export async function findFixTests(
   if (byRunner.size === 0)
     return { proved: [], notKept: notKept.length > 0 ? notKept : [`${fix.name} changes no test.`] };
   return withTestCheckout(reader, policy, { ...options, commit: fix.after, withIgnored: true }, async (checkout) => {
-    const proofs: RunnerProof[] = [];
+    const proofs: FixTests[] = [];
     for (const [setup, files] of byRunner) proofs.push(await proveWithRunner(checkout, fix, JSON.parse(setup), files));
     const shown = proofs.flatMap(({ proved }) => proved);
     const unknown = proofs.flatMap((proof) => proof.unknown ?? []);
-    if (shown.length === 0 && unknown.length > 0 && !hasOtherGuards) throw cannotVerify(unknown.join("\nAnd "));
     const today =
       head !== fix.after ? await followToToday(project, checkout, fix, head, shown) : { proved: shown, notKept: [] };
     const untried = unknown.map((cause) => `Not kept, since ${cause}`);
     return {
       proved: today.proved,
       notKept: [...notKept, ...proofs.flatMap((one) => one.notKept), ...untried, ...today.notKept],
+      unknown: shown.length === 0 && unknown.length > 0 ? unknown.join("\nAnd ") : undefined,
     };
   });
 }

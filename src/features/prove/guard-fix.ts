@@ -1,10 +1,11 @@
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { guardText } from "../../core/guards/guard-text.ts";
 import { FIX_OF_THIS_RULE } from "../../core/guards/kinds/keep-fix.ts";
 import { kindOfGuard, runsCommand } from "../../core/guards/registry.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { guardReaches } from "../../core/model/rules/reach.ts";
+import { findRenames, type RenameEnd } from "../../core/model/rules/renames.ts";
 import { isInside, reaches } from "../../core/model/rules/rulebook.ts";
 import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import type { Project } from "../../core/store/project.ts";
@@ -13,10 +14,11 @@ import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
 import { withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
-import { usageError } from "../../lib/base/errors.ts";
+import { cannotVerify, usageError } from "../../lib/base/errors.ts";
 import { slugOf, someOf } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { listFilesInTree } from "../../lib/git/listing.ts";
+import type { FileDifference } from "../../lib/git/trees.ts";
 import { writeFile } from "../../lib/system/write.ts";
 import { type GuardItem, type GuardOptions, guardItemsOf, takesSamples, typedGuardsOf } from "../rules/typed-guards.ts";
 import { roleOfPath } from "../suggest/signals.ts";
@@ -76,6 +78,29 @@ async function readFixedFiles({ repository: { trees }, policy }: Project, fix: B
 function fixedCode(paths: readonly string[]): string[] {
   const byRole = ["code", "setup", "other"].map((role) => paths.filter((path) => roleOfPath(path) === role));
   return byRole.find((some) => some.length > 0) ?? [...paths];
+}
+
+/** Where the fixed files are today, and none for one that is gone: a path that matches nothing runs the tests for every change. */
+async function followFiles(
+  { repository: { trees }, reader }: Project,
+  paths: string[],
+  fix: BugFix,
+  today: Today,
+): Promise<string[]> {
+  const standing = paths.filter((path) => fix.files.some((file) => file.path === path && file.after));
+  const since = today.holdsFix ? await trees.differences(await reader.treeOf(fix.after), today.tree) : [];
+  const gone = since.filter(({ path, after }) => !after && standing.includes(path));
+  const added = since.filter(({ path, before }) => !before && gone.some((old) => extname(old.path) === extname(path)));
+  const read = async ({ path, before, after }: FileDifference): Promise<RenameEnd> => ({
+    path,
+    text: await trees.textOf(before ?? after),
+  });
+  const renames = findRenames(await Promise.all(gone.map(read)), await Promise.all(added.map(read)));
+  const now = [
+    ...standing.filter((path) => !gone.some((old) => old.path === path)),
+    ...[...renames.values()].map(({ path }) => path),
+  ];
+  return now.length > 0 ? now : paths;
 }
 
 async function nameRule(project: Project, title: string, suffix: string): Promise<string> {
@@ -195,9 +220,8 @@ export async function guardFix(
   const [files, today] = await Promise.all([readFixedFiles(project, fix), findToday(repository, fix, input.merging)]);
   const isTyped = typedGuardsOf(input).length > 0;
   const changed = fixedCode(files.map(({ path }) => path));
-  // A path that matches no file would run the tests for every change. A pattern must reach a file that comes back.
-  const standing = changed.filter((path) => fix.files.some((file) => file.path === path && file.after));
-  const code = isTyped || standing.length === 0 ? changed : standing;
+  // A pattern is proved on the files as the fix named them.
+  const code = isTyped ? changed : await followFiles(project, changed, fix, today);
   const into = input.into ?? `rule:${await nameRule(project, lesson.title, lesson.id ?? fix.after.slice(0, 7))}`;
   const typed = { items: itemsWithSamples(input, files, code), tests: [], code, exceptions: input.exceptions ?? true };
   const target = { into, project: input.project, guards: typed };
@@ -222,9 +246,13 @@ export async function guardFix(
     return { fix: fix.name, proof, record: proofRecord(proof), notes };
   }
 
-  const found = isReached
-    ? await findFixTests(project, fix, { ...input, today: today.commit, hasOtherGuards: isTyped })
+  const found: FixTests = isReached
+    ? await findFixTests(project, fix, { ...input, today: today.commit })
     : { proved: [], notKept: [unreached] };
+  if (found.unknown && !isTyped)
+    throw cannotVerify(
+      `${found.unknown}\nNothing was written. Say how tests run under "tests" in the config, or record the incident without --fix.`,
+    );
   const tests = testsInside(rule.project, found);
   const record = [proof && proofRecord(proof), (!proof || tests.proved.length > 0) && fixTestsVerdict(fix.name, tests)];
   const again = `${toolFor(repository)} rule prove ${rule.name} --fix ${fix.name} ${rule.guards.some(runsCommand) ? keepFlags(keep) : ""}`;

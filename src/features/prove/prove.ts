@@ -299,12 +299,9 @@ export async function proveRule(
   const kept = keptFiles(project, rule, fix, options.keep ?? []);
   const guards: GuardProof[] = [];
   const tests = rule.guards.some(runsTest)
-    ? await findFixTests(project, fix, {
-        ...options,
-        today: (await findToday(project.repository, fix)).commit,
-        hasOtherGuards: rule.guards.some((guard) => canRefuse(guard) && !runsTest(guard)),
-      })
+    ? await findFixTests(project, fix, { ...options, today: (await findToday(project.repository, fix)).commit })
     : undefined;
+  if (tests?.unknown && rule.guards.filter(canRefuse).every(runsTest)) throw cannotVerify(tests.unknown);
   for (const guard of rule.guards.filter(({ kind }) => kind !== "keep-fix")) {
     if (tests && runsTest(guard)) {
       guards.push(keptTestProof(guard, tests));

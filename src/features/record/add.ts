@@ -93,13 +93,14 @@ async function findRepeat(
 
 async function planAddition(project: Project, draft: GuardedDraft): Promise<Planned<AddedEntry>> {
   const repeat = await findRepeat(project, draft);
-  if (repeat) {
+  const fixes = draft.target && { target: draft.target, ...(await import("./record-fix.ts")) };
+  if (repeat && (!fixes || (await fixes.isGuardedBy(project, repeat.id, fixes.target)))) {
     const { id, path, text } = repeat;
     const plan = await planEdits(project, new Map([[path, text]]), { only: "ledger" });
     return { ...plan, result: { id, path, isRepeat: true } };
   }
-  if (draft.target) {
-    const { result, ...plan } = await (await import("./record-fix.ts")).planGuardedEntry(project, draft, draft.target);
+  if (fixes) {
+    const { result, ...plan } = await fixes.planGuardedEntry(project, draft, fixes.target);
     const { id, path } = result.entry;
     return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}`, written: result.written } };
   }

@@ -2,6 +2,7 @@ import type { Planned } from "../../core/apply/run-operation.ts";
 import { type Draft, planEntryFiles, prepareEntries } from "../../core/apply/write-entries.ts";
 import type { PlacedEntry } from "../../core/model/ledger/status.ts";
 import type { Project } from "../../core/store/project.ts";
+import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { type FixOptions, type GuardedFix, guardFix } from "../prove/guard-fix.ts";
 import { describeFix, resolveFix } from "../prove/resolve-fix.ts";
 import { planRuleInto, type RuleTarget } from "../prove/rule-into.ts";
@@ -36,4 +37,18 @@ export async function planGuardedEntry(
   const [entry] = entries as [PlacedEntry];
   const { edits, path } = await planRuleInto(project, target, entry);
   return { ...(await planEntryFiles(project, files, entries, edits)), result: { entry, written: path } };
+}
+
+/** Whether a rule or a proposal that comes from an entry has all these guards. */
+export async function isGuardedBy({ reader }: Project, id: string, { guards }: RuleTarget): Promise<boolean> {
+  const { documents } = await loadRules(reader.workingTree);
+  const held = documents.filter(({ from }) => from.includes(id)).flatMap((rule) => rule.guards);
+  const wanted = [
+    { "keep-fix": guards?.fix },
+    ...(guards?.tests ?? []).map(({ name }) => ({ "keep-test": name })),
+    ...(guards?.items ?? []),
+  ];
+  return wanted.every((item: Record<string, unknown>) =>
+    held.some(({ kind, value }) => `${item[kind]}` === `${value}`),
+  );
 }

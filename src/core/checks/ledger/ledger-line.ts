@@ -123,7 +123,7 @@ export const ledgerLine: Check<LineFault> = {
           message: `${messageName(finding)} doesn't say what was learned: it has no "Ledger:" line${/^ledger:/i.test(finding.subject) ? " below its subject" : ""}.`,
           advice,
           ...fixWords(finding, context),
-          ...(finding.evidence && evidenceWords(finding.evidence)),
+          ...(finding.evidence && evidenceWords(finding.evidence, context.tool)),
         };
       },
     },

@@ -11,12 +11,12 @@ export function evidenceText({ suggestions, earlierIncidents }: LandingEvidence)
 }
 
 /** Offers the best suggestion first, and `none` after it. Undefined where there is nothing to suggest. */
-export function evidenceWords(evidence: LandingEvidence): Omit<Words, "message"> | undefined {
+export function evidenceWords(evidence: LandingEvidence, tool: string): Omit<Words, "message"> | undefined {
   const [best, second] = evidence.suggestions;
   if (!best) return undefined;
   const choice = second ? "one of these titles, with its evidence," : "that title, with its evidence,";
   return {
-    advice: `${evidenceText(evidence)}\n"new" records ${choice} or any title of your own.`,
+    advice: `${evidenceText(evidence)}\n"new" records ${choice} or any title of your own.\nTo record ${second ? "the first" : "it"} and keep its tests too, run this, and then commit: ${tool} add --fix ${short(best.commit)}`,
     trailer: { key: "Ledger", value: `new ${best.title}` },
     otherwise: { when: "If nothing was learned:", trailer: { key: "Ledger", value: "none" } },
   };

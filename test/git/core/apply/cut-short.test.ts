@@ -47,7 +47,7 @@ test.for(Object.keys(WRITERS).filter((name) => THOROUGH || EVERY_WRITE || QUICK.
 /** These take a new ID, number or name at each run, or make a commit. */
 const RECORDERS = [
   ...["add", "mcp record", "mcp propose", "promote", "propose", "remember", "prefer", "prefer --personal"],
-  ...["rfc new", "rule add", "settle", "merge", "import (a file)", "import (rules)"],
+  ...["add --fix", "rfc new", "rule add", "settle", "merge", "import (a file)", "import (rules)"],
 ];
 
 test.for(THOROUGH ? RECORDERS : QUICK)("%s, killed before it could answer, records once", (name, { repo, folder }) => {

@@ -73,13 +73,12 @@ test.runIf(THOROUGH)("the demo plays the whole loop, whoever runs it", ({ fresh,
   expect(demo.status).toBe(0);
   expect(demo.stdout.match(/(?<=^ {2}error )\S+/gm)).toEqual([
     "line-missing",
+    "rule-violated",
     "entry-edited",
-    "rule-violated",
-    "rule-violated",
     "kernel-no-marker",
     "kernel-version",
   ]);
-  expect(demo.stdout).toMatch(/Proved: .*cache-keys.md[\s\S]*guarded by cache-keys/);
+  expect(demo.stdout).toMatch(/Proved against.*keeps the test "each locale has its own key".*guarded by cache-key/s);
   const left = fresh.at(/explore: (.*)/.exec(demo.stdout)[1]);
   expect(left.message()).toContain("RFC: 0001");
   rmSync(left.dir, { recursive: true });

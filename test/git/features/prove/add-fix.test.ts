@@ -94,3 +94,13 @@ test.runIf(THOROUGH)("a merge and a range are fixes, and an agent's guard is a p
   expect(repo.cli("promote", id, "--fix", "HEAD^..HEAD", "--no-exceptions")).toBe(id);
   expect(repo.read(RULE)).toMatch(new RegExp(`${id}.*exceptions: false.*keep-fix: ${before}\\.\\.${merge}`, "s"));
 });
+
+test.runIf(THOROUGH)("an old fix is guarded where its code and its test are today", ({ repo }) => {
+  const fix = commitFix(repo);
+  const [code, moved] = ["lib/key.mjs", "test/locale.test.mjs"];
+  repo.unhooked.commit("Move", { [CODE]: null, [TEST]: null, [code]: FIXED, [moved]: TESTS.replace(CODE, code) });
+  repo.cli("add", "--fix", fix);
+  expect(repo.read(RULE)).toMatch(new RegExp(`paths: \\[${code}\\].*in: \\[${moved}\\]`, "s"));
+  // The entry would be the same, but its rule is gone.
+  expect(repo.write({ [RULE]: null }).tryCli("add", "--fix", fix)).toExit(0, "Wrote the rule");
+});

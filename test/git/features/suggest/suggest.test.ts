@@ -35,6 +35,7 @@ test("a refused merge offers the suggestion before none, and records it with its
 
   const refused = repo.merge("topic");
   expect(refused.output).toMatch(earlier);
+  expect(refused.output).toContain(`add --fix ${second.slice(0, 10)}`);
   expect(refused.fixes).toEqual([
     expect.stringContaining("Ledger: new The key"),
     "git commit --no-edit --trailer 'Ledger: none'\n",
