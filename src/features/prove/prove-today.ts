@@ -1,4 +1,5 @@
 import type { Finding } from "../../core/checks/finding.ts";
+import { canRefuse } from "../../core/guards/registry.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import type { Project } from "../../core/store/project.ts";
 import { workInCheckout } from "../../core/verify/choose-commands.ts";
@@ -7,7 +8,7 @@ import { throwIfOnlyUnrun } from "../../core/verify/run-commands.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
 import { counted } from "../../lib/base/text.ts";
 import { tryRuleToday } from "../rules/today.ts";
-import { canRefuse, type ProofOptions, requireGuardsOnCode } from "./prove.ts";
+import { type ProofOptions, requireGuardsOnCode } from "./prove.ts";
 
 export interface ProofToday {
   holds: boolean;

@@ -2,7 +2,16 @@ import { join, normalize } from "node:path";
 import { isError } from "../../core/checks/finding.ts";
 import { uncheckedFailure } from "../../core/checks/rules/file-unchecked.ts";
 import { commentedOutAdvice, pastedCodeAdvice } from "../../core/guards/patterns/pattern-advice.ts";
-import { type Guard, ignoresPaths, keepsText, kindOfGuard, runsCommand, runsTest } from "../../core/guards/registry.ts";
+import {
+  canRefuse,
+  type Guard,
+  ignoresPaths,
+  keepsFix,
+  keepsText,
+  kindOfGuard,
+  runsCommand,
+  runsTest,
+} from "../../core/guards/registry.ts";
 import { judge } from "../../core/judge/judge.ts";
 import type { Scope } from "../../core/judge/scope.ts";
 import { ownFoldersOf } from "../../core/model/config/policy.ts";
@@ -199,11 +208,6 @@ function keptTestProof({ kind, value, level }: Guard, { proved }: FixTests): Gua
   return { kind, value, fix: { verdict: "accepts", detail: "passes" }, undoing };
 }
 
-/** `keep-fix` only ever warns. */
-export function canRefuse({ kind, level }: Guard): boolean {
-  return kind !== "keep-fix" && level !== "warn";
-}
-
 export function keepFlags(globs: readonly string[]): string {
   return globs.map((glob) => `--keep ${shellWord(glob)}`).join(" ");
 }
@@ -302,7 +306,7 @@ export async function proveRule(
     ? await findFixTests(project, fix, { ...options, today: (await findToday(project.repository, fix)).commit })
     : undefined;
   if (tests?.unknown && rule.guards.filter(canRefuse).every(runsTest)) throw cannotVerify(tests.unknown);
-  for (const guard of rule.guards.filter(({ kind }) => kind !== "keep-fix")) {
+  for (const guard of rule.guards.filter((one) => !keepsFix(one))) {
     if (tests && runsTest(guard)) {
       guards.push(keptTestProof(guard, tests));
       continue;

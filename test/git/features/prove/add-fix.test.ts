@@ -100,7 +100,8 @@ test.runIf(THOROUGH)("an old fix is guarded where its code and its test are toda
   const [code, moved] = ["lib/key.mjs", "test/locale.test.mjs"];
   repo.unhooked.commit("Move", { [CODE]: null, [TEST]: null, [code]: FIXED, [moved]: TESTS.replace(CODE, code) });
   repo.cli("add", "--fix", fix);
-  expect(repo.read(RULE)).toMatch(new RegExp(`paths: \\[${code}\\].*in: \\[${moved}\\]`, "s"));
+  expect(repo.read(RULE)).toContain(`paths: ["${code}"]`);
+  expect(repo.read(RULE)).toContain(`in: ["${moved}"]`);
   // The entry would be the same, but its rule is gone.
   expect(repo.write({ [RULE]: null }).tryCli("add", "--fix", fix)).toExit(0, "Wrote the rule");
 });
