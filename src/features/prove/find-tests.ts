@@ -11,7 +11,7 @@ import { addTo, someOf } from "../../lib/base/text.ts";
 import type { BugFix } from "./resolve-fix.ts";
 
 /** A test that failed on the code before a fix, and passed twice with it. */
-export interface ProvedTest extends NamedTest {
+interface ProvedTest extends NamedTest {
   runner: string;
   /** The runner's words for the bug. */
   failure: string | undefined;

@@ -18,7 +18,7 @@ import type { Edits } from "../../lib/system/write.ts";
 import type { GuardItem } from "../rules/typed-guards.ts";
 
 /** The guards that come from a fix. Paths are from the top of the repository. */
-export interface FixGuards {
+interface FixGuards {
   /** Those that the flags ask for. */
   items: GuardItem[];
   tests: NamedTest[];
@@ -30,7 +30,7 @@ export interface FixGuards {
 }
 
 /** A rule's whole new text, and the rule with only the guards that come from the fix. */
-export interface DraftedRule {
+interface DraftedRule {
   text: string;
   rule: AgentDocument;
 }
