@@ -18,6 +18,8 @@ export interface PromoteInput extends Partial<RuleTarget> {
   title?: string;
   body?: string;
   path?: string[];
+  /** Only an entry can say that a rule is not proved. */
+  allowUnproved?: boolean;
   /** What the proof showed, for the new entry. */
   record?: string;
 }
@@ -35,7 +37,7 @@ export async function planPromotion(project: Project, input: PromoteInput): Prom
   const { into, title, body, path } = input;
   const incident = entryNamed(project, await listEntries(project), input.id);
   const rule = oneLine(input.rule ?? (into === undefined ? undefined : incident.rule) ?? "");
-  const needsEntry = !input.guards || title !== undefined || body !== undefined;
+  const needsEntry = !input.guards || input.allowUnproved || title !== undefined || body !== undefined;
   if (rule === "" && needsEntry) throw usageError('Say what would have prevented the incident: --rule "…"');
   if (incident.status !== "pending" && (incident.status !== "active" || into === undefined)) {
     const [tool, successor] = [toolFor(repository), incident.successor ?? incident.id];

@@ -11,12 +11,10 @@ import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { isInteractive, print, printStderr, printStep } from "../../terminal/print.ts";
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
-import type { FixFlags } from "../prove/guard-fix.ts";
+import type { FixFlags, FixOptions } from "../prove/guard-fix.ts";
 import { refuseFixFlags } from "../prove/refuse-fix-flags.ts";
-import { tellGuardedFix } from "../prove/tell-guarded-fix.ts";
 import { commitAndPrint } from "./commit-text.ts";
-import { forgetUnfinishedMerge, isMerged, mergeBranch } from "./merge.ts";
-import { draftFix } from "./record-fix.ts";
+import { forgetUnfinishedMerge, isMerged, mergeBranch, type StartedMerge } from "./merge.ts";
 
 export interface MergeOptions extends FixFlags {
   none?: boolean;
@@ -83,6 +81,25 @@ async function askWhatWasLearned(
   return { given: { ...draft, paths }, fix: chosen?.commit };
 }
 
+/** Proves a fix, and only then starts the merge. Undefined where the proof of a typed guard failed. */
+async function mergeFix(
+  project: Project,
+  request: { branch: string; message?: string },
+  given: Partial<Draft>,
+  options: FixOptions,
+): Promise<StartedMerge | undefined> {
+  const [{ draftFix }, { tellGuardedFix }, merging] = await Promise.all([
+    import("./record-fix.ts"),
+    import("../prove/tell-guarded-fix.ts"),
+    resolveRevision(project.repository, request.branch),
+  ]);
+  const { guarded, draft } = await draftFix(project, given, { ...options, merging, onStep: printStep });
+  const started = draft && (await mergeBranch(project, { ...request, drafts: [draft] }));
+  await tellGuardedFix(guarded, started?.written);
+  await addTestsJob(started?.written);
+  return started;
+}
+
 export async function run(branch: string, options: MergeOptions): Promise<ExitCode> {
   if (options.fix === undefined) refuseFixFlags(options);
   const project = await openProject();
@@ -93,25 +110,21 @@ export async function run(branch: string, options: MergeOptions): Promise<ExitCo
     return EXIT.clean;
   }
   const { given, fix } = (await askWhatWasLearned(project, branch, options)) ?? {};
-  const merging = await resolveRevision(project.repository, branch);
-  const proved =
-    given && fix !== undefined && (await draftFix(project, given, { ...options, fix, merging, onStep: printStep }));
-  if (proved && !proved.draft) {
-    await tellGuardedFix(proved.guarded);
-    return EXIT.findings;
-  }
-  const draft = proved ? proved.draft : given;
-  const drafts = draft?.title === undefined ? [] : [{ ...draft, title: draft.title }];
-  const { line, output, commit, written } = await mergeBranch(project, { branch, message: options.message, drafts });
-  if (proved) await tellGuardedFix(proved.guarded, written);
-  await addTestsJob(written);
+  const request = { branch, message: options.message };
+  const drafts = given?.title === undefined ? [] : [{ ...given, title: given.title }];
+  const started =
+    given && fix !== undefined
+      ? await mergeFix(project, request, given, { ...options, fix })
+      : await mergeBranch(project, { ...request, drafts });
+  if (!started) return EXIT.findings;
+  const { line, output, commit } = started;
   if (commit) {
     const exitCode = await commitAndPrint(project, commit, line);
     if (exitCode === EXIT.clean) forgetUnfinishedMerge(project);
     return exitCode;
   }
   printStderr(output.trim());
-  if (drafts.length > 0)
+  if (given)
     printStderr(
       `Giving up the merge deletes the new entry. "${toolFor(project.repository)} restore ID" brings it back.`,
     );

@@ -30,7 +30,7 @@ import { treeAfterMerging } from "../../lib/git/worktree/trial.ts";
 import { readText } from "../../lib/system/read.ts";
 import { remove, writeFile } from "../../lib/system/write.ts";
 import { lineForLanding, listSquashedMarkers } from "../git-hooks/prepare-message.ts";
-import { type GuardedDraft, planGuardedEntry } from "./record-fix.ts";
+import type { GuardedDraft } from "./record-fix.ts";
 
 export interface StartedMerge {
   line: string;
@@ -91,7 +91,7 @@ async function listUnrecorded(project: Project, drafts: readonly GuardedDraft[])
 
 async function planLesson(project: Project, drafts: readonly GuardedDraft[]): Promise<Planned<{ written?: string }>> {
   const [first] = drafts;
-  if (first?.target) return planGuardedEntry(project, first, first.target);
+  if (first?.target) return (await import("./record-fix.ts")).planGuardedEntry(project, first, first.target);
   // The empty map has the rules' indexes rebuilt too, not just the ledger's, since the merge may have brought rules.
   return { ...(await planEntries(project, drafts, new Map())), result: {} };
 }
