@@ -10,7 +10,7 @@ export interface JobSetup {
 }
 
 /** A job of the project that runs `ledgerline verify`. */
-export interface VerifyingJob {
+interface VerifyingJob {
   path: string;
   script: string;
 }

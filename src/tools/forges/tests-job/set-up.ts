@@ -6,7 +6,7 @@ export const PLACEHOLDER = `echo "${PLACEHOLDER_MARK}. Replace this line with wh
 
 /** A command that runs tests with tools that are installed already. `tox` and `uv run` bring their own, so they are none. */
 const TEST_COMMAND =
-  /(?<=^|&&)[ \t]*(?:\w+=\S* +)*(?:(?:npm|pnpm|yarn)(?: -r)?(?: run)? test|(?:npx |pnpm (?:exec )?|yarn )?(?:vitest|jest|mocha)|node --test|(?:python3? -m |coverage run -m )?pytest|(?:go|cargo|make) test|cargo nextest)(?=[\s:]|$)/m;
+  /(?<=^|&&)[ \t]*(?:\w+=\S* +)*(?:(?:npm|pnpm|yarn)(?: -r)?(?: run)? test(?::(?:unit|ci|cov|coverage))?|(?:npx |pnpm (?:exec )?|yarn )?(?:vitest|jest|mocha)|node --test|(?:python3? -m |coverage run -m )?pytest|(?:go|cargo|make) test|cargo nextest)(?=\s|$)/m;
 
 /** What a script does before it runs tests. Undefined if it runs none, or runs them inside a loop or a condition. */
 export function scriptBeforeTests(script: string): string | undefined {
@@ -15,9 +15,10 @@ export function scriptBeforeTests(script: string): string | undefined {
   return at < 0 || /^\s*(?:if|for|while|until|case)\b|<<|[\\{(]$/m.test(before) ? undefined : before;
 }
 
-/** Puts the jobs that are named for tests first, and those for browsers and other slow suites last. */
+/** Puts the jobs that are named for tests first, and those for browsers, types and other suites last. */
 export function byTestName(a: { name: string }, b: { name: string }): number {
-  const rank = (name: string): number => (/e2e|browser|integration/i.test(name) ? 2 : /test|unit/i.test(name) ? 0 : 1);
+  const rank = (name: string): number =>
+    /e2e|browser|integration|types/i.test(name) ? 2 : /test|unit/i.test(name) ? 0 : 1;
   return rank(a.name) - rank(b.name);
 }
 

@@ -35,11 +35,11 @@ function listJobs(project: ProjectFiles, jobPath: string): WorkflowJob[] {
   });
 }
 
-/** One value for each key of a matrix: Linux, the highest version, or else the first. */
+/** One value for each key of a matrix: Linux, "stable", the highest version, or else the first. */
 function chooseMatrixRow(job: KeyMap): Map<string, string> {
   const { include, exclude: _, ...axes } = mapOf(mapOf(job.strategy).matrix);
   const choose = (values: string[]): string | undefined =>
-    values.find((value) => /ubuntu|linux/.test(value)) ??
+    values.find((value) => /ubuntu|linux|^stable$/.test(value)) ??
     values.filter((value) => /^\d/.test(value)).sort((a, b) => b.localeCompare(a, "en", { numeric: true }))[0] ??
     values[0];
   return new Map(

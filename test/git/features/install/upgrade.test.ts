@@ -143,7 +143,9 @@ function expectGateHolds(repo, topic) {
 /** Programs keep working, and data keeps opening: after an upgrade through the old launcher, and after going back. */
 function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, goBack, expectOwnGuardsHold }) {
   const old = unpackOldRelease(folder, version);
-  repo.write({ ".github/workflows/test.yml": "on: push\n", ".claude/settings.json": "{}\n" });
+  const tests =
+    "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps: [{ uses: actions/checkout@v7 }, { run: npm test }]\n";
+  repo.write({ ".github/workflows/test.yml": tests, ".claude/settings.json": "{}\n" });
   repo.must(process.execPath, [old, "init", ...options]);
   repo.commit("Adopt");
   for (const step of live) step(repo);
@@ -180,7 +182,9 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
   goBack(repo, upgrade);
   expect(repo.must(LAUNCHER, ["--version"])).toBe(version);
   expect(repo.must(LAUNCHER, ["show", added])).toContain("Recorded by the new release");
-  expect(repo.git("diff", "--name-only", before, "--", ".agents", ".github", ".claude", LAUNCHER)).toBe("");
+  // The tests job is the owner's, so only a revert takes it out.
+  const restored = [".agents", ".github", ".claude", LAUNCHER, ":!.github/workflows/ledgerline-tests.yml"];
+  expect(repo.git("diff", "--name-only", before, "--", ...restored)).toBe("");
   expectGateHolds(repo, "after-going-back");
 }
 

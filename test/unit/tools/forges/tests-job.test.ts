@@ -33,6 +33,7 @@ test.for([
   ["pip install pytest", undefined],
   ["echo npm test", undefined],
   ["uv run pytest", undefined],
+  ["npm run test:types", undefined],
   ["npm run testimonials", undefined],
   ["for one in a b; do\n  go test $one\ndone", undefined],
 ])("before the tests of %j comes %j", ([script, before]) => {
