@@ -4,6 +4,7 @@ import { foldersAbove, type ReadFile } from "./folders.ts";
 import { scriptedRuns, type TestProgram } from "./package-script.ts";
 import { parseJsonReport } from "./reports.ts";
 import type { TestSetup } from "./runner.ts";
+import { declaresJavascriptTest } from "./test-files.ts";
 
 interface Manifest {
   scripts?: Record<string, unknown>;
@@ -34,11 +35,14 @@ function setupOf(program: TestProgram, folder: string, run = program === "node" 
 
 /** Asks the test file what it imports, and then each package above it what its scripts run and what it depends on. */
 export async function detectJavascript(testFile: string, read: ReadFile): Promise<TestSetup | undefined> {
-  const imports = [...((await read(testFile)) ?? "").matchAll(IMPORT)].map(([, name = ""]) => name);
+  const text = await read(testFile);
+  const imports = [...(text ?? "").matchAll(IMPORT)].map(([, name = ""]) => name);
   // Such a file is for a runner that needs a browser or another runtime.
   if (imports.some((name) => /^(?:@playwright\/test|bun:test|cypress)$/.test(name))) return undefined;
   const [imported] = imports.flatMap((name) => PROGRAMS.get(name) ?? []);
   const fits = (program: TestProgram): boolean => (imported ? program === imported : WITH_GLOBALS.includes(program));
+  // A test of types, which only the compiler judges, is named like any other. Only a script can say that it is run.
+  const isSilent = text !== undefined && !imported && /\.[cm]?tsx?$/.test(testFile) && !declaresJavascriptTest(text);
   const packages: { folder: string; manifest: Manifest }[] = [];
   for (const folder of foldersAbove(testFile)) {
     const manifest = parseJsonReport<Manifest>(await read(posix.join(folder, "package.json")));
@@ -59,9 +63,10 @@ export async function detectJavascript(testFile: string, read: ReadFile): Promis
     // A file may get its runner through a helper, so a script that names the file, or is the only kind, counts too.
     const fitting = all.filter(({ program }) => fits(program));
     const runs = fitting.length > 0 || imported ? fitting : all;
-    const chosen = runs.find((run) => run.files.length === 0 || namesFile(run)) ?? runs[0];
+    const chosen = runs.find((run) => run.files.length === 0 || namesFile(run)) ?? (isSilent ? undefined : runs[0]);
     if (chosen) return setupOf(chosen.program, folder, chosen.run);
   }
+  if (isSilent) return undefined;
   for (const { folder, manifest } of packages) {
     const names = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
     const program = names.flatMap((name) => PROGRAMS.get(name) ?? []).find(fits);

@@ -56,6 +56,13 @@ function pathSettings({ top, folder, setup }: TestJob): string {
   return `export PATH=${programs}"$PATH" PYTHONPATH=${shellWord(code.join(delimiter))}${rest}`;
 }
 
+/** Selects by -k, since pytest takes the ID of a test that is gone for a misuse. With any other kind of name, all run. */
+export function pytestSelection(names: readonly string[] = []): string[] {
+  const tests = names.map((name) => name.split(" > "));
+  if (tests.length === 0 || !tests.flat().every((part) => /^(?!(?:and|or|not)$)\w+$/.test(part))) return [];
+  return ["-k", tests.map((parts) => `(${parts.join(" and ")})`).join(" or ")];
+}
+
 export const pytest: Runner = {
   command: "pytest",
   sources: /\.py$/,
@@ -64,7 +71,8 @@ export const pytest: Runner = {
     const path = job.freshPath("pytest.xml");
     // The cache is moved, not turned off: a project's options, such as --ff, may need it.
     const places = [`--junitxml=${path}`, "-o", `cache_dir=${job.freshPath("pytest-cache")}`];
-    const command = commandWith(job, [...FLAGS, ...places, ...job.files.map((file) => `./${file}`)]);
+    const files = job.files.map((file) => `./${file}`);
+    const command = commandWith(job, [...FLAGS, ...places, ...pytestSelection(job.names), ...files]);
     const ran = await job.sh(`${pathSettings(job)}\n${command}`, ENV);
     const report = readPytestReport(readText(path), job.files);
     if (!report) return withoutReport(job.files, ran, /^ImportError while loading conftest/m);

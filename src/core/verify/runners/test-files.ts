@@ -22,6 +22,10 @@ const OTHER_LANGUAGES: readonly [files: RegExp, test: RegExp][] = [
   [/\.(?:sh|bash|zsh)$/, /^\s*(?:test_expect_success |(?:function )?test_\w+ ?\(\))/m],
 ];
 
+export function declaresJavascriptTest(text: string): boolean {
+  return JAVASCRIPT_TEST.test(text);
+}
+
 /** Whether, by its language's conventions, a runner would run this file. A helper, fixture or snapshot is not run. */
 export function holdsTestsByConvention(path: string, text: string): boolean {
   if (NEVER_RUN.test(path)) return false;
@@ -35,7 +39,7 @@ export function holdsTestsByConvention(path: string, text: string): boolean {
   if (JAVASCRIPT.test(path))
     return (
       /\.(?:test|spec)\.\w+$/.test(path) ||
-      ((NAMED_AS_TEST.test(path) || IN_TEST_FOLDER.test(path)) && JAVASCRIPT_TEST.test(text))
+      ((NAMED_AS_TEST.test(path) || IN_TEST_FOLDER.test(path)) && declaresJavascriptTest(text))
     );
   return OTHER_LANGUAGES.some(([files, test]) => files.test(path) && test.test(text));
 }
