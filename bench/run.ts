@@ -4,6 +4,7 @@ import { adoption } from "./suites/adoption.ts";
 import { commands, growth, history } from "./suites/commands.ts";
 import { guards } from "./suites/guards.ts";
 import { hooks } from "./suites/hooks.ts";
+import { keptTests } from "./suites/kept-tests.ts";
 import { parsers } from "./suites/parsers.ts";
 import { peers } from "./suites/peers.ts";
 import { retrieval } from "./suites/retrieval.ts";
@@ -18,6 +19,7 @@ const SUITES: Record<string, () => Iterable<Figure>> = {
   hooks,
   adoption,
   guards,
+  "kept-tests": keptTests,
   suggestions,
   peers,
   parsers,

@@ -37,7 +37,7 @@ export interface TestOptions {
   deadline?: number;
 }
 
-export const RUN_SECONDS = 300;
+const RUN_SECONDS = 300;
 const SUBMODULE_MODE = "160000";
 
 /** What stands at a path: a stored file, the working tree's, a text, or nothing. */
@@ -64,7 +64,7 @@ export function findSetup(
 }
 
 /** One scratch checkout that serves many runs. Between two, only the files that differ are written. */
-export class TestCheckout {
+export class ReusedCheckout {
   private placed = new Map<string, Placed>();
   private readonly runs = new Map<string, TestRun>();
 
@@ -150,10 +150,10 @@ export async function withTestCheckout<T>(
   reader: RepoReader,
   policy: Policy,
   { commit, withIgnored, ...options }: TestOptions & { commit: string; withIgnored: boolean },
-  work: (checkout: TestCheckout) => Promise<T>,
+  work: (checkout: ReusedCheckout) => Promise<T>,
 ): Promise<T> {
   const start = await reader.treeOf(commit);
   return withScratchCheckout(reader.repository, { commit, withIgnored, linksPackages: true }, (scratch) =>
-    work(new TestCheckout(reader, policy, scratch, start, options)),
+    work(new ReusedCheckout(reader, policy, scratch, start, options)),
   );
 }

@@ -5,7 +5,7 @@ import type { NamedTest } from "../../core/verify/kept-tests/follow-test.ts";
 import { runVersion } from "../../core/verify/kept-tests/run-version.ts";
 import { holdsTests } from "../../core/verify/runners/registry.ts";
 import type { TestResult, TestRun, TestSetup } from "../../core/verify/runners/runner.ts";
-import { findSetup, type TestCheckout, type TestOptions, withTestCheckout } from "../../core/verify/test-checkout.ts";
+import { findSetup, type ReusedCheckout, type TestOptions, withTestCheckout } from "../../core/verify/test-checkout.ts";
 import { cannotVerify } from "../../lib/base/errors.ts";
 import { addTo, someOf } from "../../lib/base/text.ts";
 import type { BugFix } from "./resolve-fix.ts";
@@ -46,7 +46,7 @@ function whyNothingPassed(run: TestRun, files: string): string {
 }
 
 async function proveWithRunner(
-  checkout: TestCheckout,
+  checkout: ReusedCheckout,
   fix: BugFix,
   setup: TestSetup,
   files: string[],
@@ -93,7 +93,7 @@ async function proveWithRunner(
 /** The guard starts from today's version of each test, so that version must be there, and pass. */
 async function followToToday(
   { reader, policy }: Project,
-  checkout: TestCheckout,
+  checkout: ReusedCheckout,
   fix: BugFix,
   head: string,
   tests: readonly ProvedTest[],

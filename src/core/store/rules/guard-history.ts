@@ -51,6 +51,27 @@ export function sinceLastException(steps: readonly HistoryStep[], rule: AgentDoc
   return steps.slice(Math.max(steps.findLastIndex(excuses), 0));
 }
 
+/** How far before its rule a fix is looked for. A rebase or a fast-forward lands each commit as a step of its own. */
+const MOST_STEPS_BEFORE = 20;
+
+/** What the rule's landing changed under its paths, or else the newest step before it that changed something there. */
+async function listFilesLandedWith(
+  reader: RepoReader,
+  tip: string,
+  rule: AgentDocument,
+  guard: Guard,
+): Promise<FileDifference[]> {
+  const { steps } = await reader.timeline(tip);
+  const since = await listStepsSinceLanding(reader, tip, rule, guard);
+  const earlier = since.length === 0 ? [] : steps.slice(0, steps.length - since.length + 1);
+  for (const { commit } of earlier.slice(-MOST_STEPS_BEFORE).reverse()) {
+    const files = await reader.repository.trees.differences(await reader.treeOf(commit.parents[0]), commit.tree);
+    const fixed = files.filter(({ path }) => !isTestPath(path) && reaches(rule, path));
+    if (fixed.length > 0) return fixed;
+  }
+  return [];
+}
+
 /** The files that a `keep-fix` guard's fix changed. None where this clone lacks the fix. */
 async function listFixedFiles(
   reader: RepoReader,
@@ -58,18 +79,14 @@ async function listFixedFiles(
   rule: AgentDocument,
   guard: Guard,
 ): Promise<FileDifference[]> {
+  if (guard.value === FIX_OF_THIS_RULE) return listFilesLandedWith(reader, tip, rule, guard);
   const { repository } = reader;
   const ends = String(guard.value).split("..");
-  const isOwnStep = guard.value === FIX_OF_THIS_RULE;
-  const after = isOwnStep
-    ? (await listStepsSinceLanding(reader, tip, rule, guard))[0]?.commit
-    : await findCommit(repository, ends.at(-1) ?? "");
+  const after = await findCommit(repository, ends.at(-1) ?? "");
   const start = ends.length > 1 ? ends[0] : after?.parents[0];
   const before = start === undefined ? undefined : await findCommit(repository, start);
   if (!before || !after) return [];
-  const files = await repository.trees.differences(before.tree, after.tree);
-  // A step lands more than the fix, and only the rule's paths tell which files are the fix's.
-  return files.filter(({ path }) => !isTestPath(path) && (!isOwnStep || reaches(rule, path)));
+  return (await repository.trees.differences(before.tree, after.tree)).filter(({ path }) => !isTestPath(path));
 }
 
 /** The hunks of the fixes that a rule keeps, on the branch that ends in `tip`. */

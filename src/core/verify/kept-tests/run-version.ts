@@ -1,6 +1,6 @@
 import type { Policy } from "../../model/config/schema.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
-import { type CodeVersion, findSetup, type TestCheckout } from "../test-checkout.ts";
+import { type CodeVersion, findSetup, type ReusedCheckout } from "../test-checkout.ts";
 import { followTest, type NamedTest, resultsOfTest } from "./follow-test.ts";
 
 /** How one version of a test ended. `message` has the runner's words, and for "unrun" the cause. */
@@ -16,7 +16,7 @@ export interface VersionOutcome {
 export interface TestToFollow {
   reader: RepoReader;
   policy: Policy;
-  checkout: TestCheckout;
+  checkout: ReusedCheckout;
   test: NamedTest;
   from: CodeVersion;
   /** The names of all the tests that are asked of its file, so that one run serves them. */

@@ -24,8 +24,9 @@ function landGuard(repo, files = {}) {
   repo.unhooked.commit("Add the key", { [CODE]: BUG, ".gitignore": "node_modules\n", ...files });
   const guards = `  - keep-test: key > keeps the locale\n    in: [${TEST}]\n  - keep-fix: with-this-rule`;
   const rule = `---\npaths: [${CODE}]\nenforce:\n${guards}\n---\n\nKey by locale.\n`;
-  repo.write({ [CODE]: FIXED, [TEST]: TESTS, [RULE]: rule, ...files }).cli("index");
-  repo.unhooked.commit("Fix the key");
+  repo.unhooked.commit("Fix the key", { [CODE]: FIXED, [TEST]: TESTS, ...files });
+  repo.write({ [RULE]: rule }).cli("index");
+  repo.unhooked.commit("Guard the key");
   return repo.switch("-c", "topic");
 }
 

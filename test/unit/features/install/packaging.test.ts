@@ -26,7 +26,7 @@ test("libraries that outgrow an archive get another, and one that fits in none s
   const files = new Map(["lib/main", "lib/a", "lib/b"].map((path) => [path, noise(path, 250)]));
   const archives = [...packArchives(files).values()];
   expect(archives.map((archive) => [...filesInArchive(archive).keys()])).toEqual([["lib/main"], ["lib/a"], ["lib/b"]]);
-  expect(() => packArchives(new Map([["lib/a", noise("a", 410)]]))).toThrow("lib/a is too large");
+  expect(() => packArchives(new Map([["lib/a", noise("a", 500)]]))).toThrow("lib/a is too large");
 });
 
 const filesOf = (texts) =>

@@ -50,7 +50,7 @@ test.each([
   ["caf\uFFFD", "UTF-8"],
 ])("a rule that forbids %j still binds, with a doubt", (pattern, words) => {
   const text = `---\nenforce:\n  - forbid-text: ${pattern}\n---\n`;
-  const { enforce, doubt } = readAgentDocument("a.md", { kind: "rule", project: "", name: "a" }, text).value;
-  expect(enforce.forbidText).toHaveLength(1);
+  const { guards, doubt } = readAgentDocument("a.md", { kind: "rule", project: "", name: "a" }, text).value;
+  expect(guards).toMatchObject([{ kind: "forbid-text" }]);
   expect(doubt).toEqual({ line: 3, cause: expect.stringContaining(words) });
 });
