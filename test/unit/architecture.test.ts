@@ -30,10 +30,10 @@ const featureOf = (path) => /^features\/([^/]+)\//.exec(path)?.[1];
 const files = readdirSync(SOURCE, { recursive: true })
   .filter((path) => path.endsWith(".ts"))
   .map((path) => {
-    const text = readFileSync(join(SOURCE, path), "utf8");
-    // A plugin for another program is only text here, and so are its imports.
-    const code = text.replace(/^const PLUGIN = `[\s\S]*?^`;$/m, "");
-    return { path, text, imports: [...code.matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, name]) => name) };
+    // A script for another program is only text here, and so are its imports and its writes.
+    const scripts = /^(?:export )?const (?:PLUGIN|MOCHA_REPORTER) = `[\s\S]*?^`;$/m;
+    const text = readFileSync(join(SOURCE, path), "utf8").replace(scripts, "");
+    return { path, text, imports: [...text.matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, name]) => name) };
   });
 
 const pathsOf = (matches) => files.filter(matches).map(({ path }) => path);

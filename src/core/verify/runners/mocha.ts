@@ -1,29 +1,15 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../../lib/system/read.ts";
+import { writeFile } from "../../../lib/system/write.ts";
+import { MOCHA_REPORTER } from "./mocha-reporter.ts";
 import { commandWith, JAVASCRIPT_LOAD_FAILURE, parseJsonReport, runEach, withoutReport } from "./reports.ts";
 import { JAVASCRIPT, type Runner, type TestJob, type TestReport, type TestResult } from "./runner.ts";
-
-/** Mocha's own reports join a test's groups with spaces, and leave out the tests that a failed hook kept from running. */
-const REPORTER = `module.exports = function (runner) {
-  const results = new Map();
-  const note = (test, outcome, error) =>
-    results.set(test, { file: test.file, name: test.titlePath().join(" > "), outcome, message: error && String(error) });
-  runner.on("pass", (test) => note(test, "passed"));
-  runner.on("pending", (test) => note(test, "skipped"));
-  runner.on("fail", (failed, error) => {
-    if (failed.type === "test") note(failed, "failed", error);
-    else if (failed.parent) failed.parent.eachTest((test) => results.has(test) || note(test, "failed", error));
-  });
-  runner.on("end", () => require("fs").writeFileSync(__filename + ".json", JSON.stringify([...results.values()])));
-};
-`;
 
 const LOAD_FAILURE = new RegExp(`Exception during run:|${JAVASCRIPT_LOAD_FAILURE.source}`, "m");
 
 async function runMocha(job: TestJob, files: string[]): Promise<TestReport> {
   const [reporter, report] = [job.freshPath("mocha.cjs"), job.freshPath("mocha.cjs.json")];
-  writeFileSync(reporter, REPORTER);
+  writeFile(reporter, MOCHA_REPORTER);
   const flags = ["--reporter", reporter, "--no-bail", "--no-watch", "--no-parallel", "--no-forbid-only", "--exit"];
   const ran = await job.sh(commandWith(job, [...flags, ...files.map((file) => `./${file}`)]));
   const reported = parseJsonReport<TestResult[]>(readText(report));

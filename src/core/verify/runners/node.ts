@@ -1,7 +1,7 @@
-import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readText } from "../../../lib/system/read.ts";
+import { writeFile } from "../../../lib/system/write.ts";
 import {
   allUnloaded,
   commandWith,
@@ -57,7 +57,7 @@ export const node: Runner = {
   run: (job) =>
     runEach(job.files, async (file): Promise<TestReport> => {
       const [reporter, report] = [job.freshPath("node.mjs"), job.freshPath("node.json")];
-      writeFileSync(reporter, REPORTER);
+      writeFile(reporter, REPORTER);
       const flags = [`--test-reporter=${pathToFileURL(reporter)}`, `--test-reporter-destination=${report}`];
       const ran = await job.sh(commandWith(job, [...flags, `./${file}`]));
       const reported = parseJsonReport<{ ended: Ended[]; stderr: string }>(readText(report));

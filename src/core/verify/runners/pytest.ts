@@ -70,7 +70,7 @@ export const pytest: Runner = {
   async run(job) {
     const path = job.freshPath("pytest.xml");
     // The cache is moved, not turned off: a project's options, such as --ff, may need it.
-    const places = [`--junitxml=${path}`, "-o", `cache_dir=${job.freshPath("pytest-cache")}`];
+    const places = [`--junitxml=${path}`, "-o", `cache_dir=${join(job.top, ".git/pytest-cache")}`];
     const files = job.files.map((file) => `./${file}`);
     const command = commandWith(job, [...FLAGS, ...places, ...pytestSelection(job.names), ...files]);
     const ran = await job.sh(`${pathSettings(job)}\n${command}`, ENV);

@@ -1,9 +1,9 @@
-import { mkdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import { matchesPath } from "../../../lib/formats/globs/glob.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { readStat, realPath } from "../../../lib/system/read.ts";
 import { startFailureOf } from "../../../lib/system/shell.ts";
+import { writeFile } from "../../../lib/system/write.ts";
 import type { Policy } from "../../model/config/schema.ts";
 import { cargo } from "./cargo.ts";
 import { detectJavascript } from "./detect-javascript.ts";
@@ -29,7 +29,7 @@ import { tap } from "./tap.ts";
 import { holdsTestsByConvention } from "./test-files.ts";
 import { vitest } from "./vitest.ts";
 
-export type { RunnerName, TestCheckout, TestResult, TestRun, TestSetup } from "./runner.ts";
+export type { TestCheckout, TestRun, TestSetup } from "./runner.ts";
 export { withInlineTests } from "./rust-inline-tests.ts";
 
 type Configured = Policy["tests"][number];
@@ -117,7 +117,6 @@ function jobFor(
 ): TestJob {
   const top = realPath(checkout.folder);
   const reports = join(top, ".git", "test-reports");
-  mkdirSync(reports, { recursive: true });
   const programs = foldersFrom(setup.in).map((folder) => `${shellWord(join(top, folder, "node_modules/.bin"))}:`);
   return {
     setup,
@@ -126,7 +125,7 @@ function jobFor(
     files: files.map((file) => pathFrom(setup.in, file)),
     names,
     freshPath(name) {
-      rmSync(join(reports, name), { recursive: true, force: true });
+      writeFile(join(reports, name), "");
       return join(reports, name);
     },
     async sh(command, env) {

@@ -45,7 +45,7 @@ export interface TestJob {
   folder: string;
   files: string[];
   names: string[] | undefined;
-  /** An absolute path under the checkout's `.git`, where no file is yet. */
+  /** Makes an empty file under the checkout's `.git`, in place of any old one, and gives its absolute path. */
   freshPath(name: string): string;
   /** Runs a shell command in `folder`. Throws `NotRun` if the command can't start, or hangs. */
   sh(command: string, env?: Record<string, string>): Promise<CommandResult>;

@@ -49,7 +49,9 @@ export function readTap(text: string, file: string): { report: TestReport; isWho
   const isTrouble = ({ name, outcome }: TestResult): boolean =>
     outcome === "failed" && (name === file || FILE_TROUBLE.test(name));
   const [trouble, results] = [all.find(isTrouble), all.filter((test) => !isTrouble(test))];
-  if (trouble && results.length === 0) return { report: allUnloaded([file], trouble.message ?? ""), isWhole: true };
+  // AVA gives the error that kept a file from loading a line of its own, named by its message.
+  if (trouble && results.length <= 1 && all.every(({ outcome }) => outcome === "failed"))
+    return { report: allUnloaded([file], all[0]?.message ?? ""), isWhole: true };
   // The parser makes up a plan for a stream that has none.
   const planned = Number(/^1\.\.(\d+)/m.exec(text)?.[1]);
   const isWhole = valuesOf("assert").length >= planned && valuesOf("bailout").length === 0;

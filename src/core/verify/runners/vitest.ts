@@ -4,7 +4,15 @@ import { readJestReport } from "./jest-report.ts";
 import { commandWith, JAVASCRIPT_LOAD_FAILURE, withoutReport } from "./reports.ts";
 import { JAVASCRIPT, type Runner } from "./runner.ts";
 
-const FLAGS = ["--run", "--coverage.enabled=false", "--bail=0", "--no-cache", "--allowOnly", "--passWithNoTests"];
+const FLAGS = [
+  "--run",
+  "--coverage.enabled=false",
+  "--bail=0",
+  "--no-cache",
+  "--no-update",
+  "--allowOnly",
+  "--passWithNoTests",
+];
 
 export const vitest: Runner = {
   command: "vitest",
