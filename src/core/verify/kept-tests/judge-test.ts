@@ -1,6 +1,7 @@
 import { short } from "../../checks/wording/wording.ts";
 import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
-import type { CodeVersion } from "../test-checkout.ts";
+import { mentionsTest } from "../../guards/test-names.ts";
+import { type CodeVersion, readVersionText } from "../test-checkout.ts";
 import { runVersion, type TestToFollow, type VersionOutcome } from "./run-version.ts";
 
 /** A kept test, with the change that it judges. */
@@ -65,7 +66,10 @@ export async function judgeKeptTest(trial: KeptTestTrial): Promise<KeptTestVerdi
   const own = await runVersion(trial, code, code, "the change's own tests");
   const verdict = { outcome, version, output, isGone: own.outcome === "absent" };
   // A test that was gone when the count began was dropped by a person, and every later change would answer for that.
-  const wasDropped = outcome === "absent" && version === from.commit;
+  const wasDropped =
+    outcome === "absent" &&
+    version === from.commit &&
+    !mentionsTest(await readVersionText(trial.reader, from, trial.test.file), trial.test.name);
   if (base === undefined || !(own.outcome === "passed" || wasDropped)) return { kind: "broken", ...verdict };
   const tests = version === from.commit ? from : { commit: version };
   const before = await runVersion(trial, tests, { commit: base }, `without the change, on ${short(base)}`);
