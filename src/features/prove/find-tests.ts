@@ -1,13 +1,19 @@
-import { titleOfTest } from "../../core/guards/test-names.ts";
+import { mentionsTest, titleOfTest } from "../../core/guards/test-names.ts";
 import type { Project } from "../../core/store/project.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
 import type { NamedTest } from "../../core/verify/kept-tests/follow-test.ts";
 import { runVersion } from "../../core/verify/kept-tests/run-version.ts";
 import { holdsTests } from "../../core/verify/runners/registry.ts";
 import type { TestResult, TestRun, TestSetup } from "../../core/verify/runners/runner.ts";
-import { findSetup, type ReusedCheckout, type TestOptions, withTestCheckout } from "../../core/verify/test-checkout.ts";
+import {
+  findSetup,
+  type ReusedCheckout,
+  readVersionText,
+  type TestOptions,
+  withTestCheckout,
+} from "../../core/verify/test-checkout.ts";
 import { cannotVerify } from "../../lib/base/errors.ts";
-import { addTo, someOf } from "../../lib/base/text.ts";
+import { addTo, someOf, unique } from "../../lib/base/text.ts";
 import type { BugFix } from "./resolve-fix.ts";
 
 /** A test that failed on the code before a fix, and passed twice with it. */
@@ -112,6 +118,19 @@ async function followToToday(
   return found;
 }
 
+const MOST_KEPT_TESTS = 10;
+
+/** A bug such as a crash fails many tests, and each guard is one more to excuse. Those that the fix wrote come first. */
+async function chooseTests({ reader }: Project, fix: BugFix, tests: ProvedTest[]): Promise<FixTests> {
+  if (tests.length <= MOST_KEPT_TESTS) return { proved: tests, notKept: [] };
+  const older = await Promise.all(tests.map(({ file }) => readVersionText(reader, { commit: fix.before }, file)));
+  const written = tests.filter(({ name }, at) => !mentionsTest(older[at], name));
+  return {
+    proved: unique([...written, ...tests]).slice(0, MOST_KEPT_TESTS),
+    notKept: [`${tests.length} tests fail without the fix, and ${MOST_KEPT_TESTS} of them are kept.`],
+  };
+}
+
 interface FindOptions extends TestOptions {
   /** The commit that the guard starts from. By default the fix's own. */
   today?: string;
@@ -138,14 +157,18 @@ export async function findFixTests(
   return withTestCheckout(reader, policy, { ...options, commit: fix.after, withIgnored: true }, async (checkout) => {
     const proofs: FixTests[] = [];
     for (const [setup, files] of byRunner) proofs.push(await proveWithRunner(checkout, fix, JSON.parse(setup), files));
-    const shown = proofs.flatMap(({ proved }) => proved);
+    const { proved: shown, notKept: surplus } = await chooseTests(
+      project,
+      fix,
+      proofs.flatMap(({ proved }) => proved),
+    );
     const unknown = proofs.flatMap((proof) => proof.unknown ?? []);
     const today =
       head !== fix.after ? await followToToday(project, checkout, fix, head, shown) : { proved: shown, notKept: [] };
     const untried = unknown.map((cause) => `Not kept, since ${cause}`);
     return {
       proved: today.proved,
-      notKept: [...notKept, ...proofs.flatMap((one) => one.notKept), ...untried, ...today.notKept],
+      notKept: [...notKept, ...proofs.flatMap((one) => one.notKept), ...untried, ...surplus, ...today.notKept],
       unknown: shown.length === 0 && unknown.length > 0 ? unknown.join("\nAnd ") : undefined,
     };
   });

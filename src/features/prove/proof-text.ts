@@ -46,6 +46,8 @@ export function fixTestsText(fix: string, tests: FixTests, hasOtherGuards: boole
     ...(at < MOST_FAILURES ? failureExcerpt(failure) : []).map((line) => `  | ${line}`),
   ]);
   const isBare = proved.length === 0 && !hasOtherGuards;
-  const limit = isBare ? ["The rule only has keep-fix, which warns when the fix is undone, and refuses nothing."] : [];
+  const limit = isBare
+    ? ["The rule only has keep-fix, which refuses nothing. If the fix is undone, a report and a coding agent are told."]
+    : [];
   return [...shown, fixTestsVerdict(fix, tests), ...notKept, ...limit].join("\n");
 }

@@ -73,11 +73,12 @@ const PROSE =
   /\.(?:md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg)$|(?:^|\/)docs?\/|(?:^|\/)(?:CHANGE(?:S|LOG)|README|LICENSE|AUTHORS|NEWS|RELEASE-NOTES)(?:\.txt)?$/;
 const LOCK_FILE = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum)$|\.lock$/;
 
-const SETUP = /^\.(?:github|gitlab|circleci|travis)|(?:^|\/)(?:package\.json|go\.mod|requirements[\w-]*\.txt)$/;
+const SETUP =
+  /^\.(?:github|gitlab|circleci|travis)|(?:^|\/)\.[\w-]+rc(?:\.\w+)?$|(?:^|\/)(?:package\.json|go\.mod|requirements[\w-]*\.txt)$/;
 
 export type PathRole = "code" | "test" | "setup" | "other";
 
-/** "setup" is CI jobs and lists of dependencies, which are fixed by trial. "other" is prose, pictures and lock files. */
+/** "setup" is CI jobs, tools' rc files and lists of dependencies, which are fixed by trial. "other" is prose, pictures and lock files. */
 export function roleOfPath(path: string): PathRole {
   if (PROSE.test(path) || LOCK_FILE.test(path)) return "other";
   return SETUP.test(path) ? "setup" : isTestPath(path) ? "test" : "code";

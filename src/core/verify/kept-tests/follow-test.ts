@@ -62,12 +62,18 @@ export async function followTest(
 }
 
 /** The results that stand for a followed test: under its name, under its title in another group, or under its new title. */
-export function resultsOfTest({ name, file, rewritten }: FollowedTest, results: readonly TestResult[]): TestResult[] {
+export function resultsOfTest(
+  { name, file, rewritten }: FollowedTest,
+  results: readonly TestResult[],
+  isLater: boolean,
+): TestResult[] {
   const own = results.filter((result) => result.file === file);
   const choices = [
     own.filter((result) => result.name === name),
     own.filter((result) => titleOfTest(result.name) === titleOfTest(name)),
     own.filter((result) => mentionsTest(rewritten, result.name)),
+    // A title that only grew still spells the old one, so no text was seen to take its place.
+    own.filter((result) => isLater && mentionsTest(titleOfTest(result.name), name)),
   ];
   return choices.find((some) => some.length > 0) ?? [];
 }

@@ -143,21 +143,15 @@ export async function runKeptTests(
   return withTestCheckout(reader, policy, { ...options, commit: code.commit, withIgnored }, async (checkout) => {
     const findings: FailedVerification[] = [];
     for (const test of tests) {
-      const steps = sinceLastException(await listStepsSinceLanding(reader, test.tip, test.rule, test.guard), test.rule);
-      const [first, ...later] = steps.map(({ commit }) => commit.id);
+      const steps = await listStepsSinceLanding(reader, test.tip, test.rule, test.guard);
+      const all = steps.map(({ commit }) => ({ commit: commit.id }));
+      const [from = code] = all;
+      const [start = from, ...later] = all.slice(all.length - sinceLastException(steps, test.rule).length);
       const names = unique(tests.filter(({ file }) => file === test.file).map(({ name }) => name));
+      const trial = { reader, policy, checkout, test, names, code, from, base: bases[0] };
       const verdict = await judgeKeptTest({
-        ...{
-          reader,
-          policy,
-          checkout,
-          test,
-          names,
-          code,
-          later,
-          from: first ? { commit: first } : code,
-          base: bases[0],
-        },
+        ...trial,
+        versions: [start, ...later],
         undoesFix: () => undoesFix(reader, test, change),
       });
       const doubted = verdict && (withIgnored ? verdict : withDoubt(verdict, checkout.leftOut));

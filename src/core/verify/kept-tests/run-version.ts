@@ -41,7 +41,7 @@ export async function runVersion(
   const request = { tests, code, setup, files: [followed.file], names: tests === from ? names : undefined };
   const run = await checkout.run(request, step);
   if (run.kind === "unrun") return { outcome: "unrun", message: run.cause, output: run.output };
-  const results = resultsOfTest(followed, run.results);
+  const results = resultsOfTest(followed, run.results, tests !== from);
   const [unloaded] = run.unloaded;
   if (results.length === 0)
     return unloaded ? { outcome: "unloaded", message: unloaded.message } : { outcome: "absent" };

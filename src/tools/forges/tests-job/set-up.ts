@@ -6,7 +6,7 @@ export const PLACEHOLDER = `echo "${PLACEHOLDER_MARK}. Replace this line with wh
 
 /** A command that runs tests with tools that are installed already. `tox` and `uv run` bring their own, so they are none. */
 const TEST_COMMAND =
-  /(?<=^|&&)[ \t]*(?:\w+=\S* +)*(?:(?:npm|pnpm|yarn)(?: -r)?(?: run)? test(?::(?:unit|ci|cov|coverage))?|(?:npx |pnpm (?:exec )?|yarn )?(?:vitest|jest|mocha)|node --test|(?:python3? -m |coverage run -m )?pytest|(?:go|cargo|make) test|cargo nextest)(?=\s|$)/m;
+  /(?<=^|&&)[ \t]*(?:\w+=\S* +)*(?:(?:npm|pnpm|yarn)(?: -r)?(?: run)? test(?:[:-](?:unit|ci|cov|coverage))?|(?:npx |pnpm (?:exec )?|yarn )?(?:vitest|jest|mocha)|node --test|(?:python3? -m |coverage run -m )?pytest|(?:go|cargo|make) test|cargo nextest)(?=\s|$)/m;
 
 /** What a script does before it runs tests. Undefined if it runs none, or runs them inside a loop or a condition. */
 export function scriptBeforeTests(script: string): string | undefined {

@@ -124,3 +124,17 @@ test("an agent that brings the bug back and flips the test can't finish", ({ rep
     'keeps the test "key > keeps the locale", which fails',
   );
 });
+
+test.runIf(THOROUGH).for(["holds the locale", "keeps the locale apart"])(
+  "a test that became %j is still kept after an exception",
+  (title, { repo }) => {
+    const changed = FIXED.replace('"-"', '":"');
+    land(landGuard(repo), "Rename", { [TEST]: (text) => text.replace("keeps the locale", title) });
+    land(repo, "Use a colon\n\nLedger-Allow: key dashes clash", {
+      [CODE]: changed,
+      [TEST]: (text) => text.replace("a-de", "a:de"),
+    });
+    expect(repo.tryCli("verify", "--all")).toExit(0, "Passed: 1 kept test");
+    expect(repo.write({ [CODE]: BUG, [TEST]: flipped }).tryCli("verify")).toFailWith("rule-violated");
+  },
+);

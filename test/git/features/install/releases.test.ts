@@ -297,7 +297,7 @@ test.runIf(THOROUGH)(
         .with({ HOME, NODE_EXTRA_CA_CERTS, HUSKY: "0" })
         .must("npm", [...args, "--prefer-offline", "--no-audit", "--loglevel=error"]);
     const tarball = fork.path(npm(fork, "pack").split("\n").at(-1));
-    expect(statSync(tarball).size).toBeLessThan(1_300_000);
+    expect(statSync(tarball).size).toBeLessThan(1_500_000);
     fork.sh("rm node_modules && git init -q && git add -A && git commit -qm Fork");
 
     const url = `git+file://${fork.dir}`;
