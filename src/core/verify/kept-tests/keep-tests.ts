@@ -4,7 +4,6 @@ import { someOf, unique } from "../../../lib/base/text.ts";
 import { findCommit } from "../../../lib/git/history/commits.ts";
 import { listFilesInTree } from "../../../lib/git/listing.ts";
 import type { Allowance } from "../../guards/exceptions.ts";
-import { findUndoneHunks } from "../../guards/fix-hunks.ts";
 import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
 import type { Policy } from "../../model/config/schema.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
@@ -13,12 +12,8 @@ import { inProject } from "../../model/rules/locations.ts";
 import { reaches } from "../../model/rules/rulebook.ts";
 import { isTestSide } from "../../model/rules/test-paths.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
-import {
-  holdsGuard,
-  listStepsSinceLanding,
-  loadFixHunks,
-  sinceLastException,
-} from "../../store/rules/guard-history.ts";
+import { holdsGuard, listStepsSinceLanding, sinceLastException } from "../../store/rules/guard-history.ts";
+import { type EditedText, findUndoneFixes } from "../../store/rules/undone-fixes.ts";
 import type { FailedVerification } from "../run-commands.ts";
 import { isRunnerConfig } from "../runners/registry.ts";
 import { type CodeVersion, findSetup, readVersionText, type TestOptions, withTestCheckout } from "../test-checkout.ts";
@@ -87,12 +82,12 @@ export async function splitTestsByLanding(
 
 async function undoesFix(reader: RepoReader, { rule, tip }: HeldTest, change: TestedChange): Promise<boolean> {
   const paths = unique(change.paths).filter((path) => !isTestSide(change.policy, path));
-  const [before = [], after = []] = await Promise.all(
-    [{ commit: change.bases[0] ?? tip }, change.code].map((version) =>
-      Promise.all(paths.map(async (path) => (await readVersionText(reader, version, path)) ?? "")),
-    ),
-  );
-  return findUndoneHunks(await loadFixHunks(reader, tip, rule), before, after).length > 0;
+  const readEdit = async (path: string): Promise<EditedText> => ({
+    path,
+    before: (await readVersionText(reader, { commit: change.bases[0] ?? tip }, path)) ?? "",
+    after: (await readVersionText(reader, change.code, path)) ?? "",
+  });
+  return (await findUndoneFixes(reader, tip, [rule], () => Promise.all(paths.map(readEdit)))).length > 0;
 }
 
 export function keptTestFinding(

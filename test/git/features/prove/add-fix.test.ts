@@ -105,3 +105,17 @@ test.runIf(THOROUGH)("an old fix is guarded where its code and its test are toda
   // The entry would be the same, but its rule is gone.
   expect(repo.write({ [RULE]: null }).tryCli("add", "--fix", fix)).toExit(0, "Wrote the rule");
 });
+
+test.runIf(THOROUGH)("of many tests that fail without a fix, ten are kept, its own first", ({ repo }) => {
+  const old = Array.from(
+    { length: 11 },
+    (_, at) => `test("row ${at}", () => assert.equal(key("a", "${at}"), "a-${at}"));\n`,
+  );
+  const [start, own] = TESTS.split(/(?=test\("has)/);
+  repo.unhooked.commit("Add failing tests", { [TEST]: start + old.join("") });
+  commitFix(repo, { [CODE]: FIXED, [TEST]: start + old.join("") + own, ".eslintrc.yml": "root: true\n" });
+  expect(repo.tryCli("add", "--fix", "HEAD")).toExit(0, "12 tests fail without the fix, and 10 of them are kept");
+  expect(repo.read(RULE)).toContain(`paths: [${CODE}]`);
+  expect(repo.read(RULE).match(/keep-test: .*/g)).toHaveLength(10);
+  expect(repo.read(RULE)).toContain("enforce:\n  - keep-test: has the locale");
+});

@@ -27,6 +27,7 @@ const withSteps = (...steps) => ({ steps: [CHECK_OUT, ...steps, { run: "npm test
 
 test.for([
   ["npm test", ""],
+  ["npm run test-ci", ""],
   ["npm ci && npm run test:unit", "npm ci"],
   ["pip install pytest\nCI=1 python -m pytest -q\necho done", "pip install pytest"],
   ["go vet ./... && \\\n  go test ./...", "go vet ./..."],
