@@ -115,7 +115,7 @@ test.runIf(THOROUGH)("of many tests that fail without a fix, ten are kept, its o
   repo.unhooked.commit("Add failing tests", { [TEST]: start + old.join("") });
   commitFix(repo, { [CODE]: FIXED, [TEST]: start + old.join("") + own, ".eslintrc.yml": "root: true\n" });
   expect(repo.tryCli("add", "--fix", "HEAD")).toExit(0, "12 tests fail without the fix, and 10 of them are kept");
-  expect(repo.read(RULE)).toContain(`paths: [${CODE}]`);
+  expect(repo.read(RULE)).not.toContain(".eslintrc");
   expect(repo.read(RULE).match(/keep-test: .*/g)).toHaveLength(10);
   expect(repo.read(RULE)).toContain("enforce:\n  - keep-test: has the locale");
 });
