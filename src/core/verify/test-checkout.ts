@@ -81,24 +81,25 @@ export class ReusedCheckout {
     return this.scratch.leftOut;
   }
 
-  /** Runs a request, unless one with the very same files has run. */
-  async run(request: TestRequest, step: string): Promise<TestRun> {
+  /** Runs a request, unless one with the very same files has run. A repeat is a second such run, and is shared too. */
+  async run(request: TestRequest, step: string, isRepeat = false): Promise<TestRun> {
     const wanted = await this.listPlaced(request);
     const key = JSON.stringify([
       [...wanted].sort(([a], [b]) => byText(a, b)),
       request.setup,
       request.files,
       request.names,
+      isRepeat,
     ]);
-    const run = this.runs.get(key) ?? (await this.runAgain(request, step));
+    const run = this.runs.get(key) ?? (await this.runPlaced(request, wanted, step));
     this.runs.set(key, run);
     return run;
   }
 
-  async runAgain(request: TestRequest, step: string): Promise<TestRun> {
+  private async runPlaced(request: TestRequest, wanted: Map<string, Placed>, step: string): Promise<TestRun> {
     const { onStep, timeout = RUN_SECONDS, deadline = Number.POSITIVE_INFINITY } = this.options;
     onStep?.(`${step}: ${request.setup.runner}, ${someOf(request.files)}`);
-    await this.place(await this.listPlaced(request));
+    await this.place(wanted);
     return runTests(this.scratch, request.setup, request, Math.max(1, Math.min(timeout * 1000, deadline - Date.now())));
   }
 

@@ -68,7 +68,7 @@ async function proveWithRunner(
     return nothing(withExcerpt(`${someOf(files)} did not run without the fix: ${without.cause}.`, without.output));
   const failing = passing.filter((test) => resultOf(without, test)?.outcome === "failed");
   const names = failing.map(({ name }) => name);
-  const again = failing.length > 0 ? await checkout.runAgain({ ...request, names }, "with the fix again") : withFix;
+  const again = failing.length > 0 ? await checkout.run({ ...request, names }, "with the fix again", true) : withFix;
   const steady = failing.filter((test) => resultOf(again, test)?.outcome === "passed");
   const flaky = failing.filter((test) => !steady.includes(test)).map(({ name }) => name);
   if (flaky.length > 0 && steady.length === 0)

@@ -70,6 +70,8 @@ export async function judgeKeptTest(trial: KeptTestTrial): Promise<KeptTestVerdi
   const { outcome, tests, message: output } = oldest;
   if (outcome === "passed") return undefined;
   if (outcome === "unrun" || outcome === "unloaded") return unrunVerdict(oldest);
+  if (outcome === "failed" && (await runVersion(trial, tests, code, "once more", true)).outcome === "passed")
+    return { kind: "unrun", cause: "it failed once and passed once, so it is flaky", output };
   const own = await runVersion(trial, code, code, "the change's own tests");
   const verdict = { outcome, version: tests.commit, output, isGone: own.outcome === "absent" };
   // A test that was gone when the count began was dropped by a person, and every later change would answer for that.

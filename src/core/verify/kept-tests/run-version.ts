@@ -29,6 +29,7 @@ export async function runVersion(
   tests: CodeVersion,
   code: CodeVersion,
   step: string,
+  isRepeat = false,
 ): Promise<VersionOutcome> {
   const followed = await followTest(reader, test, from, tests);
   if (!followed) return { outcome: "absent" };
@@ -39,7 +40,7 @@ export async function runVersion(
       message: `No runner was found for ${followed.file}. Name one under "tests" in the config.`,
     };
   const request = { tests, code, setup, files: [followed.file], names: tests === from ? names : undefined };
-  const run = await checkout.run(request, step);
+  const run = await checkout.run(request, step, isRepeat);
   if (run.kind === "unrun") return { outcome: "unrun", message: run.cause, output: run.output };
   const results = resultsOfTest(followed, run.results, tests !== from);
   const [unloaded] = run.unloaded;

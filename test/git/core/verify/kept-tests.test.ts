@@ -138,3 +138,9 @@ test.runIf(THOROUGH).for(["holds the locale", "keeps the locale apart"])(
     expect(repo.write({ [CODE]: BUG, [TEST]: flipped }).tryCli("verify")).toFailWith("rule-violated");
   },
 );
+
+test.runIf(THOROUGH)("a test that fails once and passes once is exit 3", ({ repo, folder }) => {
+  const once = `if (!fs.existsSync("${folder}/ran")) { fs.writeFileSync("${folder}/ran", ""); assert.fail(); }\n`;
+  landGuard(repo, { [TEST]: `import fs from "node:fs";\n${TESTS.replace("assert.equal", `${once}$&`)}` });
+  expect(repo.tryCli("verify")).toExit(3, "so it is flaky");
+});
