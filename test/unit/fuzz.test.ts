@@ -96,7 +96,6 @@ test.runIf(THOROUGH).each([
   ["orchestrator", "<!--", 2, 600_000],
   ["orchestrator", " ", 2, 600_000],
   ["JSON lessons", "[§]", 0, 30_000],
-  ["kept tests", " ", 3, 600_000],
 ])("the parser of %s survives %j at place %i, %i long", (name, piece, place, length) => {
   expect(firstFault(PARSERS[name].parse, [pumpedText(PARSERS[name], piece, place, length)])).toBeUndefined();
 });

@@ -65,6 +65,8 @@ async function listFilesLandedWith(
   const since = await listStepsSinceLanding(reader, tip, rule, guard);
   const earlier = since.length === 0 ? [] : steps.slice(0, steps.length - since.length + 1);
   for (const { commit } of earlier.slice(-MOST_STEPS_BEFORE).reverse()) {
+    // A shallow clone's edge has no parent to compare with.
+    if (commit.parents.length === 0) break;
     const files = await reader.repository.trees.differences(await reader.treeOf(commit.parents[0]), commit.tree);
     const fixed = files.filter(({ path }) => !isTestPath(path) && reaches(rule, path));
     if (fixed.length > 0) return fixed;
