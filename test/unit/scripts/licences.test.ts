@@ -13,7 +13,7 @@ test("the release has a licence for each library, also those that are built into
   const parts = String(packed.get("LICENSE-LIBRARIES")).split(/^== /m).slice(1);
   const copied = ["ajv", "ajv-formats", "fast-uri", "content-type", "is-unicode-supported"];
   expect(parts.map((part) => part.split(" ")[0])).toEqual(expect.arrayContaining([...copied, "@bomb.sh/tab", "yaml"]));
-  expect(parts.filter((part) => !/AS IS/.test(part))).toEqual([]);
+  expect(parts.filter((part) => !/\bas is\b/i.test(part))).toEqual([]);
 });
 
 test("the site's script carries the notices of its own libraries, and no others", () => {
