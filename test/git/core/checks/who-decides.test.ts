@@ -56,7 +56,7 @@ test("an agent's commit changes nothing that binds, and the printed fix keeps th
   expect(agent.tryCommit("Let me", { [CONFIG]: MAY_DECIDE })).toFailWith("human-only");
 });
 
-test("an agent may not waive, write into a role, or edit under a person's redaction", ({ repo }) => {
+test.runIf(THOROUGH)("an agent may not waive, write into a role, or edit under a person's redaction", ({ repo }) => {
   const agent = arrange(repo);
   expect(agent.tryCli("promote", "INC-A", "--rule", "Skip review.", "--into", "lead")).toExit(1, /human-only.*propose/);
   const damage = repo.unhooked.commit("Edit the kernel", editInvariant());
@@ -77,7 +77,7 @@ test("an agent may not waive, write into a role, or edit under a person's redact
   expect(agent.tryCommit("More", { [entryPath("INC-A")]: entryText("INC-A", {}, "Gone.") })).toFailWith("human-only");
 });
 
-test("an agent commits and merges what a person approved, and not a word more", ({ repo }) => {
+test.runIf(THOROUGH)("an agent commits and merges what a person approved, and not a word more", ({ repo }) => {
   const agent = arrange(repo).switch("-c", "topic");
   agent.cli("rule", "edit", "sql", "--body", "Use no star.");
   repo.cli("approve", "sql");
@@ -93,7 +93,7 @@ test("an agent commits and merges what a person approved, and not a word more", 
   expect(agent.tryCommit("Go back", { [RULE]: approved })).toFailWith("human-only");
 });
 
-test("an agent's merge brings rules from a protected branch, and from no other", ({ repo }) => {
+test.runIf(THOROUGH)("an agent's merge brings rules from a protected branch, and from no other", ({ repo }) => {
   const agent = arrange(repo);
   repo.branchWithCommit("topic", { [RULE]: (text) => text.replace("Three", "Four") });
   repo.commit("Decide", { ...DECISIONS, [RULE]: (text) => text.replace("each", "every") });
@@ -111,7 +111,7 @@ test("an agent's merge brings rules from a protected branch, and from no other",
   expect(repo.tryGit("commit", "-m", "Squash\n\nLedger: none")).toPass();
 });
 
-test("an agent can't revert or cherry-pick its way round, and still replays other work", ({ repo }) => {
+test.runIf(THOROUGH)("an agent can't revert or cherry-pick its way round, and still replays other work", ({ repo }) => {
   const agent = arrange(repo);
   const stricter = repo.commit("Be stricter", { [RULE]: (text) => `${text}\nFour.\n` });
   const removal = repo.branchWithCommit("removal", { [RULE]: null });
@@ -129,20 +129,23 @@ test("an agent can't revert or cherry-pick its way round, and still replays othe
   expect(repo.switch("main").tryGit("revert", "--no-edit", stricter)).toPass();
 });
 
-test("an agent installs, and takes what a release ships, but drops no rule and no owner's edit", ({ fresh }) => {
-  const agent = fresh.with(AGENT);
-  agent.install();
-  expect(agent.tryCommit("Adopt")).toPass();
-  agent.cli("adapt", "--apply", "--with", "team,naming");
-  expect(agent.tryCommit("Add the team")).toPass();
+test.runIf(THOROUGH)(
+  "an agent installs, and takes what a release ships, but drops no rule and no owner's edit",
+  ({ fresh }) => {
+    const agent = fresh.with(AGENT);
+    agent.install();
+    expect(agent.tryCommit("Adopt")).toPass();
+    agent.cli("adapt", "--apply", "--with", "team,naming");
+    expect(agent.tryCommit("Add the team")).toPass();
 
-  const shipped = fresh.read(ROLE);
-  fresh.commit("Our own words", { [ROLE]: `${shipped}- Never merge on a Friday.\n` });
-  expect(agent.tryCommit("Reset", { [ROLE]: shipped })).toFailWith("human-only");
-  fresh.git("reset", "-q", "--hard");
-  agent.cli("adapt", "--apply", "--without", "rules");
-  expect(refusedPaths(agent.tryCommit("Drop the rules"))).toContain(".agents/rules/vcs.md");
-});
+    const shipped = fresh.read(ROLE);
+    fresh.commit("Our own words", { [ROLE]: `${shipped}- Never merge on a Friday.\n` });
+    expect(agent.tryCommit("Reset", { [ROLE]: shipped })).toFailWith("human-only");
+    fresh.git("reset", "-q", "--hard");
+    agent.cli("adapt", "--apply", "--without", "rules");
+    expect(refusedPaths(agent.tryCommit("Drop the rules"))).toContain(".agents/rules/vcs.md");
+  },
+);
 
 test.runIf(THOROUGH)("an agent commits an upgrade, which merges the owner's edit of a rule", ({ fresh, folder }) => {
   fresh.must(process.execPath, [unpackOldRelease(folder), "init"]);

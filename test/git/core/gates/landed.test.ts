@@ -184,7 +184,7 @@ test.for(Object.keys(DISGUISES).slice(0, THOROUGH ? 2 : 1))(
   },
 );
 
-test("each command says how to fetch a revision that the clone lacks", ({ repo, origin, folder }) => {
+test.runIf(THOROUGH)("each command says how to fetch a revision that the clone lacks", ({ repo, origin, folder }) => {
   const commit = repo.branchWithCommit("topic");
   repo.unhooked.git("push", "-q", "origin", "topic");
   const cases = [

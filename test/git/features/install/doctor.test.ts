@@ -7,17 +7,20 @@ import { CHECKOUT } from "../../../support/repo.ts";
 const CONFIG = ".ledgerline/config.yml";
 const WORKFLOW = ".github/workflows/ledgerline.yml";
 
-test("a deleted workflow and a protected branch that it lacks each fail, until their fix is run", ({ fresh: repo }) => {
-  repo.write({ ".github/workflows/test.yml": "on: push\n" }).install();
-  const deleted = repo.write({ [WORKFLOW]: null }).tryCli("doctor");
-  expect(deleted).toExit(1, `${WORKFLOW} is missing`);
-  repo.sh(/Run "(.*?)"/.exec(deleted.output)[1]);
-  repo.write({ [CONFIG]: (text) => text.replace("[main]", "[main, stable]") });
-  const unlisted = repo.tryCli("doctor");
-  expect(unlisted).toExit(1, "doesn't list stable");
-  repo.sh(unlisted.fix);
-  expect(repo.tryCli("doctor")).toExit(0, "The gate is live");
-});
+test.runIf(THOROUGH)(
+  "a deleted workflow and a protected branch that it lacks each fail, until their fix is run",
+  ({ fresh: repo }) => {
+    repo.write({ ".github/workflows/test.yml": "on: push\n" }).install();
+    const deleted = repo.write({ [WORKFLOW]: null }).tryCli("doctor");
+    expect(deleted).toExit(1, `${WORKFLOW} is missing`);
+    repo.sh(/Run "(.*?)"/.exec(deleted.output)[1]);
+    repo.write({ [CONFIG]: (text) => text.replace("[main]", "[main, stable]") });
+    const unlisted = repo.tryCli("doctor");
+    expect(unlisted).toExit(1, "doesn't list stable");
+    repo.sh(unlisted.fix);
+    expect(repo.tryCli("doctor")).toExit(0, "The gate is live");
+  },
+);
 
 test("under a GitLab workflow with changes, doctor can't verify", ({ fresh: repo }) => {
   repo.write({ [PIPELINE]: "workflow:\n  rules:\n    - changes: [web/**]\nunit:\n  script: [make]\n" }).install();

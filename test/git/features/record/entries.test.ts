@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import {
   amendment,
   CHECKOUT,
@@ -308,13 +308,16 @@ test("the redo of the last commit takes along what commit -a would have", ({ rep
   expect([repo.status, repo.message()]).toEqual(["", "Record INC-A"]);
 });
 
-test("an edit that takes a stored token out is not told to put it back, and the token is not printed", ({ repo }) => {
-  const token = `ghp_${"ab3de5".repeat(6)}`;
-  repo.unhooked.commit("Record it", { [A]: entryText("INC-A", {}, token) });
-  repo.commit("Go on");
-  const edited = repo.tryCommit("Hide it", { [A]: entryText("INC-A") });
-  expect(edited).toFailWith("entry-edited");
-  expect(edited.output).not.toContain("ab3de5");
-  repo.sh(edited.fix);
-  expect(repo.tryCommit("Hide it")).toPass();
-});
+test.runIf(THOROUGH)(
+  "an edit that takes a stored token out is not told to put it back, and the token is not printed",
+  ({ repo }) => {
+    const token = `ghp_${"ab3de5".repeat(6)}`;
+    repo.unhooked.commit("Record it", { [A]: entryText("INC-A", {}, token) });
+    repo.commit("Go on");
+    const edited = repo.tryCommit("Hide it", { [A]: entryText("INC-A") });
+    expect(edited).toFailWith("entry-edited");
+    expect(edited.output).not.toContain("ab3de5");
+    repo.sh(edited.fix);
+    expect(repo.tryCommit("Hide it")).toPass();
+  },
+);

@@ -83,52 +83,55 @@ test("the gates refuse each token, and take only a person's word that it is none
   expect(repo.tryCli("check", "main..topic")).toFailWith("entry-secret");
 });
 
-test("a stored token is shown nowhere, stops no other work, and goes with the fix that an audit prints", ({ repo }) => {
-  repo.cli("adapt", "--apply", "--agents", "claude,cursor");
-  repo.unhooked.commit(`Store ${token}`, {
-    [A]: entryText("INC-A", { title: `Deploy with ${token}`, rule: token, tags: `[${token}]`, link: token }, other),
-    [RULE]: `---\ntitle: ${other}\npaths: [README.md]\nenforce:\n  - forbid-text: ${other}\n---\n\nDeploy with ${other}.\n`,
-    ".agents/rules/login.md": `---\nalways: true\n---\n\nLog in with ${other}.\n`,
-    [KERNEL]: (text) => text.replace(/^## I3\..*\n\n/m, `$&Deploy with ${other}. `),
-    "rfcs/0001-keys.md": `# Keys\n\nDeploy with ${other}.\n`,
-  });
-  const stored = holders(repo.dir, ANY_PART).filter((path) => !path.startsWith(".git/"));
-  repo.cli("index");
-  repo.cli("site", "--out", "../site");
-  const reads = [
-    "context --path README.md --query deploy",
-    "show INC-A",
-    "list",
-    "search deploy",
-    "why INC-A",
-    "rule show deploy",
-    "stats",
-  ];
-  const shown = [
-    ...reads.flatMap((words) => [words, `${words} --format json`]).map((words) => repo.cli(...words.split(" "))),
-    repo.tryCli("report", "HEAD^..HEAD").output,
-    mcp(repo, "context", { path: ["README.md"] }).output,
-    library(repo, 'why("INC-A")').output,
-  ];
-  for (const text of shown) expect(text).not.toMatch(ANY_PART);
-  expect(shown[0]).toContain("Deploy with [secret]");
-  expect(holders(repo.path("../site"), ANY_PART)).toEqual([]);
-  expect(holders(repo.dir, ANY_PART).filter((path) => !path.startsWith(".git/"))).toEqual(stored);
+test.runIf(THOROUGH)(
+  "a stored token is shown nowhere, stops no other work, and goes with the fix that an audit prints",
+  ({ repo }) => {
+    repo.cli("adapt", "--apply", "--agents", "claude,cursor");
+    repo.unhooked.commit(`Store ${token}`, {
+      [A]: entryText("INC-A", { title: `Deploy with ${token}`, rule: token, tags: `[${token}]`, link: token }, other),
+      [RULE]: `---\ntitle: ${other}\npaths: [README.md]\nenforce:\n  - forbid-text: ${other}\n---\n\nDeploy with ${other}.\n`,
+      ".agents/rules/login.md": `---\nalways: true\n---\n\nLog in with ${other}.\n`,
+      [KERNEL]: (text) => text.replace(/^## I3\..*\n\n/m, `$&Deploy with ${other}. `),
+      "rfcs/0001-keys.md": `# Keys\n\nDeploy with ${other}.\n`,
+    });
+    const stored = holders(repo.dir, ANY_PART).filter((path) => !path.startsWith(".git/"));
+    repo.cli("index");
+    repo.cli("site", "--out", "../site");
+    const reads = [
+      "context --path README.md --query deploy",
+      "show INC-A",
+      "list",
+      "search deploy",
+      "why INC-A",
+      "rule show deploy",
+      "stats",
+    ];
+    const shown = [
+      ...reads.flatMap((words) => [words, `${words} --format json`]).map((words) => repo.cli(...words.split(" "))),
+      repo.tryCli("report", "HEAD^..HEAD").output,
+      mcp(repo, "context", { path: ["README.md"] }).output,
+      library(repo, 'why("INC-A")').output,
+    ];
+    for (const text of shown) expect(text).not.toMatch(ANY_PART);
+    expect(shown[0]).toContain("Deploy with [secret]");
+    expect(holders(repo.path("../site"), ANY_PART)).toEqual([]);
+    expect(holders(repo.dir, ANY_PART).filter((path) => !path.startsWith(".git/"))).toEqual(stored);
 
-  repo.cli("rule", "edit", "deploy", "--trigger", "Deploying");
-  expect(repo.tryCommit("Edit the rule")).toPass();
-  const guarded = repo.tryCommit("Paste it", { "README.md": other });
-  expect(guarded).toFailWith("rule-violated");
-  expect(guarded.output).not.toMatch(ANY_PART);
-  repo.git("reset", "-q", "--hard");
+    repo.cli("rule", "edit", "deploy", "--trigger", "Deploying");
+    expect(repo.tryCommit("Edit the rule")).toPass();
+    const guarded = repo.tryCommit("Paste it", { "README.md": other });
+    expect(guarded).toFailWith("rule-violated");
+    expect(guarded.output).not.toMatch(ANY_PART);
+    repo.git("reset", "-q", "--hard");
 
-  const secrets = () =>
-    repo.tryCli("audit", "--format", "json").json.findings.filter(({ code }) => code === "entry-secret");
-  const redacted = repo.trySh(secrets().find(({ id }) => id === "INC-A").fix);
-  expect(redacted).toExit(0, /yours to edit:\n {2}kernel\/invariants.md\n/);
-  expect(repo.tryCommit("Redact").status).toBe(0);
-  expect(secrets()).toEqual([]);
-});
+    const secrets = () =>
+      repo.tryCli("audit", "--format", "json").json.findings.filter(({ code }) => code === "entry-secret");
+    const redacted = repo.trySh(secrets().find(({ id }) => id === "INC-A").fix);
+    expect(redacted).toExit(0, /yours to edit:\n {2}kernel\/invariants.md\n/);
+    expect(repo.tryCommit("Redact").status).toBe(0);
+    expect(secrets()).toEqual([]);
+  },
+);
 
 test.for(THOROUGH ? ["always", "protected"] : ["protected"])(
   "a redaction reaches every copy, under index: %s",
@@ -209,7 +212,7 @@ test("an RFC's token is refused, audited and redacted as an entry's is", ({ repo
   expect(holders(repo.dir, ANY_PART)).toEqual([]);
 });
 
-test("a token that a later commit takes out again stops the push", ({ repo, origin }) => {
+test.runIf(THOROUGH)("a token that a later commit takes out again stops the push", ({ repo, origin }) => {
   const NOTE = ".agents/knowledge/keys.md";
   const push = () => repo.tryGit("push", "-q", origin.dir, "main");
   repo.unhooked.commit("A false alarm", { [NOTE]: `${other}\n` });
