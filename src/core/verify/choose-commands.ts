@@ -102,7 +102,10 @@ export async function workInCheckout(reader: RepoReader): Promise<Work> {
   if (parents.length < 2) for (const path of uncommitted) if (working.has(path)) texts.set(path, working.get(path));
   const committed = await changedFiles(repository.trees, { result, target: landed, bases });
   const rulesAfter = verifyingRules(working);
-  const rules = await followMovedCommands(reader, verifyingRules(texts), rulesAfter, { changed: committed, result });
+  // Most work edits no rule, and then the rules are parsed once.
+  const isSame = texts.size === working.size && [...texts].every(([path, text]) => working.get(path) === text);
+  const landedRules = isSame ? rulesAfter : verifyingRules(texts);
+  const rules = await followMovedCommands(reader, landedRules, rulesAfter, { changed: committed, result });
   const unlanded = rulesAfter.filter(({ path }) => !rules.some((rule) => rule.path === path));
   const paths = [...committed.map(({ path }) => path), ...uncommitted];
   return {

@@ -11,7 +11,7 @@ declare const LEDGERLINE_ARCHIVES: Record<string, string>;
 declare const LEDGERLINE_BUILD: string;
 
 /** The commands that must start quickly, and so write the cache. Other commands write nothing to the git directory. */
-const CACHED_COMMANDS = /^(?:hook-[a-z-]+|agent|add|check|context|index|list|search|show|why)$/;
+const CACHED_COMMANDS = /^(?:hook-[a-z-]+|agent|add|check|context|index|list|search|show|verify|why)$/;
 
 // The PowerShell launcher passes arguments in this variable. Child processes must not inherit it.
 process.argv.push(...JSON.parse(process.env.LEDGERLINE_ARGUMENTS || "[]"));
