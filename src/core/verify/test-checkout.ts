@@ -121,7 +121,10 @@ export class ReusedCheckout {
     }
     for (const path of files.filter((file) => tests !== code && !isTestSide(policy, file))) {
       const [own, old] = await Promise.all([code, tests].map((version) => readVersionText(reader, version, path)));
-      const text = own === undefined || old === undefined ? undefined : withInlineTests(path, own, old);
+      if (old === undefined) continue;
+      // Of a Rust source only the tests are taken, if it is still there. A test file with an unusual name is taken whole.
+      const spliced = withInlineTests(path, own ?? "", old);
+      const text = spliced === undefined ? old : own && spliced;
       if (text !== undefined) wanted.set(path, { text });
     }
     return wanted;

@@ -7,9 +7,15 @@ const TEST_FOLDER =
 const TEST_NAME =
   /(?:^|[/._-])(?:tests?|spec|conftest)\.[^/]+$|(?:^|\/)test[_-][^/]+$|[a-z\d](?:Tests?|Spec|IT)\.\w+$|\.(?:bats|snap)$/;
 
+/**
+ * Names that code has as often as tests do, such as `ab-test.ts`. Taken for a test, such a file would be replaced by its
+ * old version when a kept test runs, which would hide a bug in it.
+ */
+const MAY_BE_CODE = /^(?!.*(?:(?:^|\/)tests?|\.(?:tests?|spec)|_test)\.(?:\w+\.)?\w+$).*\.(?:[cm]?[jt]sx?|go)$/;
+
 /** Whether a path is, by the usual conventions, a test or something that tests use. */
 export function isTestPath(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+  return TEST_FOLDER.test(path) || (TEST_NAME.test(path) && !MAY_BE_CODE.test(path));
 }
 
 /** The test files that the config names, from the top of the repository. */

@@ -144,3 +144,16 @@ test.runIf(THOROUGH)("a test that fails once and passes once is exit 3", ({ repo
   landGuard(repo, { [TEST]: `import fs from "node:fs";\n${TESTS.replace("assert.equal", `${once}$&`)}` });
   expect(repo.tryCli("verify")).toExit(3, "so it is flaky");
 });
+
+test.runIf(THOROUGH)(
+  "code that is named like a test stays the change's, and a test that is named so is kept",
+  ({ repo }) => {
+    const [code, file] = ["src/ab-test.mjs", "src/key-test.mjs"];
+    const text = TESTS.replace(`../${CODE}`, "./ab-test.mjs");
+    repo.unhooked.commit("Add the key", { [code]: BUG });
+    repo.unhooked.commit("Fix the key", { [code]: FIXED, [file]: text });
+    expect(repo.tryCli("add", "--fix", "HEAD")).toExit(0, "Proved");
+    repo.commit("Guard it");
+    expect(repo.write({ [code]: BUG, [file]: flipped }).tryCli("verify")).toFailWith("rule-violated");
+  },
+);

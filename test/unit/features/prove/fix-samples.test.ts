@@ -10,6 +10,12 @@ test.each([
   ["src/latest.js", false],
   ["src/testing.py", false],
   ["contest/a.go", false],
+  ["src/ab-test.ts", false],
+  ["src/test-runner.js", false],
+  ["pkg/test_helpers.go", false],
+  ["pkg/key_test.go", true],
+  ["src/key.spec.tsx", true],
+  ["test.js", true],
 ])("%s is a test's path: %s", (path, expected) => expect(isTestPath(path)).toBe(expected));
 
 test.each([
