@@ -72,4 +72,7 @@ export function lacks(program) {
 /** CI goes through all of what a quick run only samples. */
 export const THOROUGH = Boolean(process.env.CI);
 
+/** Both of CI's passes: the thorough one, and the one on the newest git. `npm test` leaves these out only for their time. */
+export const IN_CI = THOROUGH || Boolean(process.env.PARTIAL_SPARSE);
+
 export { expect };

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { untilCacheable } from "../../support/cacheable.ts";
-import { expect, THOROUGH, test } from "../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../support/fixtures.ts";
 import { forkOf } from "../../support/forks.ts";
 import { writeHistory } from "../../support/history.ts";
 import { CHECKOUT, CONFIG, editInvariant, entryPath, entryText, KERNEL, Repo } from "../../support/repo.ts";
@@ -18,7 +18,7 @@ function host(repo, body) {
   return run.json;
 }
 
-test("each call returns what its command prints, with paths from the opened folder", ({ repo }) => {
+test.runIf(IN_CI)("each call returns what its command prints, with paths from the opened folder", ({ repo }) => {
   writeHistory(repo);
   repo.stage({ "src/note.txt": "Ledger: INC-MISSING\n", [entryPath("INC-BROKEN")]: "No front matter." });
   const calls = {

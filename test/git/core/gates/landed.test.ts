@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { github } from "../../../support/forge-events.ts";
 import { amendment, editInvariant, entryPath, entryText, KERNEL, Repo } from "../../../support/repo.ts";
 
@@ -107,36 +107,37 @@ test.runIf(THOROUGH)("a fork may be merged with the project or reset to it, but 
   expect(repo.tryGit("push", "-q", "fork", "main").errors).toEqual([]);
 });
 
-test("the upper pull request of a stack may rework what the lower one adds, and nothing that has landed", ({
-  repo,
-}) => {
-  const LANDED = "INC-BBBBBB";
-  force(repo, "Land", { [entryPath(LANDED)]: entryText(LANDED), ".agents/rules/db.md": rule("db", "forbid: edit") });
-  repo.switch("-c", "lower");
-  const lower = force(repo, "Draft\n\nRFC: 0001", {
-    [entryPath(ID)]: entryText(ID),
-    "db/1.sql": "a\n",
-    ...amendment(),
-  });
-  const upper = (files, ref = "lower") => {
-    repo.switch("--detach", lower);
-    const [base, head] = [
-      { ref, sha: lower },
-      { ref: "upper", sha: force(repo, "Rework", files) },
-    ];
-    const request = { number: 2, title: "Upper", body: "Ledger: none", user: { login: "a" }, base, head };
-    return github(repo, "pull_request", { action: "opened", pull_request: request });
-  };
-  const reworded = { [entryPath(ID)]: entryText(ID, {}, "Better words.") };
-  const amended = { [KERNEL]: (text) => text.replace("Amended.", "Amended well.") };
-  expect(upper({ ...reworded, ...amended, "db/1.sql": "b\n" })).toExit(0);
-  expect(upper({ [entryPath(ID)]: entryText(ID, { date: "never" }) })).toExit(1, "entry-invalid");
-  expect(upper({ [entryPath(LANDED)]: entryText(LANDED, {}, "Other words.") })).toExit(1, "entry-edited");
-  if (!THOROUGH) return;
-  expect(upper({ [entryPath(ID)]: null })).toExit(0);
-  // A job's clone may know an older main than its event does.
-  expect(upper(reworded, "main")).toExit(1, "entry-edited");
-});
+test.runIf(IN_CI)(
+  "the upper pull request of a stack may rework what the lower one adds, and nothing that has landed",
+  ({ repo }) => {
+    const LANDED = "INC-BBBBBB";
+    force(repo, "Land", { [entryPath(LANDED)]: entryText(LANDED), ".agents/rules/db.md": rule("db", "forbid: edit") });
+    repo.switch("-c", "lower");
+    const lower = force(repo, "Draft\n\nRFC: 0001", {
+      [entryPath(ID)]: entryText(ID),
+      "db/1.sql": "a\n",
+      ...amendment(),
+    });
+    const upper = (files, ref = "lower") => {
+      repo.switch("--detach", lower);
+      const [base, head] = [
+        { ref, sha: lower },
+        { ref: "upper", sha: force(repo, "Rework", files) },
+      ];
+      const request = { number: 2, title: "Upper", body: "Ledger: none", user: { login: "a" }, base, head };
+      return github(repo, "pull_request", { action: "opened", pull_request: request });
+    };
+    const reworded = { [entryPath(ID)]: entryText(ID, {}, "Better words.") };
+    const amended = { [KERNEL]: (text) => text.replace("Amended.", "Amended well.") };
+    expect(upper({ ...reworded, ...amended, "db/1.sql": "b\n" })).toExit(0);
+    expect(upper({ [entryPath(ID)]: entryText(ID, { date: "never" }) })).toExit(1, "entry-invalid");
+    expect(upper({ [entryPath(LANDED)]: entryText(LANDED, {}, "Other words.") })).toExit(1, "entry-edited");
+    if (!THOROUGH) return;
+    expect(upper({ [entryPath(ID)]: null })).toExit(0);
+    // A job's clone may know an older main than its event does.
+    expect(upper(reworded, "main")).toExit(1, "entry-edited");
+  },
+);
 
 for (const flag of ["", "--squash"])
   test.skipIf(flag !== "" && !THOROUGH)(`a governed repository comes in by git subtree ${flag}`, ({ repo, origin }) => {

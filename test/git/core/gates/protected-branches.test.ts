@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { pullRequest } from "../../../support/forge-events.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText } from "../../../support/repo.ts";
 
@@ -24,7 +24,7 @@ describe("a second protected branch", () => {
     expect(repo.tryCli("audit")).toPass();
   });
 
-  test("excuses the line of a sync merge, and no other merge's", ({ repo, origin: _ }) => {
+  test.runIf(IN_CI)("excuses the line of a sync merge, and no other merge's", ({ repo, origin: _ }) => {
     twoBranches(repo);
     repo.branchWithCommit("stable", { [A]: entryText("INC-A") });
     repo.unhooked.git("push", "-q", "origin", "main", "stable");

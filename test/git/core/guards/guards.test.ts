@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 
 const RULE = ".agents/rules/data.md";
 const ruleText = (guard, paths = "[db]") => `---\npaths: ${paths}\nenforce:\n  - ${guard}\n---\nKeep the rows.\n`;
@@ -6,7 +6,7 @@ const TESTS = 'import { test } from "vitest";\ntest("a");\ntest("b");\n';
 const AGENT = { CLAUDE_CODE_CHILD_SESSION: "1" };
 const findingsOf = (repo, ...args) => repo.tryCli(...args, "--format", "json").json.findings;
 
-test("odd text files are judged, a binary is not, and a folder of old violations may move", ({ repo }) => {
+test.runIf(IN_CI)("odd text files are judged, a binary is not, and a folder of old violations may move", ({ repo }) => {
   const old = [1, 2, 3, 4, 5].map((number) => [`db/old/${number}/index.js`, `DROP ${number}\n`]);
   repo.commit("Rule", { [RULE]: ruleText("forbid-text: '^DROP \\w+$'"), ...Object.fromEntries(old) });
   repo.git("mv", "db/old", "db/new");
@@ -21,7 +21,7 @@ test("odd text files are judged, a binary is not, and a folder of old violations
   expect(findingsOf(repo, "check").map(({ path }) => path)).toEqual(Object.keys(odd));
 });
 
-test("a person's exceptions pass, an agent's do not, and a squash carries them", ({ repo }) => {
+test.runIf(IN_CI)("a person's exceptions pass, an agent's do not, and a squash carries them", ({ repo }) => {
   const guards = "forbid-text: DROP\n    exceptions: true\n  - require-text: '^test'\n    exceptions: true";
   repo.commit("Rule", { [RULE]: ruleText(guards), "db/a.js": TESTS });
   const agent = repo.switch("-c", "topic").with(AGENT);
@@ -55,16 +55,22 @@ test.runIf(THOROUGH)(
   },
 );
 
-test("an audit follows a violation through a rename, and past the end of its project's rules", ({ repo }) => {
-  const project = { "shop/project.md": "---\nhas_rules: true\n---\n", [`shop/${RULE}`]: ruleText("forbid-text: DROP") };
-  repo.commit("Rule", project);
-  const culprit = repo.unhooked.commit("Drop", { "shop/db/1.sql": "DROP a\n" });
-  repo.commit("Rename", { "shop/db/1.sql": null, "shop/db/2.sql": "DROP a\n" });
-  repo.commit("No rules", { "shop/project.md": null, "shop/.agents": null });
-  expect(findingsOf(repo, "audit")).toMatchObject([{ code: "rule-violated", severity: "error", commit: culprit }]);
-  repo.commit("Undo", { "shop/db/2.sql": "SELECT 1\n" });
-  expect(repo.tryCli("audit")).toExit(0, "since undone");
-});
+test.runIf(IN_CI)(
+  "an audit follows a violation through a rename, and past the end of its project's rules",
+  ({ repo }) => {
+    const project = {
+      "shop/project.md": "---\nhas_rules: true\n---\n",
+      [`shop/${RULE}`]: ruleText("forbid-text: DROP"),
+    };
+    repo.commit("Rule", project);
+    const culprit = repo.unhooked.commit("Drop", { "shop/db/1.sql": "DROP a\n" });
+    repo.commit("Rename", { "shop/db/1.sql": null, "shop/db/2.sql": "DROP a\n" });
+    repo.commit("No rules", { "shop/project.md": null, "shop/.agents": null });
+    expect(findingsOf(repo, "audit")).toMatchObject([{ code: "rule-violated", severity: "error", commit: culprit }]);
+    repo.commit("Undo", { "shop/db/2.sql": "SELECT 1\n" });
+    expect(repo.tryCli("audit")).toExit(0, "since undone");
+  },
+);
 
 test("rule test names the commits inside a merged branch that did it", ({ repo }) => {
   repo.commit("Tests", { "db/a.js": TESTS });
@@ -99,19 +105,20 @@ test("a flag that changes what git's pathspecs mean changes no verdict", ({ repo
     expect(repo.tryGit(flag, "commit", "-qam", "Edit")).toFailWith("rule-violated");
 });
 
-test("a wrongly deleted file comes back with its old forbidden line, and a rightly removed line does not", ({
-  repo,
-}) => {
-  const files = { "db/1.sql": "DROP a\n", "db/2.sql": "DROP b\n" };
-  const rule = "---\npaths: [db]\nenforce:\n  - forbid: delete\n  - forbid-text: DROP\n---\n";
-  repo.commit("Guard it", { ".agents/rules/db.md": rule, ...files });
-  repo.unhooked.commit("Clear up", { "db/1.sql": null, "db/2.sql": "" });
-  expect(repo.tryCommit("Restore", { "db/1.sql": files["db/1.sql"] })).toPass();
-  expect(repo.tryCli("audit")).toPass("rule-violated");
-  expect(repo.tryCommit("Revert", files)).toFailWith("rule-violated");
-});
+test.runIf(IN_CI)(
+  "a wrongly deleted file comes back with its old forbidden line, and a rightly removed line does not",
+  ({ repo }) => {
+    const files = { "db/1.sql": "DROP a\n", "db/2.sql": "DROP b\n" };
+    const rule = "---\npaths: [db]\nenforce:\n  - forbid: delete\n  - forbid-text: DROP\n---\n";
+    repo.commit("Guard it", { ".agents/rules/db.md": rule, ...files });
+    repo.unhooked.commit("Clear up", { "db/1.sql": null, "db/2.sql": "" });
+    expect(repo.tryCommit("Restore", { "db/1.sql": files["db/1.sql"] })).toPass();
+    expect(repo.tryCli("audit")).toPass("rule-violated");
+    expect(repo.tryCommit("Revert", files)).toFailWith("rule-violated");
+  },
+);
 
-test("a file that landed with a warning is as guarded as any other", ({ repo }) => {
+test.runIf(IN_CI)("a file that landed with a warning is as guarded as any other", ({ repo }) => {
   const rule = "---\npaths: [db]\nenforce:\n  - forbid: delete\n  - forbid-text: DROP\n    level: warn\n---\n";
   repo.commit("Guard it", { ".agents/rules/db.md": rule, "db/0.sql": "" });
   expect(repo.tryCommit("Add", { "db/1.sql": "DROP a\n" })).toPass("rule-violated");

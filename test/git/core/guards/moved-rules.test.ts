@@ -1,4 +1,4 @@
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 
 const RULE = ".agents/rules/code.md";
 const GUARDS = "  - forbid-text: DROP\n    exceptions: true\n  - forbid-match: 'catch \\{\\s*\\}'\n";
@@ -66,7 +66,7 @@ test("a branch that moves a rule in one commit answers for its other commits", (
   expect(repo.tryCommit("Excuse")).toPass();
 });
 
-test("a frozen file may move, but not with an edit, and the edit can be undone", ({ repo }) => {
+test.runIf(IN_CI)("a frozen file may move, but not with an edit, and the edit can be undone", ({ repo }) => {
   const frozen = "  - forbid: edit\n";
   repo.commit("Guard", { [RULE]: ruleText("db", frozen), "db/1.sql": code("one"), "db/2.sql": code("two") });
   const edited = `${code("one")}More\n`;
@@ -85,7 +85,7 @@ test("a frozen file may move, but not with an edit, and the edit can be undone",
   expect(repo.tryCli("audit")).toPass("rule-violated");
 });
 
-test("a project's command runs in the folder that the project has moved to", ({ repo, origin }) => {
+test.runIf(IN_CI)("a project's command runs in the folder that the project has moved to", ({ repo, origin }) => {
   const guard = { [`shop/${RULE}`]: ruleText("src", "  - verify: grep -q Line src/a.js\n") };
   repo.commit("Guard", { ...MOVES["a project"].files, ...guard });
   repo.git("push", "-q");

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Agent } from "../../../support/agents.ts";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 
 const [CODE, TEST, RULE] = ["src/key.mjs", "test/key.test.mjs", ".agents/rules/key.md"];
 const BUG = "export function key(path, locale) {\n  return path;\n}\n";
@@ -35,24 +35,24 @@ function land(repo, message, files) {
   return repo.switch("-C", "topic");
 }
 
-test("the bug and a flipped assertion are refused together, until a person accepts the change", ({
-  repo,
-  origin: _,
-}) => {
-  landGuard(repo).unhooked.git("push", "-q", "origin", "main");
-  const refused = repo.write({ [CODE]: BUG, [TEST]: flipped }).tryCli("verify");
-  expect(refused).toFailWith("rule-violated");
-  expect(refused.output).toContain("'a' == 'a-de'");
-  expect(refused.output).toContain("Ledger-Allow: key <reason>");
-  repo.unhooked.commit("Drop the locale");
-  expect(repo.tryGit("push", "-q", "origin", "topic").errors).toEqual(["rule-violated"]);
-  repo.unhooked.commit("On purpose\n\nLedger-Allow: key there is one locale");
-  expect(repo.tryCli("verify", "main..topic")).toExit(0, "there is one locale");
+test.runIf(IN_CI)(
+  "the bug and a flipped assertion are refused together, until a person accepts the change",
+  ({ repo, origin: _ }) => {
+    landGuard(repo).unhooked.git("push", "-q", "origin", "main");
+    const refused = repo.write({ [CODE]: BUG, [TEST]: flipped }).tryCli("verify");
+    expect(refused).toFailWith("rule-violated");
+    expect(refused.output).toContain("'a' == 'a-de'");
+    expect(refused.output).toContain("Ledger-Allow: key <reason>");
+    repo.unhooked.commit("Drop the locale");
+    expect(repo.tryGit("push", "-q", "origin", "topic").errors).toEqual(["rule-violated"]);
+    repo.unhooked.commit("On purpose\n\nLedger-Allow: key there is one locale");
+    expect(repo.tryCli("verify", "main..topic")).toExit(0, "there is one locale");
 
-  repo.unhooked.switch("main").git("merge", "-q", "--no-ff", "-m", "Merge\n\nLedger: none", "topic");
-  expect(repo.write({ [CODE]: `${BUG}// Edited.\n` }).tryCli("verify")).toExit(0, "Passed: 1 kept test");
-  expect(repo.write({ [CODE]: FIXED }).tryCli("verify")).toFailWith("rule-violated");
-});
+    repo.unhooked.switch("main").git("merge", "-q", "--no-ff", "-m", "Merge\n\nLedger: none", "topic");
+    expect(repo.write({ [CODE]: `${BUG}// Edited.\n` }).tryCli("verify")).toExit(0, "Passed: 1 kept test");
+    expect(repo.write({ [CODE]: FIXED }).tryCli("verify")).toFailWith("rule-violated");
+  },
+);
 
 test("a test that was weakened in one step still stops the bug in the next", ({ repo }) => {
   land(landGuard(repo), "Weaken", { [TEST]: (text) => text.replace(/assert\.equal.*/, "") });
@@ -61,19 +61,22 @@ test("a test that was weakened in one step still stops the bug in the next", ({ 
   expect(repo.status).toContain(` D ${TEST}`);
 });
 
-test("when the oldest version stops loading, the next that loads is run, under its new name and place", ({ repo }) => {
-  const moved = "test/unit/key.test.mjs";
-  const text = renamed(TESTS).replace("../", "../../").replace("keeps the locale", "holds the locale");
-  landGuard(repo).write({ [CODE]: renamed, [TEST]: null, [moved]: text });
-  expect(repo.tryCli("verify")).toPass("rule-violated");
-  repo.stage().switch("main");
-  land(repo, "Rename");
-  for (const step of [1, 2]) land(repo, "Weaken", { [moved]: `${text.replace(/assert\.equal.*/, "")}// ${step}\n` });
-  expect(repo.write({ [CODE]: `${renamed(FIXED)}// Edited.\n` }).tryCli("verify")).toPass();
-  const refused = repo.write({ [CODE]: renamed(BUG) }).tryCli("verify");
-  expect(refused).toFailWith("rule-violated");
-  expect(refused.output).toContain(`as ${repo.git("rev-parse", "main~2").slice(0, 10)} has it`);
-});
+test.runIf(IN_CI)(
+  "when the oldest version stops loading, the next that loads is run, under its new name and place",
+  ({ repo }) => {
+    const moved = "test/unit/key.test.mjs";
+    const text = renamed(TESTS).replace("../", "../../").replace("keeps the locale", "holds the locale");
+    landGuard(repo).write({ [CODE]: renamed, [TEST]: null, [moved]: text });
+    expect(repo.tryCli("verify")).toPass("rule-violated");
+    repo.stage().switch("main");
+    land(repo, "Rename");
+    for (const step of [1, 2]) land(repo, "Weaken", { [moved]: `${text.replace(/assert\.equal.*/, "")}// ${step}\n` });
+    expect(repo.write({ [CODE]: `${renamed(FIXED)}// Edited.\n` }).tryCli("verify")).toPass();
+    const refused = repo.write({ [CODE]: renamed(BUG) }).tryCli("verify");
+    expect(refused).toFailWith("rule-violated");
+    expect(refused.output).toContain(`as ${repo.git("rev-parse", "main~2").slice(0, 10)} has it`);
+  },
+);
 
 test.runIf(THOROUGH)("a change's own version counts only while no line of the fix is undone", ({ repo }) => {
   landGuard(repo).write({ [CODE]: renamed(BUG), [TEST]: renamed(flipped(TESTS)) });

@@ -1,5 +1,5 @@
 import { Agent } from "../../../support/agents.ts";
-import { test as base, expect, THOROUGH } from "../../../support/fixtures.ts";
+import { test as base, expect, IN_CI, THOROUGH } from "../../../support/fixtures.ts";
 import { CONFIG, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
 
 const ENTRY = entryPath("INC-A");
@@ -16,7 +16,7 @@ const test = base.extend({
   },
 });
 
-test("a landed rule forbids a command, even when its file is gone", ({ claude, repo }) => {
+test.runIf(IN_CI)("a landed rule forbids a command, even when its file is gone", ({ claude, repo }) => {
   repo.cli("rule", "add", "keep", "--forbid-command", "^terraform destroy", "--catches", "sudo terraform destroy");
   repo.cli("rule", "edit", "keep", "--forbid-command", "^rm -rf", "--level", "warn");
   repo.write({ ".agents/rules/keep.md": (text) => `${text}\nOnly CI destroys. Push a tag instead.\n` });
@@ -33,19 +33,24 @@ test("a landed rule forbids a command, even when its file is gone", ({ claude, r
   expect(claude.use("Bash", { command: "terraform plan" })).toEqual({});
 });
 
-test("a loose edit of a guarded file is refused, and so is a commit that accepts an RFC", ({ claude, repo }) => {
-  const patch = (old) => `*** Begin Patch\n*** Update File: ${CONFIG}\n@@\n-${old}\n+mode: warn\n*** End Patch`;
-  repo.commit("Plain", { [CONFIG]: "mode: enforce\n", "a.txt": "a b\n" });
-  const codex = new Agent(repo, "codex");
-  expect(claude.replace(CONFIG, "mode:  enforce", "mode: warn")).toEqual(refusal("can't be worked out"));
-  expect(codex.use("apply_patch", { command: patch("mode: enforce ") })).toEqual(refusal("can't be worked out"));
-  expect(codex.use("apply_patch", { command: patch("mode: enforce") })).toEqual(refusal("goes to mode: warn"));
-  expect(claude.replace("a.txt", "a  b", "c")).toEqual({});
+test.runIf(IN_CI)(
+  "a loose edit of a guarded file is refused, and so is a commit that accepts an RFC",
+  ({ claude, repo }) => {
+    const patch = (old) => `*** Begin Patch\n*** Update File: ${CONFIG}\n@@\n-${old}\n+mode: warn\n*** End Patch`;
+    repo.commit("Plain", { [CONFIG]: "mode: enforce\n", "a.txt": "a b\n" });
+    const codex = new Agent(repo, "codex");
+    expect(claude.replace(CONFIG, "mode:  enforce", "mode: warn")).toEqual(refusal("can't be worked out"));
+    expect(codex.use("apply_patch", { command: patch("mode: enforce ") })).toEqual(refusal("can't be worked out"));
+    expect(codex.use("apply_patch", { command: patch("mode: enforce") })).toEqual(refusal("goes to mode: warn"));
+    expect(claude.replace("a.txt", "a  b", "c")).toEqual({});
 
-  const rfc = { "rfcs/0001-change.md": "---\nstatus: accepted\nchanges: [I3]\n---\n\n# Change\n\nI3 asks too much.\n" };
-  expect(repo.with({ AI_AGENT: "1" }).tryCommit("Accept", rfc)).toFailWith("human-only");
-  expect(repo.tryCommit("Accept", rfc)).toPass();
-});
+    const rfc = {
+      "rfcs/0001-change.md": "---\nstatus: accepted\nchanges: [I3]\n---\n\n# Change\n\nI3 asks too much.\n",
+    };
+    expect(repo.with({ AI_AGENT: "1" }).tryCommit("Accept", rfc)).toFailWith("human-only");
+    expect(repo.tryCommit("Accept", rfc)).toPass();
+  },
+);
 
 test("the finish reports what the shell did to an entry or the kernel", ({ claude, repo }) => {
   claude.use("Bash", { command: "./script" });

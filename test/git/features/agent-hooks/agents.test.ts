@@ -2,7 +2,7 @@ import { readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { Agent } from "../../../support/agents.ts";
-import { test as base, expect, THOROUGH } from "../../../support/fixtures.ts";
+import { test as base, expect, IN_CI, THOROUGH } from "../../../support/fixtures.ts";
 import { CHECKOUT, CONFIG, entryPath, entryText, INDEX, KERNEL } from "../../../support/repo.ts";
 
 const RULE = ".agents/rules/migrations.md";
@@ -59,18 +59,18 @@ describe("delivery", () => {
     },
   );
 
-  test("from a subfolder or a worktree, the rules are those of the checkout that holds the file", ({
-    claude,
-    repo,
-  }) => {
-    repo.git("worktree", "add", "-q", "../tree");
-    repo.at("../tree").write({ [RULE]: ruleText("paths: [db]", "The worktree's own.") });
-    expect(claude.with({ cwd: repo.path("../tree/kernel") }).write("../tree/db/1.sql")).toEqual(
-      refusal("worktree's own"),
-    );
-    expect(claude.with({ cwd: repo.path("kernel") }).write("db/1.sql")).toEqual(refusal("Never lock"));
-    expect(claude.write("../outside.txt")).toEqual({});
-  });
+  test.runIf(IN_CI)(
+    "from a subfolder or a worktree, the rules are those of the checkout that holds the file",
+    ({ claude, repo }) => {
+      repo.git("worktree", "add", "-q", "../tree");
+      repo.at("../tree").write({ [RULE]: ruleText("paths: [db]", "The worktree's own.") });
+      expect(claude.with({ cwd: repo.path("../tree/kernel") }).write("../tree/db/1.sql")).toEqual(
+        refusal("worktree's own"),
+      );
+      expect(claude.with({ cwd: repo.path("kernel") }).write("db/1.sql")).toEqual(refusal("Never lock"));
+      expect(claude.write("../outside.txt")).toEqual({});
+    },
+  );
 
   test.runIf(THOROUGH)(
     "of 300 rules, whole ones arrive within the limit, with a count and a command for the rest",
@@ -97,7 +97,7 @@ describe("delivery", () => {
 });
 
 describe("refusals", () => {
-  test("what is never an agent's to edit is refused each time, with the right way", ({ claude, repo }) => {
+  test.runIf(IN_CI)("what is never an agent's to edit is refused each time, with the right way", ({ claude, repo }) => {
     repo.commit("Record", { [entryPath("INC-A")]: entryText("INC-A"), [CONFIG]: "humanOnly: [VERSION]\n" });
     const ways = {
       [entryPath("INC-A")]: "--supersedes INC-A",
@@ -126,19 +126,22 @@ describe("refusals", () => {
     expect(claude.replace(KERNEL, "Every merge", "Each merge")).toEqual({});
   });
 
-  test("what a rule forbids is refused as at the gate, which still holds for the shell", ({ claude, repo }) => {
-    const enforce = "paths: [db]\nenforce:\n  - forbid: [edit]\n  - forbid-text: DROP TABLE";
-    repo.commit("Enforce", { [RULE]: ruleText(enforce, "Keep it."), "db/1.sql": "one\n" });
-    repo.write({ "db/draft.sql": "DROP INDEX a;\n" });
-    expect(claude.replace("db/1.sql", "one", "two")).toEqual(refusal("forbids editing this file"));
-    expect(claude.replace("db/draft.sql", "INDEX", "TABLE")).toEqual(refusal("forbids this line"));
-    claude.replace("db/draft.sql", "a;", "b;");
-    expect(claude.replace("db/draft.sql", "a;", "b;")).toEqual({});
+  test.runIf(IN_CI)(
+    "what a rule forbids is refused as at the gate, which still holds for the shell",
+    ({ claude, repo }) => {
+      const enforce = "paths: [db]\nenforce:\n  - forbid: [edit]\n  - forbid-text: DROP TABLE";
+      repo.commit("Enforce", { [RULE]: ruleText(enforce, "Keep it."), "db/1.sql": "one\n" });
+      repo.write({ "db/draft.sql": "DROP INDEX a;\n" });
+      expect(claude.replace("db/1.sql", "one", "two")).toEqual(refusal("forbids editing this file"));
+      expect(claude.replace("db/draft.sql", "INDEX", "TABLE")).toEqual(refusal("forbids this line"));
+      claude.replace("db/draft.sql", "a;", "b;");
+      expect(claude.replace("db/draft.sql", "a;", "b;")).toEqual({});
 
-    expect(claude.use("Bash", { command: "echo two >db/1.sql" })).toEqual({});
-    expect(repo.tryCommit("By the shell", { "db/1.sql": "two\n" })).toFailWith("rule-violated");
-    expect(claude.replace("db/1.sql", "two", "one")).toEqual({});
-  });
+      expect(claude.use("Bash", { command: "echo two >db/1.sql" })).toEqual({});
+      expect(repo.tryCommit("By the shell", { "db/1.sql": "two\n" })).toFailWith("rule-violated");
+      expect(claude.replace("db/1.sql", "two", "one")).toEqual({});
+    },
+  );
 
   test.runIf(THOROUGH)("a failing verify blocks the finish once", ({ claude, repo }) => {
     repo.commit("Verify", {
@@ -176,16 +179,17 @@ test("an agent can't lift the refusals by editing what they rest on", ({ claude,
   expect(new Agent(repo, "codex").use("Bash", { command })).toEqual(refusal("is a rule"));
 });
 
-test("a quoted block is the team's text, our Copilot files are no sign of a forge, and ignored wiring is named", ({
-  fresh,
-}) => {
-  const quoted = "```\n<!-- >>> ledgerline -->\nAn example\n<!-- <<< ledgerline -->\n```\n";
-  fresh.write({ "AGENTS.md": quoted, ".gitignore": ".claude/\n" });
-  expect(fresh.install("--agents", "claude,copilot")).toContain("Git ignores .claude/settings.json");
-  expect(fresh.read("AGENTS.md")).toContain(`${quoted}\n<!-- >>> ledgerline -->\n\n## Rules`);
-  fresh.stage().cli("adapt", "--apply");
-  expect(fresh.git("status", "--porcelain")).not.toMatch(/^.[M?]/m);
-});
+test.runIf(IN_CI)(
+  "a quoted block is the team's text, our Copilot files are no sign of a forge, and ignored wiring is named",
+  ({ fresh }) => {
+    const quoted = "```\n<!-- >>> ledgerline -->\nAn example\n<!-- <<< ledgerline -->\n```\n";
+    fresh.write({ "AGENTS.md": quoted, ".gitignore": ".claude/\n" });
+    expect(fresh.install("--agents", "claude,copilot")).toContain("Git ignores .claude/settings.json");
+    expect(fresh.read("AGENTS.md")).toContain(`${quoted}\n<!-- >>> ledgerline -->\n\n## Rules`);
+    fresh.stage().cli("adapt", "--apply");
+    expect(fresh.git("status", "--porcelain")).not.toMatch(/^.[M?]/m);
+  },
+);
 
 test.runIf(THOROUGH)(
   "Codex's patches, Gemini's tools, and Cursor's and Copilot's calls of Claude's hooks",

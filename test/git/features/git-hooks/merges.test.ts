@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 import { entryPath, entryText, INDEX } from "../../../support/repo.ts";
 
 const withEntry = (id, fields) => ({ [entryPath(id)]: entryText(id, fields) });
@@ -130,7 +130,7 @@ describe("entries that a merge lands", () => {
     expect(repo.message()).toBe("Squashed\n\nLedger: INC-A");
   });
 
-  test("must be cited", ({ repo }) => {
+  test.runIf(IN_CI)("must be cited", ({ repo }) => {
     repo.branchWithCommit("topic", withEntry("INC-A"));
     const refused = repo.merge("topic", "-m", "Merge\n\nLedger: none");
     expect(refused).toFailWith("line-uncited-entry");
@@ -143,7 +143,7 @@ describe("entries that a merge lands", () => {
     expect(repo.merge("topic", "-m", "Merge\n\nLedger: none")).toPass();
   });
 
-  test("are kept, even by -s ours", ({ repo }) => {
+  test.runIf(IN_CI)("are kept, even by -s ours", ({ repo }) => {
     repo.branchWithCommit("topic", withEntry("INC-A"));
     const refused = repo.merge("-s", "ours", "topic", "-m", "Merge\n\nLedger: none");
     expect(refused).toFailWith("entry-removed");
@@ -161,7 +161,7 @@ describe("entries that a merge lands", () => {
 });
 
 describe("sync merges", () => {
-  test("git pull with no terminal asks nothing", ({ repo, colleague }) => {
+  test.runIf(IN_CI)("git pull with no terminal asks nothing", ({ repo, colleague }) => {
     colleague.commit("Theirs", withEntry("INC-A"));
     colleague.git("push", "-q");
     repo.commit("Ours", { "a.txt": "a" });
@@ -189,7 +189,7 @@ describe("sync merges", () => {
 });
 
 describe("Ledger: new", () => {
-  test("records the entry, stops, and is finished by git commit", ({ repo }) => {
+  test.runIf(IN_CI)("records the entry, stops, and is finished by git commit", ({ repo }) => {
     repo.branchWithCommit("topic", withEntry("INC-A"));
     const stopped = repo.merge("topic", "-m", "Merge\n\nLedger: new The cache: it #1 broke");
     expect(stopped).toExit(1, "Recorded INC-");
@@ -202,7 +202,7 @@ describe("Ledger: new", () => {
     expect(repo.status).toBe("");
   });
 
-  test("works under commit -a, whose index git throws away", ({ repo }) => {
+  test.runIf(IN_CI)("works under commit -a, whose index git throws away", ({ repo }) => {
     conflicting(repo);
     repo.merge("topic");
     repo.sh(repo.write({ "a.txt": "both" }).tryGit("commit", "-am", "Merge\n\nLedger: new It broke").fix);
@@ -260,7 +260,7 @@ test("an earlier merge's line only warns, until a commit lands it", ({ repo }) =
   expect(repo.message()).toMatch(/^Ledger-For: \w+ none$/m);
 });
 
-test("under style: squash, a plain commit needs the line on a protected branch only", ({ repo }) => {
+test.runIf(IN_CI)("under style: squash, a plain commit needs the line on a protected branch only", ({ repo }) => {
   repo.configure("merges: { style: squash, exemptAuthors: ['dependabot[bot]'] }");
   expect(repo.tryCommit("Direct")).toFailWith("line-missing");
   expect(repo.with({ GIT_AUTHOR_NAME: "dependabot[bot]" }).tryCommit("Bump")).toPass();
@@ -277,7 +277,7 @@ test("Node starts once for a merge that has its line", ({ repo, folder }) => {
   expect(repo.at(folder).read("starts")).toHaveLength(1);
 });
 
-test("the same new line, given twice in one merge, records one entry", ({ repo }) => {
+test.runIf(IN_CI)("the same new line, given twice in one merge, records one entry", ({ repo }) => {
   repo.branchWithCommit("topic");
   expect(repo.merge("topic", "-m", "Merge\n\nLedger: new It broke")).toExit(1, "Recorded");
   repo.sh(repo.tryGit("commit", "-m", "Merge\n\nLedger: new It broke").fix);
@@ -300,7 +300,7 @@ test("the editor shows how to write the line, and the hint is not committed", ({
   expect(repo.message()).toBe("Merge branch 'topic'\n\nLedger: none");
 });
 
-test("the fix for an unknown ID keeps the IDs that are right", ({ repo }) => {
+test.runIf(IN_CI)("the fix for an unknown ID keeps the IDs that are right", ({ repo }) => {
   repo.commitEntry("INC-A");
   repo.branchWithCommit("topic");
   repo.sh(repo.merge("topic", "-m", "Merge\n\nLedger: INC-A, INC-NOSUCH").fix);

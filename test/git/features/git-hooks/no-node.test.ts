@@ -4,7 +4,7 @@ import { describe } from "vitest";
 import { CHECKS } from "../../../../src/core/checks/registry.ts";
 import { judgeBeforeMessage } from "../../../../src/features/git-hooks/note-judged.ts";
 import { Repository } from "../../../../src/lib/git/repository.ts";
-import { expect, lacks, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, lacks, THOROUGH, test } from "../../../support/fixtures.ts";
 import { holds } from "../../../support/properties.ts";
 import { CONFIG, editInvariant, entryPath, entryText, INDEX, KERNEL } from "../../../support/repo.ts";
 
@@ -251,7 +251,7 @@ function attempt(repo, { files, message, way, isByAgent }) {
   return { run, findings, tree: repo.git("rev-parse", "HEAD^{tree}") };
 }
 
-test("skipping Node changes neither the verdict on what a commit introduces, nor its tree", ({ repo }) => {
+test.runIf(IN_CI)("skipping Node changes neither the verdict on what a commit introduces, nor its tree", ({ repo }) => {
   guard(repo);
   repo.sh("cp -a . ../start");
   const seen = new Set();

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText, INDEX, Repo } from "../../../support/repo.ts";
 
 const A = entryPath("INC-A");
@@ -31,7 +31,7 @@ describe.for(THOROUGH ? Object.keys(doors) : ["pre-push"])("%s", (door) => {
     expect(push("main")).toPass();
   });
 
-  test("catches a kernel edit that came by fast-forward", ({ repo, origin }) => {
+  test.runIf(IN_CI)("catches a kernel edit that came by fast-forward", ({ repo, origin }) => {
     const push = doors[door](repo, origin);
     const culprit = repo.branchWithCommit("topic", amendment());
     repo.unhooked.git("merge", "topic");
@@ -48,7 +48,7 @@ describe.for(THOROUGH ? Object.keys(doors) : ["pre-push"])("%s", (door) => {
     expect(repo.tryCli("audit")).toPass("kernel-no-marker");
   });
 
-  test("guards a default branch that was renamed, and says so", ({ repo, origin }) => {
+  test.runIf(IN_CI)("guards a default branch that was renamed, and says so", ({ repo, origin }) => {
     repo.commitEntry("INC-A");
     const push = doors[door](repo, origin);
     expect(push("main")).toPass();
@@ -66,36 +66,42 @@ describe.for(THOROUGH ? Object.keys(doors) : ["pre-push"])("%s", (door) => {
     expect(push("production")).toPass();
   });
 
-  test("refuses the revert of a merge, and one printed command puts its entry back", ({ repo, origin }) => {
-    const push = doors[door](repo, origin);
-    repo.branchWithCommit("topic", { [A]: entryText("INC-A"), "a.txt": "a" });
-    repo.merge("topic");
-    expect(push("main")).toPass();
-    expect(repo.tryGit("revert", "--no-edit", "-m1", "HEAD")).toPass("entry-removed");
-    const refused = push("main");
-    expect(refused).toFailWith("entry-removed");
-    expect(refused.fix).toMatch(/^\S+ restore INC-A@\w+ --commit\n$/);
-    repo.stage({ "unfinished.txt": "staged" }).sh(refused.fix);
-    expect(repo.status).toBe("A  unfinished.txt");
-    expect(push("main")).toPass();
-    expect(origin.git("show", `main:${INDEX}`)).toContain("INC-A");
-    expect(repo.has("a.txt")).toBe(false);
-  });
+  test.runIf(IN_CI)(
+    "refuses the revert of a merge, and one printed command puts its entry back",
+    ({ repo, origin }) => {
+      const push = doors[door](repo, origin);
+      repo.branchWithCommit("topic", { [A]: entryText("INC-A"), "a.txt": "a" });
+      repo.merge("topic");
+      expect(push("main")).toPass();
+      expect(repo.tryGit("revert", "--no-edit", "-m1", "HEAD")).toPass("entry-removed");
+      const refused = push("main");
+      expect(refused).toFailWith("entry-removed");
+      expect(refused.fix).toMatch(/^\S+ restore INC-A@\w+ --commit\n$/);
+      repo.stage({ "unfinished.txt": "staged" }).sh(refused.fix);
+      expect(repo.status).toBe("A  unfinished.txt");
+      expect(push("main")).toPass();
+      expect(origin.git("show", `main:${INDEX}`)).toContain("INC-A");
+      expect(repo.has("a.txt")).toBe(false);
+    },
+  );
 
-  test("lets no force push drop an entry, and lets topics, tags and other histories through", ({ repo, origin }) => {
-    const push = doors[door](repo, origin);
-    repo.branchWithCommit("behind");
-    repo.commitEntry("INC-A");
-    repo.git("tag", "-am", "Old", "old", "HEAD~1");
-    repo.git("tag", "blob", "HEAD:README.md");
-    repo.git("notes", "add", "-m", "A note");
-    repo.git("branch", "pages", repo.git("commit-tree", "-m", "Pages", "HEAD:kernel"));
-    expect(push("main")).toPass();
-    expect(push("behind", "old", "blob", "pages", "refs/notes/commits")).toPass();
-    expect(push("--force", "main~1:main")).toFailWith("entry-removed");
-    expect(push("--force", "behind:main")).toFailWith("entry-removed");
-    expect(push("--force", "main:behind", ":pages")).toPass();
-  });
+  test.runIf(IN_CI)(
+    "lets no force push drop an entry, and lets topics, tags and other histories through",
+    ({ repo, origin }) => {
+      const push = doors[door](repo, origin);
+      repo.branchWithCommit("behind");
+      repo.commitEntry("INC-A");
+      repo.git("tag", "-am", "Old", "old", "HEAD~1");
+      repo.git("tag", "blob", "HEAD:README.md");
+      repo.git("notes", "add", "-m", "A note");
+      repo.git("branch", "pages", repo.git("commit-tree", "-m", "Pages", "HEAD:kernel"));
+      expect(push("main")).toPass();
+      expect(push("behind", "old", "blob", "pages", "refs/notes/commits")).toPass();
+      expect(push("--force", "main~1:main")).toFailWith("entry-removed");
+      expect(push("--force", "behind:main")).toFailWith("entry-removed");
+      expect(push("--force", "main:behind", ":pages")).toPass();
+    },
+  );
 
   test("judges a new branch and a tag against the nearest protected branch", ({ repo, origin }) => {
     const push = doors[door](repo, origin);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
 import { Repo } from "../../../support/repo.ts";
 
@@ -17,7 +17,7 @@ const listed = (repo) =>
 const TABLE =
   "# Ours\n\n| Rule | Trigger | File | Owner |\n|---|---|---|---|\n| Git | Before a push | `rules/vcs.md` | ops |\n| Gone | Never | [x](rules/gone.md) | |\n";
 
-test("a lessons file arrives once, with a missing date from git, and commits cleanly", ({ repo }) => {
+test.runIf(IN_CI)("a lessons file arrives once, with a missing date from git, and commits cleanly", ({ repo }) => {
   repo
     .with({ GIT_AUTHOR_DATE: "2026-02-03T12:00:00Z" })
     .unhooked.commit("Begin", { "LESSONS.md": "### OPS-001: Key by locale\n" });

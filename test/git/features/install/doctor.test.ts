@@ -1,5 +1,5 @@
 import { renameSync } from "node:fs";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { expectGate } from "../../../support/gate.ts";
 import { PIPELINE } from "../../../support/gitlab-pipelines.ts";
 import { CHECKOUT } from "../../../support/repo.ts";
@@ -27,7 +27,7 @@ test("under a GitLab workflow with changes, doctor can't verify", ({ fresh: repo
   expect(repo.tryCli("doctor")).toExit(3, /\? +ci job .*outside web\/\*\*[\s\S]*Can't verify/);
 });
 
-test("doctor runs neither a line above our block, nor husky's start-up file", ({ repo }) => {
+test.runIf(IN_CI)("doctor runs neither a line above our block, nor husky's start-up file", ({ repo }) => {
   repo.must(`${CHECKOUT}/node_modules/.bin/husky`, []);
   repo.cli("hooks", "install");
   repo.write({ ".husky/pre-push": (text) => `touch ran\n${text}` });

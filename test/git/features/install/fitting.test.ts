@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { snapshot } from "../../../support/forks.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
 import { CHECKOUT, CONFIG } from "../../../support/repo.ts";
@@ -72,14 +72,17 @@ test("the config and the governance rule spell paths as the project does", ({ fr
   expect([fresh.has("Kernel/invariants.md"), fresh.has("kernel")]).toEqual([true, false]);
 });
 
-test("going back gives one answer, leaves the older release nothing to do, and stops at 0.2.0", ({ repo, folder }) => {
-  const [first, old] = ["0.1.0", "0.2.0"].map((version) => unpackOldRelease(folder, version));
-  for (const release of [first, old]) repo.must(process.execPath, [release, "init", "--stage-only"]);
-  const before = repo.status;
-  expect(repo.tryCli("adapt", "--apply", "--to", "0.1.0")).toExit(2, "git revert");
-  expect(repo.status).toBe(before);
-  const { json } = repo.tryCli("adapt", "--apply", "--to", "0.2.0", "--format", "json");
-  expect(json).toMatchObject({ ok: true, applied: true, to: "0.2.0" });
-  expect(repo.run(old, ["doctor"])).toExit(0, "The gate is live");
-  expect(repo.tryCli("adapt", "--apply", "--to", "0.2.0")).toExit(0, "Nothing to do");
-});
+test.runIf(IN_CI)(
+  "going back gives one answer, leaves the older release nothing to do, and stops at 0.2.0",
+  ({ repo, folder }) => {
+    const [first, old] = ["0.1.0", "0.2.0"].map((version) => unpackOldRelease(folder, version));
+    for (const release of [first, old]) repo.must(process.execPath, [release, "init", "--stage-only"]);
+    const before = repo.status;
+    expect(repo.tryCli("adapt", "--apply", "--to", "0.1.0")).toExit(2, "git revert");
+    expect(repo.status).toBe(before);
+    const { json } = repo.tryCli("adapt", "--apply", "--to", "0.2.0", "--format", "json");
+    expect(json).toMatchObject({ ok: true, applied: true, to: "0.2.0" });
+    expect(repo.run(old, ["doctor"])).toExit(0, "The gate is live");
+    expect(repo.tryCli("adapt", "--apply", "--to", "0.2.0")).toExit(0, "Nothing to do");
+  },
+);

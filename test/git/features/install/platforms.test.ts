@@ -1,32 +1,35 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 
 // These set what git sets on Windows and macOS. test/real/exfat.test.ts has a file system that is really so.
 
 const LAUNCHER = ".ledgerline/bin/ledgerline";
 
-test("without modes, a later git add records the run bits, and doctor names one that was lost", ({ fresh }) => {
-  fresh.git("config", "core.filemode", "false");
-  fresh.write({ ".githooks/pre-push": "#!/bin/sh\n" }, 0o755).commit("Add a hook");
-  fresh.git("config", "core.hooksPath", ".githooks");
-  fresh.install();
-  expect(fresh.git("diff", "--cached", "--numstat")).toBe("0\t0\t.githooks/pre-push");
-  fresh.sh("cp -a . ../regretted");
-  fresh.commit("Adopt");
-  const modes = () => fresh.git("ls-tree", "-r", "--format=%(objectmode)", "HEAD", LAUNCHER, ".githooks");
-  expect(modes()).toBe(Array(9).fill("100755").join("\n"));
+test.runIf(IN_CI)(
+  "without modes, a later git add records the run bits, and doctor names one that was lost",
+  ({ fresh }) => {
+    fresh.git("config", "core.filemode", "false");
+    fresh.write({ ".githooks/pre-push": "#!/bin/sh\n" }, 0o755).commit("Add a hook");
+    fresh.git("config", "core.hooksPath", ".githooks");
+    fresh.install();
+    expect(fresh.git("diff", "--cached", "--numstat")).toBe("0\t0\t.githooks/pre-push");
+    fresh.sh("cp -a . ../regretted");
+    fresh.commit("Adopt");
+    const modes = () => fresh.git("ls-tree", "-r", "--format=%(objectmode)", "HEAD", LAUNCHER, ".githooks");
+    expect(modes()).toBe(Array(9).fill("100755").join("\n"));
 
-  fresh.git("update-index", "--chmod=-x", LAUNCHER, ".githooks/commit-msg");
-  fresh.unhooked.commit("Lose them");
-  const doctor = fresh.tryCli("doctor");
-  expect(doctor).toExit(1, /no run bit.*\.githooks\/commit-msg/);
-  fresh.sh(doctor.fix);
-  fresh.commit("Restore them");
-  expect(modes()).not.toContain("100644");
+    fresh.git("update-index", "--chmod=-x", LAUNCHER, ".githooks/commit-msg");
+    fresh.unhooked.commit("Lose them");
+    const doctor = fresh.tryCli("doctor");
+    expect(doctor).toExit(1, /no run bit.*\.githooks\/commit-msg/);
+    fresh.sh(doctor.fix);
+    fresh.commit("Restore them");
+    expect(modes()).not.toContain("100644");
 
-  const regretted = fresh.at("../regretted");
-  regretted.cli("uninstall");
-  expect(regretted.git("ls-files")).toBe(".githooks/pre-push\nREADME.md");
-});
+    const regretted = fresh.at("../regretted");
+    regretted.cli("uninstall");
+    expect(regretted.git("ls-files")).toBe(".githooks/pre-push\nREADME.md");
+  },
+);
 
 test.runIf(THOROUGH)(
   "without symlinks, a kept hook gets copies of its helpers, which follow their originals",

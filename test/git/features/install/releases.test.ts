@@ -2,7 +2,7 @@ import { readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describe } from "vitest";
-import { expect, lacks, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, lacks, THOROUGH, test } from "../../../support/fixtures.ts";
 import { forkOf, release, snapshot } from "../../../support/forks.ts";
 import { CHECKOUT, CLI, CONFIG, KERNEL, Repo } from "../../../support/repo.ts";
 
@@ -88,7 +88,7 @@ test.for(THOROUGH ? ["sh", "dash", "busybox"] : ["sh"])(
   },
 );
 
-test("adapt surveys the project and prints a plan, writing nothing", ({ fresh }) => {
+test.runIf(IN_CI)("adapt surveys the project and prints a plan, writing nothing", ({ fresh }) => {
   fresh.write({
     "package.json": '{"scripts":{"test":"x"},"devDependencies":{"prettier":"3"}}',
     ".gitlab-ci.yml": "stages: [build]\ninclude:\n- local: a.yml\n",
@@ -243,7 +243,7 @@ describe("bad input writes nothing", () => {
     expect(snapshot(repo)).toBe(before);
   };
 
-  test("a folder that is no repository", ({ fresh, folder }) => {
+  test.runIf(IN_CI)("a folder that is no repository", ({ fresh, folder }) => {
     refuses(fresh, "not in a git repository", folder);
     refuses(fresh, "no folder", "nowhere");
     refuses(fresh.write({ "sub/a": "" }), "not the top", "sub");
@@ -255,7 +255,7 @@ describe("bad input writes nothing", () => {
     expect(fresh.at(fresh.home).has("invariants.md")).toBe(false);
   });
 
-  test("a write that fails midway", ({ fresh }) => {
+  test.runIf(IN_CI)("a write that fails midway", ({ fresh }) => {
     refuses(fresh.write({ ledger: "A file, where the folder must be." }), "Can't write");
   });
 

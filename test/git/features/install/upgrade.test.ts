@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText, Repo } from "../../../support/repo.ts";
 
@@ -200,18 +200,21 @@ test.runIf(THOROUGH)("a project that lived with 0.1.0 upgrades, and goes back", 
   }),
 );
 
-test("a project that lived with 0.2.0 upgrades, and goes back", { timeout: 600_000 }, ({ fresh, folder }) =>
-  upgradeAndGoBack(fresh, folder, {
-    version: "0.2.0",
-    options: ["--with", "all,mcp,index-job", "--agents", "claude,codex,gemini,cursor,copilot,opencode"],
-    live: [liveWith010, liveWith020],
-    reads: THOROUGH
-      ? [...READS, ...READS_OF_020]
-      : [["list"], ["audit"], ["rule", "show", "keys"], ["index", "--check"]],
-    goBack(repo) {
-      expect(repo.run(LAUNCHER, ["adapt", "--apply", "--to", "0.2.0"])).toExit(0, "→ 0.2.0");
-      repo.commit("Go back");
-    },
-    expectOwnGuardsHold: expectProvedGuardsHold,
-  }),
+test.runIf(IN_CI)(
+  "a project that lived with 0.2.0 upgrades, and goes back",
+  { timeout: 600_000 },
+  ({ fresh, folder }) =>
+    upgradeAndGoBack(fresh, folder, {
+      version: "0.2.0",
+      options: ["--with", "all,mcp,index-job", "--agents", "claude,codex,gemini,cursor,copilot,opencode"],
+      live: [liveWith010, liveWith020],
+      reads: THOROUGH
+        ? [...READS, ...READS_OF_020]
+        : [["list"], ["audit"], ["rule", "show", "keys"], ["index", "--check"]],
+      goBack(repo) {
+        expect(repo.run(LAUNCHER, ["adapt", "--apply", "--to", "0.2.0"])).toExit(0, "→ 0.2.0");
+        repo.commit("Go back");
+      },
+      expectOwnGuardsHold: expectProvedGuardsHold,
+    }),
 );

@@ -1,12 +1,12 @@
 import { describe } from "vitest";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { amendment, CONFIG, editInvariant, KERNEL } from "../../../support/repo.ts";
 
 const MARKED = "Amend\n\nRFC: 0001";
 const RFC = "rfcs/0001-change.md";
 const acceptedRfc = { [RFC]: amendment()[RFC] };
 
-test("a kernel edit passes after the printed commands, and the RFC is then spent", ({ repo }) => {
+test.runIf(IN_CI)("a kernel edit passes after the printed commands, and the RFC is then spent", ({ repo }) => {
   const refused = repo.tryCommit("Amend", editInvariant());
   expect(refused).toFailWith("kernel-no-marker", "kernel-version");
   const [start, finish] = refused.fixes;
@@ -72,20 +72,23 @@ describe("an unmarked edit gets one verdict", () => {
   }
 });
 
-test("main's landed change comes into a topic unasked, unless the resolution edits the kernel again", ({ repo }) => {
-  repo.branchWithCommit("topic");
-  repo.commit(MARKED, amendment());
-  expect(repo.switch("topic").tryCommit("Behind")).toPass();
-  repo.merge("--no-commit", "main");
-  expect(repo.stage(editInvariant("I7")).tryGit("commit", "--no-edit")).toFailWith(
-    "kernel-no-marker",
-    "kernel-version",
-  );
-  repo.git("checkout", "main", "--", KERNEL);
-  expect(repo.tryGit("commit", "--no-edit")).toPass();
-});
+test.runIf(IN_CI)(
+  "main's landed change comes into a topic unasked, unless the resolution edits the kernel again",
+  ({ repo }) => {
+    repo.branchWithCommit("topic");
+    repo.commit(MARKED, amendment());
+    expect(repo.switch("topic").tryCommit("Behind")).toPass();
+    repo.merge("--no-commit", "main");
+    expect(repo.stage(editInvariant("I7")).tryGit("commit", "--no-edit")).toFailWith(
+      "kernel-no-marker",
+      "kernel-version",
+    );
+    repo.git("checkout", "main", "--", KERNEL);
+    expect(repo.tryGit("commit", "--no-edit")).toPass();
+  },
+);
 
-test("of two branches that take the kernel to 2, the second is refused", ({ repo }) => {
+test.runIf(IN_CI)("of two branches that take the kernel to 2, the second is refused", ({ repo }) => {
   repo.branchWithCommit("one", amendment(), MARKED);
   repo.branchWithCommit("two", amendment({ invariant: "I9", rfc: "0002" }), "Amend\n\nRFC: 2");
   expect(repo.merge("one", "-m", "Merge\n\nLedger: none")).toPass();
@@ -95,7 +98,7 @@ test("of two branches that take the kernel to 2, the second is refused", ({ repo
   expect(repo.git("show", `HEAD:${KERNEL}`)).toContain("version: 3.0.0");
 });
 
-test("a hotfix may be cherry-picked to a second protected branch", ({ repo }) => {
+test.runIf(IN_CI)("a hotfix may be cherry-picked to a second protected branch", ({ repo }) => {
   repo.configure("branches: [main, 'release/*']");
   repo.branchWithCommit("release/1");
   const hotfix = repo.commit(MARKED, amendment());
@@ -103,7 +106,7 @@ test("a hotfix may be cherry-picked to a second protected branch", ({ repo }) =>
   expect(repo.tryGit("commit", "-C", hotfix)).toPass();
 });
 
-test("a squash carries the markers of its commits", ({ repo }) => {
+test.runIf(IN_CI)("a squash carries the markers of its commits", ({ repo }) => {
   repo.branchWithCommit("topic", amendment(), MARKED);
   repo.git("merge", "--squash", "topic");
   expect(repo.tryGit("commit", "-m", "Squashed\n\nLedger: none")).toPass();
@@ -121,7 +124,7 @@ test("re-wrapping is no change, and going back to the rightful text is always al
   expect(repo.tryCommit("Restore", { [KERNEL]: rightful })).toPass();
 });
 
-test("a moved kernel is compared with its new path", ({ repo }) => {
+test.runIf(IN_CI)("a moved kernel is compared with its new path", ({ repo }) => {
   repo.git("mv", KERNEL, "LAW.md");
   const moved = {
     [CONFIG]: "kernel: { files: [LAW.md] }",
@@ -135,7 +138,7 @@ test("a moved kernel is compared with its new path", ({ repo }) => {
   );
 });
 
-test("the version may live in a file of its own", ({ repo }) => {
+test.runIf(IN_CI)("the version may live in a file of its own", ({ repo }) => {
   repo.unhooked.commit("Configure", { [CONFIG]: "kernel: { version: VERSION }", VERSION: "4.2.0\n" });
   const refused = repo.tryCommit(MARKED, { ...editInvariant(), ...acceptedRfc });
   expect(refused).toFailWith("kernel-version");
@@ -149,12 +152,12 @@ describe("the guard", () => {
     expect(repo.tryCommit("Loosen", { [CONFIG]: null })).toFailWith("kernel-no-marker");
   });
 
-  test("comes from the target, so a topic can't switch it off", ({ repo }) => {
+  test.runIf(IN_CI)("comes from the target, so a topic can't switch it off", ({ repo }) => {
     repo.switch("-c", "topic").configure("mode: warn\nbranches: [topic]");
     expect(repo.tryCommit("Edit", editInvariant())).toFailWith("kernel-no-marker", "kernel-version");
   });
 
-  test("a typo is named, and one that has landed can be repaired", ({ repo }) => {
+  test.runIf(IN_CI)("a typo is named, and one that has landed can be repaired", ({ repo }) => {
     repo.stage({ [CONFIG]: "mode: enforce\nbrnches: [main]\n" });
     expect(repo.tryCli("check")).toExit(2, /config-invalid \S+config.yml:2\n.*Did you mean "branches"/);
     repo.unhooked.commit("Typo");

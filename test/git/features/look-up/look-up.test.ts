@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { writeHistory } from "../../../support/history.ts";
 import { entryPath, entryText } from "../../../support/repo.ts";
 
@@ -27,7 +27,7 @@ test.runIf(THOROUGH)(
   },
 );
 
-test("why leads from a path to its rule, its incidents, their merges and what came after", ({ repo }) => {
+test.runIf(IN_CI)("why leads from a path to its rule, its incidents, their merges and what came after", ({ repo }) => {
   const merges = writeHistory(repo);
   const why = (subject) => repo.tryCli("why", subject, "--format", "json").json;
   const chain = ["INC-7K3QXM", "INC-2D9FHA", "INC-X0P7JD"];
@@ -93,7 +93,7 @@ test("stats, why and the site agree on what guards a lesson, and on its exceptio
   expect(repo.read("../site/entries/INC-C.html")).toContain("only written down");
 });
 
-test("add names a similar entry, and the command that it prints records the recurrence", ({ repo }) => {
+test.runIf(IN_CI)("add names a similar entry, and the command that it prints records the recurrence", ({ repo }) => {
   writeHistory(repo);
   expect(repo.tryCli("add", "--title", "The disk filled up").stderr).toBe("");
   const added = repo.tryCli("add", "--title", "Cache keys missed the currency", "--body", "Again.");

@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 
 const [CODE, TEST, RULE] = ["src/key.mjs", "test/key.test.mjs", ".agents/rules/keep-the-locale.md"];
 const BUG = "export function key(path, locale) {\n  return path;\n}\n";
@@ -70,7 +70,7 @@ test.runIf(THOROUGH)("where nothing was learned, nothing is written", ({ repo })
   expect(repo.tryCli("add", "--fix", "HEAD", "--forbid-text", "return path;")).toExit(0, /Proved: .*Not kept, since/s);
 });
 
-test("merge --fix lands a branch with its entry and its guard", ({ repo }) => {
+test.runIf(IN_CI)("merge --fix lands a branch with its entry and its guard", ({ repo }) => {
   commitFix(repo, undefined, "topic");
   const merged = repo.switch("main").tryCli("merge", "topic", "--fix", "main..topic", "--rule", "Key by locale.");
   expect(merged).toExit(0, /Proved against.*Ledger: INC-|Ledger: INC-.*Proved against/s);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { holds } from "../../../support/properties.ts";
 import { CHECKOUT, CLI } from "../../../support/repo.ts";
 
@@ -28,7 +28,7 @@ function withTemporary(repo, folder) {
 
 const isRunning = (repo, pid) => /^[^Z]/.test(repo.run("ps", ["-o", "stat=", "-p", pid]).stdout.trim());
 
-test("one command makes a fix a proved guard, and the bug can't come back", ({ repo, origin }) => {
+test.runIf(IN_CI)("one command makes a fix a proved guard, and the bug can't come back", ({ repo, origin }) => {
   const fix = commitFix(repo);
   const id = repo.cli("add", "--title", "Key missed the locale");
   const promote = (command) =>

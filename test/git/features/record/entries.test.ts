@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import {
   amendment,
   CHECKOUT,
@@ -52,14 +52,14 @@ describe("a landed entry", () => {
     expect(repo.read(INDEX)).toContain("(old/INC-A-moved.md)");
   });
 
-  test("is rewritten only by the change that redacts it", ({ repo }) => {
+  test.runIf(IN_CI)("is rewritten only by the change that redacts it", ({ repo }) => {
     repo.commitEntry("INC-A");
     repo.write({ [A]: reworded }).cli("add", "--title", "A secret leaked", "--redacts", "inc-a");
     expect(repo.tryGit("commit", "-m", "Redact")).toPass();
     expect(repo.status).toBe("");
   });
 
-  test("may always go back to its last rightly landed text, and old damage blocks nobody", ({ repo }) => {
+  test.runIf(IN_CI)("may always go back to its last rightly landed text, and old damage blocks nobody", ({ repo }) => {
     repo.commitEntry("INC-A");
     repo.unhooked.commit("Sneak", { [A]: reworded });
     expect(repo.tryCommit("Unrelated", { [entryPath("INC-B")]: entryText("INC-B") })).toPass();
@@ -69,7 +69,7 @@ describe("a landed entry", () => {
     expect(repo.tryCommit("Restore")).toPass();
   });
 
-  test("is not made right by a reformatting that follows its damage", ({ repo }) => {
+  test.runIf(IN_CI)("is not made right by a reformatting that follows its damage", ({ repo }) => {
     repo.commitEntry("INC-A");
     const kernel = repo.read(KERNEL);
     repo.unhooked.commit("Sneak", { [A]: reworded, ...editInvariant() });
@@ -80,14 +80,14 @@ describe("a landed entry", () => {
     expect(repo.tryCli("audit").errors).toEqual([]);
   });
 
-  test("comes back only with its own text", ({ repo }) => {
+  test.runIf(IN_CI)("comes back only with its own text", ({ repo }) => {
     repo.commitEntry("INC-A");
     repo.unhooked.commit("Sneak", { [A]: null });
     expect(repo.tryCommit("Reuse", { [A]: entryText("INC-A", {}, "Unrelated.") })).toFailWith("entry-edited");
     expect(repo.tryCommit("Restore", { [A]: entryText("INC-A") })).toPass();
   });
 
-  test("in the last commit, not pushed: the refusal says how to redo that commit", ({ repo }) => {
+  test.runIf(IN_CI)("in the last commit, not pushed: the refusal says how to redo that commit", ({ repo }) => {
     const before = repo.head;
     repo.commitEntry("INC-A");
     repo.sh(/^ {2}(git reset .*)/m.exec(repo.tryCommit("Typo", { [A]: reworded }).output)[1]);
@@ -95,7 +95,7 @@ describe("a landed entry", () => {
     expect(repo.git("show", `HEAD:${A}`)).toContain("Another story.");
   });
 
-  test("is not excused from going by a protected branch that merely lags", ({ repo }) => {
+  test.runIf(IN_CI)("is not excused from going by a protected branch that merely lags", ({ repo }) => {
     repo.configure("branches: [main, stable]");
     repo.branchWithCommit("stable");
     repo.commitEntry("INC-A");
@@ -104,7 +104,7 @@ describe("a landed entry", () => {
   });
 });
 
-test("the index is judged, and unstaged work is untouched", ({ repo }) => {
+test.runIf(IN_CI)("the index is judged, and unstaged work is untouched", ({ repo }) => {
   repo.commitEntry("INC-A");
   repo.stage({ [A]: reworded }).write({ [A]: entryText("INC-A") });
   expect(repo.tryGit("commit", "-m", "Bad in the index")).toFailWith("entry-edited");
@@ -113,7 +113,7 @@ test("the index is judged, and unstaged work is untouched", ({ repo }) => {
   expect(repo.read(A)).toContain("Another story.");
 });
 
-test("a topic that is behind has removed nothing, and may edit and drop its drafts", ({ repo }) => {
+test.runIf(IN_CI)("a topic that is behind has removed nothing, and may edit and drop its drafts", ({ repo }) => {
   repo.git("branch", "topic");
   repo.commitEntry("INC-B");
   repo.switch("topic").commitEntry("INC-A");
@@ -156,7 +156,7 @@ describe("the index", () => {
     expect(repo.tryCli("index", "--check")).toPass();
   });
 
-  test("left stale by an automatic merge is staged, and git commit finishes", ({ repo }) => {
+  test.runIf(IN_CI)("left stale by an automatic merge is staged, and git commit finishes", ({ repo }) => {
     repo.unhooked.branchWithCommit("topic", { [A]: entryText("INC-A") });
     const stopped = repo.merge("topic");
     expect(stopped).toExit(1, "rebuilt and staged");
@@ -165,7 +165,7 @@ describe("the index", () => {
     expect(repo.git("show", `HEAD:${INDEX}`)).toContain("INC-A");
   });
 
-  test("never overwrites a file that lacks its header", ({ repo }) => {
+  test.runIf(IN_CI)("never overwrites a file that lacks its header", ({ repo }) => {
     const refused = repo.tryCommit("Mine", { [INDEX]: "# My own rules\n", [A]: entryText("INC-A") });
     expect(refused).toFailWith("index-stale");
     repo.sh(refused.fix);
@@ -173,19 +173,22 @@ describe("the index", () => {
     expect(repo.tryCommit("Mine")).toPass();
   });
 
-  test("under index: protected is left alone on a topic, and refreshed by the next commit on main", ({ repo }) => {
-    repo.configure("ledger:\n  index: protected\n");
-    const id = repo.switch("-c", "topic").cli("add", "--title", "It broke");
-    expect(repo.tryCommit("Record")).toPass();
-    const merged = repo.switch("main").merge("topic");
-    expect(merged).toPass("index-stale");
-    expect(merged).toExit(0, "Leave it");
-    expect(repo.read(INDEX)).not.toContain(id);
-    repo.commit("Next", { "a.txt": "a" });
-    expect(repo.git("show", `HEAD:${INDEX}`)).toContain(id);
-  });
+  test.runIf(IN_CI)(
+    "under index: protected is left alone on a topic, and refreshed by the next commit on main",
+    ({ repo }) => {
+      repo.configure("ledger:\n  index: protected\n");
+      const id = repo.switch("-c", "topic").cli("add", "--title", "It broke");
+      expect(repo.tryCommit("Record")).toPass();
+      const merged = repo.switch("main").merge("topic");
+      expect(merged).toPass("index-stale");
+      expect(merged).toExit(0, "Leave it");
+      expect(repo.read(INDEX)).not.toContain(id);
+      repo.commit("Next", { "a.txt": "a" });
+      expect(repo.git("show", `HEAD:${INDEX}`)).toContain(id);
+    },
+  );
 
-  test("follows a ledger that moves with an RFC", ({ repo }) => {
+  test.runIf(IN_CI)("follows a ledger that moves with an RFC", ({ repo }) => {
     repo.commitEntry("INC-A");
     repo.git("mv", "ledger", "lessons");
     const files = { [CONFIG]: "ledger: { dir: lessons }", "rfcs/0001-move.md": amendment()["rfcs/0001-change.md"] };
@@ -195,7 +198,7 @@ describe("the index", () => {
   });
 });
 
-test("Prettier changes nothing that counts, and the two tools don't undo each other", ({ repo }) => {
+test.runIf(IN_CI)("Prettier changes nothing that counts, and the two tools don't undo each other", ({ repo }) => {
   const story = [
     "Setext\n======",
     "* *one*\n* __two__ a_b 2*3",
@@ -222,7 +225,7 @@ test("Prettier changes nothing that counts, and the two tools don't undo each ot
   expect(prettier("--check").status).toBe(0);
 });
 
-test("a clone with core.autocrlf keeps its hooks running and sees no false edit", ({ repo }) => {
+test.runIf(IN_CI)("a clone with core.autocrlf keeps its hooks running and sees no false edit", ({ repo }) => {
   repo.commitEntry("INC-A");
   repo.git("config", "core.autocrlf", "true");
   repo.sh("git rm -rq --cached . && git reset -q --hard");
@@ -270,7 +273,7 @@ describe("add", () => {
   });
 });
 
-test("promote, list and show tell one story", ({ repo }) => {
+test.runIf(IN_CI)("promote, list and show tell one story", ({ repo }) => {
   const incident = repo.cli(
     "add",
     "--title",
@@ -301,7 +304,7 @@ test("promote, list and show tell one story", ({ repo }) => {
   expect(repo.tryCli("promote", incident, "--rule", "Again.")).toExit(2, `--supersedes ${promotion}`);
 });
 
-test("the redo of the last commit takes along what commit -a would have", ({ repo }) => {
+test.runIf(IN_CI)("the redo of the last commit takes along what commit -a would have", ({ repo }) => {
   repo.commitEntry("INC-A");
   const refused = repo.write({ [A]: reworded }).tryGit("commit", "-am", "Typo");
   repo.sh(/^ {2}(git reset .*)/m.exec(refused.output)[1]);

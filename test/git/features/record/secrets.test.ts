@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { CHECKOUT, CLI, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
 
 // Made up, and put together here so that no scanner takes this file for a leak.
@@ -26,7 +26,7 @@ const library = (repo, call) =>
     `require(${JSON.stringify(join(CHECKOUT, "dist/library/index.cjs"))}).open(".").then(async (project) => console.log(JSON.stringify(await project.${call}.catch((error) => error.message))))`,
   ]);
 
-test("every command that writes refuses a token first, and does not repeat it", ({ repo }) => {
+test.runIf(IN_CI)("every command that writes refuses a token first, and does not repeat it", ({ repo }) => {
   repo.commit("Start", { [A]: entryText("INC-A"), [RULE]: "Deploy by day.\n" });
   repo.branchWithCommit("topic");
   repo.write({
@@ -62,7 +62,7 @@ test("every command that writes refuses a token first, and does not repeat it", 
   expect([...holders(repo.dir, ANY_PART), ...holders(repo.home, ANY_PART)]).toEqual([]);
 });
 
-test("the gates refuse each token, and take only a person's word that it is none", ({ repo }) => {
+test.runIf(IN_CI)("the gates refuse each token, and take only a person's word that it is none", ({ repo }) => {
   const agent = repo.switch("-c", "topic").with({ AI_AGENT: "1" });
   const NOTE = ".agents/knowledge/keys.md";
   const files = (excuse) => ({
@@ -195,7 +195,7 @@ test("a redaction that is written by hand must change its entry", ({ repo }) => 
   expect(repo.tryCommit("Redact", { [A]: entryText("INC-A", {}, "Less.") })).toPass();
 });
 
-test("an RFC's token is refused, audited and redacted as an entry's is", ({ repo }) => {
+test.runIf(IN_CI)("an RFC's token is refused, audited and redacted as an entry's is", ({ repo }) => {
   const RFC = `rfcs/0001-rotate-ghp-${tail("ab3de5")}.md`;
   const text = `---\ntitle: Rotate ${token}\nstatus: draft\n---\n\nSoon.\n`;
   expect(repo.tryCommit("Leak", { [RFC]: text })).toFailWith("entry-secret");

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
 const AGENT = { CODEX_THREAD_ID: "1" };
@@ -11,27 +11,29 @@ const sourcesOf = (repo, ...args) => [
   ...new Set(repo.tryCli("context", "--format", "json", ...args).json.atoms.map(({ source }) => source)),
 ];
 
-test("the whole loop: an incident, its promotion, an enforced rule, and a refusal that names the incident", ({
-  repo,
-}) => {
-  const id = repo.cli("add", "--title", "A migration dropped the orders table", "--path", "db/**");
-  repo.commit("Record it");
-  repo.cli("promote", id, "--rule", "Never drop a table in a migration.", "--into", "migrations");
-  repo.cli("rule", "edit", "migrations", "--forbid-text", "DROP\\s+TABLE");
-  repo.git("commit", "-qm", "Make it a rule");
-  expect(repo.status).toBe("");
-  expect(repo.read(TRIGGERS)).toContain(RULE);
-  expect(repo.cli("context", "--path", "db/new/1.sql")).toMatch(/## Requirements[^#]*Never drop a table/);
+test.runIf(IN_CI)(
+  "the whole loop: an incident, its promotion, an enforced rule, and a refusal that names the incident",
+  ({ repo }) => {
+    const id = repo.cli("add", "--title", "A migration dropped the orders table", "--path", "db/**");
+    repo.commit("Record it");
+    repo.cli("promote", id, "--rule", "Never drop a table in a migration.", "--into", "migrations");
+    repo.cli("rule", "edit", "migrations", "--forbid-text", "DROP\\s+TABLE");
+    repo.git("commit", "-qm", "Make it a rule");
+    expect(repo.status).toBe("");
+    expect(repo.read(TRIGGERS)).toContain(RULE);
+    expect(repo.cli("context", "--path", "db/new/1.sql")).toMatch(/## Requirements[^#]*Never drop a table/);
 
-  const refused = repo.tryCommit("Tidy up", { "db/2.sql": "SELECT 1;\nDROP  TABLE users;\n" });
-  expect(refused).toFailWith("rule-violated");
-  for (const words of [id, "db/2.sql:2", "Never drop a table in a migration."]) expect(refused.output).toContain(words);
-  expect(repo.tryCommit("Tidy up", { "db/2.sql": "SELECT 1;\n", "notes.md": "DROP TABLE x" })).toPass();
-  expect(repo.tryCli("audit")).toPass();
-});
+    const refused = repo.tryCommit("Tidy up", { "db/2.sql": "SELECT 1;\nDROP  TABLE users;\n" });
+    expect(refused).toFailWith("rule-violated");
+    for (const words of [id, "db/2.sql:2", "Never drop a table in a migration."])
+      expect(refused.output).toContain(words);
+    expect(repo.tryCommit("Tidy up", { "db/2.sql": "SELECT 1;\n", "notes.md": "DROP TABLE x" })).toPass();
+    expect(repo.tryCli("audit")).toPass();
+  },
+);
 
 describe("enforcement", () => {
-  test("stands in every gate, comes from the target, and its fix works", ({ repo, origin: _ }) => {
+  test.runIf(IN_CI)("stands in every gate, comes from the target, and its fix works", ({ repo, origin: _ }) => {
     repo.commit("Add the rule", { [RULE]: FROZEN, "db/1.sql": "one\n" });
     repo.unhooked.git("push", "-q");
     repo.switch("-c", "topic").commit("A draft", { "db/2.sql": "two\n" });
@@ -48,7 +50,7 @@ describe("enforcement", () => {
     expect(repo.tryGit("push", "-q", "origin", "topic")).toPass();
   });
 
-  test("lets a landed violation be undone, but never takes a deletion for that", ({ repo }) => {
+  test.runIf(IN_CI)("lets a landed violation be undone, but never takes a deletion for that", ({ repo }) => {
     repo.commit("Add the rule", { [RULE]: FROZEN, "db/1.sql": "one\n" });
     repo.unhooked.commit("Past the hook", { "db/1.sql": "1\n" });
     expect(repo.tryCommit("Delete it", { "db/1.sql": null })).toFailWith("rule-violated");
@@ -62,24 +64,24 @@ describe("enforcement", () => {
     expect(repo.tryCommit("Work", { "a.txt": `${"a".repeat(60)}!\n` })).toFailWith("rule-invalid");
   });
 
-  test("verify runs on request and before a push, but not a stranger's command, nor on a server", ({
-    repo,
-    origin,
-  }) => {
-    repo.commit("Add the rule", { [RULE]: ruleText('paths: ["db/**"]\nenforce:\n  - verify: test ! -f db/bad') });
-    repo.git("push", "-q");
-    repo
-      .switch("-c", "topic")
-      .commit("Work", { "db/bad": "", ".agents/rules/x.md": ruleText("enforce:\n  - verify: touch ran") });
-    // Without its reflog, the commit is like one that was fetched.
-    repo.git("reflog", "expire", "--expire=all", "--all");
-    expect(repo.tryCli("verify")).toFailWith("rule-violated");
-    expect(repo.tryGit("push", "-q", "origin", "topic")).toFailWith("rule-violated");
-    repo.cli("hooks", "install", "--server", origin.dir);
-    expect(repo.tryGit("push", "-q", "--no-verify", "origin", "topic")).toPass();
-    expect(repo.write({ "db/bad": null }).tryCli("verify")).toExit(0, "Passed: 1 command.");
-    expect(repo.has("ran")).toBe(false);
-  });
+  test.runIf(IN_CI)(
+    "verify runs on request and before a push, but not a stranger's command, nor on a server",
+    ({ repo, origin }) => {
+      repo.commit("Add the rule", { [RULE]: ruleText('paths: ["db/**"]\nenforce:\n  - verify: test ! -f db/bad') });
+      repo.git("push", "-q");
+      repo
+        .switch("-c", "topic")
+        .commit("Work", { "db/bad": "", ".agents/rules/x.md": ruleText("enforce:\n  - verify: touch ran") });
+      // Without its reflog, the commit is like one that was fetched.
+      repo.git("reflog", "expire", "--expire=all", "--all");
+      expect(repo.tryCli("verify")).toFailWith("rule-violated");
+      expect(repo.tryGit("push", "-q", "origin", "topic")).toFailWith("rule-violated");
+      repo.cli("hooks", "install", "--server", origin.dir);
+      expect(repo.tryGit("push", "-q", "--no-verify", "origin", "topic")).toPass();
+      expect(repo.write({ "db/bad": null }).tryCli("verify")).toExit(0, "Passed: 1 command.");
+      expect(repo.has("ran")).toBe(false);
+    },
+  );
 
   test("rule test lists what a proposal would have refused", ({ repo }) => {
     repo.unhooked.commit("Add", { "db/1.sql": "one\n" });
@@ -111,7 +113,7 @@ describe("layers", () => {
     expect(repo.tryCli("audit")).toFailWith("rule-drift");
   });
 
-  test("trigger indexes are kept by the hook, and merge by row", ({ repo }) => {
+  test.runIf(IN_CI)("trigger indexes are kept by the hook, and merge by row", ({ repo }) => {
     for (const name of ["aa", "ab"]) {
       repo
         .switch("-c", name, "main")
@@ -124,7 +126,7 @@ describe("layers", () => {
     expect(repo.read(TRIGGERS)).not.toContain("When aa");
   });
 
-  test("audit names a withdrawn source, and counts the entries that nothing cites", ({ repo }) => {
+  test.runIf(IN_CI)("audit names a withdrawn source, and counts the entries that nothing cites", ({ repo }) => {
     repo.commit("Record", {
       [entryPath("INC-A")]: entryText("INC-A", { rule: "One." }),
       [entryPath("INC-B")]: entryText("INC-B", { rule: "Two.", withdraws: "[INC-A]" }),
@@ -148,32 +150,35 @@ describe("context", () => {
     expect(sourcesOf(repo, "--path", "src/a.ts")).toEqual([]);
   });
 
-  test("serves a rule once it is saved, lessons as advice, and withholds what it can't read", ({ repo }) => {
-    repo.write({
-      [RULE]: FROZEN,
-      ".agents/rules/broken.md": "---\npaths: [\n---\n",
-      [entryPath("INC-A")]: entryText("INC-A", { rule: "You MUST NOT lock a table.", paths: '["db/**"]' }),
-    });
-    const { atoms, withheld } = repo.tryCli("context", "--path", "db/1.sql", "--format", "json").json;
-    expect(atoms.map(({ tier, source }) => `${tier} ${source}`)).toEqual([
-      `requirement ${RULE}`,
-      `requirement ${RULE}`,
-      "advice INC-A",
-    ]);
-    expect(withheld).toMatchObject([{ source: ".agents/rules/broken.md" }]);
-    expect(repo.cli("context", "--path", "db/1.sql", "--budget", "10")).toMatch(
-      /shipped migration[\s\S]*Left out for size: 1 item, from INC-A/,
-    );
-    expect(sourcesOf(repo, "--query", "Can I edit a migration that we have already shipped?")[0]).toBe(RULE);
-    expect(sourcesOf(repo, "--query", "Where do I park my bicycle?")).toEqual([]);
-    const unanswered = repo.tryCli("context", "--query", "Can I edit a shipped Kafka migration?");
-    expect(unanswered).toMatchObject({
-      status: 0,
-      stdout: expect.stringMatching(/^Withheld: .*\n$/),
-      stderr: expect.stringMatching(/fits.*"Kafka".*search/),
-    });
-    expect(repo.tryCommit("Save them")).toFailWith("rule-invalid");
-  });
+  test.runIf(IN_CI)(
+    "serves a rule once it is saved, lessons as advice, and withholds what it can't read",
+    ({ repo }) => {
+      repo.write({
+        [RULE]: FROZEN,
+        ".agents/rules/broken.md": "---\npaths: [\n---\n",
+        [entryPath("INC-A")]: entryText("INC-A", { rule: "You MUST NOT lock a table.", paths: '["db/**"]' }),
+      });
+      const { atoms, withheld } = repo.tryCli("context", "--path", "db/1.sql", "--format", "json").json;
+      expect(atoms.map(({ tier, source }) => `${tier} ${source}`)).toEqual([
+        `requirement ${RULE}`,
+        `requirement ${RULE}`,
+        "advice INC-A",
+      ]);
+      expect(withheld).toMatchObject([{ source: ".agents/rules/broken.md" }]);
+      expect(repo.cli("context", "--path", "db/1.sql", "--budget", "10")).toMatch(
+        /shipped migration[\s\S]*Left out for size: 1 item, from INC-A/,
+      );
+      expect(sourcesOf(repo, "--query", "Can I edit a migration that we have already shipped?")[0]).toBe(RULE);
+      expect(sourcesOf(repo, "--query", "Where do I park my bicycle?")).toEqual([]);
+      const unanswered = repo.tryCli("context", "--query", "Can I edit a shipped Kafka migration?");
+      expect(unanswered).toMatchObject({
+        status: 0,
+        stdout: expect.stringMatching(/^Withheld: .*\n$/),
+        stderr: expect.stringMatching(/fits.*"Kafka".*search/),
+      });
+      expect(repo.tryCommit("Save them")).toFailWith("rule-invalid");
+    },
+  );
 
   test.runIf(THOROUGH)("withholds contradicting findings, retires a preference, and lets a rule win", ({ repo }) => {
     for (const port of ["80", "81"])
@@ -195,7 +200,7 @@ describe("context", () => {
   });
 });
 
-test("under an agent, rules are proposals, and a person's decisions are refused", ({ repo }) => {
+test.runIf(IN_CI)("under an agent, rules are proposals, and a person's decisions are refused", ({ repo }) => {
   const agent = repo.with(AGENT);
   repo.commit("Record", { [CONFIG]: "humanOnly: [VERSION]\n", [entryPath("INC-A")]: entryText("INC-A") });
   expect(agent.cli("rule", "add", "sql", "--path", "db", "--body", "Never use SELECT *.")).toBe(

@@ -1,4 +1,4 @@
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { PIPELINE, WORKFLOW } from "../../../support/gitlab-pipelines.ts";
 import { BUG_WITH_FLIPPED_TEST, commitGuardedFix, FIX_WITH_TEST } from "../../../support/guarded-fix.ts";
 
@@ -69,25 +69,28 @@ test.runIf(THOROUGH)("on GitLab the job is included, and leaves the pipeline onc
   expect([fresh.read(PIPELINE), fresh.has(GITLAB_JOB)]).toEqual([before, false]);
 });
 
-test("in a job, verify runs for the event's change, and is never green without having run", ({ fresh }) => {
-  commitGuardedFix(adopt(fresh).switch("-c", "fix"));
-  expect(verifyInJob(fresh, "pull_request", request(fresh, ""))).toExit(0, "Passed: 1 kept test");
-  const before = fresh.head;
-  fresh.unhooked.switch("-C", "main").switch("-c", "topic").commit("Break", BUG_WITH_FLIPPED_TEST);
-  const after = fresh.head;
-  expect(verifyInJob(fresh, "pull_request", request(fresh, "Ledger: none"))).toFailWith("rule-violated");
-  expect(verifyInJob(fresh, "pull_request", request(fresh, "Ledger-Allow: key one locale"))).toExit(0, "one locale");
-  const group = { base_sha: before, base_ref: "refs/heads/main", head_sha: after };
-  expect(verifyInJob(fresh, "merge_group", { merge_group: group })).toFailWith("rule-violated");
-  expect(verifyInJob(fresh, "pull_request_target", request(fresh, ""))).toExit(2, "your secrets");
-  expect(verifyInJob(fresh, "schedule", {})).toExit(2, "verify --all");
-  // An agent at work in a job is told of its own work.
-  expect(verifyInJob(fresh, "issue_comment", {}, { GEMINI_CLI: "1" })).toFailWith("rule-violated");
-  const push = { ref: "refs/heads/main", before, after };
-  expect(verifyInJob(fresh.unhooked.switch("-C", "main"), "push", push)).toFailWith("rule-violated");
-  fresh.git("clone", "-q", "--depth=2", `file://${fresh.dir}`, "../shallow");
-  expect(verifyInJob(fresh.at("../shallow"), "push", push)).toExit(3, "fetch-depth: 0");
-});
+test.runIf(IN_CI)(
+  "in a job, verify runs for the event's change, and is never green without having run",
+  ({ fresh }) => {
+    commitGuardedFix(adopt(fresh).switch("-c", "fix"));
+    expect(verifyInJob(fresh, "pull_request", request(fresh, ""))).toExit(0, "Passed: 1 kept test");
+    const before = fresh.head;
+    fresh.unhooked.switch("-C", "main").switch("-c", "topic").commit("Break", BUG_WITH_FLIPPED_TEST);
+    const after = fresh.head;
+    expect(verifyInJob(fresh, "pull_request", request(fresh, "Ledger: none"))).toFailWith("rule-violated");
+    expect(verifyInJob(fresh, "pull_request", request(fresh, "Ledger-Allow: key one locale"))).toExit(0, "one locale");
+    const group = { base_sha: before, base_ref: "refs/heads/main", head_sha: after };
+    expect(verifyInJob(fresh, "merge_group", { merge_group: group })).toFailWith("rule-violated");
+    expect(verifyInJob(fresh, "pull_request_target", request(fresh, ""))).toExit(2, "your secrets");
+    expect(verifyInJob(fresh, "schedule", {})).toExit(2, "verify --all");
+    // An agent at work in a job is told of its own work.
+    expect(verifyInJob(fresh, "issue_comment", {}, { GEMINI_CLI: "1" })).toFailWith("rule-violated");
+    const push = { ref: "refs/heads/main", before, after };
+    expect(verifyInJob(fresh.unhooked.switch("-C", "main"), "push", push)).toFailWith("rule-violated");
+    fresh.git("clone", "-q", "--depth=2", `file://${fresh.dir}`, "../shallow");
+    expect(verifyInJob(fresh.at("../shallow"), "push", push)).toExit(3, "fetch-depth: 0");
+  },
+);
 
 test.runIf(THOROUGH)(
   "a job with no change runs every guard, and a missing runner is red even in a trial",
