@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
+import { parseArgs } from "node:util";
 import { adoption } from "./suites/adoption.ts";
 import { commands, growth, history } from "./suites/commands.ts";
 import { guards } from "./suites/guards.ts";
@@ -11,13 +12,15 @@ import { retrieval } from "./suites/retrieval.ts";
 import { suggestions } from "./suites/suggestions.ts";
 import type { Figure } from "./support/timing.ts";
 
+const { values, positionals } = parseArgs({ options: { repo: { type: "string" } }, allowPositionals: true });
+
 // The hooks add to the repositories, so they come after the suites that only read them.
 const SUITES: Record<string, () => Iterable<Figure>> = {
   history,
   growth,
   commands,
   hooks,
-  adoption,
+  adoption: () => adoption(values.repo),
   guards,
   "kept-tests": keptTests,
   suggestions,
@@ -26,7 +29,8 @@ const SUITES: Record<string, () => Iterable<Figure>> = {
   retrieval,
 };
 
-const asked = process.argv.slice(2);
+// Only the adoption can be measured in any repository.
+const asked = values.repo === undefined ? positionals : ["adoption"];
 const unknown = asked.find((name) => !Object.hasOwn(SUITES, name));
 if (unknown) throw new Error(`There is no suite "${unknown}". These are: ${Object.keys(SUITES).join(", ")}.`);
 

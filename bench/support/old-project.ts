@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { Scratch } from "./scratch.ts";
 
 const COMMITS = 100_000;
@@ -39,14 +40,56 @@ function historyStream(): string {
   return stream.join("");
 }
 
-/** Twenty years of work with no Ledgerline, as a server holds it. `stable-0` is the oldest of its release branches. */
-export function oldServer(): Scratch {
+/** A repository with a long history and no Ledgerline. */
+export interface OldProject {
+  /** The history as a server holds it. */
+  server: Scratch;
+  main: string;
+  /** The branch whose files differ most from those of `main`. */
+  oldBranch: string;
+  /** A file in a folder, which the newest commits changed most often. */
+  busyFile: string;
+}
+
+function lines(text: string): string[] {
+  return text.split("\n").filter((line) => line !== "");
+}
+
+function mostBy(names: readonly string[], size: (name: string) => number): string | undefined {
+  return names.map((name) => ({ name, size: size(name) })).sort((a, b) => b.size - a.size)[0]?.name;
+}
+
+/** Copies the branches and tags of the clone at `source`, or else builds twenty years of work. */
+export function oldProject(source: string | undefined): OldProject {
   const server = new Scratch("old-server");
-  server.run("git", ["fast-import", "--quiet"], historyStream());
-  server.git("branch", "-D", "topic");
+  if (source === undefined) {
+    server.run("git", ["fast-import", "--quiet"], historyStream());
+    server.git("branch", "-D", "topic");
+    // Packed as a clone would be, and as in a clone there is no commit-graph.
+    server.git("repack", "-adfq");
+  } else {
+    server.run("rm", ["-r", ".git"]);
+    server.git("clone", "-q", "--bare", resolve(source), ".git");
+    // In a clone with a working tree, most branches are only its remote's.
+    server.git("fetch", "-q", resolve(source), "+refs/remotes/origin/*:refs/heads/*", "^refs/remotes/origin/HEAD");
+  }
   server.git("config", "core.bare", "true");
-  // Packed as a clone would be, and as in a clone there is no commit-graph.
-  server.git("repack", "-adfq");
   server.git("pack-refs", "--all");
-  return server;
+
+  const main = server.git("symbolic-ref", "--short", "HEAD").trim();
+  const others = lines(server.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")).filter(
+    (name) => name !== main,
+  );
+  const distance = (name: string): number =>
+    lines(server.git("diff-tree", "-r", "--name-only", `refs/heads/${name}`, `refs/heads/${main}`)).length;
+  const oldBranch = mostBy(others, distance) ?? "stable";
+  if (others.length === 0)
+    server.git("branch", oldBranch, lines(server.git("rev-list", "--first-parent", "-1000", main)).at(-1) ?? main);
+
+  const files = new Set(lines(server.git("ls-tree", "-r", "--name-only", main)));
+  const changed = lines(server.git("log", "-500", "--no-renames", "--format=", "--name-only", main));
+  const candidates = [...new Set(changed)].filter((path) => files.has(path) && /^\w[\w.-]*(\/[\w.-]+)+$/.test(path));
+  const busyFile = mostBy(candidates, (path) => changed.filter((other) => other === path).length);
+  if (busyFile === undefined) throw new Error(`The newest commits of ${source} change no file in a folder.`);
+  return { server, main, oldBranch, busyFile };
 }
