@@ -5,7 +5,7 @@ import { type Branch, type Branches, branchesOfRemote, branchOfRef } from "../..
 import { findCommit, isAncestor, mergeBase } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { type Finding, isSameFault } from "../checks/finding.ts";
-import { readCommitRange, readLandingRange } from "../judge/commit-range.ts";
+import { readCommitRange, readLandingRange, readTopicRange } from "../judge/commit-range.ts";
 import { judge, type Verdict } from "../judge/judge.ts";
 import type { Scope } from "../judge/scope.ts";
 import { isProtected } from "../model/config/loosenings.ts";
@@ -74,11 +74,11 @@ function withTips(branches: readonly Branch[], updates: readonly RefUpdate[], si
   return [...untouched, ...pushed.filter((branch): branch is typeof branch & Branch => branch.commit !== undefined)];
 }
 
-/** `guarded` are the receiver's protected branches, and `upstream` the project's on its other remotes. */
+/** `held` are the receiver's branches, `guarded` its protected ones, and `upstream` the project's on its other remotes. */
 async function pushScope(
   reader: RepoReader,
   { patterns, missingBranch }: Protection,
-  { guarded, upstream }: Record<"guarded" | "upstream", Branch[]>,
+  { held, guarded, upstream }: Record<"held" | "guarded" | "upstream", Branch[]>,
   { ref, before }: RefUpdate,
   tip: string,
 ): Promise<Scope> {
@@ -90,12 +90,12 @@ async function pushScope(
   const scope = { gate: "push", result: { kind: "commit", id: tip }, lands, missingBranch } as const;
   if (!lands || before === undefined) {
     // A first push holds a whole history. As in an audit, only the commits since the adoption are judged.
-    const range =
+    const topic =
       tips.length === 0 && !repository.isShallow
-        ? { commits: (await reader.timeline(tip)).commits, bases: [], hitsShallowBoundary: false }
-        : await readCommitRange(repository, [tip], tips);
-    const target = await nearestProtected(reader, patterns, holders, [tip], range.bases);
-    return { ...scope, range, landed: tips, target, isForced: false };
+        ? { range: { commits: (await reader.timeline(tip)).commits, bases: [], hitsShallowBoundary: false } }
+        : await readTopicRange(reader, tip, tips, lands ? [] : held.map(({ commit }) => commit));
+    const target = await nearestProtected(reader, patterns, holders, [tip], topic.range.bases);
+    return { ...scope, ...topic, landed: tips, target, isForced: false };
   }
   const sameBranch = upstream.filter((branch) => branch.name === name).map(({ commit }) => commit);
   const isAhead = sameBranch.length > 0 && (await isAncestor(repository, before, tip));
@@ -221,7 +221,7 @@ export async function judgePush(
       const after = await withDefaultBranch(reader, patterns, left, defaultsAmong(left));
       judged.push(...(await judgeDeletion(reader, update, update.before, protectedAmong(left, after.patterns))));
     } else if (tip) {
-      const scope = await pushScope(reader, protection, { guarded, upstream }, update, tip.id);
+      const scope = await pushScope(reader, protection, { held: receiver.branches, guarded, upstream }, update, tip.id);
       const whole = await judgeLanding(reader, scope);
       const sameBranch = upstream.filter(({ name }) => name === branchOfRef(update.ref));
       const verdict = whole && (await withoutUpstreamFaults(reader, whole, sameBranch));

@@ -1,8 +1,9 @@
+import { unique } from "../../lib/base/text.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import type { TreeId } from "../../lib/git/trees.ts";
 import { type MergeState, mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { stagedTree } from "../../lib/git/worktree/staging.ts";
-import { readLandingRange } from "../judge/commit-range.ts";
+import { readLandingRange, readTopicRange } from "../judge/commit-range.ts";
 import type { Scope, Unwritten } from "../judge/scope.ts";
 import { isProtected } from "../model/config/loosenings.ts";
 import { nearestProtected, protectedAmong, readProtection } from "../store/protected-branches.ts";
@@ -24,12 +25,17 @@ export async function checkoutScope(
   const lands = branches.current !== undefined && isProtected(patterns, branches.current);
   const own = candidates.filter(({ name }) => !lands || name === branches.current).map(({ commit }) => commit);
   // Without a protected branch, drafts can't be told from landed entries, so treat everything in HEAD as landed.
-  const { range, ...landing } = await readLandingRange(
-    repository,
-    parents,
-    own.length > 0 ? own : parents.slice(0, 1),
-    candidates.map(({ commit }) => commit),
-  );
+  const landed = unique(own.length > 0 ? own : parents.slice(0, 1));
+  const pushed = branches.all.flatMap(({ remote, commit }) => (remote === undefined ? [] : commit));
+  const { range, ...landing } =
+    head && !lands && merge.kind === "plain"
+      ? { landed, ...(await readTopicRange(reader, head.id, landed, pushed)) }
+      : await readLandingRange(
+          repository,
+          parents,
+          landed,
+          candidates.map(({ commit }) => commit),
+        );
   const nearest = lands ? undefined : await nearestProtected(reader, patterns, candidates, parents, range.bases);
   if (range.hitsShallowBoundary) {
     // Treat a shallow clone's boundary commits as landed, so that work which needs no history can go on.

@@ -58,10 +58,18 @@ export async function judge(reader: RepoReader, scope: Scope): Promise<Verdict |
   const first = await judgeAsGiven(reader, scope);
   const narrowed = first && (await withoutSubtreeHistory(first.context, first.findings));
   const verdict = narrowed ? await judgeAsGiven(reader, narrowed) : first;
-  if (!verdict || scope.gate !== "range" || !scope.stack) return verdict;
-  const stack: Scope = { ...scope.stack, gate: "range", description: scope.description };
-  const findings = await rejudgeInStack(verdict.findings, async () => (await judge(reader, stack))?.findings);
-  return { ...verdict, findings };
+  const judgeWhole = async (): Promise<Finding[] | undefined> => {
+    const whole = await readWholeScope(scope);
+    return whole && (await judge(reader, whole))?.findings;
+  };
+  return verdict && { ...verdict, findings: await rejudgeInStack(verdict.findings, judgeWhole) };
+}
+
+/** The same result against what has landed, if the scope compares it with something that has not. */
+async function readWholeScope({ readWholeRange, ...scope }: Scope): Promise<Scope | undefined> {
+  if (readWholeRange) return { ...scope, range: await readWholeRange() };
+  if (scope.gate !== "range" || !scope.stack) return undefined;
+  return { ...scope.stack, gate: "range", description: scope.description };
 }
 
 async function judgeAsGiven(reader: RepoReader, scope: Scope): Promise<Verdict | undefined> {

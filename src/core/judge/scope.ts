@@ -54,6 +54,8 @@ interface Revisions {
   lands: boolean;
   /** Set where no branch has the protected name. */
   missingBranch?: MissingBranch;
+  /** Set if `range` holds only the unpushed part of a branch that is older than the adoption. See `readTopicRange`. */
+  readWholeRange?: () => Promise<CommitRange>;
 }
 
 export interface Committed extends Revisions {

@@ -17,6 +17,29 @@ const doors = {
 };
 
 describe.for(THOROUGH ? Object.keys(doors) : ["pre-push"])("%s", (door) => {
+  test.runIf(THOROUGH)("a branch older than the install answers only for what is newly pushed", ({ repo, origin }) => {
+    const push = doors[door](repo, origin);
+    repo.switch("-c", "stable", "HEAD~1").commit("Old work", { "src/old.js": "eval(old)\n", "db/1.sql": "one\n" });
+    repo.git("push", "-q", "origin", "stable");
+    const rule = (path, guard) => `---\npaths: [${path}]\nenforce:\n  - ${guard}\n---\n`;
+    const rules = {
+      ".agents/rules/eval.md": rule("src", "forbid-text: eval"),
+      ".agents/rules/db.md": rule("db", "forbid: edit"),
+    };
+    repo.switch("main").commit("Add rules", rules);
+    repo.git("push", "-q", "origin", "main");
+
+    expect(repo.switch("stable").tryCommit("Backport", { "db/1.sql": "two\n" }), "the file has not landed").toPass();
+    expect(push("stable")).toPass();
+    const bad = { "src/new.js": "eval(fresh)\n" };
+    expect(repo.tryCommit("Bad", bad)).toFailWith("rule-violated");
+    repo.unhooked.commit("Bad", bad);
+    const refused = push("stable");
+    expect(refused).toExit(1, "src/new.js");
+    expect(refused.output).not.toContain("src/old.js");
+    expect(repo.tryCli("check", "main..stable"), "all of it is judged when it lands").toExit(1, "src/old.js");
+  });
+
   test("refuses a merge that lost its line in an amend, and settle fixes it", ({ repo, origin }) => {
     const push = doors[door](repo, origin);
     repo.branchWithCommit("topic");
