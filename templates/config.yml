@@ -21,6 +21,8 @@ merges:
   sync: auto
   # Bots. It excuses a missing line and nothing else.
   exemptAuthors: [@bots@]
+  # Under "squash": patterns for the subjects of commits that need no line, such as a release script's.
+  @subjects@
 
 kernel:
   files: [@kernel@]

@@ -117,6 +117,8 @@ export interface JudgedMessage {
   /** The merged commits have landed only on another protected branch, which an audit of this one can't see. */
   isFromOtherBranch: boolean;
   isExempt: boolean;
+  /** Where a bot had a hand in it: the authors whom `merges.exemptAuthors` lacks. */
+  unlistedAuthors?: string[];
   /** True for an earlier commit on the branch, when the commit being made doesn't land it. */
   onlyWarns: boolean;
   unknownIds: string[];

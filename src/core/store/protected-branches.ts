@@ -7,6 +7,7 @@ import type { TreeId } from "../../lib/git/trees.ts";
 import type { MissingBranch } from "../checks/change.ts";
 import { isProtected } from "../model/config/loosenings.ts";
 import { DEFAULT_POLICY } from "../model/config/policy.ts";
+import type { Policy } from "../model/config/schema.ts";
 import { findGoverningConfig, loadConfig } from "./load-config.ts";
 import { oldHistoryOf } from "./old-history.ts";
 import type { RepoReader } from "./repo-reader.ts";
@@ -139,4 +140,15 @@ export async function nearestProtected(
   const tied = nearest.filter((branch) => rankIn(patterns, branch) === firstRank).map(({ commit }) => commit);
   const newest = await findNewestCommits(reader.repository, tied);
   return tied.find((commit) => newest.includes(commit));
+}
+
+/** The given IDs that a protected branch holds. */
+export async function knownLanded(reader: RepoReader, policy: Policy, ids: readonly string[]): Promise<Set<string>> {
+  const { all } = await reader.branches();
+  const landed = new Set<string>();
+  for (const { commit } of protectedAmong(all, (await readProtection(reader, [])).patterns)) {
+    const ledger = await reader.ledgerAt(commit, policy);
+    for (const id of ids) if (await reader.ledgers.holds(ledger, id)) landed.add(id);
+  }
+  return landed;
 }

@@ -1,10 +1,10 @@
 import { planEdits } from "../../core/apply/derived-files.ts";
 import type { Planned } from "../../core/apply/run-operation.ts";
 import { requireValidDraft } from "../../core/apply/write-entries.ts";
-import { knownLanded } from "../../core/gates/landing.ts";
 import { readEntryAsWritten, writeEntry } from "../../core/model/ledger/entry.ts";
 import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
+import { knownLanded } from "../../core/store/protected-branches.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { valueOr } from "../../lib/base/result.ts";

@@ -7,6 +7,7 @@ import { isProtected } from "../../core/model/config/loosenings.ts";
 import { citedIds, lineValue, readLineValues } from "../../core/model/ledger/line.ts";
 import { conventionalSubject, SETTLE_NOTE, settlementText, waiverText } from "../../core/model/ledger/own-messages.ts";
 import type { Project } from "../../core/store/project.ts";
+import { knownLanded } from "../../core/store/protected-branches.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { didYouMean } from "../../lib/base/spelling.ts";
@@ -36,8 +37,9 @@ async function buildSettlement(
     throw usageError('After the commit, give "none" or the IDs of entries; or give --waive CODE --why TEXT.');
   const cited = citedIds(line);
   const ledger = await reader.ledgerAt(head, policy);
+  const landed = await knownLanded(reader, policy, cited);
   for (const id of cited)
-    if (!(await reader.ledgers.holds(ledger, id)))
+    if (!landed.has(id) && !(await reader.ledgers.holds(ledger, id)))
       throw usageError(`No committed entry has the ID ${id}. If you have just added it, commit it first.`);
   const [from] = (await readCommit(repository, commit)).parents;
   const verdict = from === undefined ? undefined : await judge(reader, await rangeScope(reader, { from, to: commit }));

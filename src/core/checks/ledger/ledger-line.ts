@@ -1,5 +1,6 @@
-import { unique } from "../../../lib/base/text.ts";
+import { someOf, unique } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
+import { CONFIG_PATH } from "../../model/config/policy.ts";
 import { citedIds, ledgerLineOf, lineValue, SYNC_LINE } from "../../model/ledger/line.ts";
 import type { Change, JudgedMessage, StepSummary } from "../change.ts";
 import type { Check, Found } from "../check.ts";
@@ -15,6 +16,7 @@ type LineFault = Pick<JudgedMessage, "source" | "subject" | "isMerge"> & {
         code: "line-missing";
         isSync: boolean;
         isFromOtherBranch: boolean;
+        unlistedAuthors?: string[];
         /** Added by the hook only after it has refused a merge, so that passing merges don't pay for the search. */
         evidence?: LandingEvidence;
       }
@@ -38,8 +40,17 @@ function checkMessage(message: JudgedMessage, change: Change): Found<LineFault>[
 
   if (line === undefined && message.owesLine && !message.isExempt) {
     const isSync = message.isSync && change.policy.merges.sync === "auto";
-    const { isFromOtherBranch } = message;
-    return [{ ...about, code: "line-missing", isSync, isFromOtherBranch, severity: isSync ? "warning" : severity }];
+    const { isFromOtherBranch, unlistedAuthors } = message;
+    return [
+      {
+        ...about,
+        code: "line-missing",
+        isSync,
+        isFromOtherBranch,
+        unlistedAuthors,
+        severity: isSync ? "warning" : severity,
+      },
+    ];
   }
   if (line?.kind === "malformed") return [{ ...about, code: "line-malformed", cause: line.cause }];
   if (line?.kind === "new") {
@@ -77,6 +88,22 @@ function messageName({ source, commit, subject, isMerge }: Found<LineFault>): st
   if (source === "description") return "The description";
   if (commit === undefined) return isMerge ? "This merge" : "This commit";
   return `${isMerge ? "Merge" : "Commit"} ${short(commit)} ("${subject}")`;
+}
+
+/** Names the key that would let a bot's or a script's commits land without a line. */
+function exemptionHint({
+  unlistedAuthors = [],
+  source,
+  isMerge,
+  subject,
+}: Found<LineFault> & { code: "line-missing" }): string {
+  if (unlistedAuthors.length > 0) {
+    const names = someOf(unlistedAuthors.map((name) => JSON.stringify(name)));
+    return ` A bot's work needs none if merges.exemptAuthors, in ${CONFIG_PATH}, lists each of its authors. It lacks ${names}.`;
+  }
+  return source !== "description" && !isMerge && /\d\.\d/.test(subject)
+    ? ` A release script's commit needs none if merges.exemptSubjects, in ${CONFIG_PATH}, has a pattern for its subject.`
+    : "";
 }
 
 function fixWords(
@@ -120,7 +147,7 @@ export const ledgerLine: Check<LineFault> = {
           ? 'If something broke, write "new <what broke>" in place of "none", and it is recorded.'
           : undefined;
         return {
-          message: `${messageName(finding)} doesn't say what was learned: it has no "Ledger:" line${/^ledger:/i.test(finding.subject) ? " below its subject" : ""}.`,
+          message: `${messageName(finding)} doesn't say what was learned: it has no "Ledger:" line${/^ledger:/i.test(finding.subject) ? " below its subject" : ""}.${exemptionHint(finding)}`,
           advice,
           ...fixWords(finding, context),
           ...(finding.evidence && evidenceWords(finding.evidence, context.tool)),

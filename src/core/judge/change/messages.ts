@@ -3,10 +3,12 @@ import { Ancestry } from "../../../lib/git/history/ancestry.ts";
 import { type Author, type Commit, pendingAuthor } from "../../../lib/git/history/commits.ts";
 import type { TreeId } from "../../../lib/git/trees.ts";
 import type { JudgedMessage, MessageSource } from "../../checks/change.ts";
+import { isExempt, isSettling, unlistedAuthors } from "../../model/ledger/exemptions.ts";
 import { citedIds, type LedgerLine, ledgerLineOf } from "../../model/ledger/line.ts";
 import { Settlements } from "../../model/ledger/settlement.ts";
 import type { Ledger } from "../../store/ledger/ledgers.ts";
 import { oldHistoryOf } from "../../store/old-history.ts";
+import { knownLanded } from "../../store/protected-branches.ts";
 import { type ChangeContext, historyTip } from "../change-context.ts";
 import { auditedTip, descriptionOf, type Scope, type Unwritten } from "../scope.ts";
 
@@ -21,14 +23,6 @@ interface MessageToCheck extends Unwritten {
 }
 
 const UNWRITTEN = "unwritten";
-
-function isBot(exempt: readonly string[], author: Author | undefined): boolean {
-  if (!author) return false;
-  const login = /^(?:\d+\+)?(.*)@users\.noreply\./.exec(author.email)?.[1];
-  return [author.name, author.email, login].some((name) =>
-    exempt.some((bot) => bot.toLowerCase() === name?.toLowerCase()),
-  );
-}
 
 /**
  * The IDs that `ledger` has, its first parent lacks, and that have not landed yet. For a sync merge, entries on another
@@ -144,7 +138,7 @@ class MessageReader {
       ? line.kind === "none" && line.isSync
       : sync !== undefined && policy.merges.sync === "auto";
     const lands = owesLine ? await entriesLanded(this.context, ledger, parents[0], readsAsSync) : [];
-    const needsMore = lands.some((one) => !cited.includes(one)) || (!line && policy.merges.exemptAuthors.length > 0);
+    const needsMore = lands.some((one) => !cited.includes(one)) || !line;
     const brought = needsMore ? this.broughtIn(toCheck) : [];
     const areSquashedAway = source === "description" && policy.merges.style === "squash";
     const citedByBrought = new Set((areSquashedAway ? [] : brought).flatMap((commit) => citedIds(this.lineOf(commit))));
@@ -158,9 +152,11 @@ class MessageReader {
         owesLine,
         isSync: sync !== undefined,
         isFromOtherBranch: sync === "other",
-        isExempt: this.isExempt(toCheck, brought),
+        ...(await this.readExemption(toCheck, brought)),
         onlyWarns: this.onlyWarns(source),
-        unknownIds: cited.filter((one, at) => !held[at]?.includes(true) && !doubtful.includes(one)),
+        unknownIds: await this.findUnknown(
+          cited.filter((one, at) => !held[at]?.includes(true) && !doubtful.includes(one)),
+        ),
         lands,
         citedEarlier: lands.filter((one) => citedByBrought.has(one)),
       },
@@ -194,13 +190,32 @@ class MessageReader {
     );
   }
 
-  /** Whether a bot is behind the change. A merge's author is whoever pressed the button, so its commits count too. */
-  private isExempt({ source, author }: MessageToCheck, brought: readonly Commit[]): boolean {
-    const { exemptAuthors } = this.context.policy.merges;
-    if (isBot(exemptAuthors, author)) return true;
-    if (source === "description" && author) return false;
-    const work = brought.filter(({ parents }) => parents.length < 2);
-    return work.length > 0 && work.every((commit) => isBot(exemptAuthors, commit.author));
+  /** Judges a description as the commit that it becomes: a merge, or a squash whose author opened the pull request. */
+  private async readExemption(
+    { source, subject, author, parents }: MessageToCheck,
+    brought: readonly Commit[],
+  ): Promise<Pick<JudgedMessage, "isExempt" | "unlistedAuthors">> {
+    const { reader, policy } = this.context;
+    const opener = source === "description" ? author : undefined;
+    const isMerge = source === "description" ? policy.merges.style === "merge" : parents.length > 1;
+    const work = brought.filter((commit) => commit.parents.length < 2);
+    const settlesOnly = work.length > 0 && work.every(({ fields }) => fields.some(isSettling));
+    const before = settlesOnly ? await Promise.all(work.map((commit) => reader.treeOf(commit.parents[0]))) : [];
+    const isEmpty = work.every(({ tree }, at) => tree === before[at]);
+    const commit = { isMerge, subject, author: opener && isMerge ? undefined : author, work, isEmpty };
+    return {
+      isExempt: isExempt(policy.merges, commit),
+      unlistedAuthors: unlistedAuthors(policy.merges, commit, opener),
+    };
+  }
+
+  /** A backport may cite an entry that only another protected branch holds, and a commit one that follows it. */
+  private async findUnknown(ids: readonly string[]): Promise<string[]> {
+    if (ids.length === 0) return [];
+    const { reader, policy, ledgers } = this.context;
+    const landed = await knownLanded(reader, policy, ids);
+    const follows = await Promise.all(ids.map((id) => reader.ledgers.holds(ledgers.result, id)));
+    return ids.filter((id, at) => !landed.has(id) && !follows[at]);
   }
 
   private async isGoverned(commit: string, tree: TreeId): Promise<boolean> {

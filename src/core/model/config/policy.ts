@@ -8,7 +8,7 @@ export const DEFAULT_POLICY: Policy = {
   mode: "enforce",
   branches: ["main"],
   ledger: { dir: "ledger", prefix: "INC", index: "always" },
-  merges: { style: "merge", sync: "auto", exemptAuthors: [] },
+  merges: { style: "merge", sync: "auto", exemptAuthors: [], exemptSubjects: [] },
   kernel: { files: ["kernel/invariants.md"], rfcs: "rfcs", version: VERSION_IN_FRONT_MATTER },
   humanOnly: [],
   agents: { mayDecide: false },

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { patternDoubt } from "../../guards/patterns/pattern.ts";
 
 function choice<const T extends readonly [string, ...string[]]>(...values: T): z.ZodMiniEnum<{ [V in T[number]]: V }> {
   return z.enum(values, { error: `must be ${values.join(" or ")}` });
@@ -21,12 +22,18 @@ const path = text.check(
 // Accepts both forms: our YAML reader gives strings, but an editor that validates the config sees booleans.
 const flag = z.literal([true, false, "true", "false"], { error: "must be true or false" });
 const prefix = text.check(z.regex(/^[A-Za-z][A-Za-z0-9]{0,19}$/, { error: "must be letters and digits, such as INC" }));
+const pattern = text.check(
+  z.refine((source) => !patternDoubt(source), {
+    error: ({ input }) => `can't be used: ${patternDoubt(String(input))?.replace(/\.$/, "")}`,
+  }),
+);
 
 const ledger = section({ dir: path, prefix, index: choice("always", "protected") });
 const merges = section({
   style: choice("merge", "squash"),
   sync: choice("auto", "required"),
   exemptAuthors: listOf(text),
+  exemptSubjects: listOf(pattern),
 });
 const kernel = section({ files: listOf(path), rfcs: path, version: path });
 const branches = listOf(text).check(z.minLength(1, { error: "must name at least one branch" }));

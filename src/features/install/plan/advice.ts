@@ -65,7 +65,9 @@ export async function findAdvice(installation: Installation): Promise<string[]> 
       ? []
       : [`Have ${formatters.join(" and ")} ignore ${RELEASES_PATH} and ${policy.ledger.dir}: neither may change.`]),
     ...(!applied && policy.merges.style === "squash"
-      ? ['The config says "style: squash", so each commit on a protected branch needs a Ledger line.']
+      ? [
+          `The config says "style: squash", so each commit on a protected branch needs a Ledger line${policy.merges.exemptSubjects.length > 0 ? ", except the releases that merges.exemptSubjects matches" : ""}.`,
+        ]
       : []),
   ];
 }

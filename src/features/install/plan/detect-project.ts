@@ -8,6 +8,7 @@ import { listFilesUnder, readStat, readText } from "../../../lib/system/read.ts"
 import { AGENTS } from "../../../tools/clients/registry.ts";
 import { FORGES, forgeOfRemote } from "../../../tools/forges/registry.ts";
 import { findHookManager } from "../hook-managers/plan-hooks.ts";
+import { releasePatterns } from "./release-subjects.ts";
 
 /** What `adapt` reads of a project before it plans. */
 export interface Survey {
@@ -16,6 +17,8 @@ export interface Survey {
   defaultBranch: string;
   mergeStyle: "merge" | "squash";
   bots: string[];
+  /** Patterns for the commits that a release script makes. Found only under the style "squash". */
+  releaseSubjects: string[];
   hookManager: string | undefined;
   formatters: string[];
   commands: string[];
@@ -23,8 +26,25 @@ export interface Survey {
   forge: string | undefined;
 }
 
-/** Bots that only bump versions and tidy. Coding agents are not listed, since their pull requests can hold lessons. */
-const HOUSEKEEPING_BOTS = ["dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]", "github-actions[bot]"];
+/**
+ * Bots that only bump versions and tidy, each with the files that set it up. Coding agents are not listed, since their
+ * pull requests can hold lessons.
+ */
+const HOUSEKEEPING_BOTS: Record<string, string[]> = {
+  "dependabot[bot]": [".github/dependabot.yml", ".github/dependabot.yaml"],
+  "renovate[bot]": [
+    ...["renovate", ".github/renovate", ".gitlab/renovate", ".renovaterc"].flatMap((name) => [
+      `${name}.json`,
+      `${name}.json5`,
+    ]),
+    ".renovaterc",
+  ],
+  "pre-commit-ci[bot]": [],
+  "github-actions[bot]": [],
+};
+
+/** The author of a self-hosted Renovate's commits, unless it is given another. */
+const SELF_HOSTED_RENOVATE = "Renovate Bot";
 
 const SIGNS = {
   formatters: {
@@ -50,7 +70,11 @@ const SIGNS = {
   },
 };
 
-function readPackageJson(root: string): { scripts?: Record<string, string>; devDependencies?: Record<string, string> } {
+function readPackageJson(root: string): {
+  scripts?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  renovate?: unknown;
+} {
   try {
     return JSON.parse(readText(join(root, "package.json")) ?? "{}") ?? {};
   } catch {
@@ -58,14 +82,23 @@ function readPackageJson(root: string): { scripts?: Record<string, string>; devD
   }
 }
 
-async function readMergeHabits(repository: Repository, tip?: string): Promise<Pick<Survey, "mergeStyle" | "bots">> {
+async function readMergeHabits(
+  repository: Repository,
+  tip: string | undefined,
+): Promise<Pick<Survey, "mergeStyle" | "releaseSubjects"> & { authors: string[] }> {
   const { commits = [], authors = [] } = tip === undefined ? {} : await readRecentHistory(repository, tip);
-  const merges = commits.filter(({ parents }) => parents > 1).length;
+  const recent = commits.slice(0, 100);
+  const merges = recent.filter(({ parents }) => parents > 1).length;
+  const plain = (some: typeof commits): string[] =>
+    some.filter(({ parents }) => parents === 1).map(({ subject }) => subject);
   // A forge's squash button ends the subject with the pull request's number.
-  const squashes = commits.filter(({ parents, subject }) => parents === 1 && /\([#!]\d+\)$/.test(subject)).length;
+  const isByButton = (subject: string): boolean => /\([#!]\d+\)$/.test(subject);
+  const squashes = plain(recent).filter(isByButton).length;
+  const isSquash = squashes >= 3 && squashes > 2 * merges && squashes * 3 > recent.length;
   return {
-    mergeStyle: squashes >= 3 && squashes > 2 * merges && squashes * 3 > commits.length ? "squash" : "merge",
-    bots: HOUSEKEEPING_BOTS.filter((bot) => authors.includes(bot)),
+    mergeStyle: isSquash ? "squash" : "merge",
+    releaseSubjects: isSquash ? releasePatterns(plain(commits).filter((subject) => !isByButton(subject))) : [],
+    authors,
   };
 }
 
@@ -76,8 +109,8 @@ export async function detectProject(repository: Repository): Promise<Survey> {
   const seen = (signs: Record<string, string[]>): string[] =>
     Object.keys(signs).filter((name) => signs[name]?.some(has));
   const { defaults, current } = await listBranches(repository);
-  const { scripts, devDependencies } = readPackageJson(root);
-  const [habits, remoteUrl = "", hookManager, uncommittedFiles] = await Promise.all([
+  const { scripts, devDependencies, renovate } = readPackageJson(root);
+  const [{ authors, ...habits }, remoteUrl = "", hookManager, uncommittedFiles] = await Promise.all([
     readMergeHabits(repository, defaults[0]?.commit),
     readRemoteUrl(repository),
     findHookManager(repository),
@@ -88,6 +121,11 @@ export async function detectProject(repository: Repository): Promise<Survey> {
     uncommittedFiles,
     defaultBranch: defaults[0]?.name ?? current ?? "main",
     ...habits,
+    bots: unique([
+      ...seen(HOUSEKEEPING_BOTS),
+      ...(renovate ? ["renovate[bot]"] : []),
+      ...[...Object.keys(HOUSEKEEPING_BOTS), SELF_HOSTED_RENOVATE].filter((bot) => authors.includes(bot)),
+    ]),
     hookManager,
     formatters: unique([...seen(SIGNS.formatters), ...(devDependencies?.prettier ? ["prettier"] : [])]),
     commands: [

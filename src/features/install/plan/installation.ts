@@ -79,6 +79,11 @@ export async function loadInstallation(repository: Repository, request: InstallR
     branch: flowList([survey.defaultBranch]),
     style: survey.mergeStyle,
     bots: flowList(survey.bots),
+    // The key is written only where it is needed, since an older release, as on a server, refuses it.
+    subjects:
+      survey.releaseSubjects.length > 0
+        ? `exemptSubjects: [${flowList(survey.releaseSubjects)}]`
+        : '# exemptSubjects: ["^Release "]',
     // A forge runs no merge driver, so two pull requests that each rebuild the index would conflict.
     index: survey.forge ? "protected" : "always",
     ...(await pathsInTrueCase(repository, DEFAULT_PATHS)),

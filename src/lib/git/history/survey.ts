@@ -7,7 +7,7 @@ export async function readRemoteUrl(repository: Repository): Promise<string | un
   return (remotes.find((line) => line.startsWith("remote.origin.")) ?? remotes[0])?.replace(/^\S+ /, "");
 }
 
-/** The last 100 first-parent commits, and the authors of the last 500 commits. */
+/** The last 500 first-parent commits, and the authors of the last 500 commits. */
 export async function readRecentHistory(
   repository: Repository,
   tip: string,
@@ -15,7 +15,7 @@ export async function readRecentHistory(
   const log = (...args: string[]): Promise<string[]> =>
     repository.lines(["rev-list", "--no-commit-header", ...args, tip]);
   const [lines, authors] = await Promise.all([
-    log("-100", "--first-parent", "--format=%P|%s"),
+    log("-500", "--first-parent", "--format=%P|%s"),
     log("-500", "--format=%an"),
   ]);
   const commits = lines.map((line) => {

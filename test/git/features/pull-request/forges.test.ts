@@ -72,14 +72,16 @@ describe("GitHub", () => {
     expect(judged()).toFailWith("entry-removed", "index-stale");
   });
 
-  test("the author decides an exemption, which excuses a missing line and nothing else", ({ repo }) => {
+  test("the commits' authors decide an exemption, which excuses a missing line and nothing else", ({ repo }) => {
     repo.commitEntry("INC-A");
     const before = repo.configure(`merges: { exemptAuthors: ["${BOT}"] }`);
-    repo.branchWithCommit("topic");
+    const bot = repo.with({ GIT_AUTHOR_NAME: BOT });
+    bot.branchWithCommit("topic");
     expect(pullRequest(repo, "Bumps a library.", { login: BOT })).toPass();
-    expect(pullRequest(repo, "Bumps a library.")).toFailWith("line-missing");
-    repo.unhooked.switch("topic").commit("Drop", { [A]: null });
+    bot.unhooked.switch("topic").commit("Drop", { [A]: null });
     expect(pullRequest(repo, "", { login: BOT })).toFailWith("entry-removed", "index-stale");
+    repo.unhooked.commit("A person helps", { "b.txt": "b" });
+    expect(pullRequest(repo, "", { login: BOT })).toExit(1, /line-missing[\s\S]*exemptAuthors.*It lacks "Test"/);
 
     repo.switch("main").with({ GIT_AUTHOR_NAME: BOT }).branchWithCommit("bump");
     repo.unhooked.merge("bump");
