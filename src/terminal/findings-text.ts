@@ -1,7 +1,7 @@
 import { type Finding, isError } from "../core/checks/finding.ts";
 import { traitsOf } from "../core/checks/registry.ts";
 import { withOneWaiverCommand } from "../core/checks/wording/bulk-waiver.ts";
-import { commandsFor, retryCommand, type Worded } from "../core/checks/wording/word-findings.ts";
+import { commandsFor, descriptionLines, retryCommand, type Worded } from "../core/checks/wording/word-findings.ts";
 import { type FixContext, short } from "../core/checks/wording/wording.ts";
 import { counted, oneLine, printable } from "../lib/base/text.ts";
 import { indented, type Paint } from "./paint.ts";
@@ -25,9 +25,14 @@ function paintedDiff(detail: string, paint: Paint): string {
     .join("\n");
 }
 
-function findingText({ finding, message, detail, advice }: Worded, paint: Paint): string {
+function findingText({ finding, message, detail, advice, link }: Worded, paint: Paint): string {
   const label = paint(isError(finding) ? "red" : "yellow", `${finding.severity} ${finding.code}`);
-  const lines = [printable(message), detail && paintedDiff(detail, paint), advice && printable(advice)];
+  const lines = [
+    printable(message),
+    detail && paintedDiff(detail, paint),
+    advice && printable(advice),
+    link && `${link.text}: ${link.url}`,
+  ];
   return `${`${label} ${printable(findingLocation(finding))}`.trimEnd()}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }
 
@@ -47,6 +52,10 @@ function fixBlocks(worded: readonly Worded[], context: FixContext, paint: Paint)
   const needsHands = errors.some((words) => words.needsHands);
   const title = needsHands ? "Start with:" : fixTarget.kind === "range" ? "To fix it, on that branch:" : "To fix it:";
   const blocks = commands.length > 0 ? [block(title, commands)] : [];
+  const lines = descriptionLines(worded).join("\n");
+  // A line counts only in column 0, so this block is not indented.
+  const replaces = lines.startsWith("Ledger:") ? ', in place of any "Ledger:" line' : "";
+  if (lines) blocks.push(`Paste this into the description${replaces}:\n\n${printable(lines)}`);
   if (fixTarget.kind !== "commit") return blocks;
   const opensEditor = errors.some(({ editsMessage }) => editsMessage);
   const trailers = errors.flatMap(({ trailer }) => trailer ?? []);

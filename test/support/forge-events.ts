@@ -11,7 +11,11 @@ export function github(repo, name, event) {
 }
 
 export function pullRequest(repo, body, { login = "someone", from = repo, branch = "topic" } = {}) {
-  const [base, head] = ["main", branch].map((ref) => ({ ref, sha: from.git("rev-parse", ref) }));
+  const [base, head] = ["main", branch].map((ref) => ({
+    ref,
+    sha: from.git("rev-parse", ref),
+    repo: { html_url: `https://forge.example/${ref === "main" ? "team" : "fork"}/app` },
+  }));
   return github(repo, "pull_request", {
     action: "opened",
     pull_request: { number: 1, title: "A title", body, user: { login }, base, head },

@@ -167,6 +167,8 @@ export interface IndexChange {
   conflictLine?: number;
   /** Rows that were already stale before this change. */
   staleBefore: string[];
+  /** The index only lacks the rows of new entries, which may have been written in a browser. */
+  mayWait?: boolean;
 }
 
 export interface ConfigChange {

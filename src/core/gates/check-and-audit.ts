@@ -3,7 +3,7 @@ import { resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { findHookIndex, stagedTree } from "../../lib/git/worktree/staging.ts";
 import type { Finding } from "../checks/finding.ts";
-import type { FixContext } from "../checks/wording/wording.ts";
+import type { FixContext, FixTarget } from "../checks/wording/wording.ts";
 import type { Verdict } from "../judge/judge.ts";
 import type { CheckInput } from "../model/public-types.ts";
 import { notGoverned } from "../store/project.ts";
@@ -46,7 +46,9 @@ export async function checkChange(
           "if-fast-forwarded",
         );
   if (!verdict) throw notGoverned();
-  const fixes = fixContext(repository, verdict.context.policy, { kind: range === undefined ? "staged" : "range" });
+  const fixTarget: FixTarget =
+    range === undefined ? { kind: "staged" } : { kind: "range", isDescribed: description !== undefined };
+  const fixes = fixContext(repository, verdict.context.policy, fixTarget);
   return { findings: verdict.findings, fixes, verdict };
 }
 

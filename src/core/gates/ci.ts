@@ -55,7 +55,7 @@ async function judgePushEvent(reader: RepoReader, event: CiEvent & { kind: "push
     defaultNames: [event.defaultBranch ?? "", ...defaults.map(({ name }) => name)],
     fetch: (commit: string): string => `git fetch origin ${commit}`,
   };
-  return judgePush(reader, receiver, [update]);
+  return judgePush(reader, { ...receiver, isHere: true }, [update]);
 }
 
 /** For a job in a fork: sees only the upstream project's branches, which decide what has landed and is protected. */

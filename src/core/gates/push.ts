@@ -33,6 +33,8 @@ export interface Receiver {
   branches: Branch[];
   /** The project's branches on other remotes, since the receiver may be a fork. Not set on a server. */
   upstream?: Branch[];
+  /** We run on the receiver, as its hook or its job. */
+  isHere?: true;
   /** Possible names of the receiver's default branch, likeliest first. */
   defaultNames: string[];
   /** The command that fetches a commit which the receiver has and we lack. */
@@ -81,7 +83,7 @@ async function pushScope(
   { held, guarded, upstream }: Record<"held" | "guarded" | "upstream", Branch[]>,
   { ref, before }: RefUpdate,
   tip: string,
-): Promise<Scope> {
+): Promise<Scope & { gate: "push" }> {
   const { repository } = reader;
   const name = branchOfRef(ref) ?? "";
   const lands = isProtected(patterns, name);
@@ -222,7 +224,7 @@ export async function judgePush(
       judged.push(...(await judgeDeletion(reader, update, update.before, protectedAmong(left, after.patterns))));
     } else if (tip) {
       const scope = await pushScope(reader, protection, { held: receiver.branches, guarded, upstream }, update, tip.id);
-      const whole = await judgeLanding(reader, scope);
+      const whole = await judgeLanding(reader, { ...scope, isReceived: receiver.isHere });
       const sameBranch = upstream.filter(({ name }) => name === branchOfRef(update.ref));
       const verdict = whole && (await withoutUpstreamFaults(reader, whole, sameBranch));
       if (verdict) judged.push({ update, policy: verdict.change.policy, findings: verdict.findings, verdict });

@@ -70,13 +70,20 @@ export type Scope =
   | (Committed & { gate: "range"; description?: Description })
   // A merge queue makes its own commits and has no description, so no `Ledger:` or `RFC:` line is required.
   | (Committed & { gate: "queue" })
-  // After a force push, the result lacks commits that the target holds.
-  | (Committed & { gate: "push"; isForced: boolean })
+  // After a force push, the result lacks commits that the target holds. A server or a job judges a received push.
+  | (Committed & { gate: "push"; isForced: boolean; isReceived?: boolean })
   // One first-parent step in the history of `branchTip`.
   | (Committed & { gate: "history"; branchTip: string });
 
 export function descriptionOf(scope: Scope): Description | undefined {
   return scope.gate === "range" ? scope.description : undefined;
+}
+
+/** Whether a job or a server judges the change. Its author may have only a browser, and no way to run a fix. */
+export function isAwayFromTerminal(scope: Scope): boolean {
+  return scope.gate === "push"
+    ? scope.isReceived === true
+    : scope.gate === "queue" || descriptionOf(scope) !== undefined;
 }
 
 /** The tip of the branch whose history is being judged. Undefined for a new change. */

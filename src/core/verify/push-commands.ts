@@ -30,7 +30,7 @@ export async function judgeIncoming(reader: RepoReader, updates: readonly RefUpd
   const { all, current = "", defaults } = await reader.branches();
   const branches = all.filter(({ remote }) => remote === undefined);
   const defaultNames = [current, ...defaults.map(({ name }) => name)];
-  return judgePush(reader, { branches, defaultNames, fetch: () => "git fsck" }, updates);
+  return judgePush(reader, { branches, defaultNames, isHere: true, fetch: () => "git fsck" }, updates);
 }
 
 /**

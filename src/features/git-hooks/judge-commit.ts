@@ -3,15 +3,12 @@ import { forgetMessage, keepMessage } from "../../core/apply/kept-message.ts";
 import type { CommitReport } from "../../core/apply/own-commit.ts";
 import type { Draft } from "../../core/apply/write-entries.ts";
 import { type Finding, isError } from "../../core/checks/finding.ts";
-import { readEntryFile } from "../../core/checks/ledger/entry-files.ts";
 import { judgeLanding } from "../../core/gates/audit-preview.ts";
 import { type StagedScope, stagedScope } from "../../core/gates/staged.ts";
-import type { Entry } from "../../core/model/ledger/entry.ts";
-import { ledgerLineOf, lineValue } from "../../core/model/ledger/line.ts";
+import { lineValue } from "../../core/model/ledger/line.ts";
 import type { AgentSupport, Project } from "../../core/store/project.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { EXIT, Failure } from "../../lib/base/errors.ts";
-import { valueOr } from "../../lib/base/result.ts";
 import { oneLine, unique } from "../../lib/base/text.ts";
 import { fieldsOf, subjectOf, withLines, withoutComments, withoutFields } from "../../lib/formats/commit-message.ts";
 import type { Repository } from "../../lib/git/repository.ts";
@@ -43,7 +40,6 @@ async function recordNewEntries(
   { text, bytes }: RawMessage,
   titles: string[],
   cited: string[],
-  drafts: readonly Entry[],
 ): Promise<never> {
   const [{ runOperation }, { planEntries }, { pathForUser }, { findPendingEvidence }, { draftOfSuggestion }] =
     await Promise.all([
@@ -61,25 +57,12 @@ async function recordNewEntries(
     const place = `Recorded at: ${subjectOf(rest)}`;
     return chosen ? { ...draftOfSuggestion(chosen), body: `${chosen.story}\n\n${place}` } : { title, body: place };
   };
-  const entries = await runOperation(
-    project,
-    planEntries,
-    // Skip a title that an earlier attempt already recorded.
-    unique(titles)
-      .filter((title) => !drafts.some((draft) => draft.title === oneLine(title)))
-      .map(draftOf),
-  );
+  const entries = await runOperation(project, planEntries, unique(titles).map(draftOf));
   const ids = entries.map(({ id }) => id);
   keepMessage(repository, scope, {
     text: withLines(rest, [`Ledger: ${lineValue(unique([...cited, ...ids]))}`]),
     bytes,
   });
-  if (ids.length === 0)
-    throw new Failure(
-      EXIT.findings,
-      "That is recorded already, and is now cited in your message. Finish with:",
-      "git commit --no-edit",
-    );
   const isStaged = indexInUse() === "real";
   const paths = entries.map(({ path }) => pathForUser(repository, `${policy.ledger.dir}/${path}`)).join(" ");
   throw new Failure(
@@ -114,14 +97,9 @@ export async function judgeCommit(
   if (!verdict) return undefined;
   await noteJudged(verdict, scope, build);
   const project = { repository, reader, policy: verdict.change.policy, agents };
-  const line = ledgerLineOf(fields);
-  if (isMerge && line?.kind === "new") {
-    const lands = verdict.change.messages.find(({ source }) => source === "pending")?.lands ?? [];
-    const drafts = verdict.change.entries
-      .filter(({ id }) => lands.includes(id))
-      .flatMap(({ files }) => files.result.flatMap((file) => valueOr(readEntryFile(file)) ?? []));
-    await recordNewEntries(project, scope, final, line.titles, [...line.ids, ...lands], drafts);
-  }
+  const { line, lands = [] } = verdict.change.messages.find(({ source }) => source === "pending") ?? {};
+  if (isMerge && line?.kind === "new")
+    await recordNewEntries(project, scope, final, line.titles, [...line.ids, ...lands]);
 
   let { findings } = verdict;
   // pre-commit doesn't run for an automatic merge, and files staged now miss this commit, so stage them for a retry.

@@ -10,6 +10,7 @@ import {
   type QueryAnswer,
   unreadableJson,
 } from "../../core/store/ledger/named-entries.ts";
+import { resolveNewTitles } from "../../core/store/ledger/recorded-titles.ts";
 import type { Project } from "../../core/store/project.ts";
 import type { RepoReader } from "../../core/store/repo-reader.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
@@ -32,7 +33,11 @@ async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<M
     const { id, parents, fields, time } = commit;
     const isStep = timeline.stepOf(id)?.commit === commit;
     if (parents.length < 2 && !(isStep && policy.merges.style === "squash" && parents.length > 0)) continue;
-    const line = timeline.settlements.lineFor(id)?.line ?? ledgerLineOf(fields);
+    let line = timeline.settlements.lineFor(id)?.line ?? ledgerLineOf(fields);
+    if (line?.kind === "new") {
+      const afters = [await reader.ledgerAt(id, policy), await reader.ledgerAt(tip, policy)];
+      line = await resolveNewTitles(reader.ledgers, line, await reader.ledgerAt(parents[0], policy), afters);
+    }
     // Sync merges, commits made by `settle` and merges from before adoption need no line, so they don't count.
     const isSync = line
       ? line.kind === "none" && line.isSync

@@ -11,6 +11,7 @@ import { findingsText } from "../../terminal/findings-text.ts";
 import { painterFor } from "../../terminal/paint.ts";
 import { type FormatOption, print } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
+import { loadRequestLinks } from "../../tools/forges/editor-links.ts";
 import { GATE_FILES } from "../../tools/forges/gate-files.ts";
 import { FORGES } from "../../tools/forges/registry.ts";
 import { reportText } from "./report-text.ts";
@@ -25,9 +26,11 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   const event = forge.readEvent(process.env);
   const reader = new RepoReader(await Repository.open(process.cwd()));
   const { policy = DEFAULT_POLICY, findings = [], verdict } = (await judgeCiEvent(reader, event)) ?? {};
-  const context = fixContext(reader.repository, policy, { kind: "range" });
+  const isDescribed = event.kind === "request";
+  const links = isDescribed && verdict ? await loadRequestLinks(forge.name, process.env, verdict.context) : undefined;
+  const context = { ...fixContext(reader.repository, policy, { kind: "range", isDescribed }), links };
   const worded = wordFindings(findings, context);
-  const review = verdict && (await loadReview(verdict, GATE_FILES));
+  const review = verdict && (await loadReview(verdict, GATE_FILES, links));
   const report = review && reportText(worded, review, event.kind === "request");
   for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
     if (!path || text === undefined) continue;

@@ -1,7 +1,7 @@
 import { isError } from "../../core/checks/finding.ts";
 import { traitsOf } from "../../core/checks/registry.ts";
 import type { Suggestion } from "../../core/checks/wording/evidence.ts";
-import type { Worded } from "../../core/checks/wording/word-findings.ts";
+import { descriptionLines, type Worded } from "../../core/checks/wording/word-findings.ts";
 import { short } from "../../core/checks/wording/wording.ts";
 import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guard-text.ts";
 import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
@@ -30,12 +30,27 @@ function line(text: string): string {
   return inlineText(clip(text, 500));
 }
 
-function findingItem({ finding, message, detail, advice, fix, command, repair }: Worded): string {
+function findingItem({
+  finding,
+  message,
+  detail,
+  advice,
+  fix,
+  command,
+  repair,
+  link,
+  descriptionLine,
+}: Worded): string {
   const place = findingLocation(finding);
   const head = `**${isError(finding) ? "Error" : "Warning"}** \`${finding.code}\`${place ? ` ${line(place)}` : ""}: ${line(message)}`;
-  const remedy = command || repair || (advice === undefined && isError(finding)) ? fenced(clip(fix, 2000), "sh") : "";
-  const words = traitsOf(finding).about === "line" || !advice ? "" : line(advice);
-  return [head, detail && fenced(detail, "diff"), words, remedy].filter(Boolean).join("\n\n");
+  const remedy =
+    command || repair || (!(advice ?? link ?? descriptionLine) && isError(finding))
+      ? fenced(clip(fix, 2000), "sh")
+      : "";
+  const words = (traitsOf(finding).about === "line" && descriptionLine) || !advice ? "" : line(advice);
+  return [head, detail && fenced(detail, "diff"), words, link && `[${link.text}](${link.url})`, remedy]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function protectionWords(id: string, { lessons }: Review): string[] {
@@ -94,8 +109,9 @@ function rfcItem({ number, status = "no status", title, text }: Review["rfcs"][n
 }
 
 function suggestionItem(suggestion: Suggestion): string {
-  const { commit, title, reason } = suggestion;
-  return `**${line(title)}** (${short(commit)}). ${line(reason)}\n\n${fenced(addCommand(suggestion, LAUNCHER_PATH), "sh")}`;
+  const { commit, title, reason, editorUrl } = suggestion;
+  const link = editorUrl ? ` [Record it in the browser](${editorUrl}), or run:` : "";
+  return `**${line(title)}** (${short(commit)}). ${line(reason)}${link}\n\n${fenced(addCommand(suggestion, LAUNCHER_PATH), "sh")}`;
 }
 
 /** Releases come last, since a change may bring any number of them. */
@@ -184,10 +200,11 @@ function verdictOf(worded: readonly Worded[], { notRun, undoneFixes }: Review): 
 /** The Markdown report for a reviewer. `offersLine` adds a `Ledger:` line to paste, and is false once landed. */
 export function reportText(worded: readonly Worded[], review: Review, offersLine: boolean): string {
   const sections = sectionsOf(worded, review);
+  const lines = descriptionLines(worded, review.line).join("\n");
   const paste =
-    Buffer.byteLength(review.line) > PAGE_BYTES / 3
+    Buffer.byteLength(lines) > PAGE_BYTES / 3
       ? "It cites too many entries to show here. `report --format json` has it."
-      : fenced(review.line);
+      : fenced(lines);
   const choice =
     review.suggestions.length > 0
       ? ["To record a commit above, run its command, commit the entry, and cite its ID in the line. Otherwise:"]

@@ -1,7 +1,8 @@
 import { amendmentsOf } from "../../core/checks/amendments.ts";
 import { landedVersions, readEntryFile } from "../../core/checks/ledger/entry-files.ts";
-import { rightValueOf } from "../../core/checks/ledger/ledger-line.ts";
+import { rightLinesOf } from "../../core/checks/ledger/ledger-line.ts";
 import type { LandingEvidence } from "../../core/checks/wording/evidence.ts";
+import type { RequestLinks } from "../../core/checks/wording/wording.ts";
 import { changedFiles } from "../../core/judge/change/files.ts";
 import type { Verdict } from "../../core/judge/judge.ts";
 import { settingsOf } from "../../core/model/config/read-config.ts";
@@ -27,6 +28,7 @@ import { guardsJson, protectionJson } from "../rules/read-rules.ts";
 import { findIdleGuards } from "../rules/scan.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
+import { draftOfSuggestion } from "../suggest/suggestion.ts";
 import { type JudgeChange, listJudgeChanges } from "./gate-changes.ts";
 import { allowancesForRuns, loadUnrunGuards, type UnrunGuards } from "./unrun-guards.ts";
 
@@ -130,15 +132,20 @@ function statusChanges(before: readonly ListedEntry[], after: readonly ListedEnt
 }
 
 /** Shows no suggestions if the change already adds at least as many entries. */
-async function loadEvidence({ context }: Verdict, newEntries: number): Promise<LandingEvidence> {
+async function loadEvidence({ context }: Verdict, newEntries: number, links?: RequestLinks): Promise<LandingEvidence> {
   const { reader, policy, scope, trees } = context;
   const range = { tips: scope.result.kind === "commit" ? [scope.result.id] : [], excluded: scope.landed };
   const snapshots = [trees.target, trees.result].map((tree) => reader.snapshotOf(tree));
   const evidence = await findLandingEvidence({ repository: reader.repository, policy }, range, snapshots);
-  return evidence.suggestions.length > newEntries ? evidence : { suggestions: [], earlierIncidents: [] };
+  if (evidence.suggestions.length <= newEntries) return { suggestions: [], earlierIncidents: [] };
+  const suggestions = evidence.suggestions.map((one) => ({
+    ...one,
+    editorUrl: links?.newEntry(draftOfSuggestion(one)),
+  }));
+  return { ...evidence, suggestions };
 }
 
-export async function loadReview(verdict: Verdict, gateFiles: GateFiles): Promise<Review> {
+export async function loadReview(verdict: Verdict, gateFiles: GateFiles, links?: RequestLinks): Promise<Review> {
   const { context, change } = verdict;
   const { repository } = context.reader;
   const drafts = change.entries
@@ -199,7 +206,7 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles): Promis
     ],
     ...(await loadUnrunGuards(verdict, rules, changed)),
     unrunGuards: (await inspectTestsJob(result, rulesIn(book)))?.warning,
-    ...(await loadEvidence(verdict, added.length)),
-    line: `Ledger: ${described ? rightValueOf(described, change) : lineValue(added.map(({ entry }) => entry.id))}`,
+    ...(await loadEvidence(verdict, added.length, links)),
+    line: described ? rightLinesOf(described, change) : `Ledger: ${lineValue(added.map(({ entry }) => entry.id))}`,
   };
 }

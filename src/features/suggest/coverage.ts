@@ -2,9 +2,10 @@ import { citedIds, ledgerLineOf } from "../../core/model/ledger/line.ts";
 import { fieldsOf } from "../../lib/formats/commit-message.ts";
 import type { CommitWithMessage } from "../../lib/git/history/commit-changes.ts";
 
-/** The entries that a commit's `Ledger:` line cites. */
-export function entriesCitedBy({ subject, body }: CommitWithMessage): string[] {
-  return /^ledger:/im.test(body) ? citedIds(ledgerLineOf(fieldsOf(`${subject}\n\n${body}`))) : [];
+/** How many entries a commit's `Ledger:` line cites, by ID or by title. */
+export function countCitedBy({ subject, body }: CommitWithMessage): number {
+  const line = /^ledger:/im.test(body) ? ledgerLineOf(fieldsOf(`${subject}\n\n${body}`)) : undefined;
+  return citedIds(line).length + (line?.kind === "new" ? line.titles.length : 0);
 }
 
 /** Returns a test of whether any of the texts mentions a commit's id, in full or by at least seven characters. */
@@ -35,7 +36,7 @@ export function answeredByMerges(commits: readonly CommitWithMessage[], suspects
       reached.push(...commit.parents);
       if (suspects.has(id)) brought.push(id);
     }
-    if (brought.length > 0 && entriesCitedBy(step).length >= brought.length) for (const id of brought) answered.add(id);
+    if (brought.length > 0 && countCitedBy(step) >= brought.length) for (const id of brought) answered.add(id);
   }
   return answered;
 }

@@ -13,7 +13,7 @@ import type { Snapshot } from "../../core/store/snapshot.ts";
 import { Failure } from "../../lib/base/errors.ts";
 import { findCommit, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
-import { answeredByMerges, entriesCitedBy, namedCommitTest } from "./coverage.ts";
+import { answeredByMerges, countCitedBy, namedCommitTest } from "./coverage.ts";
 import { findSignalledCommits, type SuggestRange } from "./signalled-commits.ts";
 import { incidentsBefore, rankSuggestions, withoutEvidence } from "./suggestion.ts";
 
@@ -51,7 +51,7 @@ async function findSuggestions(
   const isNamed = namedCommitTest(ledgers.flatMap(({ texts }) => texts.map(withoutEvidence)));
   // Matched by date and title, since a rebase or a cherry-pick changes a commit's id but keeps those.
   const recorded = new Set(entries.map(({ date, title }) => `${date} ${title}`));
-  const citing = new Set(commits.filter((commit) => entriesCitedBy(commit).length > 0).map(({ id }) => id));
+  const citing = new Set(commits.filter((commit) => countCitedBy(commit) > 0).map(({ id }) => id));
   const answered = answeredByMerges(commits, new Set(ranked.map(({ commit }) => commit)));
   for (const { commit, date, title } of ranked)
     if (citing.has(commit) || answered.has(commit) || isNamed(commit)) recorded.add(`${date} ${title}`);

@@ -9,7 +9,7 @@ import { readText } from "../../lib/system/read.ts";
 import type { Forge } from "./forge.ts";
 import { inspectWorkflow } from "./github-workflow.ts";
 
-function readEventFile<T>(path: string | undefined, schema: z.ZodMiniType<T>): T {
+export function readEventFile<T>(path: string | undefined, schema: z.ZodMiniType<T>): T {
   const text = path ? readText(path) : undefined;
   if (text === undefined)
     throw usageError(

@@ -14,7 +14,10 @@ function checkIndex(index: IndexChange, policy: Policy): Found<IndexFault>[] {
   const old = new Set(index.staleBefore);
   const rows = index.staleRows.filter((row) => !old.has(row));
   if (rows.length === 0) return [];
-  return [{ ...staleIndex(policy, index.path, rows, index.isOurs), line: index.conflictLine }];
+  const stale = { ...staleIndex(policy, index.path, rows, index.isOurs), line: index.conflictLine };
+  if (index.mayWait && stale.severity === "error")
+    return [{ ...stale, severity: "warning", excuse: "it only lacks new entries, and the next refresh adds them" }];
+  return [stale];
 }
 
 export function staleIndex(policy: Policy, path: string, rows: string[], isOurs: boolean): Found<IndexFault> {

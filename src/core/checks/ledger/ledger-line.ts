@@ -1,4 +1,4 @@
-import { someOf, unique } from "../../../lib/base/text.ts";
+import { clip, someOf, unique } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { CONFIG_PATH } from "../../model/config/policy.ts";
 import { citedIds, ledgerLineOf, lineValue, SYNC_LINE } from "../../model/ledger/line.ts";
@@ -20,7 +20,8 @@ type LineFault = Pick<JudgedMessage, "source" | "subject" | "isMerge"> & {
         /** Added by the hook only after it has refused a merge, so that passing merges don't pay for the search. */
         evidence?: LandingEvidence;
       }
-    | { code: "line-malformed"; cause: string; unrecorded?: string }
+    | { code: "line-malformed"; cause: string; isTodo?: true }
+    | { code: "line-unrecorded"; title: string }
     | { code: "line-unknown-id" }
     | { code: "line-uncited-entry" }
   );
@@ -29,6 +30,15 @@ type LineFault = Pick<JudgedMessage, "source" | "subject" | "isMerge"> & {
 export function rightValueOf({ source, line, unknownIds, lands }: JudgedMessage, { drops }: Change): string {
   const dropped = source === "pending" ? drops.filter(({ merge }) => merge === undefined).map(({ id }) => id) : [];
   return lineValue(unique([...citedIds(line).filter((id) => !unknownIds.includes(id)), ...lands, ...dropped]));
+}
+
+/** The `Ledger:` lines that a description should have. A title that is yet to be recorded stays. */
+export function rightLinesOf(message: JudgedMessage, change: Change): string {
+  const value = rightValueOf(message, change);
+  const titles = message.line?.kind === "new" && value === "none" ? message.line.titles : [];
+  return (titles.length > 0 ? titles.map((title) => `new ${title}`) : [value])
+    .map((one) => `Ledger: ${one}`)
+    .join("\n");
 }
 
 function checkMessage(message: JudgedMessage, change: Change): Found<LineFault>[] {
@@ -52,11 +62,8 @@ function checkMessage(message: JudgedMessage, change: Change): Found<LineFault>[
       },
     ];
   }
-  if (line?.kind === "malformed") return [{ ...about, code: "line-malformed", cause: line.cause }];
-  if (line?.kind === "new") {
-    const cause = "`new` works only while the hooks are making a merge or a squash commit";
-    return [{ ...about, code: "line-malformed", cause, unrecorded: line.titles[0] }];
-  }
+  if (line?.kind === "malformed") return [{ ...about, code: "line-malformed", cause: line.cause, isTodo: line.isTodo }];
+  if (line?.kind === "new") return line.titles.map((title) => ({ ...about, code: "line-unrecorded", title }));
   // Take a past merge's word that it was a sync: history doesn't show what had landed at the time.
   const claimsSync = source === "commit" && isMerge && line?.kind === "none" && line.isSync;
   const named = new Set([...cited, ...message.citedEarlier]);
@@ -110,17 +117,46 @@ function fixWords(
   { source, commit, rightValue }: Found<LineFault>,
   { tool, fixTarget }: FixContext,
 ): Omit<Words, "message"> {
-  if (source === "description") {
-    return {
-      advice: `Put this line in the description, or one that cites what was learned:\nLedger: ${rightValue}`,
-      needsHands: true,
-    };
-  }
+  if (source === "description") return { descriptionLine: `Ledger: ${rightValue}` };
+  if (fixTarget.kind === "range" && fixTarget.isDescribed && commit !== undefined)
+    return { descriptionLine: `Ledger-For: ${short(commit)} ${rightValue}` };
   if (fixTarget.kind === "range" && fixTarget.isByButton) return { trailer: { key: "Ledger", value: rightValue } };
   if (commit === undefined) return { trailer: { key: "Ledger", value: rightValue } };
   if (fixTarget.kind === "commit" && fixTarget.isMerge)
     return { trailer: { key: "Ledger-For", value: `${commit} ${rightValue}` } };
   return { command: `${tool} settle ${short(commit)} ${rightValue.replaceAll(",", "")}` };
+}
+
+/** For someone who may never have heard of the ledger. */
+function firstContributionWords(cause: string, finding: Found<LineFault>, context: FixContext): Words {
+  const url = context.links?.ledger;
+  const choice =
+    finding.rightValue === "none"
+      ? ' Write "Ledger: none" if nothing broke, or "Ledger: new <what broke>" to get a link that records it.'
+      : "";
+  return {
+    message: `${cause} This project keeps a ledger: short notes on what broke, and the rule that each one taught. Every pull request says in one line whether it adds such a note.${choice}`,
+    link: url === undefined ? undefined : { text: "See this project's ledger", url },
+    ...fixWords(finding, context),
+  };
+}
+
+function unrecordedWords(finding: Found<LineFault & { code: "line-unrecorded" }>, context: FixContext): Words {
+  const { title, source, rightValue } = finding;
+  const message = `${messageName(finding)} says "Ledger: new ${clip(title, 200)}", and the change adds no entry with that title yet.`;
+  const command = `${context.tool} add --title ${shellWord(title)}`;
+  const url = context.links?.newEntry({ title });
+  const link = url === undefined ? undefined : { text: "Record it: commit this file, which is filled in", url };
+  if (source !== "description" && !link)
+    return {
+      message,
+      advice: `To record the incident, run this first, and cite the ID that it prints in place of "none": ${command}`,
+      ...fixWords(finding, context),
+    };
+  const other = rightValue === "none" ? "" : ` If it is there under another title, write "Ledger: ${rightValue}".`;
+  return link
+    ? { message: `${message}${source === "description" ? other : ""}`, link }
+    : { message: `${message}${other}`, advice: `Record it on that branch, and commit the entry: ${command}` };
 }
 
 export const ledgerLine: Check<LineFault> = {
@@ -134,7 +170,9 @@ export const ledgerLine: Check<LineFault> = {
         if (finding.isSync && finding.isFromOtherBranch && finding.commit !== undefined) {
           return {
             message: `${messageName(finding)} has no line. What it brings has landed on another protected branch, but an audit of this one can't see that, and will ask for the line.`,
-            command: `${context.tool} settle ${short(finding.commit)} none`,
+            ...(context.fixTarget.kind === "range" && context.fixTarget.isDescribed
+              ? fixWords({ ...finding, rightValue: "none - sync" }, context)
+              : { command: `${context.tool} settle ${short(finding.commit)} none` }),
           };
         }
         if (finding.isSync) {
@@ -142,6 +180,12 @@ export const ledgerLine: Check<LineFault> = {
             message: `${messageName(finding)} has no line. It brings in only what has landed, so it reads as "${SYNC_LINE}".`,
           };
         }
+        if (finding.source === "description")
+          return firstContributionWords(
+            `The description doesn't say what was learned: it has no "Ledger:" line.`,
+            finding,
+            context,
+          );
         const canRecord = finding.source === "pending" && finding.isMerge && finding.rightValue === "none";
         const advice = canRecord
           ? 'If something broke, write "new <what broke>" in place of "none", and it is recorded.'
@@ -156,19 +200,22 @@ export const ledgerLine: Check<LineFault> = {
     },
     "line-malformed": {
       about: "line",
-      words: (finding, context) => ({
-        message: `${messageName(finding)} has a "Ledger:" line that can't be read: ${finding.cause}.`,
-        advice:
-          finding.unrecorded &&
-          `To record the incident, run this first, and cite the ID that it prints in place of "none": ${context.tool} add --title ${shellWord(finding.unrecorded)}`,
-        ...fixWords(finding, context),
-      }),
+      words: (finding, context) =>
+        finding.isTodo && finding.source === "description"
+          ? firstContributionWords('The description still says "Ledger: TODO".', finding, context)
+          : {
+              message: `${messageName(finding)} has a "Ledger:" line that can't be read: ${finding.cause}.`,
+              ...fixWords(finding, context),
+            },
     },
+    "line-unrecorded": { about: "line", words: unrecordedWords },
     "line-unknown-id": {
       about: "line",
       words: (finding, context) => ({
         message: `${messageName(finding)} cites ${finding.id}, and its ledger has no such entry.`,
-        advice: `For a mistyped ID, see: ${context.tool} list`,
+        ...(context.links?.ledger === undefined
+          ? { advice: `For a mistyped ID, see: ${context.tool} list` }
+          : { link: { text: "For a mistyped ID, see the ledger", url: context.links.ledger } }),
         ...fixWords(finding, context),
       }),
     },

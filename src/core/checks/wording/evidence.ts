@@ -31,6 +31,8 @@ export interface Suggestion {
   date: string;
   /** The start of the entry's body. It names the commit, which then counts as covered. */
   story: string;
+  /** In a pull request's job: the forge's editor, with the entry filled in. */
+  editorUrl?: string;
 }
 
 /** Possible incidents in a change, and related earlier ones, shown to whoever must write its `Ledger:` line. */

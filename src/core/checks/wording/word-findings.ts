@@ -136,6 +136,8 @@ function wordsFor(finding: Finding, context: FixContext): Words {
   const words = traitsOf(finding).words(finding, context);
   if (finding.excuse !== undefined) return { message: `${words.message} (${finding.excuse})` };
   if (finding.auditReports) return forAuditPreview(finding, words, context);
+  if (context.fixTarget.kind === "range" && context.fixTarget.isDescribed && words.trailer && !words.needsHands)
+    return { ...words, trailer: undefined, descriptionLine: trailerText(words.trailer) };
   if (context.fixTarget.kind === "range" && context.fixTarget.isByButton && words.trailer && !words.needsHands)
     return forButton(words.message, words.trailer);
   // No RFC can bring back a landed amendment that a force push leaves behind.
@@ -156,10 +158,20 @@ function wordsFor(finding: Finding, context: FixContext): Words {
 export function wordFindings(findings: readonly Finding[], context: FixContext): Worded[] {
   return [...findings.filter(isError), ...findings.filter((finding) => !isError(finding))].map((finding) => {
     const words = dataWithoutSecrets(wordsFor(finding, context));
-    return {
-      ...words,
-      finding,
-      fix: commandsFor([words], context).join(" && ") || (words.advice ?? "Nothing needs doing."),
-    };
+    const { advice, descriptionLine, link } = words;
+    const inWords = [
+      advice,
+      link && `${link.text}: ${link.url}`,
+      descriptionLine && `Put this line in the description:\n${descriptionLine}`,
+    ];
+    const fix = commandsFor([words], context).join(" && ") || inWords.filter(Boolean).join("\n");
+    return { ...words, finding, fix: fix || "Nothing needs doing." };
   });
+}
+
+/** Every line that a pull request's description needs, with the `Ledger:` line first. `usual` stands in for that one. */
+export function descriptionLines(worded: readonly Worded[], usual?: string): string[] {
+  const lines = unique(worded.flatMap(({ descriptionLine }) => descriptionLine ?? []));
+  const own = lines.find((line) => line.startsWith("Ledger:")) ?? usual;
+  return [...(own === undefined ? [] : [own]), ...lines.filter((line) => !line.startsWith("Ledger:"))];
 }

@@ -18,6 +18,8 @@ export type FixTarget =
       dropped?: string;
       /** A forge's merge button made the commits, so nobody has them once they are refused. */
       isByButton?: boolean;
+      /** The range is a pull request's, so its description can supply any line. */
+      isDescribed?: boolean;
     }
   | { kind: "working" | "staged" | "audit" };
 
@@ -28,6 +30,22 @@ export interface FixContext {
   path: (path: string) => string;
   indexPath: string;
   fixTarget: FixTarget;
+  links?: RequestLinks;
+}
+
+export interface EntryDraft {
+  title: string;
+  date?: string;
+  paths?: string[];
+  body?: string;
+}
+
+/** A pull request's pages on its forge, for a reader who has only a browser. */
+export interface RequestLinks {
+  /** The target's ledger. */
+  ledger: string | undefined;
+  /** The forge's editor on the pull request's branch, with this entry filled in. */
+  newEntry: (draft: EntryDraft) => string | undefined;
 }
 
 /** Commands that change files and stage them. Outside a commit, a commit of `paths` follows. */
@@ -56,6 +74,10 @@ export interface Words {
   repair?: FileRepair;
   /** A line that the change's message must gain. */
   trailer?: Trailer;
+  /** A line that the pull request's description must gain. All of them are shown in one block. */
+  descriptionLine?: string;
+  /** A page that helps. The URL is percent-encoded, and safe in a Markdown link. */
+  link?: { text: string; url: string };
   /** Another line that would do, offered after the fix. */
   otherwise?: { when: string; trailer: Trailer };
   /** A line must be removed from the message, so the retry opens the editor. */

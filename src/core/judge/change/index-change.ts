@@ -7,6 +7,7 @@ import type { Ledger } from "../../store/ledger/ledgers.ts";
 import { loadIndex } from "../../store/ledger/load-index.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
 import type { ChangeContext } from "../change-context.ts";
+import { isAwayFromTerminal } from "../scope.ts";
 
 export function indexStateOf(
   reader: RepoReader,
@@ -34,5 +35,12 @@ export async function readIndexChange({
   const now = await indexStateOf(reader, ledgers.result);
   if (now.staleRows.length === 0) return undefined;
   const before = await Promise.all([ledgers.target, ...ledgers.bases].map((ledger) => indexStateOf(reader, ledger)));
-  return { ...now, staleBefore: before.flatMap((state) => state.staleRows) };
+  const staleBefore = before.flatMap((state) => state.staleRows);
+  if (!isAwayFromTerminal(scope) || !now.isOurs || now.conflictLine !== undefined) return { ...now, staleBefore };
+  const text = (await reader.repository.trees.text(ledgers.result.root, now.path)) ?? "";
+  const added = await reader.ledgers.gained(ledgers.target, ledgers.result);
+  const mayWait = now.staleRows.every(
+    (row) => staleBefore.includes(row) || (added.includes(row) && !text.includes(`[${row}]`)),
+  );
+  return { ...now, staleBefore, mayWait };
 }

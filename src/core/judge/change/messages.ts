@@ -7,6 +7,7 @@ import { isExempt, isSettling, unlistedAuthors } from "../../model/ledger/exempt
 import { citedIds, type LedgerLine, ledgerLineOf } from "../../model/ledger/line.ts";
 import { Settlements } from "../../model/ledger/settlement.ts";
 import type { Ledger } from "../../store/ledger/ledgers.ts";
+import { resolveNewTitles } from "../../store/ledger/recorded-titles.ts";
 import { oldHistoryOf } from "../../store/old-history.ts";
 import { knownLanded } from "../../store/protected-branches.ts";
 import { type ChangeContext, historyTip } from "../change-context.ts";
@@ -119,7 +120,7 @@ class MessageReader {
     const { source, id, subject, parents, owesLine } = toCheck;
     if (id !== undefined && !(await this.isGoverned(id, toCheck.tree))) return [];
     const settled = id === undefined ? undefined : this.settlements.lineFor(id);
-    const line = settled?.line ?? ledgerLineOf(toCheck.fields);
+    const line = await this.resolved(settled?.line ?? ledgerLineOf(toCheck.fields), toCheck);
     const sync = source === "description" ? undefined : syncOf(scope, this.ancestry, id, parents.slice(1));
     // Skip a sync merge that a forge made, or every later commit on the branch would warn about it.
     if (sync === "own" && !line && id !== undefined && scope.result.kind === "pending" && policy.merges.sync === "auto")
@@ -141,7 +142,8 @@ class MessageReader {
     const needsMore = lands.some((one) => !cited.includes(one)) || !line;
     const brought = needsMore ? this.broughtIn(toCheck) : [];
     const areSquashedAway = source === "description" && policy.merges.style === "squash";
-    const citedByBrought = new Set((areSquashedAway ? [] : brought).flatMap((commit) => citedIds(this.lineOf(commit))));
+    const broughtLines = (areSquashedAway ? [] : brought).map((commit) => this.resolved(this.lineOf(commit), commit));
+    const citedByBrought = new Set((await Promise.all(broughtLines)).flatMap(citedIds));
     return [
       {
         source,
@@ -181,6 +183,18 @@ class MessageReader {
 
   private lineOf(commit: Commit): LedgerLine | undefined {
     return this.settlements.lineFor(commit.id)?.line ?? ledgerLineOf(commit.fields);
+  }
+
+  /** An entry counts for `new <title>` if the message's own commit adds it, or a later one does. */
+  private async resolved(
+    line: LedgerLine | undefined,
+    { tree, parents }: Pick<MessageToCheck, "tree" | "parents">,
+  ): Promise<LedgerLine | undefined> {
+    if (line?.kind !== "new") return line;
+    const { reader, policy, scope, ledgers } = this.context;
+    const tip = auditedTip(scope);
+    const afters = [await reader.ledgerIn(tree, policy), tip ? await reader.ledgerAt(tip, policy) : ledgers.result];
+    return resolveNewTitles(reader.ledgers, line, await reader.ledgerAt(parents[0], policy), afters);
   }
 
   private broughtIn({ parents: [first, ...others] }: MessageToCheck): Commit[] {
@@ -229,7 +243,7 @@ class MessageReader {
 
 async function settlementsFor({ reader, scope }: ChangeContext): Promise<Settlements> {
   if (scope.gate === "history") return (await reader.timeline(scope.branchTip)).settlements;
-  const fields = scope.result.kind === "pending" ? (scope.result.message?.fields ?? []) : [];
+  const { fields = [] } = (scope.result.kind === "pending" ? scope.result.message : descriptionOf(scope)) ?? {};
   return new Settlements([{ id: UNWRITTEN, fields }, ...scope.range.commits]);
 }
 

@@ -1,5 +1,5 @@
 import { addTo } from "../../../lib/base/text.ts";
-import type { MessageField } from "../../../lib/formats/commit-message.ts";
+import { longerValues, type MessageField } from "../../../lib/formats/commit-message.ts";
 import { type LedgerLine, readLineValues } from "./line.ts";
 
 interface CommitMessage {
@@ -28,8 +28,11 @@ export class Settlements {
 
   constructor(newestFirst: Iterable<CommitMessage>) {
     for (const { id: by, fields } of newestFirst) {
-      for (const { key, value } of fields) {
+      for (const field of fields) {
+        const { key } = field;
         if (key !== "ledger-for" && key !== "ledger-waive") continue;
+        // A forge that wraps a description can leave a full commit id alone on its line.
+        const value = field.value.includes(" ") ? field.value : (longerValues(field)[0] ?? "");
         const [, typed, rest = ""] = /^([\da-f]{7,64})\s+(.*)$/is.exec(value) ?? [];
         if (!typed) continue;
         const commit = typed.toLowerCase();

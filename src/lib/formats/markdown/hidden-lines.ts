@@ -23,7 +23,7 @@ export function hiddenLines(lines: readonly string[]): boolean[] {
     if (fence !== undefined) return true;
     const opens = line.lastIndexOf("<!--");
     const closes = line.lastIndexOf("-->");
-    if (closes >= 0 && closes >= opens + 2) inComment = false;
+    if (closes >= 0 && (opens < 0 || closes >= opens + 2)) inComment = false;
     // A "<!--" in the middle of a sentence is plain text unless something closes it.
     else if (opens >= 0) inComment ||= index < lastCommentEnd || line.trimStart().startsWith("<!--");
     return startsHidden;

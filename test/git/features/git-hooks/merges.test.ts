@@ -94,7 +94,7 @@ test("a plain commit's line is checked, and its fix keeps the message and the pa
   repo.unhooked.commit("Add", { "sub/a.txt": "a", "b.txt": "b" });
   repo.write({ "sub/a.txt": "changed", "b.txt": "not this one" });
   const refused = repo.at("sub").tryGit("commit", "-m", "Sübject\n\nLedger: new Something", "a.txt");
-  expect(refused).toFailWith("line-malformed");
+  expect(refused).toFailWith("line-unrecorded");
   repo.at("sub").sh(refused.fix);
   expect(repo.message()).toBe("Sübject\n\nLedger: none");
   expect(repo.status).toBe("M b.txt");
@@ -280,9 +280,9 @@ test("Node starts once for a merge that has its line", ({ repo, folder }) => {
 test.runIf(IN_CI)("the same new line, given twice in one merge, records one entry", ({ repo }) => {
   repo.branchWithCommit("topic");
   expect(repo.merge("topic", "-m", "Merge\n\nLedger: new It broke")).toExit(1, "Recorded");
-  repo.sh(repo.tryGit("commit", "-m", "Merge\n\nLedger: new It broke").fix);
+  expect(repo.tryGit("commit", "-m", "Merge\n\nLedger: new It broke")).toPass();
   expect(repo.cli("list").split("\n")).toHaveLength(1);
-  expect(repo.message()).toMatch(/^Ledger: INC-\w+$/m);
+  expect(repo.tryCli("audit")).toPass();
 });
 
 test("a line typed as the subject is explained, and the fix works", ({ repo }) => {

@@ -26,6 +26,7 @@ test.each([
   ["Ledger: new It broke - badly (twice)", "new"],
   ["Ledger:", "malformed"],
   ["Ledger: TODO", "malformed"],
+  ["<!--\nA template comment that closes in column 0.\n-->\nLedger: none", "none"],
   ["Ledger: <none or IDs>", "malformed"],
   ["Ledger: INC-XXXXXX", "malformed"],
   ["Ledger: none, INC-1", "malformed"],

@@ -51,7 +51,7 @@ checkTable(ledgerLine, {
     "a word that is no ID": [merge("TODO"), { code: "line-malformed", message: '"TODO" is neither' }],
     "new, where nothing can be recorded": [
       merge("new It broke"),
-      { code: "line-malformed", message: "`new` works only", advice: "add --title 'It broke'" },
+      { code: "line-unrecorded", message: "adds no entry with that title", advice: "add --title 'It broke'" },
     ],
     "an unknown ID": [
       merge("INC-A, INC-NO", { unknownIds: ["INC-NO"] }),
