@@ -32,21 +32,32 @@ function writeDocuments(scratch: Scratch, documents: readonly CorpusDocument[]):
   return bytes;
 }
 
-/** The share of the answerable questions that get their document, and of the others that get nothing. */
+/** The documents on a page, but for the question's own. */
+function extrasOn(page: string, { answer }: Question): string[] {
+  const sources = new Set(page.match(/(?<=^From )\S+\.md/gm));
+  return [...sources].filter((source) => !new RegExp(`/${answer}(/SKILL)?\\.md`).test(source));
+}
+
+/** The share of the answerable questions that get their document, and of the others that get nothing; and the extras. */
 function* sharesOf<Asked extends Question>(
   questions: readonly Asked[],
   ask: (question: Asked) => string,
   { works, limits, mostBytes = Infinity }: { works: [string, string]; limits: number[]; mostBytes?: number },
 ): Generator<Figure> {
-  const isRight = (question: Asked): boolean => {
-    const page = ask(question);
+  const isRight = (question: Asked, page: string): boolean => {
     if (question.answer === null) return page === "";
     return new RegExp(`/${question.answer}(/SKILL)?\\.md`).test(page) && Buffer.byteLength(page) <= mostBytes;
   };
   for (const [at, work] of works.entries()) {
-    const some = questions.filter(({ answer }) => (answer === null) === (at === 1));
-    const value = (100 * some.filter(isRight).length) / some.length;
+    const some = questions
+      .filter(({ answer }) => (answer === null) === (at === 1))
+      .map((question) => ({ question, page: ask(question) }));
+    const value = (100 * some.filter(({ question, page }) => isRight(question, page)).length) / some.length;
     yield { work: `${some.length} ${work}`, value, unit: "%", limit: limits[at], isFloor: true };
+    const extras = some.flatMap(({ question, page }) => extrasOn(page, question));
+    yield { work: "other documents served with each", value: extras.length / some.length, unit: "documents" };
+    const skills = extras.filter((source) => source.endsWith("/SKILL.md")).length;
+    if (skills > 0) yield { work: "whole skills among those, in all", value: skills, unit: "skills" };
   }
 }
 

@@ -48,7 +48,7 @@ export class ServedLog {
 export async function withServedLog<T>(
   repository: Repository,
   contextId: string,
-  answer: (served: ServedLog) => T,
+  answer: (served: ServedLog) => T | Promise<T>,
 ): Promise<T> {
   const run = async (): Promise<T> => answer(new ServedLog(repository, contextId));
   let answered: Promise<T> | undefined;

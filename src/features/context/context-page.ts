@@ -10,6 +10,7 @@ import { isInside } from "../../core/model/rules/rulebook.ts";
 import { type AnswerCandidate, answerQuestion } from "../../core/search/answers.ts";
 import { listEntries, listOf, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
+import { withChangesNoted } from "../../core/store/rules/changed-findings.ts";
 import { loadServedRules } from "../../core/store/rules/load-rules.ts";
 import { projectFolder } from "../../core/store/rules/named-documents.ts";
 import { projectPath } from "../../core/store/user-paths.ts";
@@ -76,7 +77,8 @@ export async function loadContextPage(project: Project, input: ContextInput): Pr
       : answerQuestion(query, answerCandidates(documentsInReach(book, selectors), entries));
   selectors.answers = answers?.sources;
   const context = selectContext(book, entries, selectors);
-  const page = contextPage(context, input.budget);
+  const passages = await withChangesNoted(repository, context.passages, "working");
+  const page = contextPage({ ...context, passages }, input.budget);
   const atoms = page.atoms.map(({ kind, tier, text, over, passage }) => ({
     kind,
     tier,

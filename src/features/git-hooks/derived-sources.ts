@@ -11,7 +11,13 @@ import type { Repository } from "../../lib/git/repository.ts";
 import { stagedTreeDespiteConflicts } from "../../lib/git/worktree/staging.ts";
 import { writeHookNote } from "./hook-note.ts";
 
-const RULE_SOURCES = [CONFIG_PATH, `**/${AGENTS_DIR}/rules`, `**/${AGENTS_DIR}/rules.md`, `*/**/${PROJECT_FILE}`];
+const RULE_SOURCES = [
+  CONFIG_PATH,
+  `**/${AGENTS_DIR}/rules`,
+  `**/${AGENTS_DIR}/rules.md`,
+  `*/**/${PROJECT_FILE}`,
+  `${AGENTS_DIR}/knowledge`,
+];
 
 /**
  * Which derived files the staged change may have made stale. Also writes the note of their sources that lets

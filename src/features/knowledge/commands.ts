@@ -10,8 +10,8 @@ export function defineKnowledgeCommands(program: Command): void {
   )
     .option("--fix", "it is a condition and what solved it")
     .option("--finding", "an agent found it, so it is to be verified; automatic under an agent")
-    .option("--topic <name>", "findings on one topic must agree")
-    .option("--claim <text>", "what is compared with other findings (default: the text)")
+    .option("--topic <name>", "the claims of findings on one topic must agree")
+    .option("--claim <text>", "the answer in a word or two, which is compared with the other claims on its topic")
     .addOption(many("--path <glob>", "where it applies"))
     .action(lazily(async () => (await import("./remember-command.ts")).remember));
 
@@ -21,7 +21,7 @@ export function defineKnowledgeCommands(program: Command): void {
     "keep a preference, which forbids nothing",
     "prefer pnpm --over npm --topic package-manager",
   )
-    .option("--over <other>", "what it is preferred to")
+    .option("--over <other>", "what it is preferred to; it retires a preference for that")
     .option("--topic <name>", "it retires the earlier preference on this topic")
     .option("--personal", "keep it for yourself, outside the repository")
     .addOption(many("--path <glob>", "where it applies"))
@@ -30,7 +30,7 @@ export function defineKnowledgeCommands(program: Command): void {
   define(
     program,
     "tie <findings...>",
-    "put agents' findings on one topic; while their claims differ, all are withheld",
+    "say that agents' findings contradict each other; all are withheld while their claims differ",
     "tie staging-has-a-replica staging-has-no-replica --topic staging-replica",
   )
     .requiredOption("--topic <name>", "the topic that they share")

@@ -3,9 +3,11 @@ import { refuseSecretsIn } from "../../core/apply/refuse-secrets.ts";
 import type { Planned } from "../../core/apply/run-operation.ts";
 import { planDocuments, type SavedDocument } from "../../core/apply/write-documents.ts";
 import { isPreference } from "../../core/model/context/contradictions.ts";
+import { defaultTopic, isRetiredBy } from "../../core/model/context/retirement.ts";
 import { readAgentDocument } from "../../core/model/rules/document.ts";
 import { AGENTS_DIR } from "../../core/model/rules/locations.ts";
 import type { Project } from "../../core/store/project.ts";
+import { readFilesVersion } from "../../core/store/rules/changed-findings.ts";
 import { loadRules, personalFolder } from "../../core/store/rules/load-rules.ts";
 import { withEdits } from "../../core/store/snapshot.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -59,8 +61,9 @@ export async function planNote(project: Project, input: RememberInput): Promise<
     date: isoDay(new Date()),
     by: isFinding ? "agent" : undefined,
     topic,
-    claim: isFinding && topic ? oneLine(claim ?? text) : undefined,
+    claim: claim && oneLine(claim),
     paths,
+    files_version: isFinding && paths?.length ? await readFilesVersion(project.repository, paths) : undefined,
   };
   const document = writeDocument(fields, fix && !/^fix:/i.test(text) ? `Fix: ${text}` : text);
   const name = findNameFor(join(project.repository.root, KNOWLEDGE_DIR), title, document);
@@ -71,14 +74,12 @@ export async function planNote(project: Project, input: RememberInput): Promise<
   return planDocuments(project, edits, [...conflictNotes(book, topic), ...nearest]);
 }
 
-/** Writes a preference, and sets `superseded_by` on older ones with its topic. `within` is their folder in `root`. */
+/** Writes a preference, and sets `superseded_by` on those that it retires. `within` is their folder in `root`. */
 function planPreferenceFiles(root: string, within: string, input: PreferInput): { edits: Edits; notes: string[] } {
   const { text: liked, over, topic: typedTopic, path: paths } = input;
   if (liked.trim() === "") throw usageError("Say what is preferred.");
   const title = oneLine(`Prefer ${liked}${over ? ` over ${over}` : ""}`);
-  // The default topic is the sorted pair, so that "b over a" retires "a over b".
-  const pair = [liked, over ?? ""].map((side) => oneLine(side).toLowerCase()).filter(Boolean);
-  const topic = (typedTopic ?? pair.sort().join(" or ")).toLowerCase();
+  const topic = typedTopic?.toLowerCase() ?? defaultTopic(liked, over);
   const folder = join(root, within);
   const document = writeDocument({ title, date: isoDay(new Date()), topic, paths }, `${title.replace(/\.$/, "")}.`);
   const path = `${within}/${findNameFor(folder, title, document)}`;
@@ -86,7 +87,7 @@ function planPreferenceFiles(root: string, within: string, input: PreferInput): 
   for (const name of listFiles(folder).filter((one) => one.endsWith(".md") && readStat(join(folder, one))?.isFile())) {
     const text = readText(join(folder, name)) ?? "";
     const old = valueOr(readAgentDocument(name, { kind: "knowledge", project: "", name }, text));
-    if (text !== document && old?.topic === topic && !old.supersededBy && isPreference(old))
+    if (text !== document && old && !old.supersededBy && isPreference(old) && isRetiredBy(old, input))
       edits.set(`${within}/${name}`, withFields(text, { superseded_by: path }));
   }
   return { edits, notes: [...edits.keys()].slice(1).map((retired) => `It retires ${retired}.`) };

@@ -34,12 +34,16 @@ export function conflictNotes(book: Rulebook, topic: string | undefined): string
 }
 
 /**
- * Lists earlier findings like the new one, so that its author can `tie` them. Contradictions are found only by topic.
+ * Lists earlier findings like the new one, so that its author can `tie` them. Only stated claims are compared.
  */
 export function nearestFindingNotes({ repository }: Project, book: Rulebook, added: AgentDocument): string[] {
-  const earlier = findingsIn(book).filter((one) => one !== added && !(one.topic && one.topic === added.topic));
+  const sharesTopic = ({ topic }: AgentDocument): boolean => topic !== undefined && topic === added.topic;
+  const earlier = findingsIn(book).filter((one) => one !== added && !(sharesTopic(one) && one.claim && added.claim));
   const candidates = earlier.map((one) => ({ source: one.name, heading: one.topic ?? "", text: bodyOf(one) }));
-  const notes = answersTo(bodyOf(added), candidates)
+  const notes = unique([
+    ...earlier.filter(sharesTopic).map(({ name }) => name),
+    ...answersTo(bodyOf(added), candidates),
+  ])
     .slice(0, MOST_SHOWN)
     .flatMap((name) => earlier.filter((one) => one.name === name))
     .map((one) => {
@@ -50,7 +54,7 @@ export function nearestFindingNotes({ repository }: Project, book: Rulebook, add
   return notes.length > 0 ? [[lead, ...notes].join("\n")] : [];
 }
 
-/** Gives several findings the same topic. Each is given by its file name or its path. */
+/** Gives several findings the same topic, and its text as a claim to each that has none. Takes file names or paths. */
 export async function planTie(
   project: Project,
   input: { findings: string[]; topic: string },

@@ -9,7 +9,7 @@ function byTopic(documents: readonly AgentDocument[]): AgentDocument[][] {
   return [...groups.values()];
 }
 
-/** Agents' findings that share a topic and differ in their claim. */
+/** Agents' findings that share a topic and state different claims. Their texts are never compared. */
 export function conflictingFindings({ documents }: Rulebook): AgentDocument[][] {
   const findings = documents.filter(
     ({ kind, isFinding, topic, claim, supersededBy }) =>

@@ -6,10 +6,11 @@ import type { AgentDocument } from "../rules/document.ts";
 import { triggerIndexPath } from "../rules/locations.ts";
 import { isInside, type Rulebook, reaches, rulesIn } from "../rules/rulebook.ts";
 import { takesIndexRow, triggerOf } from "../rules/trigger-index.ts";
-import { ORCHESTRATOR_PATH, readOrchestrator } from "../team/orchestrator.ts";
+import { LEAD_ROLE, ORCHESTRATOR_PATH, readOrchestrator } from "../team/orchestrator.ts";
 import { chosenTracker } from "../team/tracker.ts";
 import { type Atom, atomsOf, hasOnlyGuards } from "./atoms.ts";
-import { withheldDocuments } from "./contradictions.ts";
+import { blocksOf } from "./blocks.ts";
+import { isPreference, withheldDocuments } from "./contradictions.ts";
 
 /** The atoms of one document, entry or index. */
 export interface Passage {
@@ -17,12 +18,14 @@ export interface Passage {
   /** Shown beside the source: how far to trust the passage, or where it comes from. */
   note?: string;
   isPersonal?: boolean;
-  /** A role's contract, or the tracker's procedure that comes with it. */
+  /** A role's contract, or what comes with it: the tracker's procedure, and for the lead the orchestrator file. */
   isContract?: boolean;
   /** The rule has no sentence of its own. Its guards act whether or not they were read, so no edit waits for it. */
   isOnlyGuards?: boolean;
   /** The atoms are independent rows, so the passage may be cut short. */
   isList?: boolean;
+  /** The files that a finding is about, and their fingerprint when it was written. */
+  foundIn?: { globs: string[]; version: string | undefined };
   atoms: Atom[];
 }
 
@@ -55,6 +58,10 @@ export function passageOf(document: AgentDocument): Passage {
     isPersonal: document.kind === "personal",
     isContract: document.kind === "role" || undefined,
     isOnlyGuards: hasOnlyGuards(document) || undefined,
+    foundIn:
+      document.kind === "knowledge" && document.isFinding && document.paths.length > 0
+        ? { globs: document.paths, version: document.filesVersion }
+        : undefined,
     atoms: atomsOf(document),
   };
 }
@@ -80,6 +87,37 @@ function trackerContext({ team }: Rulebook): Context {
   if (!tracker?.value) return { passages: [], withheld: [] };
   const atoms: Atom[] = [{ kind: "procedure", tier: "advice", text: unixText(tracker.value.text).trim() }];
   return { passages: [{ source: tracker.value.path, note: "the tracker", isContract: true, atoms }], withheld: [] };
+}
+
+/** The orchestrator file without its comments. The table stays, since it tells the lead which roles can be dispatched. */
+function orchestratorPassages({ team }: Rulebook): Passage[] {
+  const text = blocksOf(unixText(team?.orchestrator ?? ""))
+    .map(({ source }) => source)
+    .join("\n\n");
+  const atoms: Atom[] = [{ kind: "procedure", tier: "advice", text }];
+  return text === "" ? [] : [{ source: ORCHESTRATOR_PATH, note: "how this team works", isContract: true, atoms }];
+}
+
+/** A team's preference that no path or action would ever bring up, so every agent starts with it. */
+function isGeneralPreference(document: AgentDocument): boolean {
+  const { kind, isFinding, paths, actions } = document;
+  return kind === "knowledge" && !isFinding && paths.length + actions.length === 0 && isPreference(document);
+}
+
+/** A document as it is served at the start. Of a note that only mentions a preference, the rest waits for a question. */
+function startPassageOf(document: AgentDocument): Passage {
+  const passage = passageOf(document);
+  if (document.kind !== "knowledge" || passage.atoms[0]?.kind === "preference") return passage;
+  return { ...passage, atoms: passage.atoms.filter(({ kind }) => kind === "preference") };
+}
+
+/** The team's preferences that hold for the whole workspace. */
+export function generalPreferences(book: Rulebook): Passage[] {
+  const preferences = book.documents.filter(isGeneralPreference);
+  if (preferences.length === 0) return [];
+  const rules = rulesIn(book).filter(({ project }) => project === "");
+  const withheld = withheldDocuments(book, rules);
+  return preferences.filter((document) => !withheld.has(document)).map(startPassageOf);
 }
 
 export function matchesAPath(document: AgentDocument, paths: readonly string[]): boolean {
@@ -111,8 +149,8 @@ export function selectContext(book: Rulebook, entries: readonly ListedEntry[], s
   const rules = rulesIn({ ...book, documents: inReach });
   const matches = (document: AgentDocument): boolean => {
     if (document.kind === "role") return document.name === role;
-    if (isStart)
-      return document.kind === "rule" ? document.always : document.kind === "personal" && document.paths.length === 0;
+    if (isStart && document.kind === "rule") return document.always;
+    if (isStart) return document.kind === "personal" ? document.paths.length === 0 : isGeneralPreference(document);
     return (
       matchesAPath(document, paths) ||
       document.actions.some((action) => actions.includes(action)) ||
@@ -134,12 +172,14 @@ export function selectContext(book: Rulebook, entries: readonly ListedEntry[], s
         atoms: [{ kind: "fix", tier: "advice", text: rule }],
       }),
     );
-  const passages = [...matched.filter((document) => !reasons.has(document)).map(passageOf), ...lessons];
+  const served = matched.filter((document) => !reasons.has(document));
+  const passages = [...served.map(isStart ? startPassageOf : passageOf), ...lessons];
   if (answers) passages.sort((a, b) => answers.indexOf(a.source) - answers.indexOf(b.source));
   const tracker = passages.some(({ isContract }) => isContract) ? trackerContext(book) : undefined;
   return {
     passages: [
       ...passages,
+      ...(tracker && role?.toLowerCase() === LEAD_ROLE ? orchestratorPassages(book) : []),
       ...(tracker?.passages ?? []),
       ...(isStart ? indexPassages(rules.filter(takesIndexRow)) : []),
     ],

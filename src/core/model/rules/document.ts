@@ -33,6 +33,8 @@ export interface AgentDocument extends DocumentLocation {
   topic?: string;
   claim?: string;
   isFinding?: boolean;
+  /** A fingerprint of the files under a finding's `paths`, as they were when it was written. */
+  filesVersion?: string;
   date?: string;
   supersededBy?: string;
   /** A possible mistake in the file, which is only warned of. The document still applies. */
@@ -65,6 +67,7 @@ const schema = z.object({
   topic: optionalText,
   claim: optionalText,
   by: optionalText,
+  files_version: optionalText,
   date: optionalText,
   superseded_by: optionalText,
 });
@@ -133,6 +136,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     hasEnforce: guards.value && true,
     topic: shown.topic?.toLowerCase(),
     isFinding: fields.by?.toLowerCase() === "agent" || undefined,
+    filesVersion: fields.files_version || undefined,
     date: fields.date || undefined,
     supersededBy: fields.superseded_by || undefined,
     doubt: binds ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,

@@ -6,6 +6,9 @@ import { AGENTS_DIR } from "../rules/locations.ts";
 
 export const ORCHESTRATOR_PATH = `${AGENTS_DIR}/orchestrator.md`;
 
+/** The role that is served the orchestrator file. */
+export const LEAD_ROLE = "lead";
+
 /** One row of the orchestrator's table. A cell that is not set is undefined. */
 export interface RoleAssignment {
   role: string;

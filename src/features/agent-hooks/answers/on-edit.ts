@@ -38,8 +38,8 @@ export async function answerEdit(event: EventOf<"edit">, limit: number): Promise
   const entries = withStatus((await loadEntries(reader.workingTree, policy.ledger.dir)).entries);
   const context = selectContext(book, entries, { paths, here: "" });
   const undone = await findFixesUndoneByEdits(checkout, book, { ...event, edits: own });
-  return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, (served) => {
-    const answer = serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own });
+  return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, async (served) => {
+    const answer = await serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own });
     // A refused edit comes again, and is warned of then.
     const warnings = answer.refusal ? [] : undoneFixesForAgent(checkout, undone).filter((text) => !served.has([text]));
     if (warnings.length === 0) return answer;
@@ -57,7 +57,10 @@ interface Serving {
 }
 
 /** Sends the agent the rules that it hasn't seen, and refuses the edits until it has read their requirements. */
-function serveRulesOfEdits({ checkout, served, book, context, limit }: Serving, event: EventOf<"edit">): Answer {
+async function serveRulesOfEdits(
+  { checkout, served, book, context, limit }: Serving,
+  event: EventOf<"edit">,
+): Promise<Answer> {
   const { edits } = event;
   const paths = unique(edits.map(({ path }) => path));
   const owed = owedPassages(served, book).filter(
@@ -79,7 +82,7 @@ function serveRulesOfEdits({ checkout, served, book, context, limit }: Serving, 
     .slice(0, 20)
     .map((path) => ` --path ${checkout.word(path)}`)
     .join("");
-  const page = serveUnseen(checkout, served, context, selectors, limit, (shown) =>
+  const page = await serveUnseen(checkout, served, context, selectors, limit, (shown) =>
     refuses && shown.length > 0 ? refusalNotes(shown, edits) : [],
   );
   const next =

@@ -30,7 +30,7 @@ export async function answerStart(
   const { block, warning } = findBlockInContext(checkout.repository.root, event);
   const { held, lacking } = splitByBlock(context.passages, block);
   served.record(splitLongPassages(held, limit));
-  const { text, owed } = serveUnseen(checkout, served, { ...context, passages: lacking }, selectors, limit);
+  const { text, owed } = await serveUnseen(checkout, served, { ...context, passages: lacking }, selectors, limit);
   if (owed.length > 0) served.record([OWED, ...owed.map(({ source }) => [...OWED, source])]);
   const lead = `These are this repository's rules${held.length > 0 ? ", beyond those in AGENTS.md" : ""}, from Ledgerline.`;
   const parts = [warning, text && `${lead}\n\n${text}`].filter(Boolean);

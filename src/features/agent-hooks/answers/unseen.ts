@@ -1,5 +1,6 @@
 import { atomsText, fittedPage, servedAtoms, wholePassagesWithin } from "../../../core/model/context/context-text.ts";
 import { type Context, hasRequirement, type Passage } from "../../../core/model/context/selection.ts";
+import { withChangesNoted } from "../../../core/store/rules/changed-findings.ts";
 import type { Checkout } from "../agent-checkout.ts";
 import type { ServedLog } from "../served-log.ts";
 
@@ -37,20 +38,21 @@ export function splitLongPassages(passages: readonly Passage[], limit: number): 
  * Renders the part of a context that this agent has not seen, and logs it as served. Advice cut for size is logged too,
  * since the page names the command that prints it. `notesOn` returns more items to log for the shown requirements.
  */
-export function serveUnseen(
+export async function serveUnseen(
   checkout: Checkout,
   served: ServedLog,
   context: Context,
   selectors: string,
   limit: number,
   notesOn: (requirements: Passage[]) => object[] = () => [],
-): UnseenPage {
+): Promise<UnseenPage> {
   const passages = splitLongPassages(context.passages, limit).filter((passage) => !served.has(passage));
   const withheld = context.withheld.filter((one) => !served.has(one));
   const warnings = checkout.warning === undefined || served.has([checkout.warning]) ? [] : [checkout.warning];
   if (passages.length + withheld.length + warnings.length === 0) return { text: "", mayRefuse: false, owed: [] };
   const command = `${checkout.tool} context${selectors}`;
-  const page = fittedPage({ passages, withheld }, limit - MARGIN_BYTES, command);
+  const noted = await withChangesNoted(checkout.repository, passages, "staged");
+  const page = fittedPage({ passages: noted, withheld }, limit - MARGIN_BYTES, command);
   const required = passages.filter(hasRequirement);
   // Requirements come first on a page, so this is the room that they had there.
   const room =

@@ -1,6 +1,6 @@
 import { LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
 import { atomsText, servedAtoms, wholePassagesWithin } from "../../../core/model/context/context-text.ts";
-import { passageOf } from "../../../core/model/context/selection.ts";
+import { generalPreferences, passageOf } from "../../../core/model/context/selection.ts";
 import { isDerived, mergeRows, rowLine } from "../../../core/model/derived-table.ts";
 import { AGENTS_DIR } from "../../../core/model/rules/locations.ts";
 import { type Rulebook, rulesIn } from "../../../core/model/rules/rulebook.ts";
@@ -29,7 +29,7 @@ Derived by Ledgerline from \`${AGENTS_DIR}/rules/\`, which is the authority: do 
 - To record what broke: \`${LAUNCHER_PATH} add --title "What broke" --rule "What prevents it"\`
 - Every merge commit needs the line \`Ledger: <ID>\`, or \`Ledger: none\` if nothing was learned.`;
 
-/** Our block in AGENTS.md: the always-on rules and the trigger table, cut to fit beside the team's own text. */
+/** Our block in AGENTS.md: the always-on rules, preferences and the trigger table, cut to fit beside the team's text. */
 export function agentsBlock(book: Rulebook, fileText: string): string {
   const rules = rulesIn(book).filter(({ project }) => project === "");
   let room =
@@ -37,7 +37,10 @@ export function agentsBlock(book: Rulebook, fileText: string): string {
     OPENING.length -
     350;
   const always = wholePassagesWithin(rules.filter((rule) => rule.always).map(passageOf), room);
-  const alwaysText = atomsText(servedAtoms(always), 3);
+  const preferences = generalPreferences(book);
+  // Preferences bind nobody, so they leave most of the room to the rules' triggers.
+  const preferred = wholePassagesWithin(preferences, (room - Buffer.byteLength(atomsText(servedAtoms(always), 3))) / 3);
+  const alwaysText = atomsText(servedAtoms([...always, ...preferred]), 3);
   room -= Buffer.byteLength(alwaysText);
   const rest = rules.filter(takesIndexRow).filter(({ path }) => !always.some(({ source }) => source === path));
   const rows = rest
@@ -51,9 +54,13 @@ export function agentsBlock(book: Rulebook, fileText: string): string {
     rows.length > 0
       ? `### Open a rule when its trigger fires\n\n<!-- prettier-ignore -->\n${FRAME}${rows.join("")}`.trimEnd()
       : "";
+  const leftOut = [
+    rest.length > rows.length && counted(rest.length - rows.length, "rule"),
+    preferences.length > preferred.length && counted(preferences.length - preferred.length, "preference"),
+  ].filter(Boolean);
   const more =
-    rest.length > rows.length
-      ? `Left out for size: ${counted(rest.length - rows.length, "rule")}. \`${LAUNCHER_PATH} context\` lists them all.`
+    leftOut.length > 0
+      ? `Left out for size: ${leftOut.join(" and ")}. \`${LAUNCHER_PATH} context\` lists them all.`
       : "";
   return [OPENING, alwaysText, table, more].filter(Boolean).join("\n\n");
 }

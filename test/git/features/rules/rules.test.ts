@@ -182,7 +182,9 @@ describe("context", () => {
 
   test.runIf(THOROUGH)("withholds contradicting findings, retires a preference, and lets a rule win", ({ repo }) => {
     for (const port of ["80", "81"])
-      repo.with(AGENT).cli("remember", `Staging listens on ${port}.`, "--topic", "port", "--path", "ops");
+      repo
+        .with(AGENT)
+        .cli("remember", `Staging listens on ${port}.`, "--topic", "port", "--claim", port, "--path", "ops");
     repo.cli("prefer", "npm", "--over", "yarn", "--topic", "installer", "--path", "ops");
     repo.cli("prefer", "pnpm", "--over", "npm", "--topic", "installer", "--path", "ops");
     repo.cli("prefer", "short answers", "--personal");

@@ -10,6 +10,9 @@ test("dispatch, doctor and context read the orchestrator file", ({ repo }) => {
     "LEDGERLINE_ROLE=builder claude --model opus --effort high --print 'Task: update'",
   );
   expect(repo.cli("context", "--role", "builder")).toMatch(/## Your role\n[\s\S]*# Tickets in GitHub/);
+  repo.write({ ".agents/orchestrator.md": (text) => `${text}\nShow me the diff.\n\n<!-- Not yet. -->\n` });
+  expect(repo.cli("context", "--role", "lead")).toMatch(/Show me the diff\.\s+From .agents.trackers/);
+  expect(repo.cli("context", "--role", "builder")).not.toContain("Show me the diff.");
   expect(repo.write(orchestrator("gemini | | high")).tryCli("dispatch", "builder", "--print")).toExit(
     0,
     "not passed on",
@@ -27,6 +30,37 @@ test("a finding is shown its nearest, and the printed command ties the two", ({ 
   repo.cli("remember", "--finding", "The staging database has a read replica.");
   const { output } = repo.tryCli("remember", "--finding", "The staging database has no read replica.");
   expect(repo.trySh(/\S+ledgerline tie .*/.exec(output)[0])).toExit(0, "now contradict each other");
+});
+
+test("a preference reaches every agent until it is retired, and a finding says when its files have changed", ({
+  repo,
+}) => {
+  repo.cli("adapt", "--apply");
+  repo.cli("prefer", "yarn", "--over", "npm");
+  repo.cli("prefer", "bun", "--over", "yarn");
+  for (const text of [repo.cli("context"), repo.read("AGENTS.md")])
+    expect(text.match(/Prefer \w+ over \w+/g)).toEqual(["Prefer bun over yarn"]);
+
+  repo.write({ "ops/a.conf": "80\n" });
+  for (const text of ["Staging listens on 80.", "The port of staging is 80."])
+    repo.cli("remember", "--finding", text, "--topic", "port", "--path", "ops/*.conf");
+  repo.unhooked.commit("Keep them", {
+    ".agents/knowledge/by-hand.md": "---\nby: agent\npaths: [ops/*.conf]\n---\n\nNo proxy is set.\n",
+  });
+  const notes = () => repo.cli("context", "--path", "ops/a.conf").match(/to be verified.*\)/g);
+  repo.write({ "ops/other.txt": "x\n" });
+  expect(notes()).toEqual(Array(3).fill("to be verified)"));
+  repo.write({ "ops/a.conf": "81\n" });
+  expect(notes()).toEqual(Array(3).fill("to be verified; its files have changed since it was written)"));
+
+  const edit = (session_id) => {
+    const tool_input = { file_path: repo.path("ops/a.conf"), content: "82" };
+    const event = { hook_event_name: "PreToolUse", session_id, cwd: repo.dir, tool_name: "Write", tool_input };
+    return repo.sh(`echo '${JSON.stringify(event)}' | .ledgerline/bin/ledgerline agent claude`);
+  };
+  expect(edit("one")).toContain("to be verified)");
+  repo.git("add", "ops");
+  expect([edit("one"), edit("two").match(/have changed since/g)?.length]).toEqual(["", 3]);
 });
 
 test("whoever makes the starting context large is told the causes, once", ({ repo }) => {
