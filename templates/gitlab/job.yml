@@ -1,5 +1,7 @@
 # Judges every merge request, merge train and push to a protected branch, with the copy of Ledgerline that the target holds.
 # Turn on "Pipelines must succeed", or a red job stops nothing. Your tests must run in merge request pipelines too.
+# For a comment on each merge request, make a project access token with the role Reporter and the scope api. Keep it in the
+# variable LEDGERLINE_COMMENT_TOKEN: masked, not protected, and scoped to the environment ledgerline, so that no other job gets it.
 ledgerline:
   stage: @stage@
   image: node:22
@@ -9,6 +11,9 @@ ledgerline:
   variables:
     GIT_DEPTH: "0"
     GIT_STRATEGY: fetch
+  environment:
+    name: ledgerline
+    action: verify
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
@@ -43,6 +48,7 @@ ledgerline:
       if [ -z "$launcher" ]; then
         echo "The target has no Ledgerline yet, so this change's own copy judges it."
         judge=.ledgerline
+        unset LEDGERLINE_COMMENT_TOKEN
       else
         # With its own index and folder, no file or attribute of the change reaches the copy.
         judge=$(git rev-parse --absolute-git-dir)/ledgerline-judge
@@ -50,6 +56,11 @@ ledgerline:
         mkdir "$judge"
         GIT_INDEX_FILE=$judge/.index git read-tree "$target:.ledgerline"
         GIT_INDEX_FILE=$judge/.index git -c core.autocrlf=false --work-tree="$judge" checkout-index --all
+      fi
+    - |
+      # Keep the comment up to date, where a token is given.
+      if [ -n "${LEDGERLINE_COMMENT_TOKEN:+given}" ] && [ -n "${CI_MERGE_REQUEST_IID:-}" ]; then
+        sh "$judge/bin/ledgerline" comment || true
       fi
     - sh "$judge/bin/ledgerline" ci
   artifacts:

@@ -44,7 +44,7 @@ test("the main help leads with ten commands, and leaves out only those that prog
   expect(described).toHaveLength(10);
   const shown = [...described, ...more.match(/[a-z]+/g)];
   const names = program.commands.map((command) => command.name());
-  expect(names.filter((name) => !shown.includes(name)).sort()).toEqual(["agent", "ci", "hook", "mcp"]);
+  expect(names.filter((name) => !shown.includes(name)).sort()).toEqual(["agent", "ci", "comment", "hook", "mcp"]);
 });
 
 test("the reference has every key with its default, and every finding code", () => {

@@ -45,7 +45,7 @@ const FEATURES = [
 /** The commands that a team uses, which lead the help. */
 const EVERYDAY = ["add", "merge", "suggest", "promote", "rule", "why", "search", "verify", "audit", "doctor"];
 /** The help leaves these to the reference, since only git, a forge's job or an agent's client calls them. */
-const CALLED_BY_PROGRAMS = ["hook", "ci", "agent", "mcp"];
+const CALLED_BY_PROGRAMS = ["hook", "ci", "comment", "agent", "mcp"];
 
 function moreHelp(program: Command): string {
   const names = program.commands.map((command) => command.name());

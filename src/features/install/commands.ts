@@ -5,15 +5,13 @@ import { AGENT_NAMES } from "../../tools/clients/registry.ts";
 function withChoices(command: Command): Command {
   return command
     .addOption(
-      many("--without <parts>", "leave out some of hooks,rules,agents,ci from now on; none puts them back", [
-        "hooks",
-        "rules",
-        "agents",
-        "ci",
-        "none",
-      ]),
+      many(
+        "--without <parts>",
+        "leave out some of hooks,rules,agents,ci,index-job,comment from now on; none puts them back",
+        ["hooks", "rules", "agents", "ci", "index-job", "comment", "none"],
+      ),
     )
-    .addOption(many("--with <names>", "add these from now on: a rule of the catalog, team, all, mcp, or index-job"))
+    .addOption(many("--with <names>", "add these from now on: a rule of the catalog, team, all, or mcp"))
     .addOption(
       many(
         "--agents <names>",

@@ -8,6 +8,10 @@ export function definePullRequestCommands(program: Command): void {
     .addOption(format(...FORGE_NAMES).default(undefined))
     .action(lazily(async () => (await import("./ci-command.ts")).run));
 
+  define(program, "comment", "keep the reviewer's page as one comment, from a pull request's job", "comment").action(
+    lazily(async () => (await import("./comment-command.ts")).run),
+  );
+
   define(program, "report <range>", "write the reviewer's page, in Markdown", "report main..HEAD")
     .option(...MESSAGE_OPTION)
     .addOption(format())

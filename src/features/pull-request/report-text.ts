@@ -16,11 +16,15 @@ import { addCommand } from "../suggest/suggestion.ts";
 import type { Review, StandingRule } from "./review.ts";
 
 /** Under GitHub's 65,536 characters for a comment, and far under its 1 MiB for a job summary. */
-const PAGE_BYTES = 60_000;
+export const PAGE_BYTES = 60_000;
 const TEXT_LENGTH = 6000;
 
-interface ReportSection {
+export interface ReportSection {
   title: string;
+  /** What the section asks of a reviewer, in the comment. */
+  question?: string;
+  /** The comment folds such a section, and is never posted for it alone. */
+  isBackground?: boolean;
   items: string[];
   /** The separator between items: one newline in a list, two between blocks. */
   gap: string;
@@ -123,12 +127,22 @@ function judgeChangeItems({ judgeChanges }: Review): string[] {
     .map(({ part, path, act }) => `${acts[act]} ${parts[part]} ${codeSpan(clip(path, 200))}`);
 }
 
-function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] {
-  const blocks = (title: string, items: string[]): ReportSection => ({ title, items, gap: "\n\n" });
-  const list = (title: string, items: string[]): ReportSection => ({
+type Purpose = Pick<ReportSection, "question" | "isBackground">;
+
+const BACKGROUND: Purpose = { isBackground: true };
+
+export function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] {
+  const blocks = (title: string, items: string[], purpose?: Purpose): ReportSection => ({
+    title,
+    items,
+    gap: "\n\n",
+    ...purpose,
+  });
+  const list = (title: string, items: string[], purpose?: Purpose): ReportSection => ({
     title,
     items: items.map((item) => `- ${item}`),
     gap: "\n",
+    ...purpose,
   });
   const diffs = review.kernel.map(
     ({ path, before, after }) =>
@@ -140,56 +154,90 @@ function sectionsOf(worded: readonly Worded[], review: Review): ReportSection[] 
     list(
       "Fixes that this change undoes",
       review.undoneFixes.map(({ message }) => line(oneLine(message))),
+      { question: "Does the bug stay fixed without these lines?" },
     ),
     list(
       "Not run here: `verify` runs these",
       review.notRun.map(({ rule, kind, value }) => `${kind}: ${codeSpan(clip(value, 500))} (${line(rule)})`),
+      BACKGROUND,
     ),
-    blocks("Guards that no job runs", review.unrunGuards ? [line(review.unrunGuards)] : []),
+    blocks(
+      "Guards that no job runs",
+      review.unrunGuards ? [line(review.unrunGuards)] : [],
+      review.requirementChanges.length > 0 ? undefined : BACKGROUND,
+    ),
     list(
       "New exceptions",
       review.exceptions.map((one) => `**${line(one.rule)}** ${line(exceptionPlace(one))}: ${line(one.reason)}`),
+      { question: "Is the reason good enough to let the guard step aside?" },
     ),
     blocks(
       "New entries",
       review.entries.map((entry) => entryItem(entry, review)),
+      {
+        question: "Is this what happened, and would the rule have prevented it? Once merged, an entry can't be edited.",
+      },
     ),
-    blocks("Commits that look like incidents", review.suggestions.map(suggestionItem)),
+    blocks("Commits that look like incidents", review.suggestions.map(suggestionItem), {
+      question: "Is there a lesson here that the ledger should keep?",
+    }),
     list(
       "Earlier incidents on the same paths",
       review.earlierIncidents.map(({ id, date, title }) => `**${id}** of ${date}: ${line(title)}`),
+      BACKGROUND,
     ),
     list(
       "Status changes",
       review.statusChanges.map(({ id, title, from, to }) => `**${id}** (${line(title)}): ${from} → ${to}`),
+      BACKGROUND,
     ),
-    blocks("Kernel", [...diffs, ...review.rfcs.map(rfcItem)]),
+    blocks("Kernel", [...diffs, ...review.rfcs.map(rfcItem)], {
+      question: "Does the team agree to this change of its invariants?",
+    }),
     list(
       "Changed requirements",
       ruleItems(review.requirementChanges, (one) => `**${one.change}** ${requirementText(one)}`),
+      { question: "Should every person and agent be held to this from now on?" },
     ),
     list(
       "Policy",
       review.policyChanges.map(({ key, from, to }) => `\`${key}\`: ${line(from)} → ${line(to)}`),
+      { question: "Should later changes be judged by these settings?" },
     ),
-    list("Standing rules for the paths that this touches", standingItems(review)),
+    list("Standing rules for the paths that this touches", standingItems(review), BACKGROUND),
   ].filter(({ items }) => items.length > 0);
 }
 
 /** Renders as many whole items as fit in `bytes`. */
-function sectionText({ title, items, gap }: ReportSection, bytes: number): string {
-  let left = bytes - 200;
+function sectionBody({ items, gap }: ReportSection, bytes: number): string {
+  let left = bytes - 400;
   const fitting = items.filter((item) => {
     left -= Buffer.byteLength(item) + gap.length;
     return left >= 0;
   });
   const rest = items.length - fitting.length;
-  return [`### ${title}`, fitting.join(gap), rest > 0 ? `… and ${rest} more, left out for size.` : ""]
-    .filter(Boolean)
-    .join("\n\n");
+  return [fitting.join(gap), rest > 0 ? `… and ${rest} more, left out for size.` : ""].filter(Boolean).join("\n\n");
 }
 
-function verdictOf(worded: readonly Worded[], { notRun, undoneFixes }: Review): string {
+/** Renders each section with `frame`, so that all of them together fit in `bytes`. */
+export function fittedSections(
+  sections: readonly ReportSection[],
+  bytes: number,
+  frame: (section: ReportSection, body: string) => string,
+): string[] {
+  const texts = new Map<ReportSection, string>();
+  let left = bytes;
+  // Small sections are rendered first, so that their unused share of the page goes to the large ones.
+  const bySize = sections.toSorted((a, b) => a.items.join("").length - b.items.join("").length);
+  for (const [at, section] of bySize.entries()) {
+    const text = frame(section, sectionBody(section, left / (bySize.length - at)));
+    left -= Buffer.byteLength(text);
+    texts.set(section, text);
+  }
+  return sections.map((section) => texts.get(section) ?? "");
+}
+
+export function verdictOf(worded: readonly Worded[], { notRun, undoneFixes }: Review): string {
   const errors = worded.filter(({ finding }) => isError(finding)).length;
   if (errors > 0) return `refused, with ${counted(errors, "error")}`;
   const warnings = worded.length + undoneFixes.length;
@@ -209,18 +257,13 @@ export function reportText(worded: readonly Worded[], review: Review, offersLine
     review.suggestions.length > 0
       ? ["To record a commit above, run its command, commit the entry, and cite its ID in the line. Otherwise:"]
       : [];
-  const texts = new Map<ReportSection, string>();
-  let left = PAGE_BYTES - Buffer.byteLength(paste) - 300;
-  // Small sections are rendered first, so that their unused share of the page goes to the large ones.
-  const bySize = sections.toSorted((a, b) => a.items.join("").length - b.items.join("").length);
-  for (const [at, section] of bySize.entries()) {
-    const text = sectionText(section, left / (bySize.length - at));
-    left -= Buffer.byteLength(text);
-    texts.set(section, text);
-  }
   const body =
     sections.length > 0
-      ? sections.map((section) => texts.get(section))
+      ? fittedSections(
+          sections,
+          PAGE_BYTES - Buffer.byteLength(paste) - 300,
+          ({ title }, text) => `### ${title}\n\n${text}`,
+        )
       : ["Nothing here changes the ledger, the kernel or the rules."];
   return `${[`## Ledgerline: ${verdictOf(worded, review)}`, ...body, ...(offersLine ? ["### The line for the description", ...choice, paste] : [])].join("\n\n")}\n`;
 }

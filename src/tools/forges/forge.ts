@@ -1,5 +1,6 @@
 import type { Worded } from "../../core/checks/wording/word-findings.ts";
 import type { CiEvent } from "../../core/gates/ci.ts";
+import type { Thread } from "./comments/thread.ts";
 
 /** A file that the CI job writes for its forge. Nothing is written if the path or the text is undefined. */
 interface Artifact {
@@ -52,6 +53,8 @@ export interface Forge {
   /** Whether we are running in one of this forge's CI jobs. */
   isJob: (env: NodeJS.ProcessEnv) => boolean;
   readEvent: (env: NodeJS.ProcessEnv) => CiEvent;
+  /** Where the comments of the job's pull request are. */
+  readThread: (env: NodeJS.ProcessEnv) => Thread;
   /** What `--format NAME` prints. */
   format: (findings: readonly Worded[]) => string;
   /** The job's log, where that is more than the findings' plain text. */
@@ -63,6 +66,8 @@ export interface Forge {
     template: string;
     /** Where the job's file goes in a project. */
     path: string;
+    /** The jobs that write, which `--without` can leave out: maps each name to its file under templates/. */
+    writers: { "index-job": string; comment?: string };
     /** The template's own `@name@` values, from the project's files. */
     values?: (project: ProjectFiles) => Record<string, string>;
     /** The owner's YAML file that must include the job, on a forge that doesn't find the job by itself. */

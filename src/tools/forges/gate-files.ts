@@ -1,13 +1,18 @@
 import { posix } from "node:path";
 import { FORGES } from "./registry.ts";
 
-/** The index job's file is beside the main job's: ledgerline-index.yml for ledgerline.yml. */
-export function indexJobPath(jobPath: string): string {
-  return jobPath.replace(/ledgerline(?=[^/]*$)/, "$&-index");
+/** Our other jobs' files are beside the main job's: ledgerline-index.yml for ledgerline.yml. */
+function pathBeside(jobPath: string, suffix: string): string {
+  return jobPath.replace(/ledgerline(?=[^/]*$)/, `$&-${suffix}`);
+}
+
+/** `name` is a key of the forge's `job.writers`. */
+export function writerJobPath(jobPath: string, name: string): string {
+  return pathBeside(jobPath, name.replace(/-job$/, ""));
 }
 
 export function testsJobPath(jobPath: string): string {
-  return jobPath.replace(/ledgerline(?=[^/]*$)/, "$&-tests");
+  return pathBeside(jobPath, "tests");
 }
 
 /**
@@ -20,9 +25,11 @@ export const GATE_FILES: GateFiles = {
       ({ job }) =>
         path === job.includedFrom ||
         (path.startsWith(".") &&
-          [job.path, indexJobPath(job.path), testsJobPath(job.path)].some(
-            (ours) => posix.basename(ours) === posix.basename(path),
-          )),
+          [
+            job.path,
+            testsJobPath(job.path),
+            ...Object.keys(job.writers).map((name) => writerJobPath(job.path, name)),
+          ].some((ours) => posix.basename(ours) === posix.basename(path))),
     ),
   isOwners: (path) => FORGES.some(({ ownersPaths }) => ownersPaths.includes(path)),
 };

@@ -18,10 +18,16 @@ export const gitea: Forge = {
   isUsedBy: ({ has }) => has(".gitea") || has(".forgejo"),
   isJob: (env) => Boolean(env.GITEA_ACTIONS || env.FORGEJO_ACTIONS),
   readEvent: github.readEvent,
+  readThread: (env) => ({ ...github.readThread(env), jobLogins: ["gitea-actions", "forgejo-actions"] }),
   format: github.format,
   log: github.log,
   artifacts: github.artifacts,
-  job: { template: github.job.template, path: github.job.path, inspect: github.job.inspect },
+  job: {
+    template: github.job.template,
+    path: github.job.path,
+    writers: github.job.writers,
+    inspect: github.job.inspect,
+  },
   layout: {
     jobPath: (has) => `${WORKFLOW_FOLDERS.find(has) ?? ".gitea/workflows"}/ledgerline.yml`,
     ownersPattern,

@@ -6,6 +6,7 @@ import { usageError } from "../../lib/base/errors.ts";
 import { printable, unixText } from "../../lib/base/text.ts";
 import { branchOfRef } from "../../lib/git/history/branches.ts";
 import { readText } from "../../lib/system/read.ts";
+import { githubThread } from "./comments/threads.ts";
 import type { Forge } from "./forge.ts";
 import { inspectWorkflow } from "./github-workflow.ts";
 
@@ -107,6 +108,10 @@ export const github: Forge = {
       listFilesUnder(".github").some((path) => !/instructions|hooks\//.test(path))),
   isJob: (env) => Boolean(env.GITHUB_EVENT_NAME || env.GITHUB_ACTIONS),
   readEvent,
+  readThread: (env) => {
+    const schema = z.object({ pull_request: z.object({ number: z.int() }) });
+    return githubThread(env, readEventFile(env.GITHUB_EVENT_PATH, schema).pull_request.number);
+  },
   format: annotations,
   log: (text, findings) => [annotations(findings), escapeWorkflowCommands(text)].filter(Boolean).join("\n"),
   artifacts: (_, report, env) => [{ path: env.GITHUB_STEP_SUMMARY, text: report, appends: true }],
@@ -114,6 +119,7 @@ export const github: Forge = {
   job: {
     template: "github/workflow.yml",
     path: ".github/workflows/ledgerline.yml",
+    writers: { "index-job": "github/index-job.yml", comment: "github/comment-job.yml" },
     inspect: inspectWorkflow,
     ownersPatterns: [".github/workflows/"],
   },

@@ -5,6 +5,7 @@ import type { CiEvent } from "../../core/gates/ci.ts";
 import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { printable } from "../../lib/base/text.ts";
+import { gitlabThread } from "./comments/threads.ts";
 import type { Forge } from "./forge.ts";
 import { chooseStage, inspectWiring, JOB_PATH, PIPELINE_PATH } from "./gitlab-wiring.ts";
 
@@ -69,6 +70,7 @@ export const gitlab: Forge = {
   // A GitHub workflow may set CI_COMMIT_SHA for scripts that came from GitLab.
   isJob: (env) => Boolean(env.GITLAB_CI || env.CI_COMMIT_SHA) && !env.GITHUB_ACTIONS && !env.GITHUB_EVENT_NAME,
   readEvent,
+  readThread: gitlabThread,
   format: codeQuality,
   artifacts: (findings, report) => [
     { path: "gl-code-quality-report.json", text: codeQuality(findings) },
@@ -77,6 +79,7 @@ export const gitlab: Forge = {
   job: {
     template: "gitlab/job.yml",
     path: JOB_PATH,
+    writers: { "index-job": "gitlab/index-job.yml" },
     values: (project) => ({ stage: chooseStage(project) }),
     includedFrom: PIPELINE_PATH,
     inspect: (project, { branches }) => ({ ...inspectWiring(project, branches), foundIn: PIPELINE_PATH }),

@@ -26,22 +26,20 @@ export function staleIndex(policy: Policy, path: string, rows: string[], isOurs:
   return { code: "index-stale", severity, path, rows, isOurs, isLeftToProtected };
 }
 
+/** Whether the protected branch refreshes this file by itself, so that a change is not told of it. An audit still is. */
+export function catchesUpLater({ isOurs, isLeftToProtected, line }: Found<IndexFault>): boolean {
+  return isOurs && isLeftToProtected === true && line === undefined;
+}
+
 export const indexFresh: Check<IndexFault> = {
   watches: { paths: ({ ledger }) => [ledger.dir, CONFIG_PATH] },
   skipsHistory: true,
-  run: ({ index, policy }) => (index ? checkIndex(index, policy) : []),
+  run: ({ index, policy }) => (index ? checkIndex(index, policy).filter((found) => !catchesUpLater(found)) : []),
   auditTip: ({ index, policy }) => checkIndex({ ...index, staleBefore: [] }, policy),
   codes: {
     "index-stale": {
       about: "index",
       words: ({ rows, isOurs, isLeftToProtected, line, path = "" }, context) => {
-        const { fixTarget } = context;
-        const isLanding = fixTarget.kind === "range" || (fixTarget.kind === "commit" && fixTarget.isMerge);
-        if (isOurs && isLeftToProtected && isLanding && line === undefined)
-          return {
-            message: "The index is behind. Leave it: the next commit on the protected branch refreshes it.",
-            advice: `If that branch takes only pull requests, open one later that holds only what "${context.tool} index --stage" writes. On GitHub and GitLab only, a job can do it: ${context.tool} adapt --apply --with index-job`,
-          };
         const ids = rows.filter((row) => row !== "");
         const aside = path.replace(/\.md$/, ".old.md");
         const isWorking = context.fixTarget.kind === "working";

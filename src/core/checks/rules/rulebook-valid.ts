@@ -10,7 +10,7 @@ import { isSwitchedOn, overridesIn } from "../../model/rules/rulebook.ts";
 import { staleTriggerIndexes } from "../../model/rules/trigger-index.ts";
 import type { Change, RuleState, TipState } from "../change.ts";
 import type { Check, Found } from "../check.ts";
-import { CONFLICT_IN_INDEX, type IndexFault, staleIndex } from "../ledger/index-fresh.ts";
+import { CONFLICT_IN_INDEX, catchesUpLater, type IndexFault, staleIndex } from "../ledger/index-fresh.ts";
 
 export type InvalidRuleFault = GuardProblem & { code: "rule-invalid"; ofGuard?: true };
 type RulebookFault =
@@ -101,7 +101,7 @@ function keysOf(finding: RulebookFinding): string[] {
 function run({ rulebook, policy }: Change): RulebookFinding[] {
   if (!rulebook) return [];
   const found = ruleStateFindings(rulebook.result, policy).filter(
-    ({ code }) => code !== "index-stale" || rulebook.keepsIndexes,
+    (finding) => finding.code !== "index-stale" || (rulebook.keepsIndexes && !catchesUpLater(finding)),
   );
   const old = new Set(
     found.length === 0 ? [] : rulebook.before.flatMap((state) => ruleStateFindings(state, policy)).flatMap(keysOf),

@@ -20,8 +20,8 @@ export interface Catalog {
   team: Offer;
 }
 
-/** The CI job that refreshes the index. Since it writes to the repository, `--with all` leaves it out. */
-export const INDEX_JOB = "index-job";
+/** The CI jobs that write. A project on a forge gets them, unless `--without` names them. */
+export const WRITER_JOBS: readonly string[] = ["index-job", "comment"];
 
 /** The MCP server, registered with each wired agent. Clients ask before they start one, so "all" leaves it out. */
 export const MCP = "mcp";
@@ -48,7 +48,7 @@ export function readCatalog(release: Release): Catalog {
 function offersByName({ rules, team }: Catalog): Map<string, Offer[]> {
   return new Map([
     ...[...rules, team].map((offer): [string, Offer[]] => [offer.name, [offer]]),
-    [INDEX_JOB, [{ name: INDEX_JOB, when: "on-request" }]],
+    ...WRITER_JOBS.map((name): [string, Offer[]] => [name, [{ name, when: "always" }]]),
     [MCP, [{ name: MCP, when: "on-request" }]],
     ["all", [...rules, team]],
   ]);

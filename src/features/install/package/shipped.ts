@@ -3,9 +3,9 @@ import type { Policy } from "../../../core/model/config/schema.ts";
 import type { Applied } from "../../../core/store/release/applied.ts";
 import { filledDocument } from "../../../lib/formats/template.ts";
 import type { Forge } from "../../../tools/forges/forge.ts";
-import { indexJobPath } from "../../../tools/forges/gate-files.ts";
+import { writerJobPath } from "../../../tools/forges/gate-files.ts";
 import { forgeNamed } from "../../../tools/forges/registry.ts";
-import { INDEX_JOB, readCatalog } from "./catalog.ts";
+import { readCatalog } from "./catalog.ts";
 import { type Release, textIn } from "./release.ts";
 
 export interface Shipped {
@@ -47,7 +47,8 @@ export function shippedFiles(release: Release, { values, without }: Choices, pol
   if (forge && !without.includes("ci")) {
     const jobPath = jobPathOf(forge, values);
     ship(forge.job.template, jobPath, "release");
-    ship(`${values.forge}/${INDEX_JOB}.yml`, indexJobPath(jobPath), "release", INDEX_JOB);
+    for (const [name, template] of Object.entries(forge.job.writers))
+      if (!without.includes(name)) ship(template, writerJobPath(jobPath, name), "release", name);
     for (const [template, path] of Object.entries(forge.layout?.files ?? {})) ship(template, path, "owner");
   }
   return files;

@@ -10,8 +10,6 @@ import { wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
 import { sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
 import { findObstacles } from "../doctor/obstacles.ts";
 import { findManagerObstacles } from "../hook-managers/plan-hooks.ts";
-import { INDEX_JOB } from "../package/catalog.ts";
-import { textIn } from "../package/release.ts";
 import { agentAdvice, findAgentObstacles } from "./agent-files.ts";
 import type { Installation } from "./installation.ts";
 
@@ -37,15 +35,11 @@ function findImportAdvice(root: string): string[] {
 }
 
 /** Printed once for each release. This is only advice, since we never change an existing config. */
-function indexAdvice({ survey, policy, applied, release, choices }: Installation): string[] {
+function indexAdvice({ survey, policy, applied, release }: Installation): string[] {
   if (!survey.forge || applied?.version === release?.version) return [];
   if (policy.ledger.index === "always")
     return [`Two pull requests that each add an entry will conflict, unless ${CONFIG_PATH} says "index: protected".`];
-  if (applied || choices.with?.includes(INDEX_JOB)) return [];
-  const hasJob = release && textIn(release, `templates/${survey.forge}/${INDEX_JOB}.yml`) !== undefined;
-  return [
-    `Pull requests leave the index alone, so that they can't conflict on it. Refresh it now and then with "index --stage"${hasJob ? `, or have a job do it: --with ${INDEX_JOB}` : "."}`,
-  ];
+  return [];
 }
 
 export async function findAdvice(installation: Installation): Promise<string[]> {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { HOME_PATH } from "../../../core/model/config/paths.ts";
 import { blockContent, withBlock } from "../../../lib/formats/marked-block.ts";
 import { readStat, readText } from "../../../lib/system/read.ts";
+import { writerJobPath } from "../../../tools/forges/gate-files.ts";
 import { forgeNamed } from "../../../tools/forges/registry.ts";
 import { textIn } from "../package/release.ts";
 import { jobPathOf, shippedFiles } from "../package/shipped.ts";
@@ -23,6 +24,11 @@ function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): 
   };
   return { path, why: "a suggestion, commented out", isRemoval: !wanted, rewrite };
 }
+
+const WRITER_NOTES: Record<string, string> = {
+  "index-job": "after a merge, it pushes the refreshed index and agents' files",
+  comment: "it keeps one comment on a pull request, and runs nothing from the change",
+};
 
 /** The blocks for the forge's own files, such as CODEOWNERS. `planShippedFiles` handles the CI job's file. */
 export function planForgeFiles(
@@ -53,16 +59,25 @@ export function planForgeFiles(
   else if (isNew && !asksAlready && release)
     edits.push(blockEdit(template, "html", textIn(release, "templates/pull-request.md"), "asks for the line"));
   const advice = isNew ? [forge.settingsAdvice] : [];
+  const shipped = release ? [...shippedFiles(release, choices, policy)] : [];
+  // A file that was installed before and is gone now was deleted by its owner.
+  const newWriters = shipped.filter(
+    ([path, { offer = "" }]) =>
+      offer in WRITER_NOTES && !applied?.releaseFiles.includes(path) && !readStat(join(root, path)),
+  );
+  for (const [path, { offer = "" }] of newWriters)
+    advice.push(
+      `${path} is a new job that writes: ${WRITER_NOTES[offer]}. To leave it out: --without ${[...choices.without, offer].join()}`,
+    );
   if (includedFrom && !wanted) edits.push(blockEdit(includedFrom, "hash", undefined, "a marked block"));
   if (includedFrom && wanted && release) {
-    const shipped = [...shippedFiles(release, choices, policy)];
     // Inspect the project as it will be: with the job's file, and the optional files that this run asks for.
     const planned = shipped.filter(([path, { offer }]) => path === jobPath || asked.includes(offer ?? ""));
-    const project = readProjectFiles(
-      root,
-      new Map([...planned.map(([path, { text }]) => [path, text] as const), ...otherJobs]),
-    );
-    const { text, problems, note } = inspect(project, { path: jobPath, branches: policy.branches });
+    const texts = [...planned, ...newWriters].map(([path, { text }]) => [path, text] as const);
+    const files = readProjectFiles(root, new Map([...texts, ...otherJobs]));
+    const leftOut = choices.without.map((name) => writerJobPath(jobPath, name));
+    const read = (path: string): string | undefined => (leftOut.includes(path) ? undefined : files.read(path));
+    const { text, problems, note } = inspect({ ...files, read }, { path: jobPath, branches: policy.branches });
     if (text !== undefined) edits.push({ path: includedFrom, why: "a marked block", rewrite: () => text });
     advice.push(...problems.map(({ cause, fix }) => `${cause} ${fix}`), ...(note ? [note] : []));
   }

@@ -12,8 +12,8 @@ import type { Repository } from "../../../lib/git/repository.ts";
 import { readProjectText, readStat } from "../../../lib/system/read.ts";
 import { AGENT_NAMES } from "../../../tools/clients/registry.ts";
 import { FORGES, forgeNamed } from "../../../tools/forges/registry.ts";
-import { INDEX_JOB, MCP, readCatalog, requireKnownNames } from "../package/catalog.ts";
-import { type Release, textIn } from "../package/release.ts";
+import { MCP, readCatalog, requireKnownNames, WRITER_JOBS } from "../package/catalog.ts";
+import type { Release } from "../package/release.ts";
 import { type Choices, shippedFiles } from "../package/shipped.ts";
 import { detectProject, type Survey } from "./detect-project.ts";
 import { readProjectFiles } from "./forge-inputs.ts";
@@ -62,14 +62,6 @@ function kernelValues({ kernel }: Policy): Record<string, string> {
   };
 }
 
-function requireIndexJob(release: Release, forge: string): void {
-  if (textIn(release, `templates/${forge}/${INDEX_JOB}.yml`) !== undefined) return;
-  const cause = forge ? `${release.version} has none for ${forge}` : "neither the remote nor any file here names one";
-  throw usageError(
-    `--with ${INDEX_JOB} adds a job for a forge, and ${cause}. To refresh the index by hand, run "index --stage" and commit.`,
-  );
-}
-
 export async function loadInstallation(repository: Repository, request: InstallRequest): Promise<Installation> {
   const { root } = repository;
   const { release } = request;
@@ -105,23 +97,29 @@ export async function loadInstallation(repository: Repository, request: InstallR
     ...readJobValues(root),
     ...kernelValues(policy),
   };
-  const without = request.without ?? applied?.without ?? [];
   const asked = request.with ?? [];
+  const both = request.without?.find((name) => WRITER_JOBS.includes(name) && asked.includes(name));
+  if (both) throw usageError(`${both} is given to both --with and --without.`);
+  const without = (request.without ?? applied?.without ?? []).filter(
+    (name) => !(WRITER_JOBS.includes(name) && asked.includes(name)),
+  );
   if (release) requireKnownNames(readCatalog(release), asked);
   const withoutAllBut = (wanted: string): string => without.filter((part) => part !== wanted).join() || "none";
-  const ofRules = asked.filter((name) => name !== INDEX_JOB && name !== MCP);
+  const ofRules = asked.filter((name) => !WRITER_JOBS.includes(name) && name !== MCP);
   if (ofRules.length > 0 && without.includes("rules"))
     throw usageError(
       `--with ${ofRules.join()} adds to the rules, which are left out. To have them, give --without ${withoutAllBut("rules")}.`,
     );
-  if (release && asked.includes(INDEX_JOB)) {
-    requireIndexJob(release, values.forge);
-    if (without.includes("ci"))
-      throw usageError(
-        `--with ${INDEX_JOB} adds to the CI, which is left out. To have it, give --without ${withoutAllBut("ci")}.`,
-      );
-  }
-  const extras = unique([...(applied?.with ?? []), ...asked]).sort();
+  const [writer] = asked.filter((name) => WRITER_JOBS.includes(name));
+  if (writer && !forge)
+    throw usageError(`--with ${writer} adds a job for a forge, and neither the remote nor any file here names one.`);
+  if (writer && without.includes("ci"))
+    throw usageError(
+      `--with ${writer} adds to the CI, which is left out. To have it, give --without ${withoutAllBut("ci")}.`,
+    );
+  const extras = unique([...(applied?.with ?? []), ...asked])
+    .filter((name) => !WRITER_JOBS.includes(name))
+    .sort();
   const agentsAreChosen = (request.agents ? !request.agents.includes("auto") : applied?.agentsAreChosen) || undefined;
   const named = [...(request.agents ?? applied?.agents ?? []), ...(agentsAreChosen ? [] : survey.agents)];
   if (release && asked.includes(MCP) && (named.length === 0 || without.includes("agents")))
