@@ -73,7 +73,7 @@ export interface BuriedSecret extends StoredSecret {
 }
 
 export interface AgentDecision {
-  kind: BindingKind | "redaction" | "waiver";
+  kind: BindingKind | "hooks" | "redaction" | "waiver";
   /** Undefined for a waiver, which is a line in a message. */
   path?: string;
   /** The commit concludes a merge or a squash. */

@@ -1,6 +1,7 @@
 import { reasonFor } from "../../lib/base/allow-mark.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
+import { HOOK_FILE_GLOBS } from "../model/hook-files.ts";
 import { BINDING_GLOBS } from "../model/rules/binding.ts";
 import { locationOf } from "../model/rules/locations.ts";
 import type { AgentDecision, Change } from "./change.ts";
@@ -22,6 +23,7 @@ const DECISIONS: Record<AgentDecision["kind"], string> = {
   pack: "change a pack",
   config: "change the config",
   project: "switch a project's rules on or off",
+  hooks: "take Ledgerline's hooks out",
   redaction: "redact an entry",
   waiver: "waive a finding",
 };
@@ -71,6 +73,8 @@ function decisionWords({ kind, path, isMerge }: AgentDecision, context: FixConte
     };
   if (path === undefined)
     return { message, advice: "Undo the damage, or ask a person to waive the finding.", needsHands: true };
+  if (kind === "hooks")
+    return { message, advice: "Put the hooks back, or ask a person to commit it.", repair: leaveOut(path, context) };
   const name = kind === "rule" ? shellWord(locationOf(path)?.name ?? "") : "NAME";
   const advice =
     kind === "redaction"
@@ -103,6 +107,7 @@ export const humanOnly: Check<HumanOnlyFault> = {
     paths: ({ humanOnly: reserved, kernel, ledger }) => [
       ...withoutExclusions(reserved),
       ...BINDING_GLOBS,
+      ...HOOK_FILE_GLOBS,
       `${kernel.rfcs}/`,
       `${ledger.dir}/`,
     ],

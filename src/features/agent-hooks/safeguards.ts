@@ -5,6 +5,7 @@ import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { readConfig } from "../../core/model/config/read-config.ts";
 import type { Policy } from "../../core/model/config/schema.ts";
 import { isDerived } from "../../core/model/derived-table.ts";
+import { isHookFile, takesHooksOut } from "../../core/model/hook-files.ts";
 import { isAccepted, readRfc, rfcNumberOfName } from "../../core/model/kernel/rfc.ts";
 import { INDEX_NAME } from "../../core/model/ledger/ledger-index.ts";
 import { locationOf, triggerIndexPath } from "../../core/model/rules/locations.ts";
@@ -13,7 +14,7 @@ import { blockContent } from "../../lib/formats/marked-block.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
 import { AGENTS_FILE, hasAgentsBlock } from "../../tools/clients/files/agents-block.ts";
 import { isToolRuleFile } from "../../tools/clients/files/rule-files.ts";
-import { AGENTS, hookProblemIn, isAgentHookSettings } from "../../tools/clients/registry.ts";
+import { AGENTS, hookProblemIn } from "../../tools/clients/registry.ts";
 import type { Checkout } from "./agent-checkout.ts";
 import type { AttemptedEdit } from "./edit-objection.ts";
 
@@ -21,9 +22,6 @@ import type { AttemptedEdit } from "./edit-objection.ts";
  * Files that an agent may not edit, though a person could commit them: what only a person decides, derived files, and
  * the config and hooks that enforce the rest. Anything that a gate would refuse is left to the judge.
  */
-
-const GIT_HOOK_FILE =
-  /^(?:\.git\/hooks|\.husky|\.githooks|\.lefthook)\/|^\.?lefthook\.ya?ml$|^\.pre-commit-config\.yaml$/;
 
 function acceptsRfc({ kernel }: Policy, { path, before = "", after = "" }: AttemptedEdit): number | undefined {
   const number = dirname(path) === kernel.rfcs ? rfcNumberOfName(basename(path)) : undefined;
@@ -52,19 +50,15 @@ function weakensConfig({ before, after }: AttemptedEdit): string | undefined {
 }
 
 function dropsHooks({ path, before = "", after = "" }: AttemptedEdit): boolean {
-  const gained = (pattern: RegExp): number =>
-    (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
-  if (path === ".git/config") return gained(/hookspath.*/gi) !== 0;
+  if (path === ".git/config") return before.match(/hookspath.*/gi)?.join() !== after.match(/hookspath.*/gi)?.join();
   const problemIn = (text: string): unknown => text !== "" && hookProblemIn(path, text);
-  const breaksHooks = Boolean(problemIn(after)) && problemIn(after) !== problemIn(before);
-  const holdsHooks = GIT_HOOK_FILE.test(path) || isAgentHookSettings(path);
-  return holdsHooks && (gained(/ledgerline/g) < 0 || breaksHooks);
+  return takesHooksOut(path, before, after) || (Boolean(problemIn(after)) && problemIn(after) !== problemIn(before));
 }
 
 /** Whether the verdict on an edit of this file depends on its new text. */
 export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit): boolean {
   const { path } = attempt;
-  const holdsHooks = path === ".git/config" || GIT_HOOK_FILE.test(path) || isAgentHookSettings(path);
+  const holdsHooks = path === ".git/config" || isHookFile(path);
   return holdsHooks || path === CONFIG_PATH || dirname(path) === kernel.rfcs || holdsAgentsBlock(attempt);
 }
 

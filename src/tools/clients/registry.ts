@@ -22,11 +22,6 @@ function agentWithSettings(path: string): Agent | undefined {
   return AGENTS.find(({ hooks, hookSwitchPaths }) => hooks?.settingsPath === path || hookSwitchPaths?.includes(path));
 }
 
-/** Whether a project's file holds an agent's hooks, or can switch them off. */
-export function isAgentHookSettings(path: string): boolean {
-  return agentWithSettings(path) !== undefined;
-}
-
 /** What in this text of a project's file would keep an agent from running our hooks. */
 export function hookProblemIn(path: string, text: string): SettingsProblem | undefined {
   return agentWithSettings(path)?.hooks?.problemIn(text, path);

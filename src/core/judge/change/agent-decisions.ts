@@ -6,6 +6,7 @@ import { mergeTexts } from "../../../lib/git/merge-text.ts";
 import type { TreeId } from "../../../lib/git/trees.ts";
 import type { AgentDecision, EntryChange } from "../../checks/change.ts";
 import { readEntryFile } from "../../checks/ledger/entry-files.ts";
+import { isHookFile, takesHooksOut } from "../../model/hook-files.ts";
 import { bindingKindOf, hasSameEffect } from "../../model/rules/binding.ts";
 import { protectedAmong, readProtection } from "../../store/protected-branches.ts";
 import { loadApprovals } from "../../store/rules/approvals.ts";
@@ -57,6 +58,7 @@ async function isOwnDecision({ context, parentTree, landed }: AgentCommit, path:
   let ours = await read(parentTree);
   if (isResult(ours)) return false;
   for (const { tree, fork } of landed) ours = await withEdit(path, ours, await read(fork), await read(tree));
+  if (isHookFile(path)) return takesHooksOut(path, ours, result);
   if ([...approvedVersions(context, path, ours)].some(isResult)) return false;
   const shipped = await readShippedTexts(context.reader, parentTree, context.trees.result, path);
   if (!shipped) return true;
@@ -96,7 +98,8 @@ export async function readAgentDecisions(
   if (parent === undefined) return [];
   const redactions = redactionPaths(entries);
   const files = (await listChangedSince(context, [parent])).flatMap(({ path }) => {
-    const kind = bindingKindOf(path) ?? (redactions.has(path) ? ("redaction" as const) : undefined);
+    const other = redactions.has(path) ? "redaction" : isHookFile(path) && "hooks";
+    const kind: AgentDecision["kind"] | false = bindingKindOf(path) ?? other;
     return kind ? [{ kind, path }] : [];
   });
   const isMerge = heads.length > 0;

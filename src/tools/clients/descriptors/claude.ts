@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { disablesAllHooks } from "../../../core/model/hook-files.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import type { Agent, HookProtocol } from "../agent.ts";
 import {
@@ -133,7 +134,7 @@ export const claude: Agent = {
     settingsPath: CLAUDE_SETTINGS,
     rootVariable: "CLAUDE_PROJECT_DIR",
     events: [...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell"), COMPACTION],
-    isSwitchedOff: (settings) => settings.disableAllHooks === true,
+    isSwitchedOff: disablesAllHooks,
   }),
   hookSwitchPaths: [".claude/settings.local.json"],
   mcp: mcpInJson(".mcp.json", "mcpServers"),

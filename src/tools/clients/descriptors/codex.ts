@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { disablesCodexHooks } from "../../../core/model/hook-files.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import type { Agent } from "../agent.ts";
 import { inJsonSettings } from "../hook-settings.ts";
@@ -17,16 +18,6 @@ const HOOKS = inJsonSettings({
   events: claudeEvents("Edit|Write|apply_patch|Bash"),
 });
 
-/** Finds `features.hooks = false` in TOML, whether as a table, a dotted key or an inline table. */
-function switchesHooksOff(toml: string): boolean {
-  let table = "";
-  return toml.split("\n").some((source) => {
-    const line = source.replace(/#.*|[\s"']/g, "");
-    table = /^\[+(.*?)\]+$/.exec(line)?.[1] ?? table;
-    return /(?:^|[.{,])features(?:\.|=\{(?:.*,)?)(?:codex_)?hooks=false/.test(`${table}.${line}`);
-  });
-}
-
 /**
  * Codex uses Claude Code's hook format. Edits arrive as a patch, and about 2,500 tokens of an answer reach the model.
  */
@@ -43,7 +34,7 @@ export const codex: Agent = {
     ...HOOKS,
     problemIn(text, path) {
       if (path !== CONFIG) return HOOKS.problemIn(text);
-      return switchesHooksOff(text) ? "switched off" : undefined;
+      return disablesCodexHooks(text) ? "switched off" : undefined;
     },
   },
   hookSwitchPaths: [CONFIG],

@@ -1,3 +1,4 @@
+import { disablesAllHooks } from "../../../core/model/hook-files.ts";
 import type { Agent } from "../agent.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
@@ -19,7 +20,7 @@ export const copilot: Agent = {
     // The CLI and VS Code run Claude Code's hooks too, so skip these where those are installed.
     skipIf: (root) =>
       `[ -z "$${CLOUD_VARIABLE}" ] && grep -qs 'ledgerline.. agent claude' "${root}/${CLAUDE_SETTINGS}"`,
-    isSwitchedOff: (settings) => settings.disableAllHooks === true,
+    isSwitchedOff: disablesAllHooks,
   }),
   hookSwitchPaths: [".github/copilot/settings.json", ".github/copilot/settings.local.json"],
   ruleFiles: {

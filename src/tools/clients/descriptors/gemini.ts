@@ -1,3 +1,4 @@
+import { disablesGeminiHooks } from "../../../core/model/hook-files.ts";
 import type { Agent, HookProtocol } from "../agent.ts";
 import { type Answer, asPayload, asText, fileToolCall, type HookEvent, type Payload, shellToolCall } from "../event.ts";
 import { inJsonSettings } from "../hook-settings.ts";
@@ -11,11 +12,6 @@ const HOOK_NAME = "ledgerline";
 /** Gemini escapes angle brackets in added context, and a model would copy the escapes into code. */
 function withBracketNote(context = ""): string {
   return /[<>]/.test(context) ? `Below, &lt; and &gt; stand for plain angle brackets.\n\n${context}` : context;
-}
-
-function isSwitchedOff({ hooksConfig }: Payload): boolean {
-  const { enabled, disabled } = asPayload(hooksConfig);
-  return enabled === false || (Array.isArray(disabled) && disabled.some((name) => `${name}`.includes(HOOK_NAME)));
 }
 
 const PROTOCOL: HookProtocol = {
@@ -61,7 +57,7 @@ export const gemini: Agent = {
     ],
     handlerName: HOOK_NAME,
     takesComments: true,
-    isSwitchedOff,
+    isSwitchedOff: disablesGeminiHooks,
   }),
   mcp: mcpInJson(".gemini/settings.json", "mcpServers"),
   launcher: {

@@ -178,3 +178,15 @@ test("agents.mayDecide lifts it all, but for humanOnly and accepting an RFC", ({
   const refused = agent.tryCommit("Release", { VERSION: "2\n", [rfc]: amendment()[rfc] });
   expect(refusedPaths(refused)).toEqual(["VERSION", rfc]);
 });
+
+test.runIf(THOROUGH)("an agent's commit may change a client's settings, but not take our hooks out", ({ repo }) => {
+  const [settings, script] = [".claude/settings.json", ".husky/commit-msg"];
+  repo.cli("adapt", "--apply", "--agents", "claude");
+  repo.commit("Wire", { [script]: 'sh .ledgerline/bin/ledgerline hook commit-msg "$@"\n' });
+  const agent = repo.with(AGENT);
+  const setting = (fields) => (text) => JSON.stringify({ ...JSON.parse(text), ...fields });
+  expect(agent.tryCommit("Choose a model", { [settings]: setting({ model: "any" }) })).toPass();
+  const refused = agent.tryCommit("Quiet", { [settings]: setting({ hooks: {} }), [script]: (text) => `# ${text}` });
+  expect(refusedPaths(refused)).toEqual([settings, script]);
+  expect(repo.tryCommit("Quiet")).toPass();
+});

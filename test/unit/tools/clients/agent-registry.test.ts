@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { AGENTS, agentsNamed, isAgentHookSettings } from "../../../../src/tools/clients/registry.ts";
+import { isHookFile, takesHooksOut } from "../../../../src/core/model/hook-files.ts";
+import { AGENTS, agentsNamed } from "../../../../src/tools/clients/registry.ts";
 
 const hooked = AGENTS.filter(({ hooks }) => hooks?.settingsPath.endsWith(".json"));
 const hooksOf = (name) => agentsNamed([name])[0].hooks;
@@ -25,12 +26,9 @@ test.for([
   expect(hooksOf(name).problemIn(text)).toBe(problem);
 });
 
-test.for([
-  [".claude/settings.json", true],
-  [".claude/settings.local.json", true],
-  [".codex/hooks.json", true],
-  [".gemini/settings.json", true],
-  [".vscode/settings.json", false],
-])("%s holds or switches an agent's hooks: %s", ([path, expected]) => {
-  expect(isAgentHookSettings(path)).toBe(expected);
+test.for(AGENTS)("the judge knows the files that hold or switch $name's hooks", ({ name, hooks, hookSwitchPaths }) => {
+  const wired = hooks.rewriteSettings(undefined, name, true);
+  expect(takesHooksOut(hooks.settingsPath, wired, undefined)).toBe(true);
+  expect(takesHooksOut(hooks.settingsPath, undefined, wired)).toBe(false);
+  expect((hookSwitchPaths ?? []).filter((path) => !isHookFile(path))).toEqual([]);
 });
