@@ -1,5 +1,5 @@
 /** Runs `ci` as GitHub Actions would, for this event. */
-export function github(repo, name, event) {
+export function github(repo, name, event, command = "ci") {
   const home = repo.at(repo.home).write({ "event.json": JSON.stringify(event), "summary.md": "" });
   const env = {
     GITHUB_ACTIONS: "true",
@@ -7,19 +7,24 @@ export function github(repo, name, event) {
     GITHUB_EVENT_PATH: home.path("event.json"),
     GITHUB_STEP_SUMMARY: home.path("summary.md"),
   };
-  return Object.assign(repo.with(env).tryCli("ci"), { summary: home.read("summary.md") });
+  return Object.assign(repo.with(env).tryCli(command), { summary: home.read("summary.md") });
 }
 
-export function pullRequest(repo, body, { login = "someone", from = repo, branch = "topic" } = {}) {
+export function pullRequest(repo, body, { login = "someone", from = repo, branch = "topic", command = "ci" } = {}) {
   const [base, head] = ["main", branch].map((ref) => ({
     ref,
     sha: from.git("rev-parse", ref),
     repo: { html_url: `https://forge.example/${ref === "main" ? "team" : "fork"}/app` },
   }));
-  return github(repo, "pull_request", {
-    action: "opened",
-    pull_request: { number: 1, title: "A title", body, user: { login }, base, head },
-  });
+  return github(
+    repo,
+    "pull_request",
+    {
+      action: "opened",
+      pull_request: { number: 1, title: "A title", body, user: { login }, base, head },
+    },
+    command,
+  );
 }
 
 export function pushed(repo, before, more = {}) {

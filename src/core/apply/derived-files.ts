@@ -78,7 +78,7 @@ export async function keepsIndexes({ repository, policy }: Project): Promise<boo
 }
 
 /** Plans `edits` and the derived files. These are built from the staged files, so no unstaged work reaches a commit. */
-async function planStaged(project: Project, edits: Edits, options: DerivedOptions): Promise<StagingPlan> {
+export async function planStaged(project: Project, edits: Edits, options: DerivedOptions): Promise<StagingPlan> {
   const { repository, reader, policy, agents } = project;
   const [staged, working] = [withEdits(await reader.loadStaged(), edits), withEdits(reader.workingTree, edits)];
   const isIndexInConflict =

@@ -11,6 +11,7 @@ import { blame } from "./blame.ts";
 import { buildChange } from "./change/build-change.ts";
 import { type ChangeContext, loadChangeContext } from "./change-context.ts";
 import { type StepJudge, withLastValidVersions } from "./last-valid-version.ts";
+import { excuseRollback } from "./rollback.ts";
 import { withWaysToLandRules } from "./rule-edits.ts";
 import { auditedTip, type Scope, stepScope } from "./scope.ts";
 import { rejudgeInStack } from "./stack.ts";
@@ -91,5 +92,10 @@ async function judgeAsGiven(reader: RepoReader, scope: Scope): Promise<Verdict |
   }
   const change = withHistory ?? built;
   const blamed = await withWaysToLandRules(context, await blame(context, findings));
-  return { context, change, findings: await applyWaivers(context, blamed), exceptions: newExceptionsOf(change) };
+  return {
+    context,
+    change,
+    findings: await excuseRollback(context, await applyWaivers(context, blamed)),
+    exceptions: newExceptionsOf(change),
+  };
 }

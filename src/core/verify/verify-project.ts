@@ -14,6 +14,7 @@ import { type Guard, runsCommand, runsTest } from "../guards/registry.ts";
 import { readAllowances } from "../judge/change/enforcement.ts";
 import { changedFiles } from "../judge/change/files.ts";
 import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
+import { excuseRollback } from "../judge/rollback.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import { keptTestsOf } from "../model/rules/kept-guards.ts";
 import type { Project } from "../store/project.ts";
@@ -146,7 +147,8 @@ export async function verifyCiEvent(project: Project, event: CiEvent, options: V
   const isNewBranch = event.kind === "push" && idOrNone(event.before) === undefined;
   const reached = isNewBranch ? "all" : [...change.paths, ...keptTestsOf(added).map(({ file }) => file)];
   const plan = await planRuns(context.reader, { ...change, rules: [...change.rules, ...added] }, reached);
-  return runAndReport({ ...project, reader: context.reader }, plan, [], options);
+  const verified = await runAndReport({ ...project, reader: context.reader }, plan, [], options);
+  return { ...verified, findings: await excuseRollback(context, verified.findings) };
 }
 
 /** Runs the verify commands for a range, for the named paths, or else for what has changed. */

@@ -25,8 +25,10 @@ export async function run(
   if (event?.kind === "request" && event.cutOff && findings.some(isError)) printStderr(event.cutOff);
   for (const notice of notices) printStep(notice);
   for (const { keptTest, output } of findings) if (keptTest && output !== "") printStderr(output.trimEnd());
-  // A job that could not run a guard is never green, even where that guard only warns.
-  throwIfOnlyUnrun(findings.map((one) => (event && one.unrunCause ? { ...one, severity: "error" } : one)));
+  // A job that could not run a guard is never green, even where that guard only warns. A rollback is excused.
+  throwIfOnlyUnrun(
+    findings.map((one) => (event && one.unrunCause && !one.excuse ? { ...one, severity: "error" } : one)),
+  );
   const passed = [
     ran.length > 0 && counted(ran.length, "command"),
     tests.length > 0 && counted(tests.length, "kept test"),

@@ -1,4 +1,5 @@
-import { editsOf, findStaleFiles, planRestage } from "../../core/apply/derived-files.ts";
+import { editsOf, findStaleFiles } from "../../core/apply/derived-files.ts";
+import { planRefresh } from "../../core/apply/refresh.ts";
 import type { Planned } from "../../core/apply/run-operation.ts";
 import { runOperation } from "../../core/apply/run-operation.ts";
 import type { Finding } from "../../core/checks/finding.ts";
@@ -8,11 +9,13 @@ import { idOfPath } from "../../core/model/ledger/id.ts";
 import type { Project } from "../../core/store/project.ts";
 import { pathForUser } from "../../core/store/user-paths.ts";
 import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
+import { someOf } from "../../lib/base/text.ts";
 import { conflictLine } from "../../lib/formats/markdown/new-document.ts";
 import type { Edits } from "../../lib/system/write.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, printStderr } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
+import { warnOfTakenEntries } from "../../terminal/warn-of-taken.ts";
 export interface IndexOptions extends FormatOption {
   check?: boolean;
   stage?: boolean;
@@ -40,7 +43,10 @@ export async function run(options: IndexOptions): Promise<ExitCode> {
   const project = await openProject();
   const { repository, policy } = project;
   if (options.stage) {
-    await runOperation(project, planRestage, {});
+    const paths = await runOperation(project, planRefresh, {});
+    const ids = paths.flatMap((path) => (path.startsWith(`${policy.ledger.dir}/`) && idOfPath(path)) || []);
+    if (ids.length > 0) printStderr(`Put back ${someOf(ids)}, which a rollback took.`);
+    await warnOfTakenEntries(project);
     return EXIT.clean;
   }
   const { edits, findings } = await runOperation(project, planIndex, options, { dryRun: options.check });

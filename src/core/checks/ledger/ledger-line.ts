@@ -129,6 +129,7 @@ function fixWords(
 
 /** For someone who may never have heard of the ledger. */
 function firstContributionWords(cause: string, finding: Found<LineFault>, context: FixContext): Words {
+  if (finding.excuse !== undefined) return { message: cause };
   const url = context.links?.ledger;
   const choice =
     finding.rightValue === "none"
@@ -182,7 +183,7 @@ export const ledgerLine: Check<LineFault> = {
         }
         if (finding.source === "description")
           return firstContributionWords(
-            `The description doesn't say what was learned: it has no "Ledger:" line.`,
+            `The description doesn't say what was learned: it has no "Ledger:" line.${exemptionHint(finding)}`,
             finding,
             context,
           );
