@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CHECKOUT, CLI, entryPath, entryText, INDEX, KERNEL } from "./repo.ts";
+import { CHECKOUT, CLI, CONFIG, entryPath, entryText, INDEX, KERNEL, Repo } from "./repo.ts";
 
 const quoted = (words) => words.map((word) => `'${word}'`).join(" ");
 const cli = (...words) => `exec node ${quoted([CLI, ...words])}`;
@@ -42,6 +42,21 @@ const withGuard = (repo) => {
 };
 const withOwnFiles = (repo) =>
   repo.write({ ".gitattributes": "*.png binary\n" }).write({ ".git/hooks/commit-msg": "#!/bin/sh\n# Mine\n" }, 0o755);
+const withSource = (repo) => {
+  const source = Repo.create(repo.path("../source"));
+  source.commit("Share", {
+    [CONFIG]: "",
+    [RULE]: `---\nfrom: [INC-OLD]\n---\n\n${STORY}\n`,
+    [OLD]: entryText("INC-OLD"),
+  });
+  return source;
+};
+const withPack = (repo) => {
+  const source = withSource(repo);
+  repo.cli("pack", "add", "org", "../source");
+  repo.unhooked.commit("Take the pack");
+  source.commit("Move on", { [RULE]: null, ".agents/rules/disk.md": STORY });
+};
 const SMALL = ["--without", "rules,agents"];
 
 /**
@@ -98,6 +113,9 @@ export const WRITERS = {
     prepare: (repo) => repo.write({ "../old/.claude/rules/logs.md": STORY }),
     script: cli("import", "../old"),
   },
+  "pack add": { prepare: withSource, script: cli("pack", "add", "org", "../source") },
+  "pack update": { prepare: withPack, script: cli("pack", "update") },
+  "pack remove": { prepare: withPack, script: cli("pack", "remove", "org") },
   index: { prepare: withDamage, script: cli("index") },
   "index --stage": { prepare: withDamage, script: cli("index", "--stage") },
   site: { prepare: withEntry, script: cli("site", "--out", "site"), inSteps: true },
@@ -220,6 +238,7 @@ export const READERS = {
   dispatch: undefined,
   doctor: cli("doctor"),
   list: cli("list"),
+  "pack list": cli("pack", "list"),
   report: cli("report", "HEAD^..HEAD"),
   "rfc list": cli("rfc", "list"),
   "rule list": cli("rule", "list"),

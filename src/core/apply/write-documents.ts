@@ -28,12 +28,15 @@ export function textVersion(text: string): string {
   return `v${checksum(unixText(text)).slice(0, 12)}`;
 }
 
+/** The faults of a readable rule that would fail a commit. */
+export function faultsOfRule(rule: AgentDocument): string[] {
+  return [...guardProblems(rule.guards), ...(rule.unread ?? []), ...globProblems(rule)].map(({ cause }) => cause);
+}
+
 /** Throws on a guard problem that would fail a commit, such as a failing sample. Existing problems are allowed. */
 function requireSoundGuards(rule: AgentDocument, earlier: AgentDocument | undefined): void {
-  const causesIn = (one: AgentDocument): string[] =>
-    [...guardProblems(one.guards), ...(one.unread ?? []), ...globProblems(one)].map(({ cause }) => cause);
-  const known = new Set(earlier && causesIn(earlier));
-  const cause = causesIn(rule).find((one) => !known.has(one));
+  const known = new Set(earlier && faultsOfRule(earlier));
+  const cause = faultsOfRule(rule).find((one) => !known.has(one));
   if (cause) throw usageError(`rule-invalid ${rule.path}: ${cause}`);
 }
 
@@ -64,7 +67,7 @@ export function planRuleFiles(
   if (clash)
     throw new Failure(
       EXIT.findings,
-      `rule-override: ${clash[0].path} would take the name or topic of ${clash[1].path}, and a project's rules only add.`,
+      `rule-override: ${clash[0].path} would take the name or topic of ${clash[1].path}, and ${clash[1].pack ? "other rules only add to a pack's" : "a project's rules only add"}.`,
     );
   const flagPath = inProject(folder, PROJECT_FILE);
   const flag = folder === "" ? undefined : (readProjectText(root, flagPath) ?? `# ${folder}\n`);

@@ -12,6 +12,7 @@ import type { AgentDocument } from "../model/rules/document.ts";
 import type { Rulebook, Unreadable } from "../model/rules/rulebook.ts";
 import type { RuleGuard } from "../model/rules/violations.ts";
 import type { StoredSecret } from "../model/stored-secrets.ts";
+import type { ModifiedPackFile } from "./pack-modified.ts";
 import type { ReleaseFacts } from "./release-modified.ts";
 import type { Sides } from "./sides.ts";
 
@@ -51,6 +52,8 @@ export interface Change {
   config: ConfigChange | undefined;
   /** Read only when the change touches a launcher or a release. */
   release?: ReleaseFacts;
+  /** Read only when the change touches a pack. */
+  packDamage?: ModifiedPackFile[];
   kernel: KernelFileChange[];
   /** The RFCs that the change's messages cite; read only when it touches the kernel or the config. */
   citations: Citation[];
@@ -215,6 +218,7 @@ export interface TipState {
   rules: RuleState;
   rfcSecrets?: FileSecrets[];
   deadPaths?: DeadPath[];
+  packDamage?: ModifiedPackFile[];
   /** The texts of the project's hook scripts. */
   hookTexts: string[];
 }

@@ -13,6 +13,7 @@ import { entryValid } from "./ledger/entry-valid.ts";
 import { indexFresh } from "./ledger/index-fresh.ts";
 import { ledgerLine } from "./ledger/ledger-line.ts";
 import { uniqueId } from "./ledger/unique-id.ts";
+import { packModified } from "./pack-modified.ts";
 import { pathCase } from "./path-case.ts";
 import { protectedBranch } from "./protected-branch.ts";
 import { releaseModified } from "./release-modified.ts";
@@ -26,6 +27,7 @@ export const CHECKS = [
   configValid,
   protectedBranch,
   releaseModified,
+  packModified,
   pathCase,
   appendOnly,
   entryValid,

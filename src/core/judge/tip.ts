@@ -5,6 +5,7 @@ import { pathsInUse } from "../model/rules/dead-paths.ts";
 import { rulesIn } from "../model/rules/rulebook.ts";
 import { findDeadPathsInTree } from "../store/rules/find-dead-paths.ts";
 import { indexStateOf } from "./change/index-change.ts";
+import { findModifiedPackFiles } from "./change/pack-facts.ts";
 import { ruleStateIn } from "./change/rule-facts.ts";
 import { readSecretsOfRfcs } from "./change/secret-facts.ts";
 import type { ChangeContext } from "./change-context.ts";
@@ -28,6 +29,7 @@ export async function judgeTip(context: ChangeContext): Promise<Finding[]> {
   const deadPaths = await findDeadPathsInTree(repository, trees.result, pathsInUse(rulesIn(rules.book)));
   return runTipChecks({
     deadPaths,
+    packDamage: await findModifiedPackFiles(context, trees.result),
     policy,
     config,
     dir: ledgers.result.dir,

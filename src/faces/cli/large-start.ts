@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 
-const RULE_WRITERS = ["import", "approve", "promote", "rule add", "rule edit"];
+const RULE_WRITERS = ["import", "approve", "promote", "rule add", "rule edit", "pack add", "pack update"];
 
 /** Makes each command that writes rules warn if an agent's starting context has become too large. */
 export function warnOfLargeStart(program: Command): void {

@@ -8,6 +8,7 @@ import { defineInstallCommands } from "../../features/install/commands.ts";
 import { defineRfcCommands } from "../../features/kernel/commands.ts";
 import { defineKnowledgeCommands } from "../../features/knowledge/commands.ts";
 import { defineLookUpCommands } from "../../features/look-up/commands.ts";
+import { definePackCommands } from "../../features/packs/commands.ts";
 import { defineProveCommands } from "../../features/prove/commands.ts";
 import { definePullRequestCommands } from "../../features/pull-request/commands.ts";
 import { defineRecordCommands } from "../../features/record/commands.ts";
@@ -28,6 +29,7 @@ const FEATURES = [
   defineProveCommands,
   defineSuggestCommand,
   defineImportCommand,
+  definePackCommands,
   defineLookUpCommands,
   defineSiteCommand,
   defineContextCommand,

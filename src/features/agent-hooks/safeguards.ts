@@ -8,6 +8,7 @@ import { isDerived } from "../../core/model/derived-table.ts";
 import { isHookFile, takesHooksOut } from "../../core/model/hook-files.ts";
 import { isAccepted, readRfc, rfcNumberOfName } from "../../core/model/kernel/rfc.ts";
 import { INDEX_NAME } from "../../core/model/ledger/ledger-index.ts";
+import { placeInPack } from "../../core/model/packs/names.ts";
 import { locationOf, triggerIndexPath } from "../../core/model/rules/locations.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { blockContent } from "../../lib/formats/marked-block.ts";
@@ -64,6 +65,9 @@ export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit):
 
 export function safeguardObjection({ policy, tool }: Checkout, attempt: AttemptedEdit): string | undefined {
   const { path, before } = attempt;
+  const pack = placeInPack(path)?.pack;
+  if (pack)
+    return `${path} is part of the pack ${pack}, which changes only through its source. The way is to ask a person to change it there, and run: ${tool} pack update ${pack}`;
   const location = locationOf(path);
   if (location?.kind === "rule" && !policy.agents.mayDecide)
     return `${path} is a rule, and only a person makes a requirement. The way is a proposal: ${tool} propose ${shellWord(location.name)} --body "…"`;

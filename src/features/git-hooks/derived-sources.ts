@@ -1,5 +1,6 @@
 import { isProtected } from "../../core/model/config/loosenings.ts";
 import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { PACKS_DIR } from "../../core/model/packs/names.ts";
 import { AGENTS_DIR, PROJECT_FILE } from "../../core/model/rules/locations.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { valueOr } from "../../lib/base/result.ts";
@@ -13,6 +14,7 @@ import { writeHookNote } from "./hook-note.ts";
 
 const RULE_SOURCES = [
   CONFIG_PATH,
+  PACKS_DIR,
   `**/${AGENTS_DIR}/rules`,
   `**/${AGENTS_DIR}/rules.md`,
   `*/**/${PROJECT_FILE}`,

@@ -6,7 +6,13 @@ import { rulesDir } from "../../core/model/rules/locations.ts";
 import { isInside, reaches } from "../../core/model/rules/rulebook.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
-import { findDocument, mustRead, projectFolder, unknownDocument } from "../../core/store/rules/named-documents.ts";
+import {
+  findDocument,
+  mustRead,
+  projectFolder,
+  refusePackRule,
+  unknownDocument,
+} from "../../core/store/rules/named-documents.ts";
 import { pathForUser } from "../../core/store/user-paths.ts";
 import type { NamedTest } from "../../core/verify/kept-tests/follow-test.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -112,6 +118,7 @@ export async function planRuleInto(project: Project, input: RuleTarget, lesson: 
   const book = await loadRules(project.reader.workingTree);
   const folder = projectFolder(project, input.project);
   const found = findDocument(project, book, into, ["rule", "role", "skill"], input.project && folder);
+  if (found) refusePackRule(project, found);
   const planRule = (plain: RuleText): PlannedRule => {
     const drafted = input.guards && withGuards(plain, input.guards);
     const edits = planRuleOrProposal(project, book, { ...plain, text: drafted?.text ?? plain.text });

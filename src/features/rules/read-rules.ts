@@ -10,8 +10,8 @@ import type { Project } from "../../core/store/project.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { loadNamedDocument, projectFolder } from "../../core/store/rules/named-documents.ts";
 import { type ExceptionsByGuard, loadGuardExceptions } from "./standing-exceptions.ts";
-export function layerOf({ kind, project }: AgentDocument): string {
-  return kind !== "rule" ? kind : project === "" ? "workspace" : "project";
+export function layerOf({ kind, project, pack }: AgentDocument): string {
+  return kind !== "rule" ? kind : pack ? "pack" : project === "" ? "workspace" : "project";
 }
 
 /** `number` is what `rule edit --guard` takes. */

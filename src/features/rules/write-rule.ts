@@ -22,6 +22,7 @@ import {
   findNamedDocument,
   mustRead,
   projectFolder,
+  refusePackRule,
 } from "../../core/store/rules/named-documents.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -88,7 +89,9 @@ export function planProposal(project: Project, rule: RuleText): Promise<Planned<
 }
 
 export async function loadRuleText(project: Project, typed: DocumentName): Promise<RuleText> {
-  const { project: folder, name, path } = await findNamedDocument(project, typed, ["rule"]);
+  const found = await findNamedDocument(project, typed, ["rule"]);
+  refusePackRule(project, found);
+  const { project: folder, name, path } = found;
   return { folder, name, text: readProjectText(project.repository.root, path) ?? "" };
 }
 
@@ -114,7 +117,9 @@ export async function planRuleFlags(
 }
 
 export async function planRuleRemoval(project: Project, typed: DocumentName): Promise<Planned<SavedDocument>> {
-  const { path, kind, project: folder, book } = await findNamedDocument(project, typed, ["rule", "proposal"]);
+  const found = await findNamedDocument(project, typed, ["rule", "proposal"]);
+  refusePackRule(project, found);
+  const { path, kind, project: folder, book } = found;
   if (kind === "rule") requireDecider(project, "Removing a rule");
   // The text may never have been committed, so a copy is kept in the git directory.
   const copy = join(project.repository.sharedDir, "replaced", path);

@@ -7,5 +7,9 @@ export const LIMITS = {
   patternLength: 4000,
   messageBytes: 8 * 1024 * 1024,
   importBytes: 32 * 1024 * 1024,
+  /** The download of a pack's source: one commit, compressed. */
+  sourceBytes: 256 * 1024 * 1024,
+  packBytes: 16 * 1024 * 1024,
+  packFiles: 5000,
   blobBytes: 64 * 1024 * 1024,
 } as const;

@@ -43,7 +43,10 @@ export class ObjectReader {
   /** Objects that exist only in memory, so that an edit can be judged without writing to the repository. */
   readonly unwritten = new Map<string, GitObject>();
 
-  constructor(private readonly cwd: string) {}
+  constructor(
+    private readonly cwd: string,
+    private readonly env?: NodeJS.ProcessEnv,
+  ) {}
 
   /** `name` is an object id or a revision, without line breaks. */
   find(name: string): Promise<GitObject | undefined> {
@@ -69,7 +72,7 @@ export class ObjectReader {
   start(): ChildProcessWithoutNullStreams {
     if (this.child) return this.child;
     const args = ["cat-file", "--batch-command", "--buffer"];
-    const child = startGit(this.cwd, args);
+    const child = startGit(this.cwd, args, this.env);
     let stderr = "";
     child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
     child.stderr.on("data", (chunk: Buffer) => {

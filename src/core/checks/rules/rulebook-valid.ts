@@ -4,6 +4,7 @@ import { type GuardProblem, guardProblems } from "../../guards/guard-problems.ts
 import type { Policy } from "../../model/config/schema.ts";
 import { conflictingFindings } from "../../model/context/contradictions.ts";
 import { isDerived } from "../../model/derived-table.ts";
+import { placeInPack } from "../../model/packs/names.ts";
 import { globProblems } from "../../model/rules/glob-problems.ts";
 import { AGENTS_DIR, inProject, PROJECT_FILE } from "../../model/rules/locations.ts";
 import { isSwitchedOn, overridesIn } from "../../model/rules/rulebook.ts";
@@ -65,7 +66,7 @@ function flagDrift({ book }: RuleState): RulebookFinding[] {
 
 function badSources({ book, cited }: RuleState): RulebookFinding[] {
   return book.documents
-    .filter(({ kind }) => kind === "rule")
+    .filter(({ kind, pack }) => kind === "rule" && pack === undefined)
     .flatMap(({ path, from }) =>
       from
         .filter((id) => (cited.get(id)?.status ?? "withdrawn") === "withdrawn")
@@ -167,8 +168,8 @@ export const rulebookValid: Check<RulebookFault, IndexFault> = {
     "rule-override": {
       about: "file",
       words: ({ above }) => ({
-        message: `A project's rules only add, and this one takes the file name or the topic of ${above}.`,
-        advice: "Give it a name and a topic of its own, or change the workspace's rule.",
+        message: `${placeInPack(above) ? "Other rules only add to a pack's" : "A project's rules only add"}, and this one takes the file name or the topic of ${above}.`,
+        advice: `Give it a name and a topic of its own, or change the ${placeInPack(above) ? "rule in the pack's source" : "workspace's rule"}.`,
         needsHands: true,
       }),
     },

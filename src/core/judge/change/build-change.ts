@@ -12,6 +12,7 @@ import { readIndexChange } from "./index-change.ts";
 import { readConfigChange, readKernelChanges } from "./kernel-changes.ts";
 import { readMessages } from "./messages.ts";
 import { readMovedCode } from "./moved-code-facts.ts";
+import { readPackDamage } from "./pack-facts.ts";
 import { readCitations } from "./rfc-citations.ts";
 import { readRuleFacts } from "./rule-facts.ts";
 import { readBuriedSecrets, readRfcSecrets } from "./secret-facts.ts";
@@ -50,6 +51,7 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
     ofRelease.length > 0 ? await (await import("./release-facts.ts")).readReleaseFacts(context, ofRelease) : undefined;
   const agentDecisions = await readAgentDecisions(context, entries.entries);
   const fromScope = {
+    packDamage: await readPackDamage(context, rules.files),
     agentSecrets: await readAgentSecrets(context),
     rfcSecrets: await readRfcSecrets(context, rules.files),
     buriedSecrets: await readBuriedSecrets(context),

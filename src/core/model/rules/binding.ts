@@ -2,7 +2,8 @@ import { valueOr } from "../../../lib/base/result.ts";
 import { sameDocument } from "../../../lib/formats/equivalence/documents.ts";
 import { CONFIG_PATH } from "../config/policy.ts";
 import { readConfig, settingsOf } from "../config/read-config.ts";
-import { AGENTS_DIR, locationOf, PACKS_DIR, PROJECT_FILE } from "./locations.ts";
+import { PACKS_DIR } from "../packs/names.ts";
+import { AGENTS_DIR, locationOf, PROJECT_FILE } from "./locations.ts";
 import { hasRulesFlag } from "./rulebook.ts";
 
 /** A file that only a person changes. Of a "project" file, only the flag that switches its rules on counts. */
@@ -27,6 +28,6 @@ function settingsText(config: string): string {
 export function hasSameEffect(path: string, a: string | undefined, b: string | undefined): boolean {
   const kind = bindingKindOf(path);
   if (kind === "project") return hasRulesFlag(a) === hasRulesFlag(b);
-  if (a === undefined || b === undefined || kind === "pack") return a === b;
+  if (a === undefined || b === undefined || (kind === "pack" && !path.endsWith(".md"))) return a === b;
   return kind === "config" ? settingsText(a) === settingsText(b) : sameDocument(a, b);
 }

@@ -31,9 +31,13 @@ export interface DeadPath {
 
 const NOT_A_GLOB = /^\^|\$$|\\\.|(?:^|\/)\.[*+](?:\\?\.\w+)$|^~\/|^:\(|^[A-Z]:\/|\{[^}]*$|[“”‘]/;
 
-/** The globs of these rules. Exclusions are left out: one that matches nothing weakens no guard. */
+/**
+ * The globs of these rules. Exclusions are left out: one that matches nothing weakens no guard. So are a pack's, which
+ * were written for many repositories.
+ */
 export function pathsInUse(rules: readonly AgentDocument[]): RulePath[] {
   return rules.flatMap((rule) => {
+    if (rule.pack) return [];
     const placed = rule.guards.filter((guard) => !isReadFromHistory(guard));
     // A kept test or fix is followed through renames, so the paths that only they use may be out of date.
     const isFollowed = placed.length < rule.guards.length && placed.every((guard) => guard.in || ignoresPaths(guard));

@@ -131,7 +131,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     paths: tidyGlobs(fields.paths),
     actions: fields.actions.map((action) => action.toLowerCase()),
     always: isYes(fields.always),
-    from: fields.from.map((id) => id.toUpperCase()),
+    from: fields.from.map((id) => `${location.pack ? `${location.pack}/` : ""}${id.toUpperCase()}`),
     guards: guards.value ?? [],
     hasEnforce: guards.value && true,
     topic: shown.topic?.toLowerCase(),

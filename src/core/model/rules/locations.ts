@@ -1,5 +1,6 @@
+import { placeInPack } from "../packs/names.ts";
+
 export const AGENTS_DIR = ".agents";
-export const PACKS_DIR = `${AGENTS_DIR}/packs`;
 export const PROJECT_FILE = "project.md";
 
 /** The git pathspecs that find every project. */
@@ -12,6 +13,8 @@ export interface DocumentLocation {
   kind: DocumentKind;
   project: string;
   name: string;
+  /** Set for a pack's rule. It reaches as far as the workspace's do, and its name starts with the pack's: `org/NAME`. */
+  pack?: string;
 }
 
 const KIND_BY_FOLDER: Record<string, DocumentKind> = { knowledge: "knowledge", proposals: "proposal", roles: "role" };
@@ -29,6 +32,11 @@ export function triggerIndexPath(project: string): string {
 }
 
 export function locationOf(path: string): DocumentLocation | undefined {
+  const inPack = placeInPack(path);
+  if (inPack) {
+    const [, name] = /^rules\/(.+)\.md$/s.exec(inPack.file) ?? [];
+    return name ? { kind: "rule", project: "", name: `${inPack.pack}/${name}`, pack: inPack.pack } : undefined;
+  }
   const [, project = "", folder = "", name = ""] =
     /^(?:(.*)\/)?\.agents\/(\w+)\/(.+)\.(?:[mM][dD](?:\.txt)?|mdc|markdown)$/s.exec(path) ?? [];
   // A rule with another extension is found too, so that it is reported and not silently ignored.
@@ -46,13 +54,14 @@ const SPARE_COPY = /(?:^|\/)[.#][^/]*$|(?:~|\.(?:orig|rej|bak|old|off|disabled|e
 /** A file among the rules that is not named as Markdown. It may be a script or a picture, so only its text can tell. */
 export function strayLocationOf(path: string): DocumentLocation | undefined {
   const [, project = "", file] = /^(?:(.*)\/)?\.agents\/rules\/(.+)$/s.exec(path) ?? [];
-  if (file === undefined || locationOf(path) || SPARE_COPY.test(file)) return undefined;
+  if (file === undefined || locationOf(path) || placeInPack(path) || SPARE_COPY.test(file)) return undefined;
   return { kind: "rule", project, name: file.replace(/\.[^./]*$/, "") };
 }
 
 /** The project that a `project.md` or a trigger index belongs to. */
 export function projectOfFile(path: string): string | undefined {
   if (path === triggerIndexPath("")) return "";
+  if (placeInPack(path)) return undefined;
   return /^(.+)\/(?:project\.md|\.agents\/rules\.md)$/s.exec(path)?.[1];
 }
 

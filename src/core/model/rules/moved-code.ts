@@ -22,13 +22,15 @@ function missesMovedCode(guard: Guard): boolean {
 
 /** The guards' globs that name a single file. Unlike a folder, such a glob is meant to follow the code in it. */
 export function namedFilesOf(rules: readonly AgentDocument[]): NamedFile[] {
-  return rules.flatMap((rule) =>
-    rule.guards.filter(missesMovedCode).flatMap((guard) =>
-      globsOfGuard(rule, guard)
-        .filter((glob) => !isExclusion(glob) && FILE_NAME.test(glob))
-        .map((glob) => ({ rule, guard, glob })),
-    ),
-  );
+  return rules
+    .filter(({ pack }) => !pack)
+    .flatMap((rule) =>
+      rule.guards.filter(missesMovedCode).flatMap((guard) =>
+        globsOfGuard(rule, guard)
+          .filter((glob) => !isExclusion(glob) && FILE_NAME.test(glob))
+          .map((glob) => ({ rule, guard, glob })),
+      ),
+    );
 }
 
 /** The lines that `before` has and `after` has nowhere. */

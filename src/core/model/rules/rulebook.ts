@@ -80,27 +80,29 @@ export function isSwitchedOn({ projects }: Rulebook, project: string): boolean {
   return project === "" || projects.get(project) === true;
 }
 
-/** Each project rule that takes a workspace rule's file name or topic, with that rule. */
+/**
+ * Each rule that takes the name or the topic of a rule with more authority, with that rule. The packs come first, in
+ * the order of their names, then the workspace, then the projects.
+ */
 export function overridesIn(book: Rulebook): Map<AgentDocument, AgentDocument> {
   const rules = book.documents.filter(({ kind, project }) => kind === "rule" && isSwitchedOn(book, project));
-  const projectRules = rules.filter(({ project }) => project !== "");
-  if (projectRules.length === 0) return new Map();
-  const keysOf = ({ name, topic }: AgentDocument): string[] => [
-    `name ${name.normalize("NFC").toLowerCase()}`,
-    ...(topic ? [`topic ${topic}`] : []),
-  ];
-  const taken = new Map(
-    rules.filter(({ project }) => project === "").flatMap((rule) => keysOf(rule).map((key) => [key, rule] as const)),
-  );
-  return new Map(
-    projectRules.flatMap((rule) => {
-      const [overridden] = keysOf(rule).flatMap((key) => taken.get(key) ?? []);
-      return overridden ? [[rule, overridden] as const] : [];
-    }),
-  );
+  const overrides = new Map<AgentDocument, AgentDocument>();
+  if (rules.every(({ project, pack }) => project === "" && pack === undefined)) return overrides;
+  const taken = new Map<string, AgentDocument>();
+  const place = (rule: AgentDocument): void => {
+    const { name, topic, project, pack } = rule;
+    const keys = [`name ${name.normalize("NFC").toLowerCase()}`, ...(topic ? [`topic ${topic}`] : [])];
+    const above = keys.map((key) => taken.get(key)).find((one) => one && (project !== "" || one.pack !== pack));
+    if (above) overrides.set(rule, above);
+    else if (project === "") for (const key of keys) taken.set(key, rule);
+  };
+  rules.filter(({ pack }) => pack !== undefined).forEach(place);
+  rules.filter(({ project, pack }) => project === "" && pack === undefined).forEach(place);
+  rules.filter(({ project }) => project !== "").forEach(place);
+  return overrides;
 }
 
-/** The rules in force, the workspace's first. */
+/** The rules in force, the packs' and the workspace's first. */
 export function rulesIn(book: Rulebook): AgentDocument[] {
   const overrides = overridesIn(book);
   const rules = book.documents.filter(

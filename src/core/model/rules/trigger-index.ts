@@ -4,7 +4,7 @@ import { isReadFromHistory } from "../../guards/registry.ts";
 import { hasOnlyGuards } from "../context/atoms.ts";
 import { differingRows, mergeRows, type TableRow, type TableShape, writeTable } from "../derived-table.ts";
 import type { AgentDocument } from "./document.ts";
-import { projectOfFile, triggerIndexPath } from "./locations.ts";
+import { AGENTS_DIR, projectOfFile, triggerIndexPath } from "./locations.ts";
 import { isSwitchedOn, type Rulebook, rulesIn } from "./rulebook.ts";
 
 const SHAPE: TableShape = {
@@ -35,7 +35,7 @@ function writeTriggerIndex(rules: readonly AgentDocument[]): string {
     .map((rule) => [
       inlineText(rule.title),
       inlineText(triggerOf(rule)),
-      `[${inlineText(rule.path)}](${linkTarget(`rules/${rule.name}.md`)})`,
+      `[${inlineText(rule.path)}](${linkTarget(rule.pack ? rule.path.slice(`${AGENTS_DIR}/`.length) : `rules/${rule.name}.md`)})`,
     ]);
   return writeTable(
     SHAPE,

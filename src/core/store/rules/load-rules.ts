@@ -3,6 +3,7 @@ import { unique } from "../../../lib/base/text.ts";
 import { listFiles, readText } from "../../../lib/system/read.ts";
 import { CONFIG_PATH } from "../../model/config/policy.ts";
 import { ownAtomsOf } from "../../model/context/atoms.ts";
+import { PACKS_DIR } from "../../model/packs/names.ts";
 import { type AgentDocument, bodyOf } from "../../model/rules/document.ts";
 import {
   AGENTS_DIR,
@@ -157,17 +158,23 @@ function guardedRulesIn(book: Rulebook): GuardedRules {
 
 async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]): Promise<GuardedRules> {
   if (snapshot.source !== "git" || snapshot.isEdited) return guardedRulesIn(await readRulebookIn(snapshot, folders));
-  const listings = await Promise.all(["", ...folders].map((project) => snapshot.listFolder(rulesDir(project))));
-  const projects = folders.filter((_, at) => listings[at + 1]?.stamp !== undefined);
+  const listings = await Promise.all([PACKS_DIR, ...["", ...folders].map(rulesDir)].map(snapshot.listFolder));
+  const projects = folders.filter((_, at) => listings[at + 2]?.stamp !== undefined);
+  const mayMatter = listings[0]?.stamp === undefined ? /enforce/i : /enforce|topic/i;
   const flags = await Promise.all(projects.map((project) => snapshot.findFile(inProject(project, PROJECT_FILE))));
-  const key = [projects, listings.flatMap(({ stamp }) => stamp ?? []), flags.map((file) => file?.version)];
+  const key = [
+    projects,
+    listings.slice(0, 2).map(({ stamp }) => stamp),
+    listings.slice(2).flatMap(({ stamp }) => stamp ?? []),
+    flags.map((file) => file?.version),
+  ];
   const load = async (): Promise<GuardedRules> => {
     const files = (await listRuleFiles(snapshot, folders)).filter(
       ({ path }) => (locationOf(path)?.kind ?? "rule") === "rule",
     );
-    // Most rules have no guards, so skip parsing them, unless a project's rule could clash with one.
+    // Most rules have no guards, so skip parsing them, unless a project's rule or a pack's topic could clash with one.
     const wanted = [...(await readFiles(files))].filter(
-      ([, text]) => projects.length > 0 || /enforce/i.test(text ?? ""),
+      ([, text]) => projects.length > 0 || mayMatter.test(text ?? ""),
     );
     return guardedRulesIn(readRulebook(new Map(wanted)));
   };

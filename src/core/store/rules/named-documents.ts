@@ -32,7 +32,7 @@ export function findDocument(
   typed: string,
   kinds: readonly DocumentKind[],
   folder?: string,
-): Pick<AgentDocument, "path" | "kind" | "name" | "project"> | undefined {
+): Pick<AgentDocument, "path" | "kind" | "name" | "project" | "pack"> | undefined {
   const [, kind, name = typed] = /^(rule|role|skill|proposal):(.*)$/.exec(typed) ?? [];
   const all = [...book.documents, ...book.unreadable].filter(
     (one) => kinds.includes(one.kind) && (kind ?? one.kind) === one.kind && (folder ?? one.project) === one.project,
@@ -57,6 +57,15 @@ export function unknownDocument(project: Project, book: Rulebook, typed: string,
     `There is no ${kind} "${typed}".${didYouMean(typed, names)}`,
     `${toolFor(project.repository)} rule list`,
   );
+}
+
+/** Throws if a command is about to change a pack's rule. */
+export function refusePackRule({ repository }: Project, { name, pack }: DocumentLocation): void {
+  if (pack)
+    throw usageError(
+      `pack-modified: ${name} is a rule of the pack ${pack}, which changes only through its source. Change it there, and then update the pack.`,
+      `${toolFor(repository)} pack update ${pack}`,
+    );
 }
 
 /** A document as the user names it, and the folder of `--project`. */

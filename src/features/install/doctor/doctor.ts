@@ -28,6 +28,7 @@ import {
 } from "./doctor-check.ts";
 import { checkHooks } from "./hook-checks.ts";
 import { findObstacles } from "./obstacles.ts";
+import { checkPacks } from "./packs-check.ts";
 import { checkRelease } from "./release-check.ts";
 import { checkTeam } from "./team-check.ts";
 import { checkTestsJob } from "./tests-job-check.ts";
@@ -94,6 +95,7 @@ const DOCTOR_CHECKS: Record<string, DoctorCheck | undefined> = {
   "merge driver": checkMergeDriver,
   files: checkFiles,
   agents: checkAgents,
+  packs: checkPacks,
   team: checkTeam,
   "ci job": checkCiJob,
   "tests job": checkTestsJob,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { HOME_PATH } from "../../../core/model/config/paths.ts";
+import { PACKS_DIR } from "../../../core/model/packs/names.ts";
 import { blockContent, withBlock } from "../../../lib/formats/marked-block.ts";
 import { readStat, readText } from "../../../lib/system/read.ts";
 import { writerJobPath } from "../../../tools/forges/gate-files.ts";
@@ -46,7 +47,13 @@ export function planForgeFiles(
   const isNew = wanted && (applied?.values.forge !== forge.name || applied.without.includes("ci"));
   const findPath = (paths: string[]): string => paths.find((path) => readStat(join(root, path))) ?? paths[0] ?? "";
   const template = findPath(forge.templatePaths);
-  const governed = [`${HOME_PATH}/`, ...policy.kernel.files, `${policy.kernel.rfcs}/`, ".agents/rules/"];
+  const governed = [
+    `${HOME_PATH}/`,
+    ...policy.kernel.files,
+    `${policy.kernel.rfcs}/`,
+    ".agents/rules/",
+    `${PACKS_DIR}/`,
+  ];
   // CODEOWNERS paths are covered too: a forge reads only the first that it finds, so a new one could replace this one.
   const guarded = [...governed, ...ownersPatterns, ...forge.ownersPaths].map(
     forge.layout?.ownersPattern ?? ((path): string => `/${path}`),

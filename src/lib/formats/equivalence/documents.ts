@@ -104,6 +104,19 @@ export function normalizeFrontMatter(source: string): string {
   return JSON.stringify([normalizeFields(document.value.fields), comments]);
 }
 
+/**
+ * What formatters leave of a document, as a text to take a checksum of. `sameDocument` is stricter about code blocks,
+ * but needs both versions.
+ */
+export function essenceOfDocument(source: string): string {
+  const body = unixText(bodyText(source));
+  const split = body.length > LIMITS.documentBytes ? undefined : splitProseAndCode(body);
+  const code = split?.code.map(({ language, text }) =>
+    language === "" ? trimLines(text) : text.toLowerCase().replace(/[\s"'`\\,;()]/g, ""),
+  );
+  return JSON.stringify([normalizeFrontMatter(source), split?.prose ?? trimLines(body), code]);
+}
+
 export function sameDocument(a: string, b: string): boolean {
   return a === b || (normalizeFrontMatter(a) === normalizeFrontMatter(b) && sameProse(bodyText(a), bodyText(b)));
 }

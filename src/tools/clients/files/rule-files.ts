@@ -67,7 +67,10 @@ export function toolRuleEdits(
   const edits = new Map<string, string | undefined>([...present.keys()].map((path) => [path, undefined]));
   for (const format of agentsNamed(agents).flatMap(({ ruleFiles }) => ruleFiles ?? [])) {
     for (const rule of scoped)
-      edits.set(`${format.folder}/${inProject(rule.project, rule.name)}${format.ending}`, ruleFileText(rule, format));
+      edits.set(
+        `${format.folder}/${inProject(rule.pack ? "packs" : rule.project, rule.name)}${format.ending}`,
+        ruleFileText(rule, format),
+      );
   }
   return new Map(
     [...edits].filter(
