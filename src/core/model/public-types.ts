@@ -109,6 +109,8 @@ export interface ContextInput {
 export interface ContextResult extends UnreadableJson {
   atoms: { kind: string; tier: string; text: string; source: string; over?: string; note?: string; personal?: true }[];
   withheld: { source: string; reason: string }[];
+  /** With `query`: its words that no rule or lesson has. */
+  unknownWords?: string[];
 }
 
 export interface AddInput extends Partial<Record<keyof EntryRelations, OneOrMany<string>>> {

@@ -1,7 +1,6 @@
 import { isOneTypoFrom } from "../../lib/base/spelling.ts";
 import { unique } from "../../lib/base/text.ts";
 import { rank } from "./rank.ts";
-import { subjectsAmong } from "./subject.ts";
 import { isStopWord, stemOf, termsOf, wordsOf } from "./words.ts";
 
 export interface AnswerCandidate {
@@ -9,13 +8,15 @@ export interface AnswerCandidate {
   /** The document's name, title and trigger. */
   heading: string;
   text: string;
+  /** A whole procedure, such as a skill. Only the best is served, and only if its heading matches. */
+  isLong?: boolean;
 }
 
 export interface Answers {
   /** Best first; none when nothing fits. */
   sources: string[];
-  /** Where nothing fits: the question's subjects that no document has, as they were typed. */
-  unknownSubjects: string[];
+  /** The question's words that no document has in any form, as they were typed. */
+  unknownWords: string[];
 }
 
 /** Chosen on the tuning sets in bench/corpus/. */
@@ -29,10 +30,8 @@ const TUNING = {
   /** A document fits if it reaches this evidence score, or covers `leastCoverage` of the question. */
   leastEvidence: 1.28,
   leastCoverage: 0.7,
-  /** A question with an unknown subject gets no answer if it has at most this many significant words. */
-  mostWordsSilenced: { "qualifying name": 4, name: 5, position: 4 },
-  /** If an unknown name qualifies a noun ("Kafka credentials"), a document must match this many significant words. */
-  leastWordsBesideName: 3,
+  /** How many of a question's significant words a long document's heading must have, if there are that many. */
+  leastInLongHeading: 2,
 };
 
 /** Words that occur in questions on any subject. They get little weight, even if few documents have them. */
@@ -63,7 +62,7 @@ function isSameRoot(one: string, other: string): boolean {
   return short.length >= 5 && long.length - short.length <= 2 && long.startsWith(short);
 }
 
-/** Answers a question, unless it is about something that no document has. Typos are read as the documents' words. */
+/** Answers a question, and names its words that no document has. Typos are read as the documents' words. */
 export function answerQuestion(question: string, candidates: readonly AnswerCandidate[]): Answers {
   const vocabulary = unique(candidates.flatMap(({ heading, text }) => wordsOf(`${heading} ${text}`)));
   const known = new Set([...vocabulary.map(stemOf), ...termsOf(EVERYDAY)]);
@@ -76,23 +75,19 @@ export function answerQuestion(question: string, candidates: readonly AnswerCand
       typed
     );
   };
-  const isShortened = (typed: string): boolean =>
-    typed.length >= 4 && !names.has(typed) && vocabulary.some((word) => word.startsWith(typed));
-  const subjects = subjectsAmong(
-    question,
-    (word) => !isStopWord(word) && !known.has(stemOf(meant(word))) && !isShortened(word),
-  );
-  const corrected = wordsOf(question).map(meant).join(" ");
-  const everyday = termsOf(EVERYDAY);
-  const telling = unique(termsOf(corrected)).filter((term) => !everyday.includes(term));
-  const isSilenced = subjects.some(({ sign }) => telling.length <= TUNING.mostWordsSilenced[sign]);
-  const leastWords = subjects.some(({ sign }) => sign === "qualifying name") ? TUNING.leastWordsBesideName : 0;
-  const sources = isSilenced ? [] : answersTo(corrected, candidates, leastWords);
-  return { sources, unknownSubjects: sources.length > 0 ? [] : unique(subjects.map(({ word }) => word)) };
+  const isUnknown = (word: string): boolean => !isStopWord(word) && !known.has(stemOf(meant(word)));
+  // A script without spaces has no words to name, and a number is seldom what a rule is about.
+  const typed = question
+    .split(/[^\p{L}\p{N}\p{M}]+/u)
+    .filter((word) => /\p{L}./u.test(word) && wordsOf(word).length === 1);
+  return {
+    sources: answersTo(wordsOf(question).map(meant).join(" "), candidates),
+    unknownWords: unique(typed.filter((word) => wordsOf(word).every(isUnknown))),
+  };
 }
 
-/** The sources that match a text, best first. Empty unless one fits and has at least `leastWords` of its words. */
-export function answersTo(question: string, candidates: readonly AnswerCandidate[], leastWords = 0): string[] {
+/** The sources that match a text, best first. Empty unless one of them fits. */
+export function answersTo(question: string, candidates: readonly AnswerCandidate[]): string[] {
   const terms = termsOf(question);
   const [asked, phrases, everyday] = [unique(terms), new Set(pairsOf(terms)), new Set(termsOf(EVERYDAY))];
   const documents = candidates.map((candidate) => {
@@ -114,18 +109,21 @@ export function answersTo(question: string, candidates: readonly AnswerCandidate
   const whole = [...weights.values()].reduce((sum, weight) => sum + weight, 0);
   const fits = ({ at }: { at: number }): boolean => {
     const words = [...(documents[at]?.heading ?? []), ...(documents[at]?.text ?? [])];
-    let [covered, evidence, held] = [0, 0, 0];
+    let [covered, evidence] = [0, 0];
     for (const [term, weight] of weights) {
       const count = words.filter((word) => word === term).length;
       if (count === 0) continue;
-      if (!everyday.has(term)) held++;
       covered += weight;
       evidence += weight * (1 + 0.3 * Math.log(count));
     }
-    if (held < leastWords) return false;
     return evidence / whole ** 0.25 >= TUNING.leastEvidence || covered >= TUNING.leastCoverage * whole;
   };
-  const top = results.slice(0, TUNING.most);
+  const significant = asked.filter((term) => !everyday.has(term));
+  const leastInHeading = Math.min(TUNING.leastInLongHeading, significant.length || 1);
+  const isHeaded = ({ at }: { at: number }): boolean =>
+    significant.filter((term) => documents[at]?.heading.includes(term)).length >= leastInHeading;
+  const long = results.find((one) => candidates[one.at]?.isLong && isHeaded(one) && fits(one));
+  const top = results.filter((one) => one === long || !candidates[one.at]?.isLong).slice(0, TUNING.most);
   if (!top.some(fits)) return [];
   return top
     .filter(({ score }) => score >= TUNING.falloff * (top[0]?.score ?? 0))

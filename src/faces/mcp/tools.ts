@@ -5,7 +5,7 @@ import { type EntryList, invalidEntryText } from "../../core/store/ledger/named-
 import { inTurn } from "../../core/store/long-running.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
-import { loadContextPage, nothingFitsText } from "../../features/context/context-page.ts";
+import { loadContextPage, remarkOn } from "../../features/context/context-page.ts";
 import { searchProject } from "../../features/look-up/search-project.ts";
 import { addEntry } from "../../features/record/add.ts";
 import { draftRule, planProposal } from "../../features/rules/write-rule.ts";
@@ -45,7 +45,7 @@ const context = tool({
   }),
   async answer(project, input) {
     const page = await loadContextPage(project, input);
-    const remark = page.unanswered && nothingFitsText(page.unanswered.unknownSubjects, "the search tool");
+    const remark = page.answers && remarkOn(page.answers, "the search tool");
     return withWarnings([page.text, remark].filter(Boolean).join("\n\n") || "No rule applies.", page.unreadable);
   },
 });

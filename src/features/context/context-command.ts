@@ -4,7 +4,7 @@ import { usageError } from "../../lib/base/errors.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { type FormatOption, printStderr, printStored } from "../../terminal/print.ts";
 import { warnOfUnreadable } from "../../terminal/warn-of-unreadable.ts";
-import { loadContextPage, nothingFitsText } from "./context-page.ts";
+import { loadContextPage, remarkOn } from "./context-page.ts";
 
 export async function run({
   budget,
@@ -14,12 +14,12 @@ export async function run({
     throw usageError(`--budget takes a number of bytes, not "${budget}".`);
   const input = { ...options, budget: budget === undefined ? undefined : Number(budget) };
   const project = await openProject();
-  const { json, text, unreadable, unanswered } = await loadContextPage(project, input);
+  const { json, text, unreadable, answers } = await loadContextPage(project, input);
   warnOfUnreadable(unreadable);
   printStored(options, json, () => text);
   if (options.format === "json") return;
   // Always say that a question got no answer: an agent would take silence for a failure, or for permission.
-  if (unanswered)
-    printStderr(nothingFitsText(unanswered.unknownSubjects, `"${toolFor(project.repository)} search WORD"`));
+  const remark = answers && remarkOn(answers, `"${toolFor(project.repository)} search WORD"`);
+  if (remark) printStderr(remark);
   else if (text === "" && process.stderr.isTTY) printStderr("Nothing applies.");
 }

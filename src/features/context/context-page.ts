@@ -7,7 +7,7 @@ import type { ContextInput, ContextResult } from "../../core/model/public-types.
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { foldersAbove } from "../../core/model/rules/locations.ts";
 import { isInside } from "../../core/model/rules/rulebook.ts";
-import { type AnswerCandidate, answerQuestion } from "../../core/search/answers.ts";
+import { type AnswerCandidate, type Answers, answerQuestion } from "../../core/search/answers.ts";
 import { listEntries, listOf, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { withChangesNoted } from "../../core/store/rules/changed-findings.ts";
@@ -16,8 +16,10 @@ import { projectFolder } from "../../core/store/rules/named-documents.ts";
 import { projectPath } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { didYouMean } from "../../lib/base/spelling.ts";
-import { unique } from "../../lib/base/text.ts";
+import { clip, unique } from "../../lib/base/text.ts";
 import { splitList } from "../../lib/formats/values.ts";
+
+const MOST_UNKNOWN_WORDS = 8;
 
 function answerCandidates(documents: readonly AgentDocument[], entries: readonly ListedEntry[]): AnswerCandidate[] {
   const fromDocuments = documents
@@ -28,6 +30,7 @@ function answerCandidates(documents: readonly AgentDocument[], entries: readonly
       text: atomsOf(one)
         .map(({ text }) => text)
         .join(" "),
+      isLong: one.kind === "skill",
     }));
   const fromEntries = entries
     .filter(({ status }) => status === "active")
@@ -35,20 +38,21 @@ function answerCandidates(documents: readonly AgentDocument[], entries: readonly
   return [...fromDocuments, ...fromEntries];
 }
 
-/** The message for a question that matched nothing. `search` names the command or tool to try next. */
-export function nothingFitsText(unknownSubjects: readonly string[], search: string): string {
-  const subjects = unknownSubjects.map((word) => `"${word}"`).join(" or ");
-  const advice =
-    subjects === ""
-      ? "Ask in the words that a rule would use"
-      : `No rule mentions ${subjects}. For the general rules, ask without ${unknownSubjects.length > 1 ? "those words" : "that word"}`;
-  return `No rule or lesson fits this question. ${advice}, or look for one word in the kernel and the whole ledger with ${search}.`;
+/** What to say beside a question's answer, if anything. `search` names the command or tool to try next. */
+export function remarkOn({ sources, unknownWords }: Answers, search: string): string {
+  const words = unknownWords.slice(0, MOST_UNKNOWN_WORDS).map((word) => `"${clip(word, 40)}"`);
+  const more =
+    unknownWords.length > words.length ? `, nor ${unknownWords.length - words.length} more of its words` : "";
+  const unknown = words.length > 0 ? `No rule or lesson mentions ${words.join(" or ")}${more}.` : "";
+  if (sources.length > 0) return unknown && `${unknown} What was found matches the question's other words.`;
+  const advice = `Ask in the words that a rule would use, or look for one word in the kernel and the whole ledger with ${search}.`;
+  return ["No rule or lesson fits this question.", unknown, advice].filter(Boolean).join(" ");
 }
 
 interface ContextAnswer extends QueryAnswer<ContextResult> {
   text: string;
-  /** Set if the question matched nothing, even if a path or an action did. */
-  unanswered?: { unknownSubjects: string[] };
+  /** Set if there was a question. */
+  answers?: Answers;
 }
 
 /** The rules for some paths, actions or a question. With none of those, an agent's starting context. */
@@ -89,7 +93,11 @@ export async function loadContextPage(project: Project, input: ContextInput): Pr
     personal: passage.isPersonal || undefined,
   }));
   const trimmed = page.leftOut.map((source) => ({ source, reason: "left out for the budget" }));
-  const unanswered = answers?.sources.length === 0 ? answers : undefined;
-  const json = { atoms, withheld: [...context.withheld, ...trimmed], ...unreadableJson(unreadable) };
-  return { json, text: page.text, unreadable, unanswered };
+  const json = {
+    atoms,
+    withheld: [...context.withheld, ...trimmed],
+    unknownWords: answers?.unknownWords,
+    ...unreadableJson(unreadable),
+  };
+  return { json, text: page.text, unreadable, answers };
 }

@@ -124,21 +124,13 @@ const RULEBOOK = Object.entries({
 }).map(([source, both]) => ({ source, heading: both.split(" | ")[0], text: both.split(" | ")[1] }));
 
 test.for([
-  ["how do I rotate the Kafka credentials", "Kafka"],
-  ["how do i rotate the kafka credentials", "kafka"],
-  ["rotate kafka credentials", "kafka"],
-  ["When should kafka credentials be rotated?", "kafka"],
-  ["Kafka credentials: how do I rotate them?", "Kafka"],
-  ["how do I rotate credentials for kafka", "kafka"],
-  ["How do I rotate Kafka's credentials?", "Kafka"],
-  ["how do I rotate the k8s credentials", "k8s"],
-  ["How do I rotate the credentials of the printer?", "printer"],
-  ["can I skip a helm hook", "helm"],
-  ["Our auditor wrote last night, and wonders how we rotate the Kafka credentials in both clusters", "Kafka"],
-])("a question about what no document has gets nothing: %s", ([question, subject]) => {
-  const { sources, unknownSubjects } = answerQuestion(question, RULEBOOK);
-  expect(sources).toEqual([]);
-  expect(unknownSubjects).toContain(subject);
+  ["how do I rotate the Kafka credentials", ["credentials"], ["Kafka"]],
+  ["rotate kafka credentials", ["credentials"], ["kafka"]],
+  ["How do I rotate the credentails in CommonJS?", ["credentials"], ["CommonJS"]],
+  ["can I skip a helm hook", ["hooks"], ["helm"]],
+  ["How do I size 12 Kafka partitions?", [], ["size", "Kafka", "partitions"]],
+])("an unknown word is named, and withholds nothing: %s", ([question, sources, unknownWords]) => {
+  expect(answerQuestion(question, RULEBOOK)).toEqual({ sources, unknownWords });
 });
 
 test.for([
@@ -154,13 +146,19 @@ test.for([
   ["Can I skip the hook for a hotfix?", "hooks"],
   ["Who approves the deployment?", "deploys"],
   ["認証情報を更新する", "japanese"],
-])("a stray word, a typo or an inflection is no subject: %s", ([question, source]) => {
-  expect(answerQuestion(question, RULEBOOK)).toEqual({ sources: [source], unknownSubjects: [] });
+])("a stray word, a typo or an inflection loses no answer: %s", ([question, source]) => {
+  expect(answerQuestion(question, RULEBOOK).sources).toEqual([source]);
 });
 
-test("a subject stops silencing once a document has it", () => {
-  const documents = [...RULEBOOK, { source: "kafka", heading: "Kafka", text: "Kafka has three brokers." }];
-  expect(answerQuestion("how do I rotate the Kafka credentials", documents).sources).toContain("credentials");
+test.for([
+  ["How do I record a lesson?", ["skill"]],
+  ["lessons", ["skill"]],
+  ["Who approves a deploy record?", ["deploys"]],
+  ["rotate credentials", ["credentials"]],
+])("a skill is served only for what its heading says: %s", ([question, sources]) => {
+  const text = "Record what broke in the deploy. Rotate any credentials that leaked, and record who approves.";
+  const skill = { source: "skill", heading: "Record a lesson", text, isLong: true };
+  expect(answerQuestion(question, [...RULEBOOK, skill]).sources).toEqual(sources);
 });
 
 test("a word that is called unknown is in the question, and in no document", () => {
@@ -168,7 +166,7 @@ test("a word that is called unknown is in the question, and in no document", () 
   const all = JSON.stringify(RULEBOOK).toLowerCase();
   fc.assert(
     fc.property(fc.array(word), (words) => {
-      for (const subject of answerQuestion(words.join(" "), RULEBOOK).unknownSubjects) {
+      for (const subject of answerQuestion(words.join(" "), RULEBOOK).unknownWords) {
         expect(words).toContain(subject);
         expect(all).not.toContain(subject.toLowerCase());
       }
