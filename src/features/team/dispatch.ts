@@ -7,7 +7,14 @@ import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { didYouMean } from "../../lib/base/spelling.ts";
 import type { ClientLaunch } from "../../lib/system/client.ts";
-import { RUNTIMES, roleNames, type TeamMember, teamOf, teamProblemText, whyEffortIsUnused } from "./roles.ts";
+import {
+  RUNTIMES,
+  roleNames,
+  type TeamMember,
+  teamOf,
+  teamProblemText,
+  whyEffortIsUnused,
+} from "../../tools/clients/team-members.ts";
 
 export interface DispatchInput {
   role: string;
@@ -59,7 +66,7 @@ async function loadMember({ reader, repository }: Project, typed: string): Promi
 export async function planDispatch(
   project: Project,
   input: DispatchInput,
-): Promise<{ launch: ClientLaunch; notes: string[] }> {
+): Promise<{ role: string; launch: ClientLaunch; notes: string[] }> {
   const { repository } = project;
   const member = await loadMember(project, input.role);
   const { role, runtime, effort, launcher } = member;
@@ -79,5 +86,5 @@ export async function planDispatch(
     folder: repository.root,
     isHeadless: input.isHeadless,
   };
-  return { launch, notes };
+  return { role, launch, notes };
 }

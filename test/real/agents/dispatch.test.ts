@@ -11,19 +11,28 @@ const CHOICES = {
   opencode: { model: "scripted/second" },
 };
 
+const PROSE = "Show me the diff before each merge";
+
 test.concurrent.for(CLIENTS)(
-  "dispatch starts %s with the role's model and contract",
+  "dispatch starts %s in a worktree, with the lead's model and all that the team said",
   async (client, { repo, expect }) => {
     const { model, effort, sent } = CHOICES[client];
     wire(repo, client, { flags: ["--with", "team"] });
-    const row = `| builder | ${client} | ${model} | ${effort ?? ""} |`;
-    repo.write({ ".agents/orchestrator.md": (text) => text.replace(/^\| builder .*/m, row) });
+    const row = `| lead | ${client} | ${model} | ${effort ?? ""} |`;
+    repo.write({ ".agents/orchestrator.md": (text) => `${text.replace(/^\| lead .*/m, row)}\n${PROSE}.\n` });
+    repo.cli("prefer", "yarn", "--over", "npm");
+    repo.cli("prefer", "bun", "--over", "yarn");
+    repo.unhooked.commit("Set the team up");
 
-    const run = await runClient(client, repo, [], { command: (prompt) => [TOOL, "dispatch", "builder", prompt] });
+    const run = await runClient(client, repo, [], {
+      command: (prompt) => [TOOL, "dispatch", "lead", "--worktree", prompt],
+    });
 
     const [request] = run.requests;
     expect.soft(request.model).toBe(model.replace("scripted/", ""));
     expect.soft(sent?.(request.body)).toBe(effort);
-    expect.soft(timesIn(run.start, "You make one change on a topic branch")).toBe(1);
+    const said = ["You review what comes back", PROSE, "Prefer bun over yarn", "Prefer yarn"];
+    expect.soft(said.map((words) => timesIn(run.start, words))).toEqual([1, 1, 1, 0]);
+    expect.soft(run.start).toContain(".worktrees/lead-1");
   },
 );

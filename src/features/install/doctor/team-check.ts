@@ -2,7 +2,7 @@ import { ORCHESTRATOR_PATH } from "../../../core/model/team/orchestrator.ts";
 import { loadRules } from "../../../core/store/rules/load-rules.ts";
 import { loadTeamFiles } from "../../../core/store/rules/load-team.ts";
 import { workingSnapshot } from "../../../core/store/working-snapshot.ts";
-import { teamOf, teamProblemText, whyEffortIsUnused } from "../../team/roles.ts";
+import { teamOf, teamProblemText, whyEffortIsUnused } from "../../../tools/clients/team-members.ts";
 import { type DoctorContext, type DoctorResult, failing, fine } from "./doctor-check.ts";
 
 export async function checkTeam({ repository }: DoctorContext): Promise<DoctorResult | undefined> {

@@ -1,4 +1,7 @@
-import { expect, test } from "../../../support/fixtures.ts";
+import { join } from "node:path";
+import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expectGate } from "../../../support/gate.ts";
+import { CHECKOUT } from "../../../support/repo.ts";
 
 const orchestrator = (row) => ({
   ".agents/orchestrator.md": `| Role | Runtime | Model | Effort |\n|-|-|-|-|\n| builder | ${row} |\n\nTracker: github\n`,
@@ -24,6 +27,34 @@ test("dispatch, doctor and context read the orchestrator file", ({ repo }) => {
   expect(repo.tryCli("dispatch", "builder", "--print")).toExit(2, /md:3: the role "biulder"/);
   repo.write({ ".agents/orchestrator.md": `${table.replace("biulder", "builder")}\nTraker: files\n` });
   expect(repo.tryCli("doctor")).toExit(1, 'Did you mean "Tracker:"');
+});
+
+test.runIf(THOROUGH)("two builders get a gated worktree each under husky, and no work is lost", ({ fresh }) => {
+  fresh.at(fresh.home).write({ "bin/claude": '#!/bin/sh\necho "$LEDGERLINE_ROLE" >work.txt\nexit 7\n' }, 0o755);
+  const repo = fresh.with({ PATH: `${join(fresh.home, "bin")}:${fresh.env.PATH}` });
+  repo.must(join(CHECKOUT, "node_modules/.bin/husky"), []);
+  repo.install("--with", "team");
+  const dispatch = (...flags) => repo.tryCli("dispatch", "builder", "Do it", "--worktree", ...flags);
+  repo.write(orchestrator("claude | | "));
+  expect(dispatch()).toExit(2, "holds only what is committed");
+  repo.commit("Adopt");
+  expect(dispatch("--print")).toExit(0, /^git worktree add .* -b builder-1 .* && \(cd /);
+
+  const command = ".ledgerline/bin/ledgerline dispatch builder 'Do it' --worktree";
+  repo.sh(`${command} & ${command} & wait`);
+  // With no post-checkout hook, nothing fills husky's folder in the new worktree.
+  repo.write({ ".husky/_/post-checkout": null, "mine.txt": "x\n" });
+  const third = dispatch();
+  expect(third).toExit(7, "Your uncommitted changes stay here");
+  const worktrees = [1, 2, 3].map((number) => repo.at(`${repo.dir}.worktrees/builder-${number}`));
+  expect([repo, ...worktrees].map((one) => one.has("work.txt"))).toEqual([false, true, true, true]);
+
+  const [removal] = /git worktree remove .*/.exec(third.output);
+  expect(repo.trySh(removal)).toExit(128, "untracked files");
+  worktrees[2].commit("Work");
+  for (const worktree of [worktrees[0], worktrees[2]]) expectGate(worktree);
+  expect(repo.trySh(removal).status).not.toBe(0);
+  expect(repo.git("show", "builder-3:work.txt")).toBe("builder");
 });
 
 test("a finding is shown its nearest, and the printed command ties the two", ({ repo }) => {

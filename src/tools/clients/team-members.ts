@@ -5,8 +5,8 @@ import { chosenTracker, type TeamFiles } from "../../core/model/team/tracker.ts"
 import { ok, type ParseResult, type Problem, parseError, valueOr } from "../../lib/base/result.ts";
 import { didYouMean } from "../../lib/base/spelling.ts";
 import { unique } from "../../lib/base/text.ts";
-import type { AgentLauncher } from "../../tools/clients/agent.ts";
-import { AGENTS } from "../../tools/clients/registry.ts";
+import type { AgentLauncher } from "./agent.ts";
+import { AGENTS } from "./registry.ts";
 
 /** Launchers by agent name, which the orchestrator file calls the runtime. */
 const LAUNCHERS = Object.fromEntries(AGENTS.flatMap(({ name, launcher }) => (launcher ? [[name, launcher]] : [])));

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { CONFIG_PATH } from "../../core/model/config/policy.ts";
+import { AGENTS_DIR } from "../../core/model/rules/locations.ts";
+import { readApplied } from "../../core/store/release/applied.ts";
+import { toolFor } from "../../core/store/user-paths.ts";
+import { EXIT, Failure, usageError } from "../../lib/base/errors.ts";
+import { slugOf } from "../../lib/base/text.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
+import { findCommit } from "../../lib/git/history/commits.ts";
+import { listUncommittedPaths } from "../../lib/git/listing.ts";
+import { Repository } from "../../lib/git/repository.ts";
+import { listNamesInUse, tryAddWorktree, type Worktree } from "../../lib/git/worktree/linked.ts";
+import { withLock } from "../../lib/system/lock.ts";
+import { readStat } from "../../lib/system/read.ts";
+import type { DoctorResult } from "../install/doctor/doctor-check.ts";
+import { checkHooks } from "../install/doctor/hook-checks.ts";
+import { installHooks } from "../install/install-hooks.ts";
+
+/** The next unused name. The folder is beside the checkout, where no test runner, client or "git clean" meets it. */
+export async function planWorktree(repository: Repository, role: string): Promise<Worktree> {
+  const head = await findCommit(repository, "HEAD");
+  for (const path of [CONFIG_PATH, `${AGENTS_DIR}/roles/${role}.md`])
+    if (!head || !(await repository.trees.file(head.tree, path)))
+      throw usageError(`A worktree holds only what is committed, and ${path} is not. Commit it, and dispatch again.`);
+  // A remote's branch counts too, or the agent's push would meet someone else's work.
+  const inUse = await listNamesInUse(repository);
+  for (let number = 1; ; number++) {
+    const branch = `${slugOf(role) || "role"}-${number}`;
+    const folder = join(`${repository.root}.worktrees`, branch);
+    if (!inUse.has(branch) && !readStat(folder)) return { folder, branch };
+  }
+}
+
+/** Neither command is forced, so git refuses to remove uncommitted files or unmerged commits. */
+export function removalCommand({ folder, branch }: Worktree): string {
+  return `git worktree remove ${shellWord(folder)} && git branch -d ${shellWord(branch)}`;
+}
+
+/** Tries the hooks as `doctor` does, and installs them if git does not reach them from this checkout. */
+async function ensureHooks(folder: string): Promise<DoctorResult> {
+  const repository = await Repository.open(folder);
+  const rerun = (args: string): { command: string } => ({ command: `${toolFor(repository)} ${args}` });
+  const check = (): Promise<DoctorResult> => checkHooks({ repository, applied: readApplied(folder), rerun });
+  const first = await check();
+  if (first.ok || first.unverified) return first;
+  await installHooks(repository);
+  return check();
+}
+
+/** Makes a worktree in which the gate is live. `notes` say where it is, and what it lacks. */
+export function makeWorktree(repository: Repository, role: string): Promise<{ worktree: Worktree; notes: string[] }> {
+  // Two dispatches at once must not pick one name, and git fails on a worktree that is half made.
+  return withLock(join(repository.sharedDir, "dispatching"), async () => {
+    const worktree = await planWorktree(repository, role);
+    const { folder, branch } = worktree;
+    const added = await tryAddWorktree(repository, worktree);
+    // The team's post-checkout hook may fail for want of installed dependencies, which is no reason to stop.
+    if (added.status !== 0 && !readStat(join(folder, CONFIG_PATH)))
+      throw usageError(`Git could not make the worktree ${folder}: ${added.stderr.trim()}`);
+    const hooks = await ensureHooks(folder);
+    if (!hooks.ok && !hooks.unverified)
+      throw new Failure(
+        EXIT.cannotVerify,
+        `${role} was not started, since the gate is not live in ${folder}: ${hooks.message} Run "doctor" there for the fix, and then remove it.`,
+        removalCommand(worktree),
+      );
+    const isDirty = (await listUncommittedPaths(repository)).length > 0;
+    const notes = [
+      `${role} works in ${folder}, on the new branch ${branch}.`,
+      isDirty && "Your uncommitted changes stay here, and are not in it.",
+      added.status !== 0 && `A post-checkout hook failed there: ${added.stderr.trim()}`,
+      (hooks.unverified || hooks.caveat) && `The gate was not seen to be live there: ${hooks.caveat ?? hooks.message}`,
+    ];
+    return { worktree, notes: notes.filter((note) => typeof note === "string") };
+  });
+}
