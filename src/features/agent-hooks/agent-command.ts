@@ -20,6 +20,11 @@ function clipBytes(text: string | undefined, limit: number): string | undefined 
   return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
 }
 
+/** PowerShell may re-encode a program's output in the console's code page, which only ASCII survives. */
+function asciiJson(value: object): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** Whether a different agent ran this hook and has its own hook installed, as when Cursor runs Claude Code's. */
 function isAnsweredElsewhere(name: string, payload: Payload, folder: string): boolean {
   const caller = AGENTS.find((agent) => agent.name !== name && agent.isCaller?.(payload));
@@ -68,5 +73,6 @@ export async function run(name: string): Promise<void> {
   const [refusal, context] = [answer.refusal && withoutSecrets(answer.refusal), answer.context].map((text) =>
     clipBytes(text, hooks.limitBytes),
   );
-  if (refusal ?? context) printAtOnce(JSON.stringify(hooks.write(payload, { refusal, context })));
+  const reply = (refusal ?? context) && hooks.write(payload, { refusal, context });
+  if (reply) printAtOnce(asciiJson(reply));
 }

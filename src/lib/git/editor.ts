@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { usageError } from "../base/errors.ts";
+import { withShOnPath } from "../system/find-sh.ts";
 import type { Repository } from "./repository.ts";
 
 /** The shell command that git would edit a message with; "" when there is none. */
@@ -12,6 +13,6 @@ export async function openEditor(repository: Repository, file: string): Promise<
   const editor = await readEditorCommand(repository);
   if (editor === "") throw usageError("No editor is set.", "git config --global core.editor nano");
   // Our own output may be a pipe, and the editor needs the terminal.
-  const { status } = spawnSync("sh", ["-c", `${editor} "$@"`, editor, file], { stdio: [0, 2, 2] });
+  const { status } = spawnSync("sh", ["-c", `${editor} "$@"`, editor, file], { env: withShOnPath(), stdio: [0, 2, 2] });
   if (status !== 0) throw usageError(`The editor (${editor}) failed. What it saved is in ${file}.`);
 }

@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { constants } from "node:os";
+import { withShOnPath } from "./find-sh.ts";
 
 /** How to start a coding agent's CLI. */
 export interface ClientLaunch {
@@ -13,7 +14,7 @@ export interface ClientLaunch {
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function isOnPath(program: string): boolean {
-  return spawnSync("sh", ["-c", 'command -v "$1"', "sh", program]).status === 0;
+  return spawnSync("sh", ["-c", 'command -v "$1"', "sh", program], { env: withShOnPath() }).status === 0;
 }
 
 /** Runs a client until it exits, and returns its exit code as a shell would report it. */
@@ -21,7 +22,7 @@ export function runClient({ program, args, variables, folder, isHeadless }: Clie
   // On Windows, npm installs a client as a script, which only a shell can start.
   const child = spawn("sh", ["-c", 'exec "$@"', "sh", program, ...args], {
     cwd: folder,
-    env: { ...process.env, ...variables },
+    env: withShOnPath({ ...process.env, ...variables }),
     // A headless client reads its input to the end, and a calling agent may never close it.
     stdio: [isHeadless ? "ignore" : "inherit", "inherit", "inherit"],
   });

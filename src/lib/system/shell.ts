@@ -2,6 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { EXIT, type ExitCode, errorCode } from "../base/errors.ts";
+import { withShOnPath } from "./find-sh.ts";
 import { withInterruption } from "./interruption.ts";
 
 /** A shell with a clean environment: none of the user's git config or hooks, and no agent or CI variables. */
@@ -9,7 +10,7 @@ export function scratchShell(folder: string): (command: string) => { status: num
   const kept = ["SYSTEMROOT", "TMPDIR", "TEMP", "TZ", "GIT_EXEC_PATH"].map((name) => [name, process.env[name]]);
   const env = {
     ...Object.fromEntries(kept),
-    PATH: `${process.env.PATH}${delimiter}${dirname(process.execPath)}`,
+    PATH: `${withShOnPath().PATH}${delimiter}${dirname(process.execPath)}`,
     HOME: folder,
     LC_ALL: "C",
     // Git for Windows accepts "/dev/null", but rejects Node's `os.devNull`.
@@ -83,7 +84,7 @@ function runShell(
 ): Promise<CommandResult> {
   const child = spawn("sh", ["-c", `exec 2>&1\n${command}`], {
     cwd,
-    env: withoutGitLocation(env),
+    env: withShOnPath(withoutGitLocation(env)),
     stdio: ["ignore", "pipe", "pipe"],
     detached: timeout !== undefined && process.platform !== "win32",
   });

@@ -5,7 +5,8 @@ import type { McpSettings } from "./mcp-settings.ts";
 export interface HookProtocol {
   /** Parses a hook's input. Undefined for an event that we ignore. */
   read: (payload: Payload) => HookEvent | undefined;
-  write: (payload: Payload, answer: Answer) => object;
+  /** Undefined where the agent has no way to take this answer. */
+  write: (payload: Payload, answer: Answer) => object | undefined;
   /** The longest answer that the agent passes on to its model. */
   limitBytes: number;
 }

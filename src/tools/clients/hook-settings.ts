@@ -5,6 +5,7 @@ import { layoutOf, withJsonValue } from "../../lib/formats/json-edit.ts";
 import { isKeyMap } from "../../lib/formats/key-map.ts";
 import type { AgentHooks, HookProtocol } from "./agent.ts";
 import { asPayload, asText, type Payload } from "./event.ts";
+import type { HookCall } from "./hook-commands.ts";
 
 export const BROKEN_HOOK = `The Ledgerline hook could not run, so no rule was served. ${LAUNCHER_PATH} doctor says why.`;
 
@@ -17,32 +18,28 @@ export interface SettingsEvent {
 
 interface JsonSettings extends HookProtocol {
   settingsPath: string;
-  /** The variable in which the agent names the top of the project. Without it, git is asked. */
-  rootVariable?: string;
+  /** A handler's commands by key, for each shell in which the agent may run it. See hook-commands.ts. */
+  commands: (call: HookCall) => Record<string, string>;
   events: SettingsEvent[];
   /** Set if each event lists its handlers directly, with no matcher groups. Such a file also needs `"version": 1`. */
-  flat?: { commandKey: string; timeoutKey: string };
+  flat?: { timeoutKey: string };
   /** The `name` of our handlers, for an agent that shows one. */
   handlerName?: string;
   takesComments?: boolean;
-  /** A shell test that succeeds if another settings file already runs our hooks, so that they don't run twice. */
-  skipIf?: (root: string) => string;
   isSwitchedOff?: (settings: Payload) => boolean;
 }
 
-/**
- * Some agents treat a failing hook as a refusal, so this command always exits 0, and prints a notice if ours failed.
- */
-function hookCommand({ rootVariable, write, skipIf }: JsonSettings, name: string, event: string): string {
-  const gitRoot = "$(git rev-parse --show-toplevel)";
-  const root = rootVariable ? `\${${rootVariable}:-${gitRoot}}` : gitRoot;
-  const notice = JSON.stringify(write({ hook_event_name: event }, { context: BROKEN_HOOK }));
-  return `${skipIf ? `${skipIf(root)} || ` : ""}sh "${root}/${LAUNCHER_PATH}" agent ${name} || echo '${notice}'`;
+function commandsFor({ commands, write }: JsonSettings, agentName: string, event: string): Record<string, string> {
+  return commands({
+    agentName,
+    notice: JSON.stringify(write({ hook_event_name: event }, { context: BROKEN_HOOK })) ?? "",
+  });
 }
 
 export function isOurHook(handler: unknown): boolean {
   const { command, bash } = asPayload(handler);
-  return asText(command, bash)?.includes(`${LAUNCHER_PATH}" agent `) ?? false;
+  const text = asText(command, bash) ?? "";
+  return text.includes(`${LAUNCHER_PATH}" agent `) || text.includes(`; sh ${LAUNCHER_PATH} agent `);
 }
 
 function listOf(value: unknown): unknown[] {
@@ -71,22 +68,25 @@ function withHooks(spec: JsonSettings, source: string | undefined, name: string,
   const events = wanted ? spec.events : [];
   for (const event of unique([...Object.keys(hooks()), ...events.map((one) => one.event)])) {
     const hook = events.find((one) => one.event === event);
-    const command = hook && hookCommand(spec, name, event);
-    const { commandKey = "command", timeoutKey = "timeout" } = spec.flat ?? {};
-    const isFresh = ({ matcher }: Payload, handler: Payload): boolean =>
-      matcher === hook?.matcher && handler[commandKey] === command && handler.name === spec.handlerName;
+    const own = hook && { name: spec.handlerName, type: "command", ...commandsFor(spec, name, event) };
     const handlersIn = (group: unknown): unknown[] => (spec.flat ? [group] : listOf(asPayload(group).hooks));
     const ours = listOf(hooks()[event]).flatMap((group, at) =>
       handlersIn(group).flatMap((handler, inner) =>
-        isOurHook(handler) ? [{ at, inner, isFresh: isFresh(asPayload(group), asPayload(handler)) }] : [],
+        isOurHook(handler) ? [{ at, inner, handler: asPayload(handler), matcher: asPayload(group).matcher }] : [],
       ),
     );
-    if (ours.length === 1 && ours[0]?.isFresh) continue;
+    const [first] = ours;
+    if (own && first && ours.length === 1 && first.matcher === hook.matcher) {
+      // Updated where it stands, since Codex's trust in a hook goes by its position.
+      const place = ["hooks", event, first.at, ...(spec.flat ? [] : ["hooks", first.inner])];
+      for (const [key, value] of Object.entries(own)) if (first.handler[key] !== value) set([...place, key], value);
+      continue;
+    }
     for (const { at, inner } of ours.reverse()) {
       const isAlone = handlersIn(listOf(hooks()[event])[at]).length === 1;
       set(isAlone ? ["hooks", event, at] : ["hooks", event, at, "hooks", inner], undefined);
     }
-    const handler = { name: spec.handlerName, type: "command", [commandKey]: command, [timeoutKey]: hook?.timeout };
+    const handler = { ...own, [spec.flat?.timeoutKey ?? "timeout"]: hook?.timeout };
     if (hook) set(["hooks", event, -1], { matcher: hook.matcher, ...(spec.flat ? handler : { hooks: [handler] }) });
     else if (ours.length > 0 && listOf(hooks()[event]).length === 0) set(["hooks", event], undefined);
   }

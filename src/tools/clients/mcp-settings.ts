@@ -5,6 +5,7 @@ import { usageError } from "../../lib/base/errors.ts";
 import { layoutOf, withJsonValue } from "../../lib/formats/json-edit.ts";
 import { isKeyMap } from "../../lib/formats/key-map.ts";
 import { withBlock, withoutBlock } from "../../lib/formats/marked-block.ts";
+import { GIT_ROOT, gitAliasArguments } from "./hook-commands.ts";
 
 /** The project's file in which an agent finds its MCP servers. */
 export interface McpSettings {
@@ -13,14 +14,25 @@ export interface McpSettings {
   rewrite: (text: string | undefined, wanted: boolean) => string | undefined;
 }
 
-/** Finds the repository's root first, since a client starts its servers in its own folder, which may be a subfolder. */
-export const MCP_COMMAND = {
-  command: "sh",
-  args: ["-c", `exec sh "$(git rev-parse --show-toplevel)/${LAUNCHER_PATH}" mcp`],
+interface ServerCommand {
+  command: string;
+  args: string[];
+}
+
+const RUN_SERVER = `exec sh "${GIT_ROOT}/${LAUNCHER_PATH}" mcp`;
+
+/** The server runs in the client's folder, which may be a subfolder. Clients expand `$NAME` themselves, so none is used. */
+const MCP_COMMAND: ServerCommand = {
+  command: "git",
+  args: gitAliasArguments(`cd "./$(printenv GIT_PREFIX)" && ${RUN_SERVER}`),
 };
 
+/** What 0.2.0 wrote into a project's settings. */
+const STORED_BY_0_2: ServerCommand = { command: "sh", args: ["-c", RUN_SERVER] };
+
 /** For a client that lists its servers by name under one key of a JSON file. */
-export function mcpInJson(path: string, key: string, server: object = MCP_COMMAND): McpSettings {
+export function mcpInJson(path: string, key: string, entryOf = (server: ServerCommand): object => server): McpSettings {
+  const server = entryOf(MCP_COMMAND);
   const rewrite = (source: string | undefined, wanted: boolean): string | undefined => {
     const text = source?.trim() ? source : "{}\n";
     const errors: ParseError[] = [];
@@ -30,8 +42,10 @@ export function mcpInJson(path: string, key: string, server: object = MCP_COMMAN
       if (wanted) throw usageError(`it is not JSON with a map under "${key}". Fix that, and run this again.`);
       return source;
     }
+    const isFresh = isDeepStrictEqual(servers.ledgerline, server);
+    const isOurs = isFresh || isDeepStrictEqual(servers.ledgerline, entryOf(STORED_BY_0_2));
     // Leave alone a "ledgerline" server that the user wrote or changed.
-    if (wanted ? "ledgerline" in servers : !isDeepStrictEqual(servers.ledgerline, server)) return source;
+    if (wanted ? isFresh || (!isOurs && "ledgerline" in servers) : !isOurs) return source;
     if (wanted) return withJsonValue(text, [key, "ledgerline"], server, layoutOf(text));
     const isAlone = Object.keys(servers).length === 1;
     const rest = withJsonValue(text, isAlone ? [key] : [key, "ledgerline"], undefined, layoutOf(text));

@@ -66,7 +66,7 @@ export function planShimsRemoval(folder: string): InstallStep[] {
 /** Whether our block can go into a hand-written hook. Any other hook is kept aside, and gets a shim. */
 function takesBlock(place: string, wanted: boolean): boolean {
   // A script that its owner made non-executable must stay off.
-  const isOff = process.platform !== "win32" && readStat(place) !== undefined && !hasRunBit(place);
+  const isOff = readStat(place) !== undefined && !hasRunBit(place);
   return (
     isShellScript(readHook(place) ?? "") && !isShim(place) && !readStat(place)?.isSymbolicLink() && !(wanted && isOff)
   );

@@ -28,8 +28,10 @@ export function readHook(place: string): string | undefined {
   return readStat(place)?.isDirectory() ? undefined : readText(place);
 }
 
+/** Windows has no such bit, and git runs any hook that exists there. */
 export function hasRunBit(place: string): boolean {
-  return ((readStat(place)?.mode ?? 0) & 0o100) !== 0;
+  const stat = readStat(place);
+  return stat !== undefined && (process.platform === "win32" || (stat.mode & 0o100) !== 0);
 }
 
 export function isShim(place: string): boolean {

@@ -13,6 +13,7 @@ import {
   shellToolCall,
   type ToolCall,
 } from "../event.ts";
+import { forShOrPowerShell } from "../hook-commands.ts";
 import { inJsonSettings, type SettingsEvent } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
 import { patchEdits } from "../patch.ts";
@@ -20,7 +21,7 @@ import { patchEdits } from "../patch.ts";
 export const CLAUDE_SETTINGS = ".claude/settings.json";
 
 /** Cursor, Copilot CLI and VS Code run these hooks too, with tools of their own. VS Code ignores the matcher. */
-const SHELL_TOOLS = /^(?:Bash|PowerShell|Shell|run_in_terminal)$/;
+const SHELL_TOOLS = /^(?:Bash|PowerShell|Monitor|Shell|run_in_terminal)$/;
 const EDIT_TOOLS =
   /^(?:Edit|Write|MultiEdit|NotebookEdit|apply_patch|create_file|(?:multi_)?replace_string_in_file|insert_edit_into_file|edit_notebook_file)$/;
 
@@ -132,8 +133,9 @@ export const claude: Agent = {
   hooks: inJsonSettings({
     ...CLAUDE_PROTOCOL,
     settingsPath: CLAUDE_SETTINGS,
-    rootVariable: "CLAUDE_PROJECT_DIR",
-    events: [...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell"), COMPACTION],
+    // On Windows Claude Code runs these in Git Bash, and Copilot CLI and VS Code run them in PowerShell.
+    commands: (call) => ({ command: forShOrPowerShell(call, "CLAUDE_PROJECT_DIR") }),
+    events: [...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor"), COMPACTION],
     isSwitchedOff: disablesAllHooks,
   }),
   hookSwitchPaths: [".claude/settings.local.json"],

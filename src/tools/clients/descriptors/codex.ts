@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { disablesCodexHooks } from "../../../core/model/hook-files.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import type { Agent } from "../agent.ts";
+import { forAnyShell, forSh } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInToml } from "../mcp-settings.ts";
 import { CLAUDE_PROTOCOL, claudeEvents } from "./claude.ts";
@@ -15,6 +16,8 @@ const HOOKS = inJsonSettings({
   ...CLAUDE_PROTOCOL,
   limitBytes: 8000,
   settingsPath: ".codex/hooks.json",
+  // On Windows Codex uses the session's shell, which may be PowerShell or cmd.exe.
+  commands: (call) => ({ command: forSh(call), commandWindows: forAnyShell(call) }),
   events: claudeEvents("Edit|Write|apply_patch|Bash"),
 });
 

@@ -1,11 +1,21 @@
 import { disablesAllHooks } from "../../../core/model/hook-files.ts";
 import type { Agent } from "../agent.ts";
+import { forPowerShell, forSh, GIT_ROOT, type HookCall } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
 import { CLAUDE_PROTOCOL, CLAUDE_SETTINGS, COMPACTION, claudeEvents } from "./claude.ts";
 
 /** Set only in the sandbox of the cloud agent, which reads no hooks but those in .github/hooks/. */
 const CLOUD_VARIABLE = "COPILOT_AGENT_PROMPT";
+
+/** The CLI and VS Code run Claude Code's hooks too, so these do nothing where those are installed. */
+function commands(call: HookCall): Record<string, string> {
+  const findsClaude = "grep -qs 'ledgerline.. agent claude'";
+  return {
+    bash: `[ -z "$${CLOUD_VARIABLE}" ] && ${findsClaude} "${GIT_ROOT}/${CLAUDE_SETTINGS}" || ${forSh(call)}`,
+    powershell: forPowerShell(call, `${findsClaude} ${CLAUDE_SETTINGS} && ! printenv ${CLOUD_VARIABLE} >/dev/null`),
+  };
+}
 
 /** Copilot CLI, VS Code's agent and the cloud agent. Given Claude Code's event names, they send its payload format. */
 export const copilot: Agent = {
@@ -16,10 +26,8 @@ export const copilot: Agent = {
     ...CLAUDE_PROTOCOL,
     settingsPath: ".github/hooks/ledgerline.json",
     events: [...claudeEvents(), COMPACTION],
-    flat: { commandKey: "bash", timeoutKey: "timeoutSec" },
-    // The CLI and VS Code run Claude Code's hooks too, so skip these where those are installed.
-    skipIf: (root) =>
-      `[ -z "$${CLOUD_VARIABLE}" ] && grep -qs 'ledgerline.. agent claude' "${root}/${CLAUDE_SETTINGS}"`,
+    flat: { timeoutKey: "timeoutSec" },
+    commands,
     isSwitchedOff: disablesAllHooks,
   }),
   hookSwitchPaths: [".github/copilot/settings.json", ".github/copilot/settings.local.json"],

@@ -1,6 +1,7 @@
 import { writeYaml } from "../../../lib/formats/yaml/write-yaml.ts";
 import type { Agent, HookProtocol } from "../agent.ts";
 import { type Answer, asPayload, type HookEvent, type Payload } from "../event.ts";
+import { forAnyShell } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
 import { toolCallOf } from "./claude.ts";
@@ -21,10 +22,12 @@ const PROTOCOL: HookProtocol = {
     return call && { ...call, can: name === "preToolUse" ? "refuse" : "tell" };
   },
 
-  write({ hook_event_name: name }: Payload, { refusal, context }: Answer): object {
+  write({ hook_event_name: name }: Payload, { refusal, context }: Answer): object | undefined {
     if (name === "stop") return { followup_message: refusal };
     if (refusal !== undefined) return { permission: "deny", user_message: refusal, agent_message: refusal };
-    return name === "preToolUse" || name === "preCompact" ? { user_message: context } : { additional_context: context };
+    // Cursor's schema has no answer that only warns, and one with no `permission` blocks the call. `postToolUse` warns.
+    if (name === "preToolUse") return undefined;
+    return name === "preCompact" ? { user_message: context } : { additional_context: context };
   },
 };
 
@@ -36,6 +39,8 @@ export const cursor: Agent = {
   hooks: inJsonSettings({
     ...PROTOCOL,
     settingsPath: ".cursor/hooks.json",
+    // On Windows Cursor pipes its input into the command's first program, in PowerShell.
+    commands: (call) => ({ command: forAnyShell(call) }),
     events: [
       { event: "sessionStart" },
       { event: "preCompact" },
@@ -43,7 +48,7 @@ export const cursor: Agent = {
       { event: "postToolUse", matcher: TOOLS },
       { event: "stop", timeout: 600 },
     ],
-    flat: { commandKey: "command", timeoutKey: "timeout" },
+    flat: { timeoutKey: "timeout" },
   }),
   isCaller: (payload) => payload.cursor_version !== undefined,
   ruleFiles: {

@@ -1,6 +1,7 @@
 import { disablesGeminiHooks } from "../../../core/model/hook-files.ts";
 import type { Agent, HookProtocol } from "../agent.ts";
 import { type Answer, asPayload, asText, fileToolCall, type HookEvent, type Payload, shellToolCall } from "../event.ts";
+import { forShOrPowerShell } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
 
@@ -47,6 +48,7 @@ export const gemini: Agent = {
   hooks: inJsonSettings({
     ...PROTOCOL,
     settingsPath: ".gemini/settings.json",
+    commands: (call) => ({ command: forShOrPowerShell(call) }),
     events: [
       { event: "SessionStart" },
       { event: "PreCompress" },

@@ -279,7 +279,7 @@ describe("derived files", () => {
       expect(fresh.read("GEMINI.md")).toMatch(/^Theirs\n[\s\S]*\n@AGENTS.md\n/);
       expect(
         JSON.parse(fresh.read(".claude/settings.json")).hooks.Stop.map(({ hooks }) => hooks[0].command.slice(0, 4)),
-      ).toEqual(["mine", 'sh "']);
+      ).toEqual(["mine", "echo"]);
       expect([fresh.has(".codex"), fresh.has(".cursor")]).toEqual([false, false]);
       expect(fresh.tryCli("doctor")).toExit(1, ".gemini/settings.json");
       fresh.commit("Adopt");
