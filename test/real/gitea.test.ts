@@ -59,7 +59,8 @@ async function host(fresh, name, style) {
         "",
       );
     };
-    return { job, press };
+    const runAgain = async () => runJob("pull_request", { pull_request: (await api("GET", path)).data }, data.head.sha);
+    return { job, press, runAgain };
   };
 
   const expectGreenSince = (before) => {
@@ -105,7 +106,7 @@ test("the job and the server refuse a bad pull request by each button, also afte
 
   // The marker is in a commit, where the server sees it when the branch is pushed, and the squash loses it.
   const lossy = await open("lossy", "Ledger: none", ["Amend\n\nRFC: 1", amendment()]);
-  expect(lossy.job).toExit(0, /warning kernel-no-marker[\s\S]*squash/);
+  expect(lossy.job).toExit(1, /error kernel-no-marker[\s\S]*squash button/);
   expect(await lossy.press("squash")).toExit(1, /kernel-no-marker[\s\S]*description/);
 
   gitea.cli("uninstall", "--server", gitea.folderOf("bad"));
@@ -125,14 +126,16 @@ test("under style: squash, two pull requests that each add an entry both land, a
   const before = fetchTip();
   const first = await open("first", "Ledger: INC-A", ["Record", entry("INC-A")], ["Fix", { "a.txt": "a" }]);
   const second = await open("second", "Ledger: INC-B", ["Record", entry("INC-B")]);
-  expect(first.job).toExit(0);
-  expect(second.job).toExit(0);
+  expect(first.job).toFailWith("forge-drops-line");
   for (const button of ["rebase", "fast-forward-only"]) {
     const refusal = await first.press(button);
     expect(refusal, button).toExit(1, /line-missing[\s\S]*squash/);
     expect(refusal.output).not.toContain("settle");
   }
   expect(await first.press("squash", "The line is gone.")).toExit(1, "line-missing");
+  repo.with({ GITEA_TOKEN: await gitea.newToken() }).sh(first.job.fix);
+  expect(await first.runAgain()).toExit(0);
+  expect(await second.runAgain()).toExit(0);
   expect(await first.press("squash")).toExit(0);
   expect(await second.press("merge")).toExit(0);
   expectGreenSince(before);

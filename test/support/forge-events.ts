@@ -10,11 +10,28 @@ export function github(repo, name, event, command = "ci") {
   return Object.assign(repo.with(env).tryCli(command), { summary: home.read("summary.md") });
 }
 
-export function pullRequest(repo, body, { login = "someone", from = repo, branch = "topic", command = "ci" } = {}) {
-  const [base, head] = ["main", branch].map((ref) => ({
+/** The merge settings of a new repository, as an event has them. */
+export const GITHUB_DEFAULTS = {
+  full_name: "example/project",
+  html_url: "https://github.com/example/project",
+  allow_merge_commit: true,
+  allow_squash_merge: true,
+  allow_rebase_merge: true,
+  merge_commit_title: "MERGE_MESSAGE",
+  merge_commit_message: "PR_TITLE",
+  squash_merge_commit_title: "COMMIT_OR_PR_TITLE",
+  squash_merge_commit_message: "COMMIT_MESSAGES",
+};
+
+export function pullRequest(
+  repo,
+  body,
+  { login = "someone", from = repo, branch = "topic", command = "ci", target = "main", settings } = {},
+) {
+  const [base, head] = [target, branch].map((ref) => ({
     ref,
     sha: from.git("rev-parse", ref),
-    repo: { html_url: `https://forge.example/${ref === "main" ? "team" : "fork"}/app` },
+    repo: { html_url: `https://forge.example/${ref === "main" ? "team" : "fork"}/app`, ...settings },
   }));
   return github(
     repo,

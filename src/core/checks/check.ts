@@ -4,6 +4,7 @@ import { tidyGlobs } from "../../lib/formats/globs/glob-list.ts";
 import type { Policy } from "../model/config/schema.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Change, StepSummary, TipState } from "./change.ts";
+import type { OnceLanded } from "./merge-buttons.ts";
 import type { FixContext, Words } from "./wording/wording.ts";
 
 /** What any finding may have, beside the fields of its own code. */
@@ -18,6 +19,8 @@ interface FindingFacts {
   excuse?: string;
   /** The change passes, but an audit will report this once it has landed: always, or only after a fast-forward. */
   auditReports?: "always" | "if-fast-forwarded";
+  /** Set by a pull request's job on a fault that only the commits which a button makes would have. */
+  onceLanded?: OnceLanded;
   /** Set on a past error if the audited tip still has the fault, or a secret in this file. `settle --all` skips it. */
   tipHolds?: "fault" | "secret";
 }

@@ -13,6 +13,7 @@ import { entryValid } from "./ledger/entry-valid.ts";
 import { indexFresh } from "./ledger/index-fresh.ts";
 import { ledgerLine } from "./ledger/ledger-line.ts";
 import { uniqueId } from "./ledger/unique-id.ts";
+import { mergeButtons } from "./merge-buttons.ts";
 import { packModified } from "./pack-modified.ts";
 import { pathCase } from "./path-case.ts";
 import { protectedBranch } from "./protected-branch.ts";
@@ -41,6 +42,7 @@ export const CHECKS = [
   rulesEnforced,
   humanOnly,
   ledgerLine,
+  mergeButtons,
 ];
 
 export type AnyCheck = Omit<Check<never, Finding>, "codes"> & { codes: object };

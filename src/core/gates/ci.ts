@@ -2,7 +2,7 @@ import { cannotVerify } from "../../lib/base/errors.ts";
 import { unique, unixText } from "../../lib/base/text.ts";
 import { fieldsOf, type MessageField } from "../../lib/formats/commit-message.ts";
 import { type Branches, branchesOfRemote, branchOfRef, USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
-import { type Author, findCommit, isAncestor, resolveRevision } from "../../lib/git/history/commits.ts";
+import { findCommit, isAncestor, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { isError } from "../checks/finding.ts";
 import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
@@ -11,6 +11,7 @@ import type { Scope } from "../judge/scope.ts";
 import { isProtected } from "../model/config/loosenings.ts";
 import { readProtection } from "../store/protected-branches.ts";
 import { RepoReader } from "../store/repo-reader.ts";
+import { judgeButtons, type MergeRequest } from "./merge-buttons.ts";
 import { idOrNone, type JudgedUpdate, judgePush } from "./push.ts";
 import { queueScope, rangeScope } from "./range.ts";
 
@@ -24,11 +25,8 @@ interface CiRange {
   upstream?: { remote: string; fetch: string };
 }
 
-interface CiRequest extends CiRange {
+interface CiRequest extends CiRange, MergeRequest {
   kind: "request";
-  title: string;
-  body: string;
-  author?: Author;
   /** Set if the forge truncated the body: the advice for its author. */
   cutOff?: string;
   /** The job has the target's secrets and rights even for a stranger's change, so it must run none of its code. */
@@ -111,6 +109,11 @@ function fieldsInView({ body, cutOff }: CiRequest): MessageField[] {
   return fields.filter(({ to, value }) => to < (value.endsWith(",") ? last - 1 : last));
 }
 
+/** The request without the line in which its body was cut off. */
+function wholeLinesOf(request: CiRequest): CiRequest {
+  return request.cutOff === undefined ? request : { ...request, body: request.body.replace(/[^\n]*$/, "") };
+}
+
 async function readRangeEvent(
   cloneReader: RepoReader,
   event: Exclude<CiEvent, { kind: "push" }>,
@@ -146,5 +149,7 @@ export async function judgeCiEvent(
   const lacksLine = findings.some((one) => one.code === "line-missing" && one.source === "description" && isError(one));
   if (event.kind === "request" && event.cutOff !== undefined && lacksLine)
     throw cannotVerify(`no whole "Ledger:" line is in view. ${event.cutOff}`);
-  return { policy: change.policy, findings, verdict };
+  const all =
+    event.kind === "request" ? [...findings, ...(await judgeButtons(verdict, wholeLinesOf(event)))] : findings;
+  return { policy: change.policy, findings: all, verdict: { ...verdict, findings: all } };
 }

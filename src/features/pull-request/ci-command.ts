@@ -46,7 +46,9 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   const outcome = findingsText(undefined, worded, context, painterFor(process.stdout)) || clean;
   // A line that would resolve a finding, such as `RFC:`, may be in the part of the description that was cut off.
   const cutOff = event.kind === "request" && findings.length > 0 ? event.cutOff : undefined;
-  const text = [buttonDroppedLine && forge.settingsAdvice, cutOff, outcome].filter(Boolean).join("\n\n");
+  const text = [buttonDroppedLine && forge.settingsAdvice(policy.merges.style), cutOff, outcome]
+    .filter(Boolean)
+    .join("\n\n");
   print(forge.log?.(text, worded) ?? text);
   return exitCodeOf(findings);
 }

@@ -1,5 +1,6 @@
 import type { Worded } from "../../core/checks/wording/word-findings.ts";
 import type { CiEvent } from "../../core/gates/ci.ts";
+import type { Policy } from "../../core/model/config/schema.ts";
 import type { Thread } from "./comments/thread.ts";
 
 /** A file that the CI job writes for its forge. Nothing is written if the path or the text is undefined. */
@@ -93,5 +94,5 @@ export interface Forge {
   /** The git attribute that makes the forge collapse a generated file's diff. */
   generatedAttribute?: string;
   /** Tells the owner which setting makes the merge button keep the Ledger line. */
-  settingsAdvice: string;
+  settingsAdvice: (style: Policy["merges"]["style"]) => string;
 }

@@ -1,5 +1,6 @@
 import type { Forge } from "./forge.ts";
-import { github } from "./github.ts";
+import { github, readActionsEvent } from "./github.ts";
+import { giteaSettings } from "./merge-settings.ts";
 
 /** The forge reads only the first of these that exists, so creating an earlier one would disable existing workflows. */
 const WORKFLOW_FOLDERS = [".forgejo/workflows", ".gitea/workflows", ".github/workflows"];
@@ -17,7 +18,7 @@ export const gitea: Forge = {
   ciName: "Gitea Actions",
   isUsedBy: ({ has }) => has(".gitea") || has(".forgejo"),
   isJob: (env) => Boolean(env.GITEA_ACTIONS || env.FORGEJO_ACTIONS),
-  readEvent: github.readEvent,
+  readEvent: (env) => readActionsEvent(env, giteaSettings),
   readThread: (env) => ({ ...github.readThread(env), jobLogins: ["gitea-actions", "forgejo-actions"] }),
   format: github.format,
   log: github.log,
@@ -43,5 +44,6 @@ export const gitea: Forge = {
   ]),
   ownersPaths: ["CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"],
   generatedAttribute: "linguist-generated",
-  settingsAdvice: `On Gitea and Forgejo, the merge button keeps the Ledger line only if the templates in ${MESSAGES_FOLDER}/ hold \${PullRequestDescription}. A merge through the API must pass the description as MergeMessageField.`,
+  settingsAdvice: () =>
+    `On Gitea and Forgejo, the merge button keeps the Ledger line only if the templates in ${MESSAGES_FOLDER}/ hold \${PullRequestDescription}. They count once they have landed, so paste the description into the message of the merge that adds them. A merge through the API must pass the description as MergeMessageField.`,
 };

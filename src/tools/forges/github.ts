@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { isError } from "../../core/checks/finding.ts";
 import type { Worded } from "../../core/checks/wording/word-findings.ts";
 import type { CiEvent } from "../../core/gates/ci.ts";
+import type { MergeSettings } from "../../core/gates/merge-buttons.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { printable, unixText } from "../../lib/base/text.ts";
 import { branchOfRef } from "../../lib/git/history/branches.ts";
@@ -9,6 +10,7 @@ import { readText } from "../../lib/system/read.ts";
 import { githubThread } from "./comments/threads.ts";
 import type { Forge } from "./forge.ts";
 import { inspectWorkflow } from "./github-workflow.ts";
+import { type EventRepository, githubAdvice, githubSettings } from "./merge-settings.ts";
 
 export function readEventFile<T>(path: string | undefined, schema: z.ZodMiniType<T>): T {
   const text = path ? readText(path) : undefined;
@@ -30,24 +32,32 @@ export function readEventFile<T>(path: string | undefined, schema: z.ZodMiniType
 }
 
 /** The schemas are built here, so that a command which reads no event doesn't pay for them. */
-function readEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path }: NodeJS.ProcessEnv): CiEvent {
+export function readActionsEvent(
+  { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path }: NodeJS.ProcessEnv,
+  settingsOf: (repo: EventRepository) => MergeSettings,
+): CiEvent {
   const id = z.string().check(z.regex(/^[\da-f]{40,64}$/));
   const [text, flag] = [z.nullish(z.string()), z.optional(z.boolean())];
   if (name === "pull_request" || name === "pull_request_target") {
-    const end = z.object({ sha: id, ref: z.optional(z.string()) });
+    const end = z.object({ sha: id, ref: z.optional(z.string()), repo: z.nullish(z.record(z.string(), z.unknown())) });
     const request = z.object({
+      number: z.nullish(z.number()),
       title: text,
       body: text,
       user: z.nullish(z.object({ login: z.string() })),
       base: end,
       head: end,
     });
-    const { title, body, user, base, head } = readEventFile(path, z.object({ pull_request: request })).pull_request;
+    const { number, title, body, user, base, head } = readEventFile(
+      path,
+      z.object({ pull_request: request }),
+    ).pull_request;
     // The event's head is judged. The checkout's HEAD is GitHub's own trial merge, which never lands.
     const range = { bases: [base.sha], branch: base.ref, head: head.sha };
     const isPrivileged = name === "pull_request_target" || undefined;
     const author = { name: user?.login ?? "", email: "" };
-    return { kind: "request", ...range, title: title ?? "", body: body ?? "", author, isPrivileged };
+    const landing = { reference: number ? `#${number}` : undefined, settings: settingsOf(base.repo ?? {}) };
+    return { kind: "request", ...range, ...landing, title: title ?? "", body: body ?? "", author, isPrivileged };
   }
   if (name === "merge_group") {
     const schema = z.object({ merge_group: z.object({ base_sha: id, base_ref: text, head_sha: id }) });
@@ -107,7 +117,7 @@ export const github: Forge = {
     (!(has(".github/instructions") || has(".github/hooks")) ||
       listFilesUnder(".github").some((path) => !/instructions|hooks\//.test(path))),
   isJob: (env) => Boolean(env.GITHUB_EVENT_NAME || env.GITHUB_ACTIONS),
-  readEvent,
+  readEvent: (env) => readActionsEvent(env, githubSettings),
   readThread: (env) => {
     const schema = z.object({ pull_request: z.object({ number: z.int() }) });
     return githubThread(env, readEventFile(env.GITHUB_EVENT_PATH, schema).pull_request.number);
@@ -129,6 +139,5 @@ export const github: Forge = {
   ]),
   ownersPaths: [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"],
   generatedAttribute: "linguist-generated",
-  settingsAdvice:
-    'On GitHub, under Settings > General > Pull Requests, set the default commit message to "Pull request title and description". Otherwise the merge button drops the Ledger line.',
+  settingsAdvice: githubAdvice,
 };

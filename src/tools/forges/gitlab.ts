@@ -88,6 +88,6 @@ export const gitlab: Forge = {
   templatePaths: [".gitlab/merge_request_templates/Default.md", ".gitlab/merge_request_templates/default.md"],
   ownersPaths: [".gitlab/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"],
   generatedAttribute: "gitlab-generated",
-  settingsAdvice:
+  settingsAdvice: () =>
     "On GitLab, under Settings > Merge requests, add %{description} to the merge and squash commit templates. Otherwise the merge button drops the Ledger line.",
 };

@@ -3,6 +3,7 @@ import { someOf, unique } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { conventionalSubject, REPAIR_LINE } from "../../model/ledger/own-messages.ts";
 import { type Finding, isError } from "../finding.ts";
+import { type OnceLanded, settingsText } from "../merge-buttons.ts";
 import { traitsOf } from "../registry.ts";
 import { isReleasePath } from "../release-modified.ts";
 import { type FileRepair, type FixContext, type FixTarget, short, type Trailer, type Words } from "./wording.ts";
@@ -132,9 +133,37 @@ function forButton(message: string, trailer: Trailer): Words {
   return { message, advice: `${where}:\n${trailerText(trailer)}`, needsHands: true };
 }
 
+/** Words a fault that only the landed commits would have. Its own repair names files and commits that the branch lacks. */
+function forLanding(finding: Finding, words: Words, { button, isBehind, turnOff }: OnceLanded): Words {
+  const { detail } = words;
+  const isAboutLine = traitsOf(finding).about === "line";
+  if (isBehind && !isAboutLine) {
+    return {
+      message: `${words.message} (once the branch is merged with what its target has gained)`,
+      detail,
+      advice: 'Bring the target into the branch, as "Update branch" does. This job then says how to mend it.',
+    };
+  }
+  const message = `${words.message} (if the ${button} button lands this)`;
+  const or =
+    turnOff && `Or an administrator turns that button off: ${settingsText(turnOff)}\nAs a command: ${turnOff.command}`;
+  if (button === "rebase" || button === "fast-forward") {
+    const own =
+      "That button lands each commit by itself, and an audit judges it so. Squash the branch's commits into one.";
+    return { message, detail, advice: [own, or].filter(Boolean).join("\n") };
+  }
+  const { descriptionLine = words.trailer && trailerText(words.trailer), link } = words;
+  const own =
+    button === "squash" && !isAboutLine
+      ? "A squash keeps only the description, so copy the commits' RFC: and Ledger-Allow: lines there."
+      : words.advice;
+  return { message, detail, link, descriptionLine, advice: [own, or].filter(Boolean).join("\n") || undefined };
+}
+
 function wordsFor(finding: Finding, context: FixContext): Words {
   const words = traitsOf(finding).words(finding, context);
   if (finding.excuse !== undefined) return { message: `${words.message} (${finding.excuse})` };
+  if (finding.onceLanded) return forLanding(finding, words, finding.onceLanded);
   if (finding.auditReports) return forAuditPreview(finding, words, context);
   if (context.fixTarget.kind === "range" && context.fixTarget.isDescribed && words.trailer && !words.needsHands)
     return { ...words, trailer: undefined, descriptionLine: trailerText(words.trailer) };

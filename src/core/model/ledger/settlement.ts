@@ -31,8 +31,9 @@ export class Settlements {
       for (const field of fields) {
         const { key } = field;
         if (key !== "ledger-for" && key !== "ledger-waive") continue;
-        // A forge that wraps a description can leave a full commit id alone on its line.
-        const value = field.value.includes(" ") ? field.value : (longerValues(field)[0] ?? "");
+        // A forge that wraps a description can leave a full commit id alone on its line, or with only the code.
+        const isWhole = (text: string): boolean => text.split(/\s+/).length >= (key === "ledger-for" ? 2 : 3);
+        const value = [field.value, ...longerValues(field)].find(isWhole) ?? "";
         const [, typed, rest = ""] = /^([\da-f]{7,64})\s+(.*)$/is.exec(value) ?? [];
         if (!typed) continue;
         const commit = typed.toLowerCase();

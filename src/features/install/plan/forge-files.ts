@@ -65,7 +65,7 @@ export function planForgeFiles(
   if (!wanted) edits.push(blockEdit(template, "html", undefined));
   else if (isNew && !asksAlready && release)
     edits.push(blockEdit(template, "html", textIn(release, "templates/pull-request.md"), "asks for the line"));
-  const advice = isNew ? [forge.settingsAdvice] : [];
+  const advice = isNew ? [forge.settingsAdvice(policy.merges.style)] : [];
   const shipped = release ? [...shippedFiles(release, choices, policy)] : [];
   // A file that was installed before and is gone now was deleted by its owner.
   const newWriters = shipped.filter(

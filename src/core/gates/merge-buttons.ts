@@ -1,0 +1,202 @@
+import { oneLine, unique } from "../../lib/base/text.ts";
+import type { MessageField } from "../../lib/formats/commit-message.ts";
+import type { Author, Commit } from "../../lib/git/history/commits.ts";
+import { mergedTree, readMessage, writeTrialCommit, writeTrialRebase } from "../../lib/git/history/trial-commits.ts";
+import { type Finding, isError } from "../checks/finding.ts";
+import type { ButtonName, SettingsFix } from "../checks/merge-buttons.ts";
+import { inMode } from "../checks/run-checks.ts";
+import type { Verdict } from "../judge/judge.ts";
+import { descriptionOf } from "../judge/scope.ts";
+import { isSettling } from "../model/ledger/exemptions.ts";
+import { judgeLanding } from "./audit-preview.ts";
+import { rangeScope } from "./range.ts";
+
+/*
+ * A pull request's own verdict is about its head, but what lands is the head merged with the target, under a message
+ * that the forge writes. So the job makes the commits that each allowed button would, and judges them as the target
+ * branch's job and an audit will.
+ */
+
+/** A change to the repository's settings: in words, and as the fields of the forge's API. */
+export interface SettingChange {
+  step: string;
+  fields: Record<string, string | boolean>;
+}
+
+export interface MergeButton {
+  name: ButtonName;
+  /** What the commit that it makes says below its subject. A rebase and a fast-forward keep "commits" as they are. */
+  body: "description" | "commits" | "nothing";
+  dropsEmptyCommits?: boolean;
+  keepDescription?: SettingChange;
+  turnOff?: SettingChange;
+}
+
+/** What an event says of the buttons that are allowed. */
+export interface MergeSettings {
+  buttons: MergeButton[];
+  page: string;
+  command: (fields: SettingChange["fields"]) => string;
+}
+
+export interface MergeRequest {
+  title: string;
+  body: string;
+  /** Such as "#12". A squash's subject ends with it. */
+  reference?: string;
+  /** Who opened it, which is a squash's author. */
+  author?: Author;
+  /** The target's name. */
+  branch: string | undefined;
+  settings?: MergeSettings;
+}
+
+interface Outcome {
+  /** The errors of the target's job, and as warnings with `auditReports` those of an audit. */
+  faults: Finding[];
+  /** The settlements of earlier commits that don't land. */
+  lostLines: string[];
+}
+
+const KEY_NAMES: Record<string, string> = { "ledger-for": "Ledger-For", "ledger-waive": "Ledger-Waive" };
+
+function settledCommit({ value }: MessageField): string {
+  return value.slice(0, 7).toLowerCase();
+}
+
+class ButtonTrial {
+  /** The commits that are no merge, oldest first. */
+  private readonly work: Commit[];
+  private merged: Promise<string | undefined> | undefined;
+
+  constructor(
+    private readonly verdict: Verdict,
+    private readonly request: MergeRequest,
+    private readonly target: string,
+    private readonly head: string,
+  ) {
+    this.work = verdict.context.scope.range.commits.filter(({ parents }) => parents.length < 2).reverse();
+  }
+
+  get isBehind(): boolean {
+    return !this.verdict.context.scope.range.bases.includes(this.target);
+  }
+
+  /** Undefined where the forge can't offer the button, as after a conflict. */
+  async press(button: MergeButton): Promise<Outcome | undefined> {
+    const { reader } = this.verdict.context;
+    const made = await this.write(button);
+    const to = [...(made?.keys() ?? [])].at(-1);
+    if (!made) return undefined;
+    if (to === undefined) return { faults: [], lostLines: this.lostLines([]) };
+    const range = { from: this.target, to, fromName: this.request.branch };
+    const landed = await judgeLanding(reader, await rangeScope(reader, range));
+    const faults = (landed?.findings ?? [])
+      .filter((finding) => isError(finding) || finding.auditReports)
+      .map((finding): Finding => {
+        if (finding.commit === undefined || !made.has(finding.commit)) return finding;
+        const commit = made.get(finding.commit);
+        return { ...finding, commit, ...(commit === undefined && "source" in finding && { source: "description" }) };
+      });
+    return { faults, lostLines: this.lostLines(landed?.change.commits.flatMap(({ fields }) => fields) ?? []) };
+  }
+
+  /** The commits that land on the target, oldest first, each with the commit that it copies. */
+  private async write({
+    name,
+    body,
+    dropsEmptyCommits,
+  }: MergeButton): Promise<Map<string, string | undefined> | undefined> {
+    const { reader, trees } = this.verdict.context;
+    const { repository } = reader;
+    const { target, head, work, request } = this;
+    if (name === "fast-forward") return this.isBehind ? undefined : new Map([[head, head]]);
+    if (name === "rebase") {
+      const before = await Promise.all(work.map(({ parents }) => reader.treeOf(parents[0])));
+      const kept = work.filter(({ tree }, at) => !dropsEmptyCommits || tree !== before[at]);
+      return writeTrialRebase(repository, { id: target, tree: (await reader.treeOf(target)) ?? "" }, kept);
+    }
+    this.merged ??= this.isBehind ? mergedTree(repository, target, head) : Promise.resolve(trees.result);
+    const tree = await this.merged;
+    if (tree === undefined) return undefined;
+    const messages = body === "commits" ? await Promise.all(work.map(({ id }) => readMessage(repository, id))) : [];
+    const text = body === "description" ? request.body : messages.map((message) => `* ${message}`).join("\n");
+    const subject = `${oneLine(request.title) || "Untitled"}${request.reference ? ` (${request.reference})` : ""}`;
+    const message = `${subject}\n\n${text}\n`.replaceAll("\0", "");
+    const commit =
+      name === "merge"
+        ? await writeTrialCommit(repository, tree, [target, head], message)
+        : await writeTrialCommit(repository, tree, [target], message, request.author ?? work[0]?.author);
+    return new Map([[commit, undefined]]);
+  }
+
+  private lostLines(landed: readonly MessageField[]): string[] {
+    const { commits } = this.verdict.context.scope.range;
+    const isOwn = (field: MessageField): boolean => commits.some(({ id }) => id.startsWith(settledCommit(field)));
+    const lands = (field: MessageField): boolean =>
+      landed.some((other) => other.key === field.key && settledCommit(other) === settledCommit(field));
+    const lost = commits.flatMap(({ fields }) => fields).filter((one) => isSettling(one) && !isOwn(one) && !lands(one));
+    return lost.map(({ key, value }) => `${KEY_NAMES[key]}: ${value}`);
+  }
+}
+
+function settingsFix({ page, command }: MergeSettings, changes: readonly (SettingChange | undefined)[]): SettingsFix {
+  const known = changes.filter((change) => change !== undefined);
+  return {
+    page,
+    steps: known.map(({ step }) => step),
+    command: command(Object.assign({}, ...known.map(({ fields }) => fields))),
+  };
+}
+
+function asErrors(faults: readonly Finding[], onceLanded: Finding["onceLanded"]): Finding[] {
+  return faults.map(({ auditReports: _, ...fault }) => ({ ...fault, severity: "error", onceLanded }));
+}
+
+/** What would go wrong once a button lands this pull request. `verdict` is that of its head. */
+export async function judgeButtons(verdict: Verdict, request: MergeRequest): Promise<Finding[]> {
+  const { scope, policy } = verdict.context;
+  const { target, result } = scope;
+  // A stacked pull request lands on no protected branch, and the one below it is judged again with its commits.
+  if (scope.gate !== "range" || scope.stack || target === undefined || result.kind !== "commit") return [];
+  if (scope.range.commits.length === 0) return [];
+  const { settings } = request;
+  const { style } = policy.merges;
+  const trial = new ButtonTrial(verdict, request, target, result.id);
+  const usual: MergeButton = { name: style, body: "description" };
+  const buttons = settings?.buttons.length ? settings.buttons : [usual];
+  const ofUsual = verdict.findings.some(isError) ? undefined : await trial.press(usual);
+  const findings = asErrors(ofUsual?.faults ?? [], { button: style, isBehind: trial.isBehind });
+  const isClean = ofUsual?.faults.length === 0;
+  const hasLines = (descriptionOf(scope)?.fields.length ?? 0) > 0;
+  const dropping: { button: MergeButton; fails: boolean }[] = [];
+
+  for (const button of buttons) {
+    const { name, body, turnOff } = button;
+    const isUsual = name === style && body === "description";
+    const { faults = [], lostLines = [] } = (isClean && (isUsual ? ofUsual : await trial.press(button))) || {};
+    const fails = body !== "description" && faults.some(isError);
+    // Under `style: merge` a team may rebase on purpose, and leave its answers in the pull requests.
+    if (fails || (hasLines && body !== "description" && button.keepDescription)) dropping.push({ button, fails });
+    if (!fails) {
+      const fix = settings && turnOff && name !== style ? settingsFix(settings, [turnOff]) : undefined;
+      findings.push(...asErrors(faults, { button: name, isBehind: false, turnOff: fix }));
+    }
+    if (lostLines.length > 0 && !fails) {
+      const severity = name === style ? "error" : "warning";
+      findings.push({ code: "forge-drops-line", severity, buttons: [name], lines: lostLines });
+    }
+  }
+  if (settings && dropping.length > 0) {
+    findings.push({
+      code: "forge-drops-line",
+      severity: dropping.some(({ fails }) => fails) ? "error" : "warning",
+      buttons: unique(dropping.map(({ button }) => button.name)),
+      settings: settingsFix(
+        settings,
+        dropping.map(({ button }) => button.keepDescription ?? button.turnOff),
+      ),
+    });
+  }
+  return inMode(policy, findings);
+}
