@@ -6,15 +6,17 @@ import { wordFindings } from "../core/checks/wording/word-findings.ts";
 import { auditBranch, checkChange, type Judgement } from "../core/gates/check-and-audit.ts";
 import { RELATIONS } from "../core/model/ledger/entry.ts";
 import { STATUSES } from "../core/model/ledger/status.ts";
+import { STATES } from "../core/model/lessons/protection-words.ts";
 import type { CheckResult, LedgerlineProject, Versioned } from "../core/model/public-types.ts";
 import { SEARCH_KINDS } from "../core/search/search-kinds.ts";
-import { filterEntries, showEntry } from "../core/store/ledger/named-entries.ts";
 import { loadConfig } from "../core/store/load-config.ts";
 import { inTurn, withRepository } from "../core/store/long-running.ts";
 import { type Project, projectOf } from "../core/store/project.ts";
 import { workingSnapshot } from "../core/store/working-snapshot.ts";
 import { loadContextPage } from "../features/context/context-page.ts";
+import { filterEntries } from "../features/look-up/list-entries.ts";
 import { searchProject } from "../features/look-up/search-project.ts";
+import { showEntry } from "../features/look-up/show-entry.ts";
 import { explain } from "../features/look-up/why.ts";
 import { addEntry, isRedaction } from "../features/record/add.ts";
 import { EXIT, Failure, usageError } from "../lib/base/errors.ts";
@@ -58,7 +60,13 @@ const text = z.optional(z.string());
 const texts = many(z.string());
 const INPUTS = {
   check: z.strictObject({ range: text, message: text }),
-  list: z.strictObject({ status: many(z.enum(STATUSES)), tag: texts, path: texts }),
+  list: z.strictObject({
+    status: many(z.enum([...STATES, ...STATUSES])),
+    tag: texts,
+    path: texts,
+    field: texts,
+    since: text,
+  }),
   search: z.strictObject({ kind: many(z.enum(SEARCH_KINDS)), limit: z.optional(z.int().check(z.gte(1))) }),
   context: z.strictObject({
     path: texts,

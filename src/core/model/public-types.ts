@@ -4,8 +4,12 @@
  */
 
 export type EntryStatus = "pending" | "active" | "promoted" | "superseded" | "withdrawn";
+/** Where an entry's lesson stands. `status` follows from the entries alone, and this also from the rules. */
+export type EntryState = "guarded" | "written" | "pending" | "superseded" | "withdrawn" | "correction";
 export type SearchKind = "entry" | "rule" | "knowledge" | "rfc" | "proposal" | "role" | "skill" | "invariant";
-export type EntryRelations = { [Key in "promotes" | "supersedes" | "withdraws" | "recurs" | "redacts"]?: string[] };
+export type EntryRelations = {
+  [Key in "promotes" | "supersedes" | "withdraws" | "recurs" | "redacts" | "corrects"]?: string[];
+};
 
 /** An option that the command takes several times. */
 export type OneOrMany<T> = T | readonly T[];
@@ -21,6 +25,8 @@ export interface EntryJson extends EntryRelations {
   successor?: string;
   paths: string[];
   tags: string[];
+  /** The entry's fields, such as a severity or an owner. */
+  extra: Record<string, unknown>;
 }
 
 /** The commit that brought something to the protected branch. */
@@ -50,17 +56,35 @@ export interface AuditResult extends CheckResult {
 /** The entry files that could not be read, and so are missing from a result. Absent if there are none. */
 export type UnreadableJson = { unreadable?: { path: string; line: number; cause: string }[] };
 
-export type ListInput = { status?: OneOrMany<EntryStatus>; tag?: OneOrMany<string>; path?: OneOrMany<string> };
-export type ListResult = { entries: EntryJson[] } & UnreadableJson;
+export interface ListInput {
+  status?: OneOrMany<EntryStatus | EntryState>;
+  tag?: OneOrMany<string>;
+  path?: OneOrMany<string>;
+  /** Each is KEY=VALUE. */
+  field?: OneOrMany<string>;
+  /** A day or a month. */
+  since?: string;
+}
 
-export type ShowResult = { entry: EntryJson & { extra: Record<string, unknown>; body: string; later: LaterEntry[] } };
+export type ListResult = { entries: (EntryJson & StateJson)[] } & UnreadableJson;
+
+export type ShowResult = { entry: EntryJson & StateJson & { body: string; later: LaterEntry[] } };
 
 export type SearchInput = { kind?: OneOrMany<SearchKind>; limit?: number };
 
 export interface SearchResult extends UnreadableJson {
   query: string;
   total: number;
-  results: { kind: string; id: string; title: string; path: string; status?: string; score: number; snippet: string }[];
+  results: {
+    kind: string;
+    id: string;
+    title: string;
+    path: string;
+    status?: string;
+    state?: EntryState;
+    score: number;
+    snippet: string;
+  }[];
 }
 
 /** One guard of a rule. `in` is null if the guard uses the rule's paths. */
@@ -75,8 +99,12 @@ export interface GuardJson {
   spares: string[];
 }
 
-/** `protection` is null for an entry that is superseded or withdrawn. `guardedBy` holds the rules' paths. */
-export type ProtectionJson = { protection: "guarded" | "written" | "pending" | null; guardedBy: string[] };
+/** `protection` is null for an entry that is no lesson. `guardedBy` holds the rules' paths. */
+export type StateJson = {
+  state: EntryState;
+  protection: "guarded" | "written" | "pending" | null;
+  guardedBy: string[];
+};
 
 /** An exception to a guard. `commit` is set if it comes from a commit message. */
 export type ExceptionJson = { reason: string; path: string; line?: number; commit?: string };
@@ -92,7 +120,7 @@ export interface WhyResult extends UnreadableJson {
     from: string[];
     guards: (GuardJson & { excused: ExceptionJson[] })[];
   }[];
-  entries: (EntryJson & ProtectionJson & { landed: LandingCommit | null; later: LaterEntry[] })[];
+  entries: (EntryJson & StateJson & { landed: LandingCommit | null; later: LaterEntry[] })[];
   rfcs: { number: string; title: string; status: string | null; path: string; landed: LandingCommit | null }[];
 }
 
@@ -123,6 +151,8 @@ export interface AddInput extends Partial<Record<keyof EntryRelations, OneOrMany
   date?: string;
   path?: OneOrMany<string>;
   tag?: OneOrMany<string>;
+  /** Each is KEY=VALUE. */
+  field?: OneOrMany<string>;
 }
 
 export type AddResult = { ok: true; id: string; path: string };

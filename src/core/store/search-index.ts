@@ -4,13 +4,13 @@ import { splitFrontMatter } from "../../lib/formats/markdown/front-matter.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { invariantsOf, type Kernel } from "../model/kernel/kernel.ts";
 import { rfcLabel } from "../model/kernel/rfc.ts";
-import type { Entry, EntrySummary } from "../model/ledger/entry.ts";
-import type { ListedEntry, Standing } from "../model/ledger/status.ts";
+import type { EntrySummary } from "../model/ledger/entry.ts";
+import type { ListedEntry } from "../model/ledger/status.ts";
 import { type AgentDocument, bodyOf } from "../model/rules/document.ts";
 import { type Searchable, stemsOf } from "../search/search-items.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { loadEntry } from "./ledger/load-entries.ts";
-import { type EntryList, listEntries, loadStory } from "./ledger/named-entries.ts";
+import { type EntryList, listEntries, loadBody } from "./ledger/named-entries.ts";
 import { loadKernels } from "./load-kernel.ts";
 import { type LoadedRfc, loadRfcs } from "./load-rfcs.ts";
 import type { Project } from "./project.ts";
@@ -47,12 +47,12 @@ export function headOfEntry({ id, title, rule = "", tags }: EntrySummary): strin
   return [id, title, rule === title ? "" : rule, ...tags].join(" ");
 }
 
-export function bodyOfEntry({ body, paths, extra }: Entry): string {
+export function bodyOfEntry({ paths, extra }: EntrySummary, body: string): string {
   return [body, ...paths, ...Object.values(extra).filter((value) => typeof value === "string")].join("\n\n");
 }
 
-export function weightOf({ status }: Standing): number {
-  return status === "withdrawn" || status === "superseded" ? 0.6 : 1;
+export function weightOf({ status, relations }: ListedEntry): number {
+  return status === "withdrawn" || status === "superseded" || relations.corrects ? 0.6 : 1;
 }
 
 export function documentItems(
@@ -107,15 +107,16 @@ async function loadEntryStems(
   for (let at = 0; at < cached.length; at += 3) known.set(cached[at] ?? "", at);
   const files = new Map((await ledger.files()).map((file) => [file.path, file]));
   const vocabulary = new Set(words.split(" "));
+  const corrected = new Set(entries.flatMap(({ relations }) => relations.corrects ?? []));
   const lines: string[] = [];
   for (const entry of entries) {
     const file = files.get(entry.path);
-    const key = file?.version === undefined ? "" : `${file.version} ${entry.id}`;
+    const key = file?.version === undefined || corrected.has(entry.id) ? "" : `${file.version} ${entry.id}`;
     const at = key === "" ? undefined : known.get(key);
     const whole = at === undefined && file ? valueOr(await loadEntry(file)) : undefined;
     lines.push(
       ...(at === undefined
-        ? [key, stemsOf(headOfEntry(entry), vocabulary), stemsOf(whole ? bodyOfEntry(whole) : "", vocabulary)]
+        ? [key, stemsOf(headOfEntry(entry), vocabulary), stemsOf(bodyOfEntry(entry, whole?.body ?? ""), vocabulary)]
         : cached.slice(at, at + 3)),
     );
   }
@@ -143,8 +144,7 @@ export async function loadSearchIndex(project: Project, { isAboutToChange = fals
     const entry = entries[at];
     if (!entry) return others[at - entries.length] as SearchDocument;
     const { id, title, rule = title, status, path } = entry;
-    const readText = async (): Promise<string> =>
-      `${rule === title ? "" : rule}\n\n${(await loadStory(project, entry)).body}`;
+    const readText = async (): Promise<string> => `${rule === title ? "" : rule}\n\n${await loadBody(project, entry)}`;
     return { kind: "entry", id, title, path: `${policy.ledger.dir}/${path}`, status, readText };
   };
   return {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { runOperation } from "../../core/apply/run-operation.ts";
+import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import { SEARCH_KINDS } from "../../core/search/search-kinds.ts";
 import { type EntryList, invalidEntryText } from "../../core/store/ledger/named-entries.ts";
 import { inTurn } from "../../core/store/long-running.ts";
@@ -56,8 +57,10 @@ const search = tool({
   input: z.strictObject({ query: z.string(), kind: z.optional(z.array(z.enum(SEARCH_KINDS))) }),
   async answer(project, { query, kind }) {
     const { json, unreadable } = await searchProject(project, query, { kind });
-    const results = json.results.map(({ id, title, kind, status, snippet, path }) =>
-      [`${id}: ${title} (${[kind, status].filter(Boolean).join(", ")})`, snippet, path].filter(Boolean).join("\n"),
+    const results = json.results.map(({ id, title, kind, status, state, snippet, path }) =>
+      [`${id}: ${title} (${[kind, state ? STATE_WORDS[state] : status].filter(Boolean).join(", ")})`, snippet, path]
+        .filter(Boolean)
+        .join("\n"),
     );
     if (json.total > results.length) results.push(`${json.total - results.length} more match. Add a word.`);
     return withWarnings(results.join("\n\n") || "Nothing matches.", unreadable);

@@ -1,7 +1,10 @@
+import { join } from "node:path";
 import { spentRfcs } from "../../core/judge/change/rfc-citations.ts";
 import type { Policy } from "../../core/model/config/schema.ts";
 import { isAccepted } from "../../core/model/kernel/rfc.ts";
 import { idOfPath } from "../../core/model/ledger/id.ts";
+import type { Arrival, Arrivals } from "../../core/model/ledger/order.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import { readCache, writeCache } from "../../core/store/cache.ts";
 import { type LoadedRfc, loadRfcs } from "../../core/store/load-rfcs.ts";
@@ -16,14 +19,17 @@ import {
   listFirstParentSteps,
   listTouches,
   type StepLinks,
+  type Touch,
 } from "../../lib/git/history/walk.ts";
+import { readStat } from "../../lib/system/read.ts";
 
 interface LandingsCache {
   dir: string;
   tip: string;
-  /** Entry IDs, oldest first. `commits[n]` is the commit that added `ids[n]`. */
+  /** Entry IDs, oldest first. `commits[n]` is the step that landed `ids[n]`, and `ranks[n]` its place in that order. */
   ids: string[];
   commits: string[];
+  ranks: number[];
 }
 
 /** The tip of the checked-out branch if it is protected, else of the first protected branch, else HEAD. */
@@ -44,40 +50,89 @@ async function listLedgerSteps(reader: RepoReader, tip: string, dir: string): Pr
   return names.some(({ path }) => idOfPath(path)) ? listFirstParentSteps(repository, tip, []) : steps;
 }
 
-/** For each entry, the first-parent commit that added it. A cache spares reading any commit twice. */
-async function findAddingCommits(
+function idsOf({ paths }: Touch): string[] {
+  return paths.flatMap((path) => idOfPath(path) ?? []);
+}
+
+/** Where one merge lands several entries, numbers them by the commits of its branch that added them. */
+async function rankWithinMerges(
   reader: RepoReader,
-  tip: string | undefined,
+  tip: string,
   dir: string,
-  wanted: ReadonlySet<string>,
-): Promise<Map<string, string>> {
-  if (tip === undefined) return new Map();
+  merges: readonly string[],
+): Promise<Map<string, number>> {
+  if (merges.length === 0) return new Map();
+  const timeline = await reader.timeline(tip);
+  const work = merges.flatMap((id) => timeline.stepOf(id)?.commits ?? []).filter(({ parents }) => parents.length < 2);
+  const touches = await listTouches(reader.repository, work, [dir], "A");
+  return new Map(touches.flatMap((touch, at) => idsOf(touch).map((id) => [id, -1 - at] as const)));
+}
+
+/** The entries that the first-parent commits of `tip` added. A cache spares reading any commit twice. */
+async function loadLandings(reader: RepoReader, tip: string, dir: string): Promise<LandingsCache> {
   const { repository } = reader;
   const stored = repository.isShallow ? undefined : readCache<LandingsCache>(repository, "landings")?.head;
-  const cached =
-    stored?.dir === dir && (stored.tip === tip || (await isFirstParentAncestor(repository, tip, stored.tip)))
-      ? stored
-      : undefined;
-  const { ids = [], commits = [] } = cached ?? {};
-  if (cached?.tip !== tip) {
-    const steps = cached
-      ? await listFirstParentSteps(repository, tip, [cached.tip])
-      : await listLedgerSteps(reader, tip, dir);
-    const touches = await listTouches(repository, steps, [dir], "A");
-    for (const { commit, paths } of touches.reverse()) {
-      for (const id of paths.flatMap((path) => idOfPath(path) ?? [])) {
-        ids.push(id);
-        commits.push(commit);
-      }
+  if (stored?.dir === dir && stored.tip === tip) return stored;
+  const cached = stored?.dir === dir && (await isFirstParentAncestor(repository, tip, stored.tip)) ? stored : undefined;
+  const { ids = [], commits = [], ranks = [] } = cached ?? {};
+  const steps = cached
+    ? await listFirstParentSteps(repository, tip, [cached.tip])
+    : await listLedgerSteps(reader, tip, dir);
+  const touches = (await listTouches(repository, steps, [dir], "A")).reverse();
+  const merges = new Set(steps.filter(({ parents }) => parents.length > 1).map(({ id }) => id));
+  const crowded = touches.filter((touch) => merges.has(touch.commit) && idsOf(touch).length > 1);
+  const inner = await rankWithinMerges(
+    reader,
+    tip,
+    dir,
+    crowded.map(({ commit }) => commit),
+  );
+  const placeOf = (id: string): number => inner.get(id) ?? 0;
+  for (const touch of touches) {
+    for (const id of idsOf(touch).sort((a, b) => placeOf(a) - placeOf(b))) {
+      const isTogether = commits.at(-1) === touch.commit && placeOf(ids.at(-1) ?? "") === placeOf(id);
+      ranks.push((ranks.at(-1) ?? 0) + (isTogether ? 0 : 1));
+      ids.push(id);
+      commits.push(touch.commit);
     }
-    if (!repository.isShallow && (await reader.isGoverned(tip)))
-      writeCache(repository, "landings", { dir, tip, ids, commits });
   }
-  const landings = new Map<string, string>();
-  ids.forEach((id, at) => {
-    if (wanted.has(id) && !landings.has(id)) landings.set(id, commits[at] ?? "");
-  });
+  const landings = { dir, tip, ids, commits, ranks };
+  if (!repository.isShallow && (await reader.isGoverned(tip))) writeCache(repository, "landings", landings);
   return landings;
+}
+
+function findLanded(reader: RepoReader, policy: Policy): Promise<Arrivals> {
+  return reader.once("landed entries", async () => {
+    const tip = await findMainTip(reader, policy);
+    const arrivals = new Map<string, Arrival>();
+    if (tip === undefined) return arrivals;
+    const { ids, commits, ranks } = await loadLandings(reader, tip, policy.ledger.dir);
+    ids.forEach((id, at) => {
+      if (!arrivals.has(id)) arrivals.set(id, { rank: ranks[at], landedIn: commits[at] });
+    });
+    return arrivals;
+  });
+}
+
+/** The order in which entries came: those that have landed, then this branch's commits, then the uncommitted files. */
+export async function findArrivals(project: Project, entries: readonly ListedEntry[]): Promise<Arrivals> {
+  const { repository, reader, policy } = project;
+  const { dir } = policy.ledger;
+  const landed = await findLanded(reader, policy);
+  const drafts = entries.filter(({ id }) => !landed.has(id));
+  if (drafts.length === 0) return landed;
+  const arrivals = new Map(landed);
+  const [head, tip] = await Promise.all([findCommit(repository, "HEAD"), findMainTip(reader, policy)]);
+  const own = head && tip && head.id !== tip ? await listFirstParentSteps(repository, head.id, [tip]) : [];
+  let rank = Math.max(landed.size, [...landed.values()].at(-1)?.rank ?? 0);
+  for (const touch of (await listTouches(repository, own, [dir], "A")).reverse()) {
+    rank++;
+    for (const id of idsOf(touch)) if (!arrivals.has(id)) arrivals.set(id, { rank });
+  }
+  for (const { id, path } of drafts)
+    if (!arrivals.has(id))
+      arrivals.set(id, { writtenAt: Number(readStat(join(repository.root, dir, path))?.mtimeMs ?? 0) });
+  return arrivals;
 }
 
 function toLandingCommit({ id, time, subject, parents }: Commit): LandingCommit {
@@ -96,8 +151,12 @@ export async function findLandingCommits(
 ): Promise<Map<string, LandingCommit>> {
   const { repository, reader, policy } = project;
   if (entries.length === 0) return new Map();
-  const wanted = new Set(entries.map(({ id }) => id));
-  const commitOf = await findAddingCommits(reader, await findMainTip(reader, policy), policy.ledger.dir, wanted);
+  const arrivals = await findLanded(reader, policy);
+  const commitOf = new Map<string, string>();
+  for (const { id } of entries) {
+    const commit = arrivals.get(id)?.landedIn;
+    if (commit !== undefined) commitOf.set(id, commit);
+  }
   const commits = (await describeCommits(repository, [...commitOf.values()])).filter(
     ({ parents }) => parents.length > 0 || !repository.isShallow,
   );

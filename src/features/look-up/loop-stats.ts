@@ -1,15 +1,11 @@
-import type { Relation } from "../../core/model/ledger/entry.ts";
-import {
-  countByStatus,
-  isCorrection,
-  type ListedEntry,
-  type Status,
-  tallyText,
-} from "../../core/model/ledger/status.ts";
-import type { EntryLink, Lineage } from "../../core/model/lessons/lineage.ts";
-import { lessonsOf, type ProtectedLesson } from "../../core/model/lessons/protection.ts";
+import { countByStatus, isCorrection, type ListedEntry, type Status } from "../../core/model/ledger/status.ts";
+import { type Lesson, lessonOf, lessonsOf } from "../../core/model/lessons/lesson.ts";
+import type { DeadCause, Lineage } from "../../core/model/lessons/lineage.ts";
+import { type EntryState, STATES } from "../../core/model/lessons/protection-words.ts";
+import { type FailedRule, failedRules, linked, type RuledBefore } from "../../core/model/lessons/recurrences.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
-import { byText, counted, unique } from "../../lib/base/text.ts";
+import type { RuleGuard } from "../../core/model/rules/violations.ts";
+import { counted } from "../../lib/base/text.ts";
 
 export interface MergeMonth {
   month: string;
@@ -18,20 +14,34 @@ export interface MergeMonth {
   missing: number;
 }
 
-/** A rule whose incident happened again while the rule was in force. */
-export interface FailedRule {
-  entry: ListedEntry;
-  documents: AgentDocument[];
-  recurrences: ListedEntry[];
+/** How often a rule was excused: by `Ledger-Allow:` lines in landed changes, and by comments that stand today. */
+export interface ExcusedRule {
+  rule: AgentDocument;
+  changes: number;
+  comments: number;
 }
 
-export interface LoopStats {
-  /** Entries by status, not counting corrections (entries that only withdraw or redact). */
+/** What the figures need beside the entries and the rules. */
+export interface LoopFacts {
+  /** The first day that counts, or "". */
+  since: string;
+  months: MergeMonth[];
+  /** The entries that say `recurs`, oldest first. */
+  recurrences: ListedEntry[];
+  deadGuards: (RuleGuard & { cause: DeadCause })[];
+  /** The rules that were excused often, the most first. */
+  oftenExcused: ExcusedRule[];
+}
+
+export interface LoopStats extends LoopFacts {
+  /** Entries by status, not counting corrections. */
   counts: Record<Status, number>;
   corrections: number;
-  lessons: ProtectedLesson[];
+  /** Entries by state. */
+  states: Record<EntryState, number>;
+  /** Oldest first. */
+  lessons: Lesson[];
   failedRules: FailedRule[];
-  months: MergeMonth[];
   /** Pending entries, oldest first. */
   pending: { entry: ListedEntry; days: number; recurrences: number }[];
   /** How many entries were recorded with a rule from the start. */
@@ -52,84 +62,44 @@ export function median(rising: readonly number[]): number | undefined {
   return low === undefined || high === undefined ? undefined : (low + high) / 2;
 }
 
-function linked(links: readonly EntryLink[], ...relations: Relation[]): ListedEntry[] {
-  return links.filter(({ relation }) => relations.includes(relation)).map(({ entry }) => entry);
-}
-
-/** The newest rule in force when `again` happened. Links are followed, since `named` may be a recurrence itself. */
-function ruleInForce(lineage: Lineage, again: ListedEntry, named: ListedEntry): ListedEntry | undefined {
-  const family = new Set([named]);
-  for (const entry of family) {
-    const relatives = [
-      ...linked(lineage.laterThan(entry), "promotes", "supersedes"),
-      ...linked(lineage.earlierThan(entry), "recurs"),
-    ];
-    for (const relative of relatives) if (relative !== again && relative.date <= again.date) family.add(relative);
-  }
-  // A rule written in answer to the recurrence came after it, even if both have the same date.
-  const answersIt = ({ relations }: ListedEntry): boolean =>
-    Object.values(relations).some((ids) => ids.includes(again.id));
-  const isRuled = (entry: ListedEntry): boolean =>
-    entry.rule !== undefined || lineage.documentsFrom(entry).some(({ kind }) => kind === "rule");
-  const ruled = [...family].filter((entry) => isRuled(entry) && entry.status !== "withdrawn" && !answersIt(entry));
-  return ruled
-    .sort((a, b) => Number(a.rule !== undefined) - Number(b.rule !== undefined) || byText(a.date, b.date))
-    .at(-1);
-}
-
-function failedRules(lineage: Lineage): FailedRule[] {
-  const failures = new Map<ListedEntry, Set<ListedEntry>>();
-  for (const again of lineage.entries.filter(({ status, relations }) => relations.recurs && status !== "withdrawn")) {
-    for (const rule of linked(lineage.earlierThan(again), "recurs").flatMap(
-      (named) => ruleInForce(lineage, again, named) ?? [],
-    ))
-      failures.set(rule, (failures.get(rule) ?? new Set()).add(again));
-  }
-  return [...failures]
-    .map(([entry, recurrences]) => ({
-      entry,
-      documents: unique(
-        [entry, ...linked(lineage.earlierThan(entry), "promotes")].flatMap((one) => lineage.documentsFrom(one)),
-      ).filter(({ kind }) => kind === "rule"),
-      recurrences: [...recurrences].sort(lineage.order),
-    }))
-    .sort(
-      (a, b) =>
-        b.recurrences.length - a.recurrences.length ||
-        byText(b.recurrences.at(-1)?.date ?? "", a.recurrences.at(-1)?.date ?? ""),
-    );
-}
-
-export function loopStats(lineage: Lineage, months: MergeMonth[], today: string): LoopStats {
-  const { entries } = lineage;
+export function loopStats(lineage: Lineage, facts: LoopFacts, ruledBefore: RuledBefore, today: string): LoopStats {
+  const entries = lineage.entries.filter(({ date }) => date >= facts.since);
+  const lessons = lessonsOf(lineage, entries).sort((a, b) => lineage.order(a.entry, b.entry));
+  const states = Object.fromEntries(STATES.map((state) => [state, 0])) as LoopStats["states"];
+  for (const entry of entries) states[lessonOf(lineage, entry).state]++;
+  const waits = lessons.flatMap(({ state, entry, entries: [incident = entry, ...later] }) => {
+    const promotion = incident.rule === undefined ? later.find(({ rule }) => rule !== undefined) : undefined;
+    return state === "pending" || !promotion ? [] : daysBetween(incident.date, promotion.date);
+  });
   return {
+    ...facts,
     counts: countByStatus(entries.filter((entry) => !isCorrection(entry))),
-    corrections: entries.filter(isCorrection).length,
-    lessons: lessonsOf(lineage),
-    failedRules: failedRules(lineage),
-    months,
-    pending: entries
-      .filter((entry) => entry.status === "pending" && !isCorrection(entry))
-      .sort(lineage.order)
-      .map((entry) => ({
+    corrections: states.correction,
+    states,
+    lessons,
+    failedRules: failedRules(lineage, facts.recurrences, ruledBefore),
+    pending: lessons
+      .filter(({ state }) => state === "pending")
+      .map(({ entry }) => ({
         entry,
         days: daysBetween(entry.date, today),
         recurrences: linked(lineage.laterThan(entry), "recurs").length,
       })),
     ruledAtOnce: entries.filter(({ rule, relations }) => rule !== undefined && !relations.promotes).length,
-    daysToRule: entries
-      .flatMap((entry) => {
-        const promotion = linked(lineage.laterThan(entry), "promotes").find(({ rule }) => rule !== undefined);
-        return promotion && entry.rule === undefined ? daysBetween(entry.date, promotion.date) : [];
-      })
-      .sort((a, b) => a - b),
+    daysToRule: waits.sort((a, b) => a - b),
   };
 }
 
-export function countsText({ counts, corrections }: LoopStats): string {
-  const total = Object.values(counts).reduce((sum, count) => sum + count, corrections);
-  const parts = [tallyText(counts), corrections > 0 && counted(corrections, "correction")].filter(Boolean);
-  return total === 0 ? "The ledger has no entries yet." : `${counted(total, "entry", "entries")}: ${parts.join(", ")}.`;
+/** Counts the entries, and names those that are no lessons. */
+export function countsText({ states, since }: LoopStats): string {
+  const total = Object.values(states).reduce((sum, count) => sum + count);
+  if (total === 0) return since ? `No entry since ${since}.` : "The ledger has no entries yet.";
+  const others = [
+    states.superseded > 0 && `${states.superseded} superseded`,
+    states.withdrawn > 0 && `${states.withdrawn} withdrawn`,
+    states.correction > 0 && counted(states.correction, "correction"),
+  ].filter(Boolean);
+  return `${counted(total, "entry", "entries")}${since && ` since ${since}`}${others.length > 0 ? ` (${others.join(", ")})` : ""}.`;
 }
 
 /** The oldest pending entries, plus every pending entry whose incident has happened again. */
@@ -151,13 +121,14 @@ export function unguardedLessons({ lessons, failedRules: failed }: LoopStats): L
   const recurred = new Set(failed.map(({ entry }) => entry));
   return lessons
     .flatMap(({ entry, state }) => (state === "written" ? [entry] : []))
-    .sort((a, b) => Number(recurred.has(b)) - Number(recurred.has(a)) || byText(b.date, a.date));
+    .reverse()
+    .sort((a, b) => Number(recurred.has(b)) - Number(recurred.has(a)));
 }
 
 /** Each rule that guards a lesson, with those lessons. */
 export function guardingRules({ lessons }: LoopStats): Map<AgentDocument, ListedEntry[]> {
   const guarding = new Map<AgentDocument, ListedEntry[]>();
-  for (const { entry, rules } of lessons)
-    for (const rule of rules) guarding.set(rule, [...(guarding.get(rule) ?? []), entry]);
+  for (const { entry, guardedBy } of lessons)
+    for (const rule of guardedBy) guarding.set(rule, [...(guarding.get(rule) ?? []), entry]);
   return guarding;
 }

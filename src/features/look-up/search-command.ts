@@ -1,3 +1,4 @@
+import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import type { SearchKind } from "../../core/model/public-types.ts";
 import { holdsAny, type SearchQuery } from "../../core/search/search-items.ts";
 import { pathForUser } from "../../core/store/user-paths.ts";
@@ -30,9 +31,9 @@ export async function run(
   if (options.format === "json") return print(jsonText(json));
   const { results, total } = json;
   const paint = painterFor(process.stdout);
-  const shown = results.map(({ kind, id, title, path, status, snippet }) =>
+  const shown = results.map(({ kind, id, title, path, status, state, snippet }) =>
     [
-      `${paint("bold", id)}  ${marked(title, query, paint)}  ${paint("dim", `(${kind === "entry" ? status : [kind, status].filter(Boolean).join(", ")})`)}`,
+      `${paint("bold", id)}  ${marked(title, query, paint)}  ${paint("dim", `(${state ? STATE_WORDS[state] : [kind, status].filter(Boolean).join(", ")})`)}`,
       ...(snippet === "" ? [] : [`  ${marked(snippet, query, paint)}`]),
       `  ${paint("dim", pathForUser(project.repository, path))}`,
     ].join("\n"),

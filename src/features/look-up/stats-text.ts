@@ -1,4 +1,7 @@
-import { protectionCountsText } from "../../core/model/lessons/protection.ts";
+import { guardText } from "../../core/guards/guard-text.ts";
+import { protectionCountsText } from "../../core/model/lessons/lesson.ts";
+import { DEAD_CAUSES } from "../../core/model/lessons/lineage.ts";
+import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import { counted } from "../../lib/base/text.ts";
 import { columns, indented } from "../../terminal/paint.ts";
 import { guardLines } from "../rules/guards-text.ts";
@@ -30,6 +33,11 @@ function monthsText(months: readonly MergeMonth[]): string {
   return columns([["month", "lesson", "none", "no line", ""], ...rows]);
 }
 
+function firstRows(rows: readonly string[][], command: string): string {
+  const more = rows.length - MOST_PENDING;
+  return `${columns(rows.slice(0, MOST_PENDING)) || "None."}${more > 0 ? `\nand ${more} more, in "${command}"` : ""}`;
+}
+
 function guardedText(stats: LoopStats, exceptions: ExceptionsByGuard): string {
   const rules = [...guardingRules(stats)].map(([rule, entries]) => {
     const lines = [...entries.map(({ id, title }) => `${id}  ${title}`), ...guardLines(rule, exceptions)];
@@ -40,9 +48,42 @@ function guardedText(stats: LoopStats, exceptions: ExceptionsByGuard): string {
 
 function unguardedText(stats: LoopStats): string {
   const entries = unguardedLessons(stats);
-  const rows = entries.slice(0, MOST_PENDING).map(({ id, title, rule = title }) => [id, rule]);
-  const more = entries.length - rows.length;
-  return `${columns(rows) || "None."}${more > 0 ? `\nand ${more} more` : ""}`;
+  return firstRows(
+    entries.map(({ id, title, rule = title }) => [id, rule]),
+    "list --status written",
+  );
+}
+
+function learnedText({ lessons, since }: LoopStats): string {
+  const rows = lessons.toReversed().map(({ entry, state }) => [entry.id, entry.date, STATE_WORDS[state], entry.title]);
+  return firstRows(rows, since ? `list --since ${since}` : "list");
+}
+
+/** The recurrences that no rule was there to stop. */
+function unruledText({ recurrences, failedRules }: LoopStats): string {
+  const blamed = new Set(failedRules.flatMap((failed) => failed.recurrences));
+  const rows = recurrences
+    .filter((again) => !blamed.has(again))
+    .map(({ id, date, title, relations }) => [id, date, `${title} (repeats ${relations.recurs?.join(", ")})`]);
+  return firstRows(rows.reverse(), "stats --format json");
+}
+
+function deadText({ deadGuards }: LoopStats): string {
+  const lines = deadGuards.map(
+    ({ rule, guard, cause }) =>
+      `rule ${rule.name}, guard ${rule.guards.indexOf(guard) + 1}: ${DEAD_CAUSES[cause]}\n${indented(guardText(guard))}`,
+  );
+  return lines.join("\n") || "None.";
+}
+
+function excusedText({ oftenExcused }: LoopStats): string {
+  const rows = oftenExcused.map(({ rule, changes, comments }) => [
+    `rule ${rule.name}`,
+    [changes > 0 && `in ${counted(changes, "change")}`, comments > 0 && `by ${counted(comments, "comment")}`]
+      .filter(Boolean)
+      .join(" and "),
+  ]);
+  return rows.length > 0 ? `${columns(rows)}\nNarrow these guards or remove them, with "rule edit".` : "None.";
 }
 
 export function statsText(stats: LoopStats, exceptions: ExceptionsByGuard): string {
@@ -60,7 +101,11 @@ export function statsText(stats: LoopStats, exceptions: ExceptionsByGuard): stri
     `${entry.title}${recurrences > 0 ? ` (and again, ${counted(recurrences, "time")})` : ""}`,
   ]);
   const sections = {
+    "Learned, newest first": learnedText(stats),
     "Rules whose incident happened again": failed.join("\n") || "None.",
+    "Came back before there was a rule": unruledText(stats),
+    "Dead guards": deadText(stats),
+    "Often excused": excusedText(stats),
     Guarded: guardedText(stats, exceptions),
     "Only written down": unguardedText(stats),
     "Merges, by month": months.length > 0 ? monthsText(months) : "None yet.",

@@ -1,8 +1,6 @@
-import type { Policy } from "../../core/model/config/schema.ts";
-import { ledgerLineOf } from "../../core/model/ledger/line.ts";
-import { SETTLE_NOTE } from "../../core/model/ledger/own-messages.ts";
+import { countByProtection, stateJson } from "../../core/model/lessons/lesson.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
-import { countByProtection } from "../../core/model/lessons/protection.ts";
+import { recurrencesIn } from "../../core/model/lessons/recurrences.ts";
 import { type Rulebook, rulesIn } from "../../core/model/rules/rulebook.ts";
 import {
   type EntryList,
@@ -10,80 +8,93 @@ import {
   type QueryAnswer,
   unreadableJson,
 } from "../../core/store/ledger/named-entries.ts";
-import { resolveNewTitles } from "../../core/store/ledger/recorded-titles.ts";
+import type { Timeline } from "../../core/store/ledger/timeline.ts";
 import type { Project } from "../../core/store/project.ts";
-import type { RepoReader } from "../../core/store/repo-reader.ts";
+import { withoutShippedRules } from "../../core/store/rules/find-dead-paths.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import type { FolderListing } from "../../core/store/snapshot.ts";
-import { byText, isoDay } from "../../lib/base/text.ts";
+import { isoDay } from "../../lib/base/text.ts";
 import { inspectTestsJob } from "../../tools/forges/tests-job/unrun-guards.ts";
-import { excusedGuardsJson, protectionJson } from "../rules/read-rules.ts";
-import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "../rules/standing-exceptions.ts";
-import { findMainTip } from "./landing-commits.ts";
-import { guardingRules, type LoopStats, loopStats, type MergeMonth, median, pendingToShow } from "./loop-stats.ts";
+import { excusedGuardsJson } from "../rules/read-rules.ts";
+import { type ExceptionsByGuard, loadGuardExceptions } from "../rules/standing-exceptions.ts";
+import { findDeadGuards } from "./dead-guards.ts";
+import { countExcusedChanges, countMergesByMonth, findRuledBefore } from "./history-stats.ts";
+import { findArrivals, findMainTip } from "./landing-commits.ts";
+import { guardingRules, type LoopStats, loopStats, median, pendingToShow } from "./loop-stats.ts";
+import { firstDayOf } from "./since.ts";
 
-/** Counts the protected branch's merges by month and `Ledger:` line. With `style: squash`, landed commits count too. */
-async function countMergesByMonth(reader: RepoReader, policy: Policy): Promise<MergeMonth[]> {
+/** A rule with this many exceptions is worth a second look. */
+const OFTEN_EXCUSED = 3;
+
+async function loadMainTimeline({ reader, policy }: Project): Promise<Timeline | undefined> {
   const tip = await findMainTip(reader, policy);
-  if (tip === undefined) return [];
-  const timeline = await reader.timeline(tip);
-  reader.note(timeline.commits);
-  const months = new Map<string, MergeMonth>();
-  for (const commit of timeline.commits) {
-    const { id, parents, fields, time } = commit;
-    const isStep = timeline.stepOf(id)?.commit === commit;
-    if (parents.length < 2 && !(isStep && policy.merges.style === "squash" && parents.length > 0)) continue;
-    let line = timeline.settlements.lineFor(id)?.line ?? ledgerLineOf(fields);
-    if (line?.kind === "new") {
-      const afters = [await reader.ledgerAt(id, policy), await reader.ledgerAt(tip, policy)];
-      line = await resolveNewTitles(reader.ledgers, line, await reader.ledgerAt(parents[0], policy), afters);
-    }
-    // Sync merges, commits made by `settle` and merges from before adoption need no line, so they don't count.
-    const isSync = line
-      ? line.kind === "none" && line.isSync
-      : !isStep && parents.slice(1).every((parent) => timeline.stepNumber(parent) < timeline.stepNumber(id));
-    if (
-      isSync ||
-      fields.some(({ value }) => value === SETTLE_NOTE) ||
-      (!line && !(await reader.isGoverned(parents[0] ?? id, [tip])))
-    )
-      continue;
-    const month = isoDay(new Date(time * 1000)).slice(0, 7);
-    const tally = months.get(month) ?? { month, lesson: 0, none: 0, missing: 0 };
-    tally[line?.kind === "ids" ? "lesson" : line?.kind === "none" ? "none" : "missing"]++;
-    months.set(month, tally);
-  }
-  return [...months.values()].sort((a, b) => byText(a.month, b.month));
+  const timeline = tip === undefined ? undefined : await reader.timeline(tip);
+  reader.note(timeline?.commits ?? []);
+  return timeline;
 }
 
 /** Loads the entries and rules, links them, and computes the figures for `stats` and the site. */
 export async function loadLoopStats(
   project: Project,
   ledger?: FolderListing,
+  since = "",
 ): Promise<
   { stats: LoopStats; lineage: Lineage; book: Rulebook; exceptions: ExceptionsByGuard } & Pick<EntryList, "unreadable">
 > {
-  const [{ entries, unreadable }, book, months] = await Promise.all([
+  const { reader, policy } = project;
+  const [{ entries, unreadable }, book, timeline] = await Promise.all([
     listEntries(project, ledger),
-    loadRules(project.reader.workingTree),
-    countMergesByMonth(project.reader, project.policy),
+    loadRules(reader.workingTree),
+    loadMainTimeline(project),
   ]);
-  const lineage = new Lineage(entries, book, await loadIdleGuards(project, book.documents));
-  const exceptions = await loadGuardExceptions(project, book.documents);
-  return { exceptions, stats: loopStats(lineage, months, isoDay(new Date())), lineage, book, unreadable };
+  const rules = rulesIn(book);
+  const [dead, arrivals, exceptions, months] = await Promise.all([
+    findDeadGuards(project, rules),
+    findArrivals(project, entries),
+    loadGuardExceptions(project, book.documents),
+    timeline ? countMergesByMonth(reader, policy, timeline, since) : [],
+  ]);
+  const lineage = new Lineage(entries, book, { deadGuards: dead, arrivals });
+  const recurrences = recurrencesIn(lineage).filter(({ date }) => date >= since);
+  const ruledBefore = timeline ? await findRuledBefore(reader, timeline, lineage, recurrences) : new Map();
+  const guards = rules.flatMap((rule) => rule.guards.map((guard) => ({ rule, guard })));
+  const deadGuards = (await withoutShippedRules(reader.workingTree, guards)).flatMap((one) => {
+    const cause = dead.get(one.guard);
+    // A pack is written for many repositories, so a path of its may well match nothing here.
+    return cause && !(cause === "no-file" && one.rule.pack) ? { ...one, cause } : [];
+  });
+  const excusedChanges = timeline && countExcusedChanges(timeline, rules, since);
+  const oftenExcused = rules
+    .map((rule) => ({
+      rule,
+      changes: excusedChanges?.get(rule) ?? 0,
+      comments: rule.guards.flatMap((guard) => exceptions.get(guard) ?? []).length,
+    }))
+    .filter(({ changes, comments }) => changes + comments >= OFTEN_EXCUSED)
+    .sort((a, b) => b.changes + b.comments - a.changes - a.comments);
+  const facts = { since, months, recurrences, deadGuards, oftenExcused };
+  return { exceptions, stats: loopStats(lineage, facts, ruledBefore, isoDay(new Date())), lineage, book, unreadable };
 }
 
 export async function loadStats(
   project: Project,
+  input: { since?: string },
 ): Promise<
   QueryAnswer<{ isHistoryWhole: boolean; unrunGuards?: string }> & { stats: LoopStats; exceptions: ExceptionsByGuard }
 > {
-  const { stats, exceptions, lineage, book, unreadable } = await loadLoopStats(project);
+  const since = firstDayOf(input.since);
+  const { stats, exceptions, book, unreadable } = await loadLoopStats(project, undefined, since);
   const { counts, corrections, failedRules, months, ruledAtOnce, daysToRule } = stats;
   const json = {
-    entries: { total: lineage.entries.length, ...counts, corrections },
+    since: since || undefined,
+    entries: { total: Object.values(stats.states).reduce((sum, count) => sum + count), ...counts, corrections },
     protection: countByProtection(stats.lessons),
-    lessons: stats.lessons.map((lesson) => ({ id: lesson.entry.id, ...protectionJson(lesson) })),
+    lessons: stats.lessons.map((lesson) => ({
+      id: lesson.entry.id,
+      date: lesson.entry.date,
+      title: lesson.entry.title,
+      ...stateJson(lesson),
+    })),
     guarding: [...guardingRules(stats).keys()].map((rule) => ({
       name: rule.name,
       path: rule.path,
@@ -96,6 +107,19 @@ export async function loadStats(
       rules: documents.map(({ path }) => path),
       recurrences: recurrences.map((again) => ({ id: again.id, date: again.date, title: again.title })),
     })),
+    cameBack: stats.recurrences.map((again) => ({
+      id: again.id,
+      date: again.date,
+      title: again.title,
+      recurs: again.relations.recurs,
+    })),
+    deadGuards: stats.deadGuards.map(({ rule, guard, cause }) => ({
+      name: rule.name,
+      path: rule.path,
+      guard: rule.guards.indexOf(guard) + 1,
+      cause,
+    })),
+    oftenExcused: stats.oftenExcused.map(({ rule: { name, path }, ...times }) => ({ name, path, ...times })),
     merges: months,
     pending: pendingToShow(stats).map(({ entry: { id, date, title }, days, recurrences }) => ({
       id,

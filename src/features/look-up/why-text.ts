@@ -1,7 +1,8 @@
 import { atomsOf } from "../../core/model/context/atoms.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { lessonOf, stateText } from "../../core/model/lessons/lesson.ts";
 import { REVERSE_RELATION_WORDS } from "../../core/model/lessons/lineage.ts";
-import { protectionOf, protectionText } from "../../core/model/lessons/protection.ts";
+import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { triggerOf } from "../../core/model/rules/trigger-index.ts";
@@ -18,11 +19,10 @@ type Trail = NonNullable<Explanation["trail"]>;
 
 function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents }: Trail): string {
   const landing = landings.get(entry.id);
-  const protection = protectionOf(lineage, entry);
+  const lesson = lessonOf(lineage, entry);
   const facts = [
     entry.rule === undefined || entry.rule === entry.title ? "" : `rule: ${entry.rule}`,
-    // For a pending entry this would repeat the status in the first line.
-    protection && protection.state !== entry.status ? protectionText(protection) : "",
+    lesson.state === "guarded" ? stateText(lesson) : "",
     landing
       ? `landed ${landingText(landing)}`
       : isShallow
@@ -36,7 +36,7 @@ function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents
       .filter((one) => !documents.includes(one))
       .map(({ kind, name, path }) => `led to the ${kind} ${name} (${path})`),
   ];
-  return `${entry.id}  ${entry.date}  ${entry.status}  ${entry.title}\n${indented(facts.filter(Boolean).join("\n"))}`;
+  return `${entry.id}  ${entry.date}  ${STATE_WORDS[lesson.state]}  ${entry.title}\n${indented(facts.filter(Boolean).join("\n"))}`;
 }
 
 function headingOf({ kind, name, title, path }: AgentDocument): string {
@@ -66,7 +66,7 @@ export function whyText(trail: Trail): string {
     ];
     return `${headingOf(document)}\n${indented(lines.join("\n"))}`;
   };
-  const guarding = unique(entries.flatMap((entry) => protectionOf(lineage, entry)?.rules ?? []))
+  const guarding = unique(entries.flatMap((entry) => lessonOf(lineage, entry).guardedBy))
     .filter((rule) => !documents.includes(rule))
     .map((rule) => `${headingOf(rule)}\n${indented(guardLines(rule, exceptions).join("\n"))}`);
   return [...documents.map(documentText), ...entries.filter((entry) => !shown.has(entry)).map(show), ...guarding].join(

@@ -3,8 +3,8 @@ import { matchesAPath } from "../../core/model/context/selection.ts";
 import { isInvariant } from "../../core/model/kernel/kernel.ts";
 import { rfcLabel } from "../../core/model/kernel/rfc.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
-import { Lineage } from "../../core/model/lessons/lineage.ts";
-import { protectionOf } from "../../core/model/lessons/protection.ts";
+import { lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
+import type { Lineage } from "../../core/model/lessons/lineage.ts";
 import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, locationOf } from "../../core/model/rules/locations.ts";
@@ -29,9 +29,10 @@ import { reachesInto } from "../../lib/formats/globs/glob.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
 import { isId } from "../../lib/formats/values.ts";
 import { readStat } from "../../lib/system/read.ts";
-import { excusedGuardsJson, protectionJson } from "../rules/read-rules.ts";
-import { type ExceptionsByGuard, loadGuardExceptions, loadIdleGuards } from "../rules/standing-exceptions.ts";
+import { excusedGuardsJson } from "../rules/read-rules.ts";
+import { type ExceptionsByGuard, loadGuardExceptions } from "../rules/standing-exceptions.ts";
 import { findLandingCommits, loadRfcHistories } from "./landing-commits.ts";
+import { loadLineage } from "./load-lineage.ts";
 
 interface WhySubject {
   kind: "entry" | "rule" | "path";
@@ -128,12 +129,12 @@ export async function explain(project: Project, typed: string): Promise<Explanat
   if (invariant) return { json: invariant, unreadable: [] };
   // `branches()` is needed later; starting it here lets git run while the files are read.
   const [, book, list] = await Promise.all([reader.branches(), loadRules(reader.workingTree), listEntries(project)]);
-  const lineage = new Lineage(list.entries, book, await loadIdleGuards(project, book.documents));
+  const lineage = await loadLineage(project, list.entries, book);
   const { kind, name, documents, ...subject } = await findSubject(project, typed, book, list);
   const entries = lineage.chainOf([...subject.entries, ...documents.flatMap((document) => lineage.behind(document))]);
   const landings = await findLandingCommits(project, entries);
   const rules = kind === "entry" ? unique(entries.flatMap((entry) => lineage.documentsFrom(entry))) : documents;
-  const guarding = entries.flatMap((entry) => protectionOf(lineage, entry)?.rules ?? []);
+  const guarding = entries.flatMap((entry) => lessonOf(lineage, entry).guardedBy);
   const exceptions = await loadGuardExceptions(project, unique([...rules, ...guarding]));
   const json = {
     subject: { kind, name },
@@ -149,7 +150,7 @@ export async function explain(project: Project, typed: string): Promise<Explanat
     entries: entries.map((entry) => ({
       ...entryJson(project, entry),
       landed: landings.get(entry.id) ?? null,
-      ...protectionJson(protectionOf(lineage, entry)),
+      ...stateJson(lessonOf(lineage, entry)),
       later: lineage.laterThan(entry).map((link) => ({ id: link.entry.id, relation: link.relation })),
     })),
     rfcs: [],

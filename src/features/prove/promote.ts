@@ -35,11 +35,19 @@ export interface Promotion {
 export async function planPromotion(project: Project, input: PromoteInput): Promise<Planned<Promotion>> {
   const { repository } = project;
   const { into, title, body, path } = input;
-  const incident = entryNamed(project, await listEntries(project), input.id);
+  const list = await listEntries(project);
+  const incident = entryNamed(project, list, input.id);
+  // An incident whose promotion was withdrawn waits for a rule again.
+  const isPending =
+    incident.status === "pending" ||
+    (incident.status === "promoted" &&
+      list.entries.every(
+        ({ status, relations }) => status === "withdrawn" || !relations.promotes?.includes(incident.id),
+      ));
   const rule = oneLine(input.rule ?? (into === undefined ? undefined : incident.rule) ?? "");
   const needsEntry = !input.guards || input.allowUnproved || title !== undefined || body !== undefined;
   if (rule === "" && needsEntry) throw usageError('Say what would have prevented the incident: --rule "…"');
-  if (incident.status !== "pending" && (incident.status !== "active" || into === undefined)) {
+  if (!isPending && (incident.status !== "active" || into === undefined)) {
     const [tool, successor] = [toolFor(repository), incident.successor ?? incident.id];
     if (into !== undefined && incident.status === "promoted")
       throw usageError(

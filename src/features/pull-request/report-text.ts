@@ -6,7 +6,8 @@ import { short } from "../../core/checks/wording/wording.ts";
 import { exceptionPlace, guardNotes, guardSummary } from "../../core/guards/guard-text.ts";
 import { LAUNCHER_PATH } from "../../core/model/config/paths.ts";
 import { rfcLabel } from "../../core/model/kernel/rfc.ts";
-import { PROTECTION_WORDS } from "../../core/model/lessons/protection-words.ts";
+import { fieldTexts } from "../../core/model/ledger/fields.ts";
+import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import { addTo, clip, counted, oneLine } from "../../lib/base/text.ts";
 import { diffText } from "../../lib/formats/diff.ts";
 import { bodyText } from "../../lib/formats/markdown/front-matter.ts";
@@ -58,9 +59,9 @@ function findingItem({
 }
 
 function protectionWords(id: string, { lessons }: Review): string[] {
-  const { protection, guardedBy = [] } = lessons.find((lesson) => lesson.id === id) ?? {};
-  if (!protection || protection === "pending") return [];
-  return [protection === "guarded" ? `guarded by ${line(guardedBy.join(", "))}` : PROTECTION_WORDS[protection]];
+  const { state, guardedBy = [] } = lessons.find((lesson) => lesson.id === id) ?? {};
+  if (!state || state === "pending") return [];
+  return [state === "guarded" ? `guarded by ${line(guardedBy.join(", "))}` : STATE_WORDS[state]];
 }
 
 function requirementText({ text, guard }: StandingRule): string {
@@ -89,7 +90,7 @@ function standingItems(review: Review): string[] {
 }
 
 function entryItem(
-  { id, date, title, rule, paths, tags, relations, body }: Review["entries"][number],
+  { id, date, title, rule, paths, tags, relations, extra, body }: Review["entries"][number],
   review: Review,
 ): string {
   const lists = Object.entries({ paths, tags, ...relations }).filter(([, items]) => items.length > 0);
@@ -97,6 +98,7 @@ function entryItem(
     date,
     ...protectionWords(id, review),
     ...lists.map(([key, items]) => `${key}: ${line(items.join(", "))}`),
+    ...fieldTexts(extra).map(([key, text]) => `${line(key)}: ${line(text)}`),
   ].join(" · ");
   const noRule = protectionWords(id, review).length > 0 ? "**Rule:** none of its own." : "**Pending:** no rule yet.";
   const ruleText = rule === undefined ? noRule : `**Rule:** ${inlineText(clip(rule, TEXT_LENGTH))}`;

@@ -12,9 +12,9 @@ import type { Rfc } from "../../core/model/kernel/rfc.ts";
 import type { Entry } from "../../core/model/ledger/entry.ts";
 import { lineValue } from "../../core/model/ledger/line.ts";
 import { type ListedEntry, standingText, withStatus } from "../../core/model/ledger/status.ts";
+import { lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
-import { protectionOf, rulesOfLesson } from "../../core/model/lessons/protection.ts";
-import type { ExceptionJson, GuardJson, ProtectionJson } from "../../core/model/public-types.ts";
+import type { ExceptionJson, GuardJson, StateJson } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, PROJECT_FILE } from "../../core/model/rules/locations.ts";
 import { guardReaches } from "../../core/model/rules/reach.ts";
@@ -24,8 +24,8 @@ import { valueOr } from "../../lib/base/result.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import type { GateFiles } from "../../tools/forges/gate-files.ts";
 import { inspectTestsJob } from "../../tools/forges/tests-job/unrun-guards.ts";
-import { guardsJson, protectionJson } from "../rules/read-rules.ts";
-import { findIdleGuards } from "../rules/scan.ts";
+import { findDeadGuards } from "../look-up/dead-guards.ts";
+import { guardsJson } from "../rules/read-rules.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
 import { draftOfSuggestion } from "../suggest/suggestion.ts";
@@ -56,7 +56,7 @@ export interface Review extends LandingEvidence, UnrunGuards {
   requirementChanges: (StandingRule & { change: "added" | "removed" })[];
   standingRules: StandingRule[];
   /** Each entry in the report, as it will be once the change lands. `writtenIn` holds the paths of its rules. */
-  lessons: (ProtectionJson & { id: string; writtenIn: string[] })[];
+  lessons: (StateJson & { id: string; writtenIn: string[] })[];
   /** The guard exceptions that the change adds. */
   exceptions: (ExceptionJson & { rule: string })[];
   /** Set if the change leaves kept tests or verify commands that no job runs: a sentence that says why. */
@@ -172,7 +172,10 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles, links?:
   );
   const result = context.reader.snapshotOf(context.trees.result);
   const book = await loadRules(result);
-  const lineage = new Lineage(after, book, await findIdleGuards({ ...context, repository }, book.documents, result));
+  const tip = context.scope.result.kind === "commit" ? context.scope.result.id : undefined;
+  const sourced = rulesIn(book).filter(({ from }) => from.length > 0);
+  const deadGuards = await findDeadGuards({ ...context, repository }, sourced, { tree: context.trees.result, tip });
+  const lineage = new Lineage(after, book, { deadGuards });
   const standingIds = new Set(standing.map(({ id }) => id));
   const shown = after.filter(({ id }) => !landedIds.has(id) || standingIds.has(id));
   const amended = amendmentsOf(change).map(({ path }) => path);
@@ -197,8 +200,8 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles, links?:
     standingRules: [...requirementsOf(placed), ...standing.map(({ id, rule = "" }) => ({ source: id, text: rule }))],
     lessons: shown.map((entry) => ({
       id: entry.id,
-      ...protectionJson(protectionOf(lineage, entry)),
-      writtenIn: rulesOfLesson(lineage, entry).map(({ path }) => path),
+      ...stateJson(lessonOf(lineage, entry)),
+      writtenIn: lessonOf(lineage, entry).writtenIn.map(({ path }) => path),
     })),
     exceptions: [
       ...verdict.exceptions.map((one) => ({ rule: one.rule.name, ...exceptionJson(one) })),

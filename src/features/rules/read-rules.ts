@@ -1,8 +1,7 @@
 import { camelCaseKey, GUARD_KEYS, type Guard } from "../../core/guards/registry.ts";
 import { atomsOf } from "../../core/model/context/atoms.ts";
 import { withheldDocuments } from "../../core/model/context/contradictions.ts";
-import type { LessonProtection } from "../../core/model/lessons/protection.ts";
-import type { GuardJson, ProtectionJson, WhyResult } from "../../core/model/public-types.ts";
+import type { GuardJson, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { AGENTS_DIR } from "../../core/model/rules/locations.ts";
 import { rulesIn } from "../../core/model/rules/rulebook.ts";
@@ -35,10 +34,6 @@ export function excusedGuardsJson(
   exceptions: ExceptionsByGuard,
 ): WhyResult["rules"][number]["guards"] {
   return guardsJson(rule).map((json, at) => ({ ...json, excused: exceptions.get(rule.guards[at] as Guard) ?? [] }));
-}
-
-export function protectionJson(protection: LessonProtection | undefined): ProtectionJson {
-  return { protection: protection?.state ?? null, guardedBy: protection?.rules.map(({ path }) => path) ?? [] };
 }
 
 /** The guards' values by kind, with a list for every kind. */

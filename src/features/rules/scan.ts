@@ -74,7 +74,7 @@ function idleGuardsAmong(
 export async function findIdleGuards(
   project: ScannedProject,
   rules: readonly AgentDocument[],
-  snapshot: Snapshot = project.reader.workingTree,
+  snapshot: Snapshot,
 ): Promise<Set<Guard>> {
   const requiring = withGuardsWhere(rules, keepsText);
   const files = await readReachedFiles(project, requiring, snapshot);

@@ -3,6 +3,8 @@ import type { ExceptionJson } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import type { GuardException } from "../../core/model/rules/violations.ts";
 import type { Project } from "../../core/store/project.ts";
+import type { Snapshot } from "../../core/store/snapshot.ts";
+import type { ScannedProject } from "./scan.ts";
 
 export type ExceptionsByGuard = ReadonlyMap<Guard, ExceptionJson[]>;
 
@@ -23,8 +25,12 @@ export async function loadGuardExceptions(
   return byGuard;
 }
 
-/** The guards that require text but match none in the working tree. Files are read only if there is such a guard. */
-export async function loadIdleGuards(project: Project, rules: readonly AgentDocument[]): Promise<Set<Guard>> {
+/** The guards that require text but match none. Files are read only if there is such a guard. */
+export async function loadIdleGuards(
+  project: ScannedProject,
+  rules: readonly AgentDocument[],
+  snapshot: Snapshot,
+): Promise<Set<Guard>> {
   if (!rules.some(({ guards }) => guards.some(keepsText))) return new Set();
-  return (await import("./scan.ts")).findIdleGuards(project, rules);
+  return (await import("./scan.ts")).findIdleGuards(project, rules, snapshot);
 }

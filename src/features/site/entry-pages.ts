@@ -1,15 +1,18 @@
-import { type ListedEntry, STATUSES } from "../../core/model/ledger/status.ts";
-import { protectionCountsText, protectionOf } from "../../core/model/lessons/protection.ts";
+import { fieldTexts } from "../../core/model/ledger/fields.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { lessonOf, protectionCountsText } from "../../core/model/lessons/lesson.ts";
+import { STATES } from "../../core/model/lessons/protection-words.ts";
+import type { FailedRule } from "../../core/model/lessons/recurrences.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { byText, counted, unique } from "../../lib/base/text.ts";
-import { countsText, type FailedRule } from "../look-up/loop-stats.ts";
+import { countsText } from "../look-up/loop-stats.ts";
 import type { Page } from "./frame.ts";
 import { guardsHtml } from "./guards-html.ts";
 import { facts, type Html, html, joined, type Part } from "./html.ts";
 import { documentHref, entryHref } from "./links.ts";
 import { prose } from "./prose.ts";
-import { badge, type ListRow, PAGE_SIZE, protectionBadge, rowHtml } from "./rows.ts";
+import { badge, type ListRow, PAGE_SIZE, rowHtml } from "./rows.ts";
 import type { SiteModel } from "./site-model.ts";
 
 /** The most entries of a chain that one page shows. Without a limit, the site's size would be quadratic. */
@@ -55,7 +58,7 @@ export function chainHtml(
       entry === current
         ? html`<strong>${entry.title}</strong>`
         : html`<a href="../${entryHref(entry)}">${entry.title}</a>`;
-    return html`<li${entry === current && html` aria-current="true"`}><p class="meta"><time>${entry.date}</time> <code>${entry.id}</code> ${badge(entry.status)}</p>${title}${notes.map((note) => html`<p class="meta">${note}</p>`)}</li>`;
+    return html`<li${entry === current && html` aria-current="true"`}><p class="meta"><time>${entry.date}</time> <code>${entry.id}</code> ${badge(lessonOf(lineage, entry).state)}</p>${title}${notes.map((note) => html`<p class="meta">${note}</p>`)}</li>`;
   });
   return html`<ol class="chain">${steps}</ol>${shown.length < chain.length && html`<p class="meta">These are ${shown.length} of ${chain.length}. The why command lists them all.</p>`}`;
 }
@@ -71,13 +74,13 @@ export function failureHtml(failures: readonly FailedRule[]): Part {
 
 export function entryPage(model: SiteModel, entry: ListedEntry): Page {
   const { lineage, stories } = model;
-  const { body = "", extra = {} } = stories.get(entry.path) ?? {};
+  const { body = "" } = stories.get(entry.path) ?? {};
   const successor = lineage.get(entry.successor ?? "");
-  const protection = protectionOf(lineage, entry);
-  const guarding = protection?.rules.map(
+  const { state, guardedBy } = lessonOf(lineage, entry);
+  const guarding = guardedBy.map(
     (rule) => html`<h2>Guarded by ${documentLink(rule, "../")}</h2>${guardsHtml(model, rule)}`,
   );
-  const main = html`<p class="meta"><code>${entry.id}</code> <time>${entry.date}</time> ${badge(entry.status)}${successor && html` by ${entryLink(successor, "../")}`} ${protectionBadge(entry.status, protection?.state)}</p>
+  const main = html`<p class="meta"><code>${entry.id}</code> <time>${entry.date}</time> ${badge(state)}${successor && successor.status !== "withdrawn" && html` ${state !== entry.status && entry.status} by ${entryLink(successor, "../")}`}</p>
 <h1>${entry.title}</h1>
 ${entry.rule !== undefined && entry.rule !== entry.title && html`<p class="rule"><span class="meta">${entry.status === "active" ? "Rule" : "Its rule was"}</span> ${entry.rule}</p>`}
 ${failureHtml(model.stats.failedRules.filter((failed) => failed.entry === entry))}
@@ -92,9 +95,9 @@ ${facts([
       ),
     ),
   ],
-  ...Object.entries(extra).map(([key, value]): [string, Part] => [
+  ...fieldTexts(entry.extra).map(([key, text]): [string, Part] => [
     key.replaceAll("_", " "),
-    typeof value === "string" ? value : JSON.stringify(value),
+    /^https?:\/\/\S+$/.test(text) ? html`<a href="${text}" rel="noreferrer">${text}</a>` : text,
   ]),
 ])}
 ${guarding}
@@ -115,7 +118,11 @@ export function firstPage({ lineage: { entries }, stats }: SiteModel, rows: read
 <p>${countsText(stats)} ${stats.lessons.length > 0 && html`<br>${protectionCountsText(stats.lessons)}`} ${failed > 0 && html`<a href="stats.html">${counted(failed, "rule")} did not hold.</a>`}</p>
 <form role="search">
 <label class="wide">Search <input type="search" name="q" autocomplete="off" aria-keyshortcuts="/" placeholder="Entries, rules and the kernel (press /)"></label>
-${filter("status", "Status", STATUSES.filter((status) => stats.counts[status] > 0).reverse())}
+${filter(
+  "status",
+  "State",
+  STATES.filter((state) => stats.states[state] > 0),
+)}
 ${filter("tag", "Tag", unique(entries.flatMap(({ tags }) => tags)).sort(byText))}
 ${filter(
   "year",

@@ -1,4 +1,4 @@
-import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection-words.ts";
+import { type EntryState, STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
 import type { Stems } from "../../core/search/search-items.ts";
 import { type Html, html, type Part } from "./html.ts";
 
@@ -6,12 +6,12 @@ import { type Html, html, type Part } from "./html.ts";
 export type ListRow = [
   href: string,
   id: string,
+  /** An entry's state, or the kind of any other document. */
   kind: string,
   date: string,
   title: string,
   note: string,
   tags: string[],
-  protection?: ProtectionState | null,
   hasFailed?: boolean,
 ];
 
@@ -23,13 +23,8 @@ export interface SearchData {
 
 export const PAGE_SIZE = 50;
 
-export function badge(status: string, label = status): Html {
+export function badge(status: string, label: string = STATE_WORDS[status as EntryState] ?? status): Html {
   return html`<span class="badge is-${status}">${label}</span>`;
-}
-
-/** Omitted where it would repeat the status badge, as on a pending entry. */
-export function protectionBadge(status: string, state: ProtectionState | null | undefined): Html | false {
-  return !!state && state !== status && badge(state, PROTECTION_WORDS[state]);
 }
 
 export function failureBadge(hasFailed = false): Html | false {
@@ -38,6 +33,6 @@ export function failureBadge(hasFailed = false): Html | false {
 
 /** `mark` highlights the words that match the search. */
 export function rowHtml(row: ListRow, snippet = row[5], mark = (text: string): Part => text): Html {
-  const [href, id, kind, date, title, , tags, protection, hasFailed] = row;
-  return html`<li><a class="title" href="${href}">${mark(title)}</a>${snippet !== "" && html`<p>${mark(snippet)}</p>`}<p class="meta">${badge(kind)} ${protectionBadge(kind, protection)} ${failureBadge(hasFailed)} <code>${id}</code> ${date !== "" && html`<time>${date}</time>`} ${tags.map((tag) => html`<span class="tag">${tag}</span> `)}</p></li>`;
+  const [href, id, kind, date, title, , tags, hasFailed] = row;
+  return html`<li><a class="title" href="${href}">${mark(title)}</a>${snippet !== "" && html`<p>${mark(snippet)}</p>`}<p class="meta">${badge(kind)} ${failureBadge(hasFailed)} <code>${id}</code> ${date !== "" && html`<time>${date}</time>`} ${tags.map((tag) => html`<span class="tag">${tag}</span> `)}</p></li>`;
 }

@@ -1,9 +1,9 @@
 import { invariantsOf } from "../../core/model/kernel/kernel.ts";
+import type { FailedRule } from "../../core/model/lessons/recurrences.ts";
 import { type AgentDocument, bodyOf } from "../../core/model/rules/document.ts";
 import { rulesIn } from "../../core/model/rules/rulebook.ts";
 import { triggerOf } from "../../core/model/rules/trigger-index.ts";
 import { byText, counted, unique } from "../../lib/base/text.ts";
-import type { FailedRule } from "../look-up/loop-stats.ts";
 import { chainHtml, entryLink, failureHtml } from "./entry-pages.ts";
 import type { Page } from "./frame.ts";
 import { guardsHtml } from "./guards-html.ts";

@@ -1,5 +1,4 @@
-import { isCorrection } from "../../core/model/ledger/status.ts";
-import { protectionOf } from "../../core/model/lessons/protection.ts";
+import { lessonOf } from "../../core/model/lessons/lesson.ts";
 import { stemsOf } from "../../core/search/search-items.ts";
 import {
   bodyOfEntry,
@@ -43,24 +42,13 @@ async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: Se
   const rows: ListRow[] = [];
   const items: SearchData["items"] = [];
   for (const entry of lineage.entries.toSorted(lineage.order).reverse()) {
-    const { id, status, date, title, rule = title, tags } = entry;
+    const { id, date, title, rule = title, tags } = entry;
     const story = stories.get(entry.path);
     const note = rule === title ? "" : rule;
-    const kind = isCorrection(entry) ? "correction" : status;
-    rows.push([
-      entryHref(entry),
-      id,
-      kind,
-      date,
-      title,
-      note,
-      tags,
-      protectionOf(lineage, entry)?.state,
-      failed.has(entry),
-    ]);
+    rows.push([entryHref(entry), id, lessonOf(lineage, entry).state, date, title, note, tags, failed.has(entry)]);
     items.push([
       stemsOf(headOfEntry(entry), vocabulary),
-      stemsOf(story ? bodyOfEntry(story) : "", vocabulary),
+      stemsOf(bodyOfEntry(entry, story?.body ?? ""), vocabulary),
       weightOf(entry),
       snippetSource(story?.body ?? ""),
     ]);

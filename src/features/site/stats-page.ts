@@ -1,4 +1,4 @@
-import { countByProtection } from "../../core/model/lessons/protection.ts";
+import { countByProtection } from "../../core/model/lessons/lesson.ts";
 import { PROTECTION_WORDS, type ProtectionState } from "../../core/model/lessons/protection-words.ts";
 import { counted } from "../../lib/base/text.ts";
 import {
@@ -74,7 +74,7 @@ ${failed.length === 0 ? none : html`<ul class="rows">${failed}</ul>`}
 ${guarded.length === 0 ? none : html`<ul class="rows">${guarded}</ul>`}
 <h2>Only written down</h2>
 ${written.length === 0 ? none : html`<ul class="rows">${written}</ul>`}
-${unguarded.length > written.length && html`<p class="meta">And ${unguarded.length - written.length} more.</p>`}
+${unguarded.length > written.length && html`<p><a href="index.html#status=written">And ${unguarded.length - written.length} more.</a></p>`}
 <h2>Merges, by month</h2>
 ${model.isShallow && html`<p class="meta">This was built in a shallow clone, so older merges are not counted.</p>`}
 ${

@@ -8,7 +8,7 @@ import type { YamlMap } from "../../../lib/formats/yaml/fast-reader.ts";
 import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import { idOfPath } from "./id.ts";
 
-export const RELATIONS = ["promotes", "supersedes", "withdraws", "recurs", "redacts"] as const;
+export const RELATIONS = ["promotes", "supersedes", "withdraws", "recurs", "redacts", "corrects"] as const;
 export type Relation = (typeof RELATIONS)[number];
 
 /** An entry without its body. */
@@ -20,13 +20,13 @@ export interface EntrySummary {
   paths: string[];
   tags: string[];
   relations: Partial<Record<Relation, string[]>>;
+  /** The entry's fields: all other keys of its front matter. */
+  extra: YamlMap;
   /** The secrets in the entry's file, if any. */
   secrets?: StoredSecret[];
 }
 
 export interface Entry extends EntrySummary {
-  /** Unknown front matter keys, which are preserved. */
-  extra: YamlMap;
   body: string;
 }
 
@@ -65,6 +65,11 @@ const ALIASES = {
   redact: "redacts",
 };
 
+/** Whether a key of the front matter is one of ours, or a slip for one, and so can't be a field. */
+export function isOwnKey(key: string): boolean {
+  return [...Object.keys(schema.shape), ...Object.keys(ALIASES), ...RELATIONS].includes(key.toLowerCase());
+}
+
 /** Parses an entry, with its secrets hidden. `path` is relative to the ledger folder. */
 export function readEntry(path: string, text: string): ParseResult<Entry> {
   const entry = readEntryAsWritten(path, text);
@@ -88,13 +93,18 @@ export function readEntryAsWritten(path: string, text: string): ParseResult<Entr
       : `it belongs in a subfolder of the ledger, such as ${date.slice(0, 7)}/.`;
     return parseError(cause, lineOfField(document.value, ["id"]));
   }
+  // In an entry from 0.2.0, "corrects" may be a field that holds any text.
+  const corrects = ids.safeParse(document.value.fields.corrects).data ?? [];
+  const named = { ...fields.value, corrects: corrects.filter((one) => one !== id) };
   const relations: Entry["relations"] = {};
   for (const relation of RELATIONS) {
-    const targets = fields.value[relation];
+    const targets = named[relation];
     if (targets.includes(id)) return parseError(`"${relation}" names itself.`, lineOfField(document.value, [relation]));
     if (targets.length > 0) relations[relation] = targets;
   }
-  const unknown = Object.entries(document.value.fields).filter(([key]) => !Object.hasOwn(schema.shape, key));
+  const unknown = Object.entries(document.value.fields).filter(
+    ([key]) => !Object.hasOwn(schema.shape, key) && !Object.hasOwn(relations, key),
+  );
   return ok({
     id,
     date: date.slice(0, 10),

@@ -37,13 +37,15 @@ export function writeIndex(entries: readonly PlacedEntry[]): string {
 /** The ledger's index, with what `patchIndex` needs to update it row by row. */
 export interface KnownIndex {
   text: string;
-  /** IDs that have no entry yet, but that another entry withdraws, supersedes or promotes. */
+  /** IDs that have no entry yet, but that another entry withdraws, supersedes or promotes; and both ends of each correction. */
   awaited: string[];
 }
 
 export function knownIndex(entries: readonly PlacedEntry[]): KnownIndex {
   const ids = new Set(entries.map(({ id }) => id));
-  return { text: writeIndex(entries), awaited: [...successions(entries).keys()].filter((id) => !ids.has(id)) };
+  const missing = [...successions(entries).keys()].filter((id) => !ids.has(id));
+  const corrected = entries.flatMap(({ id, relations: { corrects } }) => (corrects ? [id, ...corrects] : []));
+  return { text: writeIndex(entries), awaited: [...missing, ...corrected] };
 }
 
 /** Where the first row with this ID starts, or would start. The rows are sorted, so it is a binary search. */
@@ -67,6 +69,9 @@ export function patchIndex(
   added: readonly PlacedEntry[],
 ): KnownIndex | undefined {
   if (successions(removed).size > 0 || added.some(({ id }) => awaited.includes(id))) return undefined;
+  const changesCorrection = ({ relations: { corrects, withdraws } }: PlacedEntry): boolean =>
+    corrects !== undefined || (withdraws?.some((id) => awaited.includes(id)) ?? false);
+  if ([...removed, ...added].some(changesCorrection)) return undefined;
   const [removedIds, standings] = [new Set(removed.map(({ id }) => id)), successions(added)];
   const addedById = new Map(withStatus(added).map((entry) => [entry.id, entry]));
   if (addedById.size < added.length) return undefined;

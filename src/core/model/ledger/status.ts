@@ -1,4 +1,5 @@
 import { byText } from "../../../lib/base/text.ts";
+import { withCorrections } from "./corrections.ts";
 import type { EntrySummary, Relation } from "./entry.ts";
 
 /** Highest rank first. */
@@ -47,11 +48,12 @@ export function successions(entries: readonly EntrySummary[]): Map<string, Stand
   return succeeded;
 }
 
-/** Gives each entry its derived status, and sorts by ID. */
+/** Gives each entry its derived status and its corrections, and sorts by ID. */
 export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
   const succeeded = successions(entries);
   // Fields are listed one by one, since spreading ten thousand objects would take longer than all the rest.
-  const listed = entries.map(({ id, date, title, rule, paths, tags, relations, path }): ListedEntry => {
+  const listed = withCorrections(entries).map((entry): ListedEntry => {
+    const { id, date, title, rule, paths, tags, relations, extra, path } = entry;
     const standing = succeeded.get(id);
     return {
       id,
@@ -61,6 +63,7 @@ export function withStatus(entries: readonly PlacedEntry[]): ListedEntry[] {
       paths,
       tags,
       relations,
+      extra,
       path,
       status: standing?.status ?? (rule === undefined ? "pending" : "active"),
       successor: standing?.successor,
@@ -82,7 +85,9 @@ export function tallyText(counts: Record<Status, number>): string {
     .join(", ");
 }
 
-/** Whether an entry only withdraws or redacts another. It has no rule, but is not an incident waiting for one. */
+/** Whether an entry only withdraws, redacts or corrects another. It has no rule, but is not an incident waiting for one. */
 export function isCorrection({ status, relations }: ListedEntry): boolean {
-  return status === "pending" && !relations.recurs && Boolean(relations.withdraws ?? relations.redacts);
+  return (
+    status === "pending" && !relations.recurs && Boolean(relations.withdraws ?? relations.redacts ?? relations.corrects)
+  );
 }

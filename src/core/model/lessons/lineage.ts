@@ -2,7 +2,7 @@ import { addTo, unique } from "../../../lib/base/text.ts";
 import { idsIn } from "../../../lib/formats/values.ts";
 import type { Guard } from "../../guards/registry.ts";
 import { RELATIONS, type Relation } from "../ledger/entry.ts";
-import { type EntryOrder, orderOfEvents } from "../ledger/order.ts";
+import { type Arrivals, type EntryOrder, orderOfEvents } from "../ledger/order.ts";
 import type { ListedEntry } from "../ledger/status.ts";
 import { type AgentDocument, bodyOf } from "../rules/document.ts";
 import { type Rulebook, rulesIn } from "../rules/rulebook.ts";
@@ -12,35 +12,41 @@ export interface EntryLink {
   entry: ListedEntry;
 }
 
+/** Why a guard has nothing left to refuse. */
+export const DEAD_CAUSES = {
+  "no-file": "it reaches no file",
+  "text-gone": "the text that it requires is in no file",
+  "test-dropped": "its test was dropped",
+} as const;
+export type DeadCause = keyof typeof DEAD_CAUSES;
+
 /** The relations between entries, and the documents that cite each entry. */
 export class Lineage {
   private readonly byId = new Map<string, ListedEntry>();
   private readonly later = new Map<string, EntryLink[]>();
-  private readonly citing = new Map<string, AgentDocument[]>();
-  private readonly cited = new Map<AgentDocument, string[]>();
+  private readonly rulesById = new Map<string, AgentDocument[]>();
+  private citing: Map<string, AgentDocument[]> | undefined;
   private readonly rulesInForce: ReadonlySet<AgentDocument>;
   /** Sorts entries as they happened. */
   readonly order: EntryOrder;
+  readonly deadGuards: ReadonlyMap<Guard, DeadCause>;
+  readonly arrivals: Arrivals;
 
   constructor(
     readonly entries: readonly ListedEntry[],
-    book: Rulebook,
-    /** The `require-text` guards that match nothing today. */
-    readonly guardsMatchingNothing: ReadonlySet<Guard> = new Set(),
+    private readonly book: Rulebook,
+    { deadGuards = new Map(), arrivals = new Map() }: Partial<Pick<Lineage, "deadGuards" | "arrivals">> = {},
   ) {
-    this.order = orderOfEvents(entries);
+    this.deadGuards = deadGuards;
+    this.arrivals = arrivals;
+    this.order = orderOfEvents(entries, arrivals);
     this.rulesInForce = new Set(rulesIn(book));
     for (const entry of entries) {
       this.byId.set(entry.id, entry);
       for (const relation of Object.keys(entry.relations) as Relation[])
         for (const id of entry.relations[relation] ?? []) addTo(this.later, id, { relation, entry });
     }
-    for (const document of book.documents) {
-      const mentioned = idsIn(bodyOf(document));
-      const ids = unique([...document.from, ...mentioned]).filter((id) => this.byId.has(id));
-      this.cited.set(document, ids);
-      for (const id of ids) addTo(this.citing, id, document);
-    }
+    for (const rule of this.rulesInForce) for (const id of unique(rule.from)) addTo(this.rulesById, id, rule);
   }
 
   get(id: string): ListedEntry | undefined {
@@ -59,10 +65,15 @@ export class Lineage {
 
   /** The entries that a document comes from, or names in its text. */
   behind(document: AgentDocument): ListedEntry[] {
-    return (this.cited.get(document) ?? []).flatMap((id) => this.byId.get(id) ?? []);
+    return unique([...document.from, ...idsIn(bodyOf(document))]).flatMap((id) => this.byId.get(id) ?? []);
   }
 
   documentsFrom({ id }: ListedEntry): AgentDocument[] {
+    if (!this.citing) {
+      this.citing = new Map();
+      for (const document of this.book.documents)
+        for (const entry of this.behind(document)) addTo(this.citing, entry.id, document);
+    }
     return this.citing.get(id) ?? [];
   }
 
@@ -71,8 +82,9 @@ export class Lineage {
     return this.rulesInForce.has(document);
   }
 
-  rulesFrom(entry: ListedEntry): AgentDocument[] {
-    return this.documentsFrom(entry).filter((document) => this.isInForce(document));
+  /** The rules in force that name an entry in `from`. A mention in a rule's text is not enough. */
+  rulesFrom({ id }: ListedEntry): AgentDocument[] {
+    return this.rulesById.get(id) ?? [];
   }
 
   /** The given entries, all that they follow from, and all that follow from any of those; oldest first. */
@@ -91,4 +103,5 @@ export const REVERSE_RELATION_WORDS: Record<Relation, string> = {
   withdraws: "withdrawn by",
   recurs: "happened again as",
   redacts: "redacted by",
+  corrects: "corrected by",
 };

@@ -28,6 +28,7 @@ type Packed = [
   paths?: string[],
   tags?: string[],
   relations?: EntrySummary["relations"],
+  extra?: EntrySummary["extra"],
   secrets?: EntrySummary["secrets"],
 ];
 
@@ -38,15 +39,15 @@ interface EntriesCache {
 }
 
 function pack(key: string, path: string, entry: EntrySummary): Packed {
-  const { id, date, title, rule, paths, tags, relations, secrets } = entry;
-  if (secrets) return [key, path, id, date, title, rule ?? null, paths, tags, relations, secrets];
-  const isBare = paths.length + tags.length + Object.keys(relations).length === 0;
+  const { id, date, title, rule, paths, tags, relations, extra, secrets } = entry;
+  if (secrets) return [key, path, id, date, title, rule ?? null, paths, tags, relations, extra, secrets];
+  const isBare = paths.length + tags.length + Object.keys(relations).length + Object.keys(extra).length === 0;
   return isBare
     ? [key, path, id, date, title, rule ?? null]
-    : [key, path, id, date, title, rule ?? null, paths, tags, relations];
+    : [key, path, id, date, title, rule ?? null, paths, tags, relations, extra];
 }
 
-const [NO_ITEMS, NO_RELATIONS] = [Object.freeze([]) as never as string[], Object.freeze({})];
+const [NO_ITEMS, NO_KEYS] = [Object.freeze([]) as never as string[], Object.freeze({})];
 
 /** Indexes the array, since destructuring is several times slower until V8 has optimized it. */
 function unpack(packed: Packed): PlacedEntry {
@@ -57,8 +58,9 @@ function unpack(packed: Packed): PlacedEntry {
     rule: packed[5] ?? undefined,
     paths: packed[6] ?? NO_ITEMS,
     tags: packed[7] ?? NO_ITEMS,
-    relations: packed[8] ?? NO_RELATIONS,
-    secrets: packed[9],
+    relations: packed[8] ?? NO_KEYS,
+    extra: packed[9] ?? NO_KEYS,
+    secrets: packed[10],
     path: packed[1],
   };
 }

@@ -2,23 +2,13 @@ import { EXIT, Failure, usageError } from "../../../lib/base/errors.ts";
 import { type Problem, valueOr } from "../../../lib/base/result.ts";
 import { withoutSecrets } from "../../../lib/base/secrets.ts";
 import { didYouMean } from "../../../lib/base/spelling.ts";
-import { byText } from "../../../lib/base/text.ts";
-import { reachesInto } from "../../../lib/formats/globs/glob.ts";
-import { splitList } from "../../../lib/formats/values.ts";
-import { type Entry, readEntry } from "../../model/ledger/entry.ts";
+import { readEntry } from "../../model/ledger/entry.ts";
 import { idOfPath } from "../../model/ledger/id.ts";
 import { type ListedEntry, withStatus } from "../../model/ledger/status.ts";
-import type {
-  EntryJson,
-  ListInput,
-  ListResult,
-  OneOrMany,
-  ShowResult,
-  UnreadableJson,
-} from "../../model/public-types.ts";
+import type { EntryJson, OneOrMany, UnreadableJson } from "../../model/public-types.ts";
 import type { Project } from "../project.ts";
 import { type FolderListing, readFile } from "../snapshot.ts";
-import { projectPath, toolFor } from "../user-paths.ts";
+import { toolFor } from "../user-paths.ts";
 import { loadEntries } from "./load-entries.ts";
 
 export interface EntryList {
@@ -68,9 +58,9 @@ export function entryNamed(project: Project, list: EntryList, typed: string): Li
 }
 
 export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
-  const { id, date, title, rule = null, status, successor, paths, tags, relations } = entry;
+  const { id, date, title, rule = null, status, successor, paths, tags, relations, extra } = entry;
   const path = `${policy.ledger.dir}/${entry.path}`;
-  return { id, date, title, rule, status, path, successor, paths, tags, ...relations };
+  return { id, date, title, rule, status, path, successor, paths, tags, extra, ...relations };
 }
 
 /** A query's result as `--format json` prints it, beside the entries that it could not read. */
@@ -88,40 +78,8 @@ export function listOf<T extends string>(given: OneOrMany<T> | undefined): reado
   return typeof given === "string" ? [given] : given;
 }
 
-/** The entries that pass every filter, oldest first. `total` is the count before filtering. */
-export async function filterEntries(
-  project: Project,
-  input: ListInput,
-): Promise<QueryAnswer<ListResult> & { total: number }> {
-  const tags = listOf(input.tag)
-    ?.flatMap((typed) => [typed, ...splitList(typed)])
-    .map((tag) => tag.toLowerCase());
-  const paths = listOf(input.path)?.map((path) => projectPath(project.repository, path));
-  const { entries, unreadable } = await listEntries(project);
-  const passing = entries
-    .filter((entry) => listOf(input.status)?.includes(entry.status) ?? true)
-    .filter((entry) => tags?.some((tag) => entry.tags.some((own) => own.toLowerCase() === tag)) ?? true)
-    .filter((entry) => paths?.some((path) => reachesInto(entry.paths, path)) ?? true)
-    .sort((a, b) => byText(a.date, b.date));
-  const json = { entries: passing.map((entry) => entryJson(project, entry)), ...unreadableJson(unreadable) };
-  return { json, unreadable, total: entries.length };
-}
-
-/** Reads an entry's body and extra fields, which a listing leaves out. */
-export async function loadStory(
-  { reader, policy }: Project,
-  { path }: ListedEntry,
-): Promise<Pick<Entry, "body" | "extra">> {
+/** Reads an entry's body, which a listing leaves out. */
+export async function loadBody({ reader, policy }: Project, { path }: ListedEntry): Promise<string> {
   const text = await readFile(reader.workingTree, `${policy.ledger.dir}/${path}`);
-  const { extra = {}, body = "" } = valueOr(readEntry(path, text ?? "")) ?? {};
-  return { extra, body };
-}
-
-export async function showEntry(project: Project, typed: string): Promise<{ json: ShowResult; entry: ListedEntry }> {
-  const list = await listEntries(project);
-  const entry = entryNamed(project, list, typed);
-  const later = list.entries.flatMap(({ id, relations }) =>
-    Object.entries(relations).flatMap(([relation, ids]) => (ids.includes(entry.id) ? [{ id, relation }] : [])),
-  );
-  return { json: { entry: { ...entryJson(project, entry), ...(await loadStory(project, entry)), later } }, entry };
+  return valueOr(readEntry(path, text ?? ""))?.body ?? "";
 }

@@ -8,16 +8,24 @@ import { readFile, type Snapshot, treeSnapshot } from "../snapshot.ts";
 import { workingSnapshot } from "../working-snapshot.ts";
 import { withExistingNames } from "./existing-names.ts";
 
-/** The globs that match no file. Rules that a release ships are exempt: they may name folders that don't exist yet. */
+/** Leaves out what belongs to a rule that a release ships, which may name folders that don't exist yet. */
+export async function withoutShippedRules<T extends { rule: AgentDocument }>(
+  snapshot: Snapshot,
+  items: readonly T[],
+): Promise<T[]> {
+  // Search the install record as text. If it is damaged, `doctor` reports that, and it must not stop a commit.
+  const applied = (await readFile(snapshot, APPLIED_PATH)) ?? "";
+  return items.filter(({ rule }) => !applied.includes(JSON.stringify(rule.path)));
+}
+
+/** The globs that match no file. */
 async function findDeadAmong(
   snapshot: Snapshot,
   paths: readonly RulePath[],
   listFiles: () => Promise<string[]>,
 ): Promise<DeadPath[]> {
   if (paths.length === 0) return [];
-  // Search the install record as text. If it is damaged, `doctor` reports that, and it must not stop a commit.
-  const applied = (await readFile(snapshot, APPLIED_PATH)) ?? "";
-  const own = paths.filter(({ rule }) => !applied.includes(JSON.stringify(rule.path)));
+  const own = await withoutShippedRules(snapshot, paths);
   return own.length === 0 ? [] : deadPathsAmong(own, await listFiles());
 }
 

@@ -52,7 +52,7 @@ inBrowser(
     await page.goBack();
     await expect.poll(() => page.locator("#count").innerText()).toContain("best first");
     await page.getByLabel("Search").fill("");
-    await page.getByLabel("Status").selectOption("pending");
+    await page.getByLabel("State").selectOption("pending");
     await page.getByLabel("Tag").selectOption("payments");
     expect(await titles(page)).toEqual(["Đơn hàng bị trừ tiền hai lần"]);
 
@@ -181,7 +181,9 @@ inBrowser.runIf(THOROUGH)(
     expect(await read("kernel.html")).toMatch(/Quorum[\s\S]*Afterword/);
     expect(await read("rules.html")).toMatch(/Caching[\s\S]*did not hold[\s\S]*switched off/);
     expect(await page.locator(".is-enforced").count()).toBe(0);
-    expect(await read("stats.html")).toMatch(/1 correction\. Built on \d{4}-[\s\S]*x again, 1 time[\s\S]*And 53 more/);
+    expect(await read("stats.html")).toMatch(
+      /1 correction\)\. Built on \d{4}-[\s\S]*x again, 1 time[\s\S]*And 53 more/,
+    );
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     await read("index.html#q=quorum+agree");
     await expect

@@ -1,0 +1,35 @@
+import { addTo, byText } from "../../../lib/base/text.ts";
+import type { EntrySummary } from "./entry.ts";
+
+/** The title of a correction that leaves the title as it is. Any other title replaces the corrected entry's. */
+export function titleOfCorrection(id: string): string {
+  return `Correction of ${id}`;
+}
+
+function corrected<T extends EntrySummary>(entry: T, { title, tags, extra, relations }: EntrySummary): T {
+  const keepsTitle = relations.corrects?.some((id) => title === titleOfCorrection(id));
+  const fields = Object.entries({ ...entry.extra, ...extra }).filter(([key]) => extra[key] !== "");
+  return {
+    ...entry,
+    title: keepsTitle ? entry.title : title,
+    tags: tags.length > 0 ? tags : entry.tags,
+    extra: Object.fromEntries(fields),
+  };
+}
+
+/**
+ * The entries as every reader shows them. The index follows from the files alone, so the order of landing can't decide
+ * between two corrections: the later one also names the earlier ones, and so names more.
+ */
+export function withCorrections<T extends EntrySummary>(entries: readonly T[]): readonly T[] {
+  const corrections = entries.filter(({ relations }) => relations.corrects);
+  if (corrections.length === 0) return entries;
+  const withdrawn = new Set(entries.flatMap(({ relations }) => relations.withdraws ?? []));
+  const ids = new Set(corrections.map(({ id }) => id));
+  const earlierCount = ({ relations }: T): number => relations.corrects?.filter((id) => ids.has(id)).length ?? 0;
+  corrections.sort((a, b) => earlierCount(a) - earlierCount(b) || byText(a.date, b.date) || byText(a.id, b.id));
+  const byTarget = new Map<string, T[]>();
+  for (const one of corrections.filter(({ id }) => !withdrawn.has(id)))
+    for (const id of one.relations.corrects ?? []) if (!ids.has(id)) addTo(byTarget, id, one);
+  return entries.map((entry) => byTarget.get(entry.id)?.reduce(corrected, entry) ?? entry);
+}

@@ -1,0 +1,29 @@
+import { usageError } from "../../../lib/base/errors.ts";
+import { oneLine } from "../../../lib/base/text.ts";
+import type { YamlMap, YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
+
+/** Splits what `--field` was given. The value may be empty, and may hold more "=". */
+export function splitField(typed: string): [key: string, value: string] {
+  const [, key, value = ""] = /^\s*(\p{L}[\p{L}\p{N}_. -]*?)\s*=(.*)$/su.exec(typed) ?? [];
+  if (key === undefined) throw usageError(`--field takes KEY=VALUE, as in severity=high, not "${typed}".`);
+  return [key, oneLine(value)];
+}
+
+function textsOf(value: YamlValue | undefined): string[] {
+  return [value ?? []].flat().map((item) => (typeof item === "string" ? item : JSON.stringify(item)));
+}
+
+/** An entry's fields as a reader sees them. */
+export function fieldTexts(extra: YamlMap): [key: string, text: string][] {
+  return Object.entries(extra).map(([key, value]) => [key, textsOf(value).join(", ")]);
+}
+
+/** Whether each wanted key has one of the values wanted for it, ignoring case. An empty value asks for any. */
+export function hasFields(extra: YamlMap, wanted: readonly (readonly [string, string])[]): boolean {
+  const isSame = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+  const has = ([key, value]: readonly [string, string]): boolean =>
+    Object.entries(extra).some(
+      ([own, held]) => isSame(own, key) && textsOf(held).some((text) => value === "" || isSame(text, value)),
+    );
+  return wanted.every(([key]) => wanted.some((one) => isSame(one[0], key) && has(one)));
+}

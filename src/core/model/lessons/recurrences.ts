@@ -1,0 +1,76 @@
+import { byText, unique } from "../../../lib/base/text.ts";
+import type { Relation } from "../ledger/entry.ts";
+import type { ListedEntry } from "../ledger/status.ts";
+import type { AgentDocument } from "../rules/document.ts";
+import { entriesOfLesson } from "./lesson.ts";
+import type { EntryLink, Lineage } from "./lineage.ts";
+
+/** A rule whose incident happened again while the rule was in force. */
+export interface FailedRule {
+  entry: ListedEntry;
+  documents: AgentDocument[];
+  recurrences: ListedEntry[];
+}
+
+/** For each recurrence's ID, the entries that a rule's `from` named before it. */
+export type RuledBefore = ReadonlyMap<string, ReadonlySet<string>>;
+
+export function linked(links: readonly EntryLink[], ...relations: Relation[]): ListedEntry[] {
+  return links.filter(({ relation }) => relations.includes(relation)).map(({ entry }) => entry);
+}
+
+export function recurrencesIn({ entries, order }: Lineage): ListedEntry[] {
+  return entries.filter(({ status, relations }) => relations.recurs && status !== "withdrawn").sort(order);
+}
+
+/** The entries whose rule might have stopped a recurrence. Links are followed, since `named` may be a recurrence too. */
+export function relativesOf(lineage: Lineage, again: ListedEntry, named: ListedEntry): ListedEntry[] {
+  const family = new Set([named]);
+  for (const entry of family) {
+    const relatives = [
+      ...linked(lineage.laterThan(entry), "promotes", "supersedes"),
+      ...linked(lineage.earlierThan(entry), "recurs"),
+    ];
+    for (const relative of relatives) if (relative !== again) family.add(relative);
+  }
+  return [...family].filter(({ status }) => status !== "withdrawn");
+}
+
+/** Whether an entry is known to have come before a recurrence. One that is recorded late still happened on its date. */
+function cameBefore({ arrivals }: Lineage, entry: ListedEntry, again: ListedEntry): boolean {
+  const names = (one: ListedEntry, other: ListedEntry): boolean =>
+    Object.values(one.relations).some((ids) => ids.includes(other.id));
+  if (entry.date > again.date || names(entry, again)) return false;
+  const [own = Number.POSITIVE_INFINITY, its = Number.POSITIVE_INFINITY] = [entry, again].map(
+    ({ id }) => arrivals.get(id)?.rank,
+  );
+  return own === its ? entry.date < again.date || names(again, entry) : own < its;
+}
+
+/** The rules that did not hold, those with the most recurrences first. */
+export function failedRules(
+  lineage: Lineage,
+  recurrences: readonly ListedEntry[],
+  ruledBefore: RuledBefore,
+): FailedRule[] {
+  const failures = new Map<ListedEntry, Set<ListedEntry>>();
+  for (const again of recurrences) {
+    const hasOwnRule = (entry: ListedEntry): boolean => entry.rule !== undefined && cameBefore(lineage, entry, again);
+    for (const named of linked(lineage.earlierThan(again), "recurs")) {
+      const family = relativesOf(lineage, again, named).sort(lineage.order);
+      const ruled = family.findLast(hasOwnRule) ?? family.findLast(({ id }) => ruledBefore.get(again.id)?.has(id));
+      if (ruled) failures.set(ruled, (failures.get(ruled) ?? new Set()).add(again));
+    }
+  }
+  return [...failures]
+    .map(([entry, again]) => ({
+      entry,
+      documents: unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one))),
+      recurrences: [...again],
+    }))
+    .sort(
+      (a, b) =>
+        b.recurrences.length - a.recurrences.length ||
+        byText(b.recurrences.at(-1)?.date ?? "", a.recurrences.at(-1)?.date ?? ""),
+    );
+}
