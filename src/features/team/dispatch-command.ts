@@ -20,7 +20,12 @@ export async function run(
   const task = readBodyOption(typed ?? "").trim() || undefined;
   const hasTerminal = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   const isHeadless = !hasTerminal && task !== undefined;
-  const { role, launch, notes } = await planDispatch(project, { role: typedRole, task, isHeadless });
+  const { role, launch, notes } = await planDispatch(project, {
+    role: typedRole,
+    task,
+    isHeadless,
+    hasWorktree: options.worktree,
+  });
   if (!options.print && !hasTerminal && task === undefined)
     throw usageError(`There is no terminal, so ${role} needs a task. Give it after the role, in quotes.`);
   for (const note of notes) printStderr(note);

@@ -15,12 +15,14 @@ import {
   teamProblemText,
   whyEffortIsUnused,
 } from "../../tools/clients/team-members.ts";
+import { worktreesFolder } from "./worktree.ts";
 
 export interface DispatchInput {
   role: string;
   task?: string;
   /** True without a terminal: the client does the task and exits. */
   isHeadless: boolean;
+  hasWorktree?: boolean;
 }
 
 function launchArguments(member: TeamMember, { task, isHeadless }: Omit<DispatchInput, "role">): string[] {
@@ -77,6 +79,10 @@ export async function planDispatch(
   if (!wired.includes(runtime))
     notes.push(
       `${runtime} is not wired in this project, so no hook gives it the contract. Wire it: ${toolFor(repository)} adapt --apply --agents ${[...wired, runtime].join()}`,
+    );
+  if (input.hasWorktree && launcher.trustsByFolder)
+    notes.push(
+      `${runtime} trusts by folder. If it refuses the worktree, start it once in ${worktreesFolder(repository)} and trust that.`,
     );
   const launch = {
     program: launcher.program,

@@ -16,7 +16,12 @@ import type { DoctorResult } from "../install/doctor/doctor-check.ts";
 import { checkHooks } from "../install/doctor/hook-checks.ts";
 import { installHooks } from "../install/install-hooks.ts";
 
-/** The next unused name. The folder is beside the checkout, where no test runner, client or "git clean" meets it. */
+/** Beside the checkout, where no test runner, client or "git clean" meets the worktrees. */
+export function worktreesFolder({ root }: Repository): string {
+  return `${root}.worktrees`;
+}
+
+/** The role's next unused folder and branch. */
 export async function planWorktree(repository: Repository, role: string): Promise<Worktree> {
   const head = await findCommit(repository, "HEAD");
   for (const path of [CONFIG_PATH, `${AGENTS_DIR}/roles/${role}.md`])
@@ -26,7 +31,7 @@ export async function planWorktree(repository: Repository, role: string): Promis
   const inUse = await listNamesInUse(repository);
   for (let number = 1; ; number++) {
     const branch = `${slugOf(role) || "role"}-${number}`;
-    const folder = join(`${repository.root}.worktrees`, branch);
+    const folder = join(worktreesFolder(repository), branch);
     if (!inUse.has(branch) && !readStat(folder)) return { folder, branch };
   }
 }

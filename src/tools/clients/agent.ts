@@ -43,6 +43,8 @@ export interface AgentLauncher {
   headlessTask: (task: string) => string[];
   /** How to set the reasoning effort. Unset if the client has no flag for that. */
   effort?: { levels: string[]; args: (level: string) => string[]; isHeadlessOnly?: boolean };
+  /** The client runs only in a folder that the user has trusted, and does not trust a worktree for its repository. */
+  trustsByFolder?: true;
 }
 
 /** Describes one coding agent. Every commit loads the descriptors, so they must import nothing heavy. */

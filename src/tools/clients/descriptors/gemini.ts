@@ -66,5 +66,6 @@ export const gemini: Agent = {
     program: "gemini",
     interactiveTask: (task) => ["--prompt-interactive", task],
     headlessTask: (task) => ["--prompt", task],
+    trustsByFolder: true,
   },
 };

@@ -15,7 +15,10 @@ export const gemini = {
   setUp({ project, home }) {
     home.write({
       ".gemini/settings.json": JSON.stringify(SETTINGS),
-      ".gemini/trustedFolders.json": JSON.stringify({ [project]: "TRUST_FOLDER" }),
+      ".gemini/trustedFolders.json": JSON.stringify({
+        [project]: "TRUST_FOLDER",
+        [`${project}.worktrees`]: "TRUST_FOLDER",
+      }),
     });
     return { GEMINI_API_KEY: "made-up", GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_CLI_NO_RELAUNCH: "true" };
   },
