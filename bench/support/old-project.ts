@@ -25,7 +25,9 @@ function historyStream(): string {
   };
   const work = (branch: string, from = ""): string =>
     commit(branch, `fix: adjust value ${count}`, (from && `from ${from}\n`) + edit(count * 7));
-  commit("main", "Start", Array.from({ length: FILES }, (_, number) => edit(number)).join(""));
+  // A project on a forge refreshes its indexes at each commit on main.
+  const workflow = `M 100644 inline .github/workflows/test.yml\n${data("on: push\njobs: {}\n")}`;
+  commit("main", "Start", workflow + Array.from({ length: FILES }, (_, number) => edit(number)).join(""));
   for (let round = 0; count < COMMITS; round++) {
     const fork = work("main");
     const edits = edit(count * 7) + edit((count + 1) * 7);
@@ -34,8 +36,8 @@ function historyStream(): string {
     work("main");
     const main = commit("main", "Merge branch 'topic'", `merge ${topic}\n${edits}`);
     if (round % 40 === 0) stream.push(`tag v${round}\nfrom ${main}\ntagger ${signature()}\n${data("A release")}`);
-    if (round % 500 !== 0) continue;
-    for (let step = 0; step < 200; step++) work(`stable-${round / 500}`, step === 0 ? main : "");
+    if (round % 2500 !== 0) continue;
+    for (let step = 0; step < 1000; step++) work(`stable-${round / 2500}`, step === 0 ? main : "");
   }
   return stream.join("");
 }

@@ -80,6 +80,8 @@ async function judgeAsGiven(reader: RepoReader, scope: Scope): Promise<Verdict |
   if (!context) return undefined;
   const built = await buildChange(context);
   const firstFindings = runChecks(built, runLoggedCheck);
+  if (scope.gate === "staged" && scope.isPreliminary && firstFindings.length > 0)
+    return { context, change: built, findings: firstFindings, exceptions: [] };
   const withHistory = await withLastValidVersions(context, stepJudge(reader), built, firstFindings, (other) =>
     judge(reader, other),
   );

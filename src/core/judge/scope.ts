@@ -66,7 +66,8 @@ export interface Committed extends Revisions {
 
 /** The revisions that a gate chose, and what only that gate knows. */
 export type Scope =
-  | (Revisions & { gate: "staged"; result: Pending })
+  // A preliminary verdict only says whether the change is clean, so its findings are not traced through history.
+  | (Revisions & { gate: "staged"; result: Pending; isPreliminary?: boolean })
   | (Committed & { gate: "range"; description?: Description })
   // A merge queue makes its own commits and has no description, so no `Ledger:` or `RFC:` line is required.
   | (Committed & { gate: "queue" })

@@ -1,6 +1,16 @@
 import { join } from "node:path";
 import type { Repository } from "../../lib/git/repository.ts";
-import { writeFile } from "../../lib/system/write.ts";
+import { remove, writeFile } from "../../lib/system/write.ts";
+
+type NoteName = "derived" | "judged";
+
+function pathOfNote(repository: Repository, name: NoteName): string {
+  return join(repository.stateDir, "cache", `working-${name}`);
+}
+
+export function removeHookNote(repository: Repository, name: NoteName): void {
+  remove(pathOfNote(repository, name));
+}
 
 /**
  * Writes what `read_note` in hooks/launch.sh reads. Spaces separate fields, and tabs a field's words. sh has no
@@ -8,14 +18,14 @@ import { writeFile } from "../../lib/system/write.ts";
  */
 export function writeHookNote(
   repository: Repository,
-  name: "derived" | "judged",
+  name: NoteName,
   build: string,
   fields: readonly (readonly string[])[],
 ): void {
   // An empty field is written as one tab, so that word splitting doesn't drop it.
   const line = [build, ...fields.map((words) => words.join("\t") || "\t")].join(" ");
   try {
-    writeFile(join(repository.stateDir, "cache", `working-${name}`), `${line}\n${line}\n`);
+    writeFile(pathOfNote(repository, name), `${line}\n${line}\n`);
   } catch {
     // A note only saves time, so a read-only or full disk must not fail the hook.
   }

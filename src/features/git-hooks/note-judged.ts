@@ -13,7 +13,7 @@ import { listBranchTips, refPatternsOf } from "../../lib/git/history/branch-tips
 import { USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
-import { writeHookNote } from "./hook-note.ts";
+import { removeHookNote, writeHookNote } from "./hook-note.ts";
 import { loadWatchedPatterns } from "./watched-patterns.ts";
 
 /*
@@ -25,7 +25,7 @@ import { loadWatchedPatterns } from "./watched-patterns.ts";
 
 async function writeNote(
   { context: { reader }, change }: Verdict,
-  { result, merge }: StagedScope,
+  { result, merge, isPreliminary }: StagedScope,
   build: string,
 ): Promise<void> {
   const keys = watchedMessageKeys();
@@ -50,8 +50,8 @@ async function writeNote(
   const judgesLandings = keys.includes("merge") && watched.some(({ squashes }) => squashes);
   writeHookNote(reader.repository, "judged", build, [
     [tree],
-    // commit-msg may reuse this verdict only if it was the strictest: judged as an agent's, with no message fields.
-    result.isByAgent && result.message?.fields.length === 0 ? parents : [],
+    // Only pre-commit's verdict, which no line of a message excused, is reused for a change to a watched path.
+    isPreliminary ? parents : [],
     unique([...shellPatternsOf(SETTING_GLOBS), ...watched.flatMap((one) => one.patterns)]),
     watchesDeletions() ? ["D"] : [],
     keys.filter((key) => key !== "merge").map((key) => shellPatternOfWord(`${key}:`)),
@@ -73,13 +73,15 @@ export async function noteJudged(verdict: Verdict, scope: StagedScope, build: st
 
 /**
  * Judges the staged tree before there is a message, so that commit-msg need not start Node a second time. Only a clean
- * verdict is handed on. This one assumes an agent and an empty message, so a finding may not hold for the real commit.
+ * verdict is handed on. This one assumes an empty message, so a finding may not hold for the real commit.
  */
-export async function judgeBeforeMessage(repository: Repository, build: string): Promise<void> {
+export async function judgeBeforeMessage(repository: Repository, build: string, isByAgent = true): Promise<void> {
   if (mergeState(repository).kind !== "plain") return;
   try {
+    // The verdict on a person's abandoned attempt must not pass the same commit by an agent.
+    removeHookNote(repository, "judged");
     const reader = new RepoReader(repository);
-    const scope = await stagedScope(reader, { subject: "", fields: [] }, true);
+    const scope = { ...(await stagedScope(reader, { subject: "", fields: [] }, isByAgent)), isPreliminary: true };
     const verdict = await judgeLanding(reader, scope);
     if (verdict) await noteJudged(verdict, scope, build);
   } catch (error) {

@@ -24,5 +24,7 @@ export async function run([only]: string[]): Promise<void> {
   const paths =
     stale === "none" ? [] : await refreshForCommit(repository, AGENT_SUPPORT, stale === "all" ? undefined : stale);
   if (paths.length > 0) printStderr(`ledgerline: refreshed and staged ${someOf(paths)}`);
-  await Promise.all([judgeBeforeMessage(repository, build), finishCloneSetup(repository)]);
+  // With nothing to refresh, another attempt at this commit would skip this hook, so the verdict must hold for an agent.
+  const isByAgent = stale === "none" || Boolean(AGENT_SUPPORT.findSign());
+  await Promise.all([judgeBeforeMessage(repository, build, isByAgent), finishCloneSetup(repository)]);
 }

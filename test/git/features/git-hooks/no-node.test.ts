@@ -162,6 +162,17 @@ test.runIf(THOROUGH)(
   },
 );
 
+test.runIf(THOROUGH)("a person's rule starts Node once, and that verdict never passes it for an agent", ({ repo }) => {
+  expect(
+    repo
+      .stage({ ...SRC_RULE, "src/a": "a" })
+      .with({ GIT_EDITOR: "false" })
+      .tryGit("commit").status,
+  ).toBe(1);
+  expect(repo.with({ AI_AGENT: "1" }).tryCommit("Rule", {})).toFailWith("human-only");
+  expect(starts(counted(repo).tryCommit("Rule", {}))).toEqual(["pre-commit"]);
+});
+
 test.runIf(THOROUGH)("squashes and indexes that a protected branch keeps start Node only there", ({ repo }) => {
   repo.configure("merges:\n  style: squash\nledger:\n  index: protected\n");
   repo.switch("-c", "topic").commit("Note");
