@@ -133,7 +133,8 @@ test("under style: squash, two pull requests that each add an entry both land, a
     expect(refusal.output).not.toContain("settle");
   }
   expect(await first.press("squash", "The line is gone.")).toExit(1, "line-missing");
-  repo.with({ GITEA_TOKEN: await gitea.newToken() }).sh(first.job.fix);
+  const token = gitea.admin("user", "generate-access-token", "--username=owner", "--scopes=write:repository", "--raw");
+  repo.with({ GITEA_TOKEN: token.stdout.trim().split("\n").at(-1) }).sh(first.job.fix);
   expect(await first.runAgain()).toExit(0);
   expect(await second.runAgain()).toExit(0);
   expect(await first.press("squash")).toExit(0);

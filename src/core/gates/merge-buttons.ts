@@ -86,11 +86,12 @@ class ButtonTrial {
   async press(button: MergeButton): Promise<Outcome | undefined> {
     const { reader } = this.verdict.context;
     const made = await this.write(button);
-    const to = [...(made?.keys() ?? [])].at(-1);
     if (!made) return undefined;
+    const to = [...made.keys()].at(-1);
     if (to === undefined) return { faults: [], lostLines: this.lostLines([]) };
     const range = { from: this.target, to, fromName: this.request.branch };
-    const landed = await judgeLanding(reader, await rangeScope(reader, range));
+    const asPush = { gate: "push", isForced: false, isReceived: true } as const;
+    const landed = await judgeLanding(reader, { ...(await rangeScope(reader, range)), ...asPush });
     const faults = (landed?.findings ?? [])
       .filter((finding) => isError(finding) || finding.auditReports)
       .map((finding): Finding => {
