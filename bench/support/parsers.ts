@@ -33,6 +33,7 @@ import { sameCode } from "../../src/lib/formats/equivalence/code/same-code.ts";
 import { matchesPath, reachesInto } from "../../src/lib/formats/globs/glob.ts";
 import { appendToField, replaceInField, withFields } from "../../src/lib/formats/markdown/front-matter.ts";
 import { withBlock } from "../../src/lib/formats/marked-block.ts";
+import { simpleCommandsIn } from "../../src/lib/formats/simple-commands.ts";
 import { mcpInJson, mcpInToml } from "../../src/tools/clients/mcp-settings.ts";
 import { patchEdits, patchedText } from "../../src/tools/clients/patch.ts";
 import { AGENTS } from "../../src/tools/clients/registry.ts";
@@ -186,7 +187,11 @@ export const PARSERS: Record<string, Parser> = {
       "export a;",
     ],
     longest: WITH_TREE,
-    parse: (text) => [gitCallsIn(text), forbidCommand.refuses?.("^terraform destroy", text)],
+    parse: (text) => [
+      gitCallsIn(simpleCommandsIn(text)),
+      simpleCommandsIn(text, "powershell"),
+      forbidCommand.refuses?.("^terraform destroy", text),
+    ],
   },
   payloads: {
     sample:

@@ -102,13 +102,13 @@ export interface GuardKind<Key extends string, Value extends string | string[]> 
   /** Says what is wrong with the settings beside the guard, and under which key. */
   checkSettings?(settings: GuardSettings): { key: string; cause: string } | undefined;
   /** Whether the guard would refuse this command, or a file with only this text. Tests `catches` and `spares`. */
-  refuses?(value: Value, sample: string): boolean;
+  refuses?(value: Value, sample: string, settings?: GuardSettings): boolean;
 
   // Who enforces the guard.
   /** Every gate judges the changed files that the guard reaches. Only such a guard takes exceptions. */
   judge?(value: Value, files: readonly FileChange[], tools: GuardTools): Breach[];
   /** An agent's hook asks before its shell runs a command. Neither `in` nor the rule's `paths` limit such a guard. */
-  judgeCommand?(value: Value, command: SimpleCommand): boolean;
+  judgeCommand?(value: Value, command: SimpleCommand, settings?: GuardSettings): boolean;
   /** The value is a shell command that must pass. `verify`, a push and a proof run it. */
   runsCommand?: true;
   /** The value names a test that must pass, and `in` its file. `verify` and a push ask its runner. */

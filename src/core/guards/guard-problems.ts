@@ -16,7 +16,7 @@ const PATIENCE_MS = 2000;
 /** Tries guards on their samples. The patterns of one item share its samples, so any one of them may catch each. */
 function failedSamples(guards: readonly Guard[]): string[] {
   const refuses = (sample: string): boolean =>
-    guards.some((guard) => kindOfGuard(guard).refuses?.(guard.value, sample));
+    guards.some((guard) => kindOfGuard(guard).refuses?.(guard.value, sample, guard));
   const { catches = [], spares = [] } = guards[0] ?? {};
   const name = guards.map(({ kind, value }) => `${kind} ${String(value).trim()}`).join(", ");
   const quoted = (sample: string): string => JSON.stringify(clip(sample, 200));

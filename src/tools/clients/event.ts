@@ -1,4 +1,4 @@
-import { shellWord } from "../../lib/formats/shell-word.ts";
+import { quoted } from "../../lib/formats/shell-word.ts";
 import type { Agent } from "./agent.ts";
 
 export interface Replacement {
@@ -15,7 +15,7 @@ export interface ToolEdit {
   replacements?: Replacement[];
 }
 
-export type ToolCall = { kind: "edit"; edits: ToolEdit[] } | { kind: "shell"; command: string };
+export type ToolCall = { kind: "edit"; edits: ToolEdit[] } | { kind: "shell"; command: string; shell?: "powershell" };
 
 /**
  * `can` says what our answer can do about a tool call; "tell" means that the call has already run. `readsAgentsFile`,
@@ -66,9 +66,9 @@ export function fileToolCall(input: Payload): ToolCall | undefined {
     : undefined;
 }
 
-export function shellToolCall({ command }: Payload): ToolCall | undefined {
+export function shellToolCall({ command }: Payload, shell?: "powershell"): ToolCall | undefined {
   const text = Array.isArray(command)
-    ? command.map((word) => shellWord(typeof word === "object" ? "" : String(word))).join(" ")
+    ? command.map((word) => quoted(typeof word === "object" ? "" : String(word))).join(" ")
     : asText(command);
-  return text === undefined ? undefined : { kind: "shell", command: text };
+  return text === undefined ? undefined : { kind: "shell", command: text, ...(shell && { shell }) };
 }

@@ -2,6 +2,7 @@ import { type SimpleCommand, simpleCommandsIn } from "../../../lib/formats/simpl
 import type { GuardKind } from "../guard-kind.ts";
 import { backtrackingProblem } from "../matches.ts";
 import { compilePattern, patternDoubt, patternsSchema } from "../patterns/pattern.ts";
+import type { GuardSettings } from "../settings.ts";
 
 /**
  * Tries the pattern on the command's words, joined by single spaces. An argument that contains spaces is just text,
@@ -26,14 +27,25 @@ function matchesCommand(pattern: string, { program, typed, args }: SimpleCommand
   return false;
 }
 
+/**
+ * Many rules forbid a bare tool in favour of its runner, as in "use `uv run pytest`". Such a line under `spares` keeps
+ * that runner allowed.
+ */
+function forbids(pattern: string, command: SimpleCommand, { spares = [] }: GuardSettings = {}): boolean {
+  if (!matchesCommand(pattern, command)) return false;
+  const spared = spares.flatMap((sample) => simpleCommandsIn(sample)).filter((one) => matchesCommand(pattern, one));
+  return !spared.some(({ runners }) => runners.some((runner) => command.runners.includes(runner)));
+}
+
 export const forbidCommand: GuardKind<"forbid-command", string> = {
   key: "forbid-command",
   schema: patternsSchema("forbid-command"),
   pattern: "command",
   flag: { argument: "pattern", help: "refuse a coding agent's shell command that matches" },
-  judgeCommand: matchesCommand,
+  judgeCommand: forbids,
   findProblem: (pattern) => backtrackingProblem(pattern) ?? patternDoubt(pattern),
-  refuses: (pattern, sample) => simpleCommandsIn(sample).some((command) => matchesCommand(pattern, command)),
+  refuses: (pattern, sample, settings) =>
+    simpleCommandsIn(sample).some((command) => forbids(pattern, command, settings)),
   atom: (pattern) => ({
     kind: "must-not",
     text: `Must not run a command that matches \`${pattern}\`; a hook refuses it.`,

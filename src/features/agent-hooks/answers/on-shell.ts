@@ -16,9 +16,13 @@ import { refusalOf } from "./refusal.ts";
 import { serveUnseen } from "./unseen.ts";
 
 /** Refuses a command that bypasses git's hooks, and sends the rules for its actions, such as commit or push. */
-async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<Answer> {
-  const { command, folder, contextId, can } = event;
-  const located = gitCallsIn(command).map(async (call) => {
+async function answerGitCalls(
+  event: EventOf<"shell">,
+  commands: readonly SimpleCommand[],
+  limit: number,
+): Promise<Answer> {
+  const { folder, contextId, can } = event;
+  const located = gitCallsIn(commands).map(async (call) => {
     const checkout = await findCheckout(folderAfterCds(folder, call.folders), folder);
     return checkout ? [{ ...call, checkout }] : [];
   });
@@ -27,7 +31,7 @@ async function answerGitCalls(event: EventOf<"shell">, limit: number): Promise<A
   if (skipping && can !== "tell")
     return refusalOf(
       skipping.checkout,
-      `${clip(skipping.skip ?? "", 100)} would get past this repository's git hooks. The way is to run the command without it: a hook that refuses prints its fix. If a hook itself is broken, this says why: ${skipping.checkout.tool} doctor`,
+      `${clip(skipping.skip ?? "", 100)} would get past this repository's git hooks. The way is to ${skipping.way ?? "run the command without it: a hook that refuses prints its fix"}. If a hook itself is broken, this says why: ${skipping.checkout.tool} doctor`,
     );
   const actions = unique(calls.flatMap(({ action }) => action ?? []));
   const checkout = calls[0]?.checkout;
@@ -52,10 +56,10 @@ async function watchCommits(event: EventOf<"shell">, commands: readonly SimpleCo
 }
 
 export async function answerShell(event: EventOf<"shell">, limit: number): Promise<Answer> {
-  const commands = simpleCommandsIn(event.command);
+  const commands = simpleCommandsIn(event.command, event.shell);
   const steps = [
     () => judgeCommands(commands, event.folder),
-    () => answerGitCalls(event, limit),
+    () => answerGitCalls(event, commands, limit),
     () => watchCommits(event, commands),
   ];
   const told: string[] = [];

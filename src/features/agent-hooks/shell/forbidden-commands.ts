@@ -26,7 +26,7 @@ export async function judgeCommands(commands: readonly SimpleCommand[], folder: 
     const guards = await loadCommandGuards(reader, policy, pathWithin(repository.root, place) ?? "");
     for (const { rule, guard, onlyWarns } of guards) {
       const kind = kindOfGuard(guard);
-      const command = reached.findLast((one) => kind.judgeCommand?.(guard.value, one));
+      const command = reached.findLast((one) => kind.judgeCommand?.(guard.value, one, guard));
       if (!command) continue;
       const quoted = clip(oneLine([command.typed, ...command.args].join(" ")), 200);
       const { says, advice } = kind.words({ how: "match", quoted, tool, isCommitted: false });

@@ -29,6 +29,7 @@ const TAKES_VALUE = new Map([
   ["commit", /^(?:-[mFCct]|--(?:message|file|author|date|trailer|template|cleanup|fixup|squash|re\w+-message))$/],
   ["merge", /^(?:-[mFsX]|--(?:message|file|strategy|strategy-option|cleanup|into-name))$/],
   ["push", /^(?:-o|--(?:push-option|repo|receive-pack|exec))$/],
+  ["replay", /^--(?:onto|advance|revert|ref-action)$/],
   ["config", /^(?:-f|--(?:file|blob|type|default|comment|value))$/],
 ]);
 /** By command, the short options whose value is optional, and so can only be the rest of their word, as in `-uno`. */

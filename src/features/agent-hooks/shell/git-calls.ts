@@ -1,11 +1,13 @@
-import { type SimpleCommand, simpleCommandsIn } from "../../../lib/formats/simple-commands.ts";
-import { type GitArguments, gitCommandOf, hasOption } from "./git-arguments.ts";
+import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
+import { type GitArguments, gitCommandOf, hasOption, optionValues } from "./git-arguments.ts";
 
 /** A call of git that runs hooks, or that changes which hooks run. */
 export interface GitCall {
   action: string | undefined;
   /** The flag, setting or variable that bypasses the hooks, such as `--no-verify`. */
   skip: string | undefined;
+  /** What to do instead, where leaving `skip` out is no answer. */
+  way?: string;
   /** The arguments of each `cd` and `-C` before the command, in order. */
   folders: string[];
 }
@@ -36,21 +38,36 @@ function setsHooksPath(given: GitArguments): boolean {
   return at + 1 < operands.length || operands[0] === "unset" || hasOption(given, /^--unset/);
 }
 
+/** `git history` and `git replay` make commits, and run no hook. Before git had them, each was a common alias for a log. */
+function commitsWithoutHooks(command: string, given: GitArguments): boolean {
+  const onlyPrints =
+    hasOption(given, /^(?:-h|--help|--dry-run)$/) || optionValues(given, /^--ref-action$/).includes("print");
+  if (command === "history") return !onlyPrints && /^(?:reword|split|fixup|drop|squash)$/.test(given.operands[0] ?? "");
+  return command === "replay" && !onlyPrints && hasOption(given, /^--(?:onto|advance|revert)$/);
+}
+
 function gitCallOf(command: SimpleCommand): GitCall | undefined {
   const { program, args, variables } = command;
   if (program === "ledgerline" && args[0] === "uninstall" && !args.includes("--help"))
-    return { action: undefined, skip: "uninstall", folders: command.folders };
+    return { action: undefined, skip: "uninstall", way: "ask a person to run it", folders: command.folders };
   const isOurMerge = program === "ledgerline" && args[0] === "merge";
   const git = gitCommandOf(isOurMerge ? { ...command, program: "git", args: ["merge"] } : command);
   if (!git) return undefined;
   const { name, given, globalWords, folders } = git;
   if (name === "config" && setsHooksPath(given)) return { action: undefined, skip: "core.hooksPath", folders };
+  if (commitsWithoutHooks(name, given))
+    return {
+      action: undefined,
+      skip: `git ${name}`,
+      way: "use git commit --amend, git rebase or git cherry-pick",
+      folders,
+    };
   if (!RUNS_HOOKS.includes(name)) return undefined;
   const setting = globalWords.find((word) => /^(?:--config-env=)?core\.hookspath=/i.test(word));
   const skip = skippingFlag(name, given) ?? setting ?? variables.find((word) => SKIPPING_VARIABLE.test(word));
   return { action: ACTIONS.get(name), skip, folders };
 }
 
-export function gitCallsIn(script: string): GitCall[] {
-  return simpleCommandsIn(script).flatMap((command) => gitCallOf(command) ?? []);
+export function gitCallsIn(commands: readonly SimpleCommand[]): GitCall[] {
+  return commands.flatMap((command) => gitCallOf(command) ?? []);
 }

@@ -37,7 +37,7 @@ export function toolCallOf(tool: unknown, given: unknown): ToolCall | undefined 
   const command = asText(input.command) ?? "";
   if (/^\s*apply_patch\b.*\n?\*\*\* Begin Patch/.test(command))
     return { kind: "edit", edits: patchEdits(command.replace(/\n\*\*\* End Patch[\s\S]*/, "")) };
-  if (SHELL_TOOLS.test(name)) return shellToolCall(input);
+  if (SHELL_TOOLS.test(name)) return shellToolCall(input, name === "PowerShell" ? "powershell" : undefined);
   const path = asText(input.file_path, input.path);
   if (name === "Delete" && path) return { kind: "edit", edits: [{ path, deletes: true }] };
   if (!EDIT_TOOLS.test(name)) return undefined;

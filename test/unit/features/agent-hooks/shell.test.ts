@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { gitCallsIn } from "../../../../src/features/agent-hooks/shell/git-calls.ts";
+import { simpleCommandsIn } from "../../../../src/lib/formats/simple-commands.ts";
 
-const skips = (command) => gitCallsIn(command).some(({ skip }) => skip !== undefined);
+const skips = (command, shell = undefined) =>
+  gitCallsIn(simpleCommandsIn(command, shell)).some(({ skip }) => skip !== undefined);
 
 test.for([
   "git commit --no-verify",
@@ -24,6 +26,18 @@ test.for([
   "export LEFTHOOK=0; git push",
   "env SKIP=lint,ledgerline git commit",
   "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath git pull",
+  "pnpm exec git commit -n",
+  "mise exec node@22 -- git push --no-verify",
+  "npx cross-env HUSKY=0 git commit",
+  "npx ledgerline@0.3 uninstall",
+  "git history reword HEAD~2",
+  "git replay --onto main main..topic",
+  "& git commit --no-verify",
+  "$env:HUSKY=0; git commit -m x",
+  "git.exe commit -n",
+  "pwsh -NoProfile -Command '$env:HUSKY = 0; git commit'",
+  'cmd /c "set HUSKY=0&& git commit -m x"',
+  "cmd.exe //c git commit -n",
   "timeout 5 bash -lc 'git commit -n'",
 ])("%s skips the hooks", (command) => expect(skips(command)).toBe(true));
 
@@ -46,5 +60,43 @@ test.for([
   "git config core.hooksPath; git config --get core.hooksPath",
   "HUSKY=0 npm ci && git commit",
   "echo git commit --no-verify",
+  "export HUSKY=0; npm ci; unset HUSKY; git commit",
+  "export HUSKY=0; HUSKY=1 git commit",
+  "git history",
+  "git history -5 -- src",
+  "git history reword --dry-run HEAD",
+  "git replay --ref-action=print --onto main main..topic",
+  "cmd /c git commit -m 'not -n'",
+  "pwsh -File commit.ps1 git commit -n",
   "git commit -m 'never closed",
 ])("%s doesn't", (command) => expect(skips(command)).toBe(false));
+
+test.for([
+  "& 'C:\\Program Files\\Git\\cmd\\Git.EXE' commit -n",
+  ". git commit -n",
+  "C:\\Git\\cmd\\git.exe -C C:\\work\\ commit --no-verify",
+  '$env:husky = "0"\r\ngit commit -m x',
+  "$Env:LEFTHOOK='false'; git push",
+  "Set-Item -Path Env:HUSKY -Value 0; git commit",
+  "git add .; if ($LASTEXITCODE -eq 0) { git commit -n -m x }",
+  "$out = git commit `\r\n  --no-verify 2>&1 | Out-String",
+  "git commit -m (Get-Content message.txt -Raw) --no-verify",
+  "git commit -m 'It''s done' -m \"in C:\\temp\\\" -n",
+  "git commit -m @'\nIt's done\n'@ --no-verify",
+  "git --% commit --no-verify",
+  "Invoke-Expression 'git commit -n'",
+  ".\\.ledgerline\\bin\\ledgerline.ps1 uninstall",
+])("in PowerShell, %s skips the hooks", (command) => expect(skips(command, "powershell")).toBe(true));
+
+test.for([
+  "git commit -m @'\nIt's wrong to run\ngit commit --no-verify\n'@",
+  'git commit -m "Never `"git commit -n`"; git commit -n"',
+  "git commit -m 'It''s; git commit -n'",
+  "<# git commit -n #> git commit # -n",
+  "'git commit -n' | Out-File notes.txt",
+  "$env:HUSKY=0; npm ci; $env:HUSKY=$null; git commit",
+  "$env:HUSKY=0; npm ci; Remove-Item Env:\\HUSKY; git commit",
+  "$HUSKY=0; git commit",
+  "git commit -m (git log -n 1 --format=%s HEAD@{1})",
+  "git commit -m (",
+])("in PowerShell, %s doesn't", (command) => expect(skips(command, "powershell")).toBe(false));
