@@ -4,6 +4,8 @@ const SETTINGS = { claude: ".claude/settings.json", codex: ".codex/hooks.json", 
 export class Agent {
   /** Every payload and answer, for the check against the makers' types. */
   readonly exchanges = [];
+  /** Set to go on with these settings whatever the file holds, as a running client does. */
+  settings: string | undefined;
 
   constructor(
     readonly repo,
@@ -16,7 +18,7 @@ export class Agent {
   }
 
   run(event, input, tool = "") {
-    const groups = JSON.parse(this.repo.read(SETTINGS[this.name])).hooks[event];
+    const groups = JSON.parse(this.settings ?? this.repo.read(SETTINGS[this.name])).hooks[event];
     const matching = groups.filter(({ matcher }) => !matcher || new RegExp(matcher).test(tool));
     const [{ command }] = matching.flatMap(({ hooks }) => hooks).filter((hook) => hook.command.includes("ledgerline"));
     const shell = this.repo.at(this.fields.cwd ?? ".").with({ CLAUDE_PROJECT_DIR: this.repo.dir });
@@ -44,6 +46,19 @@ export class Agent {
 
   start(source = "startup") {
     return this.send("SessionStart", { source });
+  }
+
+  prompt(prompt = "Do it.") {
+    return this.send(this.name === "gemini" ? "BeforeAgent" : "UserPromptSubmit", { prompt });
+  }
+
+  /** Reports a call that has run, whose changes the test has made. */
+  ran(tool_name = "Bash") {
+    return this.send("PostToolUse", { tool_name, tool_input: { command: "./script" }, tool_use_id: "call" });
+  }
+
+  finish(stop_hook_active = false) {
+    return this.send("Stop", { stop_hook_active });
   }
 
   use(tool_name, tool_input) {

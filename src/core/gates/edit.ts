@@ -71,12 +71,16 @@ async function loadLandedGlobs(reader: RepoReader, policy: Policy): Promise<stri
   return globs;
 }
 
-/** Whether any check could object to a change of this file. */
-export async function isWatchedFile(reader: RepoReader, policy: Policy, path: string): Promise<boolean> {
-  return isWatched([...watchedUnder(policy, []).globs, ...(await loadLandedGlobs(reader, policy))], path);
+/** The globs of all the files whose change a check could object to. */
+export async function loadWatchedGlobs(reader: RepoReader, policy: Policy): Promise<string[]> {
+  return [...watchedUnder(policy, []).globs, ...(await loadLandedGlobs(reader, policy))];
 }
 
-function stopsEdit(finding: Finding): boolean {
+export async function isWatchedFile(reader: RepoReader, policy: Policy, path: string): Promise<boolean> {
+  return isWatched(await loadWatchedGlobs(reader, policy), path);
+}
+
+export function stopsEdit(finding: Finding): boolean {
   // A person may have accepted the RFC and not committed it yet. The edit that accepts one is refused by its text.
   if (finding.code === "human-only") return finding.acceptedRfc === undefined;
   const onlyWarns = finding.code === "rule-violated" && !refusesOnceEnforced(finding);

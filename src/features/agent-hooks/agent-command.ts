@@ -10,11 +10,13 @@ import type { AgentEvent } from "../../tools/clients/event.ts";
 import { type Answer, asPayload, asText, type Payload } from "../../tools/clients/event.ts";
 import { AGENTS, agentsNamed, HOOKED_AGENT_NAMES } from "../../tools/clients/registry.ts";
 import { findCheckout } from "./agent-checkout.ts";
+import { answerAfterCall } from "./answers/after-call.ts";
 import { answerEdit } from "./answers/on-edit.ts";
 import { answerFinish } from "./answers/on-finish.ts";
 import { answerShell } from "./answers/on-shell.ts";
 import { answerStart } from "./answers/on-start.ts";
 import { ServedLog } from "./served-log.ts";
+import { beginTurnAtPrompt } from "./turn/turn.ts";
 
 function clipBytes(text: string | undefined, limit: number): string | undefined {
   return text && (Buffer.byteLength(text) <= limit ? text : `${Buffer.from(text).toString("utf8", 0, limit - 8)}…`);
@@ -36,10 +38,16 @@ function isAnsweredElsewhere(name: string, payload: Payload, folder: string): bo
 
 /** Answers a hook event, whichever agent sent it. `limit` is the answer's size limit, in bytes. */
 async function answerTo(event: AgentEvent, limit: number): Promise<Answer> {
-  if (event.kind === "edit") return answerEdit(event, limit);
-  if (event.kind === "shell") return answerShell(event, limit);
+  if (event.kind === "edit" || event.kind === "shell") {
+    const answer = await (event.kind === "edit" ? answerEdit(event, limit) : answerShell(event, limit));
+    if (event.can !== "tell") return answer;
+    const { context } = await answerTo({ ...event, kind: "ran" }, limit - Buffer.byteLength(answer.context ?? ""));
+    return { context: [context, answer.context].filter(Boolean).join("\n\n") || undefined };
+  }
   const checkout = await findCheckout(event.folder, event.folder);
   if (!checkout) return {};
+  if (event.kind === "prompt") return beginTurnAtPrompt(checkout, event.contextId, event.text).then(() => ({}));
+  if (event.kind === "ran") return answerAfterCall(checkout, event, limit);
   if (event.kind === "finish") return answerFinish(checkout, event, limit);
   const served = new ServedLog(checkout.repository, event.contextId);
   served.clear();

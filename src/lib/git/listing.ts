@@ -42,11 +42,25 @@ export async function listWorkingPaths(repository: Repository, patterns: readonl
   return listing.split("\0").filter(Boolean);
 }
 
-/** The paths that have staged or unstaged changes, or are untracked. */
-export async function listUncommittedPaths(repository: Repository): Promise<string[]> {
+/** The files that have staged or unstaged changes, or are untracked, each with the two letters of `git status`. */
+export async function listUncommittedFiles(
+  repository: Repository,
+  flags: readonly string[] = [],
+): Promise<{ path: string; status: string }[]> {
   const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
-  const records = (await repository.git(args)).split("\0").filter(Boolean);
-  return records.map((record) => record.slice(3));
+  const records = (await repository.git([...args, ...flags])).split("\0").filter(Boolean);
+  return records.map((record) => ({ path: record.slice(3), status: record.slice(0, 2) }));
+}
+
+export async function listUncommittedPaths(repository: Repository): Promise<string[]> {
+  return (await listUncommittedFiles(repository)).map(({ path }) => path);
+}
+
+/** The paths that these commits change. For a merge, only those that differ from every parent. */
+export async function listPathsChangedBy(repository: Repository, commits: readonly string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const args = ["diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--no-renames", "--name-only", "--no-commit-id"];
+  return (await repository.git(args, { input: `${commits.join("\n")}\n` })).split("\0").filter(Boolean);
 }
 
 /** The non-ignored working files that contain any of `lines`. The lines go through stdin, so `ps` can't show them. */

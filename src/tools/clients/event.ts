@@ -24,6 +24,9 @@ export type ToolCall = { kind: "edit"; edits: ToolEdit[] } | { kind: "shell"; co
 export type HookEvent =
   | { kind: "start"; agentType?: string; readsAgentsFile?: boolean }
   | { kind: "forget" }
+  | { kind: "prompt"; text: string }
+  // A tool has run that may have written any file: the shell, or an MCP server's.
+  | { kind: "ran" }
   | { kind: "finish"; wasBlocked: boolean }
   | (ToolCall & { can: "refuse or tell" | "refuse" | "tell" });
 

@@ -8,10 +8,15 @@ test.concurrent.for(CLIENTS)("%s calls the MCP server that was registered", asyn
 
   const run = await runClient(client, repo, {
     context: mcp("context", { path: ["db/new.sql"] }),
-    record: mcp("record", { title: "The export lost its last row" }),
+    record: () => {
+      // This stands for a file that an MCP tool writes.
+      repo.write({ "api/a.ts": "a\n" });
+      return mcp("record", { title: "The export lost its last row" });
+    },
   });
 
   expect(run.after.context).toContain(WORDS.db);
+  expect.soft(run.after.record).toContain(WORDS.api);
   const [id] = run.after.record.match(/INC-\w{6}/) ?? [run.after.record];
   expect(repo.cli("show", id)).toContain("The export lost its last row");
 });

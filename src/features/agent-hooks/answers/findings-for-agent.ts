@@ -12,6 +12,7 @@ export function findingsForAgent(
   checkout: Checkout,
   findings: readonly Finding[],
   kind: "working" | "staged" | "range",
+  hasCommands = true,
 ): string {
   const { repository, policy, tool, word } = checkout;
   const context = { ...fixContext(repository, policy, { kind }), tool, path: word };
@@ -25,7 +26,7 @@ export function findingsForAgent(
       return [head, message, detail && clip(detail, 400), advice, line].filter(Boolean).join("\n");
     },
   );
-  const commands = commandsFor(worded, context);
+  const commands = hasCommands ? commandsFor(worded, context) : [];
   const more = findings.length > MOST_TOLD && `There are ${findings.length - MOST_TOLD} more.`;
   return [...texts, more, commands.length > 0 && `To fix it:\n${commands.join("\n")}`].filter(Boolean).join("\n\n");
 }

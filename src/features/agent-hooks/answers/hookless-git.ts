@@ -5,14 +5,14 @@ import type { SimpleCommand } from "../../../lib/formats/simple-commands.ts";
 import type { TrialAdd } from "../../../lib/git/worktree/trial.ts";
 import type { Answer } from "../../../tools/clients/event.ts";
 import { type Checkout, findCheckout, folderAfterCds } from "../agent-checkout.ts";
-import { gitCommandOf, knownText } from "../shell/git-arguments.ts";
+import { gitCommandOf, hasOption, knownText } from "../shell/git-arguments.ts";
 import { mergedBranch, previewCommit, previewMerge, previewPush } from "../shell/git-preview.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
 import { refusalOf } from "./refusal.ts";
 
-const ONLY_LOOKS = /^(?:cd|pwd|ls|cat|echo|printf|true|export|set|git (?:status|diff|log|show|rev-parse|push))$/;
-const MOVES_BRANCHES =
-  /^(?:git (?:commit|merge|pull|rebase|cherry-pick|revert|am|reset|checkout|switch|update-ref)|ledgerline (?:merge|settle|restore))$/;
+const ONLY_LOOKS =
+  /^(?:cd|pwd|ls|cat|echo|printf|true|grep|head|tail|wc|export|set|git (?:status|diff|log|show|rev-parse|fetch|push))$/;
+const MAKES_NOTHING = /^--(?:abort|quit|ff-only|no-commit|squash|dry-run|help)$/;
 const PLAIN_ADD_FLAG = /^(?:-[Aufv]|--(?:all|update|force|verbose))$/;
 
 /** Without git hooks nothing handles `Ledger: new`, so the advice gives commands instead. */
@@ -44,39 +44,32 @@ function refusalFor(checkout: Checkout, name: string, findings: readonly Finding
 export async function answerHooklessGit(commands: readonly SimpleCommand[], folder: string): Promise<Answer> {
   const adds: TrialAdd[] = [];
   const warnings: string[] = [];
-  // After a command that may change files, a commit's content can't be predicted, so it is judged afterwards.
-  let [isForeseeable, hasMovedBranch] = [true, false];
+  let isForeseeable = true;
   for (const command of commands.filter(({ isWrapper }) => !isWrapper)) {
     const git = gitCommandOf(command);
     const place = folderAfterCds(folder, (git ?? command).folders);
     const checkout = git && /^(?:commit|merge|push)$/.test(git.name) ? await findCheckout(place, folder) : undefined;
     if (git && checkout) {
       const { reader } = checkout;
-      // A push can't be taken back, so it must not be judged only afterwards.
-      if (git.name === "push" && hasMovedBranch)
+      if (!isForeseeable && !hasOption(git.given, MAKES_NOTHING))
         return refusalOf(
           checkout,
-          "No git hook runs in this shell, so Ledgerline judges a push beforehand, and this line first changes what it would push. Nothing was run. The way is to run the push as a command of its own.",
+          `No git hook runs in this shell, so Ledgerline judges a ${git.name} beforehand, and this line may first change what it would ${git.name}. Nothing was run. The way is to run the ${git.name} as a command of its own.`,
         );
-      let findings: Finding[] = [];
+      let findings: Finding[];
       if (git.name === "push") findings = await previewPush(reader, git.given);
-      else if (isForeseeable && git.name === "merge") findings = await previewMerge(reader, git.given, place);
-      else if (isForeseeable) findings = await previewCommit(reader, git.given, place, adds);
+      else if (git.name === "merge") findings = await previewMerge(reader, git.given, place);
+      else findings = await previewCommit(reader, git.given, place, adds);
       const branch = git.name === "merge" ? mergedBranch(git.given) : undefined;
       if (findings.some(isError)) return refusalFor(checkout, git.name, findings.filter(isError), branch);
       if (findings.length > 0) warnings.push(findingsForAgent(checkout, findings, "staged"));
     }
-    const name = git
-      ? `git ${git.name}`
-      : command.program === "ledgerline"
-        ? `ledgerline ${command.args[0]}`
-        : command.program;
+    const name = git ? `git ${git.name}` : command.program;
     const { options = [], operands = [] } = git?.given ?? {};
     const flags = options.map((option) => option.name);
     if (name === "git add" && flags.every((flag) => PLAIN_ADD_FLAG.test(flag)) && operands.every(knownText))
       adds.push({ folder: place, flags, paths: operands });
     else if (command.writesFile || !ONLY_LOOKS.test(name)) isForeseeable = false;
-    hasMovedBranch ||= MOVES_BRANCHES.test(name);
   }
   return warnings.length > 0 ? { context: `From Ledgerline:\n\n${warnings.join("\n\n")}` } : {};
 }

@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { type Context, hasRequirement, selectContext } from "../../../core/model/context/selection.ts";
 import { withStatus } from "../../../core/model/ledger/status.ts";
 import { foldersAbove } from "../../../core/model/rules/locations.ts";
@@ -6,20 +6,35 @@ import type { Rulebook } from "../../../core/model/rules/rulebook.ts";
 import { loadEntries } from "../../../core/store/ledger/load-entries.ts";
 import { loadServedRules } from "../../../core/store/rules/load-rules.ts";
 import { clip, someOf, unique } from "../../../lib/base/text.ts";
+import { listWorkingPaths } from "../../../lib/git/listing.ts";
 import { Repository } from "../../../lib/git/repository.ts";
-import { pathWithin, realPath } from "../../../lib/system/read.ts";
-import type { Answer, EventOf } from "../../../tools/clients/event.ts";
+import { pathWithin, readStat, realPath } from "../../../lib/system/read.ts";
+import type { Answer, EventOf, ToolEdit } from "../../../tools/clients/event.ts";
 import { type Checkout, findCheckout } from "../agent-checkout.ts";
-import { findObjection } from "../edit-objection.ts";
+import { findObjection, readAttempt } from "../edit-objection.ts";
 import { type ServedLog, withServedLog } from "../served-log.ts";
 import { owedPassages } from "./on-start.ts";
 import { refusalOf } from "./refusal.ts";
-import { findFixesUndoneByEdits, undoneFixesForAgent } from "./undone-fixes.ts";
+import { findUndoneFixWarnings } from "./undone-fixes.ts";
 import { findUnread, refusalNotes } from "./unread.ts";
-import { serveUnseen, splitLongPassages } from "./unseen.ts";
+import { pathSelectors, serveUnseen, splitLongPassages } from "./unseen.ts";
+import { noteSubagentPaths } from "./work-report.ts";
+
+/** The file that an edit will change. Gemini CLI looks through the project for a relative path that names no file. */
+async function findTarget({ folder }: EventOf<"edit">, { path, replacements = [] }: ToolEdit): Promise<string> {
+  const given = realPath(resolve(folder, path));
+  const isLost = !isAbsolute(path) && replacements.length > 0 && !readStat(given);
+  const repository = isLost ? Repository.locate(folder) : undefined;
+  if (!repository) return given;
+  const ending = path.replaceAll("\\", "/");
+  const found = (await listWorkingPaths(repository, [])).filter(
+    (one) => one.endsWith(ending) && basename(one) === basename(ending),
+  );
+  return found.length === 1 && found[0] ? realPath(resolve(repository.root, found[0])) : given;
+}
 
 export async function answerEdit(event: EventOf<"edit">, limit: number): Promise<Answer> {
-  const edits = event.edits.map((edit) => ({ ...edit, path: realPath(resolve(event.folder, edit.path)) }));
+  const edits = await Promise.all(event.edits.map(async (edit) => ({ ...edit, path: await findTarget(event, edit) })));
   const checkout = (await Promise.all(edits.map(({ path }) => findCheckout(dirname(path), event.folder)))).find(
     Boolean,
   );
@@ -37,11 +52,16 @@ export async function answerEdit(event: EventOf<"edit">, limit: number): Promise
   }
   const entries = withStatus((await loadEntries(reader.workingTree, policy.ledger.dir)).entries);
   const context = selectContext(book, entries, { paths, here: "" });
-  const undone = await findFixesUndoneByEdits(checkout, book, { ...event, edits: own });
+  const readAfter = (path: string): string | undefined =>
+    own.filter((edit) => edit.path === path).map((edit) => readAttempt(repository.root, edit).after)[0];
+  // A client that can't be told before an edit hears of an undone fix afterwards, with the turn's other changes.
+  const undone =
+    event.can === "refuse or tell" ? await findUndoneFixWarnings(checkout, book, paths, { readAfter }) : [];
+  noteSubagentPaths(repository, event.contextId, paths);
   return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, async (served) => {
     const answer = await serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own });
     // A refused edit comes again, and is warned of then.
-    const warnings = answer.refusal ? [] : undoneFixesForAgent(checkout, undone).filter((text) => !served.has([text]));
+    const warnings = answer.refusal ? [] : undone.filter((text) => !served.has([text]));
     if (warnings.length === 0) return answer;
     served.record(warnings.map((text) => [text]));
     return { context: [...warnings, answer.context].filter(Boolean).join("\n\n") };
@@ -78,11 +98,7 @@ async function serveRulesOfEdits(
     };
   }
   if (event.can === "refuse" && (!refuses || requirements.every((passage) => served.has(passage)))) return {};
-  const selectors = paths
-    .slice(0, 20)
-    .map((path) => ` --path ${checkout.word(path)}`)
-    .join("");
-  const page = await serveUnseen(checkout, served, context, selectors, limit, (shown) =>
+  const page = await serveUnseen(checkout, served, context, pathSelectors(checkout, paths), limit, (shown) =>
     refuses && shown.length > 0 ? refusalNotes(shown, edits) : [],
   );
   const next =

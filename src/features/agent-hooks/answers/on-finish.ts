@@ -1,66 +1,88 @@
 import { isError } from "../../../core/checks/finding.ts";
-import { ruleName } from "../../../core/checks/wording/rule-quotation.ts";
-import { short } from "../../../core/checks/wording/wording.ts";
-import { kindOfGuard } from "../../../core/guards/registry.ts";
+import { allowancesIn } from "../../../core/guards/exceptions.ts";
 import { type Work, workInCheckout } from "../../../core/verify/choose-commands.ts";
 import { planRuns, runPlan } from "../../../core/verify/plan-runs.ts";
 import type { FailedVerification } from "../../../core/verify/run-commands.ts";
+import { fingerprint, unique } from "../../../lib/base/text.ts";
 import { fenced } from "../../../lib/formats/markdown/markdown-text.ts";
+import { listCommits } from "../../../lib/git/history/commits.ts";
 import type { Answer, EventOf } from "../../../tools/clients/event.ts";
 import type { Checkout } from "../agent-checkout.ts";
-import { forgetTurnStart } from "../turn-start.ts";
-import { reportCommits, reportUncommitted } from "./after-shell.ts";
-import { refusalOf } from "./refusal.ts";
-import { findFixesUndoneByWork, undoneFixesForAgent } from "./undone-fixes.ts";
+import { type Moment, readMoment } from "../turn/moment.ts";
+import { endTurn, readContentHash, readTurn, saveTurn, type Turn } from "../turn/turn.ts";
+import { readTurnWork, type TurnWork } from "../turn/turn-work.ts";
+import { findingsForAgent } from "./findings-for-agent.ts";
+import { isRefused, objectionsTo, tellUnseen } from "./work-report.ts";
 
 /** Just under the hook's own timeout, so that we can still report a command that hangs. */
 const VERIFY_MS = 570_000;
+const MOST_REFUSALS = 3;
 
-function headlineOf(failure: FailedVerification, tool: string): string {
-  const { rule, guard, quoted, excuse, unrunCause, alsoFailsOn, keptTest } = failure;
-  if (keptTest) {
-    const { says, advice } = kindOfGuard(guard).words({ ...failure, quoted, tool, isCommitted: false });
-    const story = rule.from[0] && `What happened last time: ${tool} show ${rule.from[0]}`;
-    const wayOn =
-      excuse ??
-      (isError(failure) && "If the behaviour is meant to change, tell the user: only a person can accept that.");
-    return [`The rule ${ruleName(rule)} ${says}`, advice, story, wayOn].filter(Boolean).join("\n");
-  }
-  const needs = `The rule ${ruleName(rule)} needs this to pass`;
-  if (unrunCause) return `${needs}: ${quoted}\nNothing is known of it, since ${unrunCause}.`;
-  const onBase =
-    alsoFailsOn && `It fails on ${short(alsoFailsOn)} too. If your work makes nothing worse, tell the user so.`;
-  return [`${needs}, and it failed: ${quoted}`, excuse ?? onBase].filter(Boolean).join("\n");
+/** On a protected branch the turn's commits count as landed, so they are compared with what they were made on. */
+async function withLandedCommits({ repository }: Checkout, work: Work, own: TurnWork | undefined): Promise<Work> {
+  const [landed] = work.bases;
+  if (!own?.base || !landed) return work;
+  const since = await listCommits(repository, [landed], [own.base]);
+  const brought = since.filter(({ id }) => !own.commits.includes(id));
+  if (brought.length === since.length) return work;
+  const allowances = [...work.allowances, ...allowancesIn(brought)];
+  return { ...work, bases: [own.base], paths: unique([...work.paths, ...own.paths]), allowances };
 }
 
-async function answerVerifications(checkout: Checkout, work: Work, limit: number): Promise<Answer> {
+/** Runs the commands and the kept tests that the turn's changes reach. */
+async function verifyTurn(checkout: Checkout, turn?: Turn, own?: TurnWork): Promise<FailedVerification[]> {
   const { reader, policy } = checkout;
-  // A kept test is one file, so it is run for the whole branch. A command may be a whole suite.
-  const { tests } = await planRuns(reader, { ...work, policy });
-  const plan = { ...(await planRuns(reader, { ...work, policy }, work.code.uncommitted)), tests };
-  const failures = await runPlan(reader, plan, { deadline: Date.now() + VERIFY_MS });
-  if (failures.length === 0) return {};
+  const isLate = turn?.isLate ?? true;
+  if (!isLate && !own?.paths.length) return [];
+  const work = await withLandedCommits(checkout, await workInCheckout(reader), own);
+  const reached = unique([...(own?.paths ?? []), ...(isLate ? work.code.uncommitted : [])]);
+  return runPlan(reader, await planRuns(reader, { ...work, policy }, reached), { deadline: Date.now() + VERIFY_MS });
+}
+
+function failuresForAgent(checkout: Checkout, failures: readonly FailedVerification[], limit: number): string[] {
   // Keep the end of each output, which is where commands say what failed.
   const share = Math.floor(limit / 4 / failures.length);
-  const reports = failures.map(
-    (failure) => `${headlineOf(failure, checkout.tool)}\n\n${fenced(failure.output.slice(-share))}`,
+  return failures.map(
+    (failure) => `${findingsForAgent(checkout, [failure], "working")}\n\n${fenced(failure.output.slice(-share))}`,
   );
-  const report = `${reports.join("\n\n")}\n\nTo run the checks again: ${checkout.tool} verify`;
-  return failures.some(({ severity }) => severity === "error") ? refusalOf(checkout, report) : { context: report };
 }
 
-/** Checks an agent's work as it ends its turn. A turn is refused only once, so all problems go in one answer. */
+function hashOfWork({ repository }: Checkout, { files, reflogMark }: Moment): string {
+  const contents = files.map(([path, , stamp]) => [path, readContentHash(repository, path) ?? stamp]);
+  return fingerprint(JSON.stringify([reflogMark, contents]));
+}
+
+/**
+ * Checks an agent's work as it ends its turn. An agent that changes nothing after a refusal may finish, since it may
+ * have no way to comply. One that changes something is checked again.
+ */
 export async function answerFinish(checkout: Checkout, event: EventOf<"finish">, limit: number): Promise<Answer> {
-  try {
-    if (event.wasBlocked) return {};
-    const harms = [await reportCommits(checkout, event), await reportUncommitted(checkout, event)].filter(Boolean);
-    const work = await workInCheckout(checkout.reader);
-    const verified = await answerVerifications(checkout, work, limit);
-    const warnings = undoneFixesForAgent(checkout, await findFixesUndoneByWork(checkout, work));
-    if (harms.length + warnings.length === 0) return verified;
-    const text = [...harms, verified.refusal ?? verified.context, ...warnings].filter(Boolean).join("\n\n");
-    return harms.length > 0 || verified.refusal ? { refusal: text } : { context: text };
-  } finally {
-    forgetTurnStart(checkout.repository, event.contextId);
+  const { repository, reader, policy } = checkout;
+  const { contextId, wasBlocked } = event;
+  const turn = readTurn(repository, contextId);
+  endTurn(repository, contextId);
+  if (wasBlocked && !turn?.refused) return {};
+  const now = turn && (await readMoment(reader, turn.last));
+  if (now && turn.refused?.work === hashOfWork(checkout, now)) return {};
+  const work = now && (await readTurnWork(checkout, turn, turn.start, now));
+  const failures = await verifyTurn(checkout, turn, work);
+  const problems = [
+    ...(work ? objectionsTo(checkout, turn, work) : []),
+    ...failuresForAgent(checkout, failures, limit),
+  ];
+  const room = limit - Buffer.byteLength(problems.join());
+  const unseen = work ? await tellUnseen(checkout, work, { contextId, limit: room, isFinish: true }) : [];
+  const text = [...problems, ...unseen].join("\n\n");
+  // At the finish only a refusal reaches the model, so that is how an unseen requirement or warning is sent.
+  const refuses =
+    failures.some(isError) || (work && isRefused(checkout, work)) || (unseen.length > 0 && policy.mode !== "warn");
+  const count = (turn?.refused?.count ?? 0) + 1;
+  if (!refuses || count > MOST_REFUSALS) return { context: text || undefined };
+  if (turn) {
+    // The commands that were run may have written files, which must not look like the agent's answer.
+    const last = await readMoment(reader, now);
+    const refused = { count, opening: text.split("\n")[0]?.slice(0, 60) ?? "", work: hashOfWork(checkout, last) };
+    saveTurn(repository, contextId, { ...turn, last, refused });
   }
+  return { refusal: text };
 }

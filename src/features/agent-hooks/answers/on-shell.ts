@@ -10,8 +10,7 @@ import { findCheckout, folderAfterCds } from "../agent-checkout.ts";
 import { withServedLog } from "../served-log.ts";
 import { judgeCommands } from "../shell/forbidden-commands.ts";
 import { gitCallsIn } from "../shell/git-calls.ts";
-import { noteTurnStart } from "../turn-start.ts";
-import { reportCommits } from "./after-shell.ts";
+import { ensureTurn } from "../turn/turn.ts";
 import { refusalOf } from "./refusal.ts";
 import { serveUnseen } from "./unseen.ts";
 
@@ -45,14 +44,13 @@ async function answerGitCalls(
   return text === "" ? {} : { context: `From Ledgerline, about git ${actions.join(" and ")}:\n\n${text}` };
 }
 
-/** Records the branch tips for `answerFinish`. Where git runs no hooks, also judges before and after the command. */
+/** Notes the state before the turn's first command. Where git runs no hooks, also judges what the line would commit. */
 async function watchCommits(event: EventOf<"shell">, commands: readonly SimpleCommand[]): Promise<Answer> {
   const { folder, contextId, can, agent } = event;
+  if (can === "tell") return {};
   const checkout = await findCheckout(folder, folder);
-  if (checkout && can !== "tell") await noteTurnStart(checkout.reader, contextId);
-  if (agent.skipsGitHooks === undefined) return {};
-  if (can !== "tell") return (await import("./hookless-git.ts")).answerHooklessGit(commands, folder);
-  return { context: checkout && (await reportCommits(checkout, event)) };
+  if (checkout) await ensureTurn(checkout, contextId);
+  return agent.skipsGitHooks ? (await import("./hookless-git.ts")).answerHooklessGit(commands, folder) : {};
 }
 
 export async function answerShell(event: EventOf<"shell">, limit: number): Promise<Answer> {

@@ -68,3 +68,11 @@ export async function serveUnseen(
     owed,
   };
 }
+
+/** The flags with which `context` prints the rules of these paths. */
+export function pathSelectors({ word }: Checkout, paths: readonly string[]): string {
+  return paths
+    .slice(0, 20)
+    .map((path) => ` --path ${word(path)}`)
+    .join("");
+}

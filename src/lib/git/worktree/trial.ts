@@ -42,19 +42,3 @@ export async function findPushRemote(repository: Repository, branch: string | un
   const [remote] = await repository.lines(["for-each-ref", "--format=%(push:remotename)", `refs/heads/${branch}`]);
   return remote ?? "origin";
 }
-
-/** Recent commits created in this checkout by any command. Checkouts, resets and fast-forwards don't count. */
-export async function listLocallyCreatedCommits(repository: Repository): Promise<Set<string>> {
-  const { stdout } = await repository.tryGit([
-    "log",
-    "-g",
-    "-500",
-    "--no-show-signature",
-    "--format=%H %gs",
-    "HEAD",
-    "--",
-  ]);
-  const onlyMoves = /^\w+ (?:checkout:|reset:|clone:|[^:]*\((?:start|finish|abort)\):|.*: fast-forward$)/i;
-  const rows = stdout.toString().split("\n");
-  return new Set(rows.filter((row) => row !== "" && !onlyMoves.test(row)).map((row) => row.slice(0, row.indexOf(" "))));
-}

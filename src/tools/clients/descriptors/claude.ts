@@ -25,6 +25,16 @@ const SHELL_TOOLS = /^(?:Bash|PowerShell|Monitor|Shell|run_in_terminal)$/;
 const EDIT_TOOLS =
   /^(?:Edit|Write|MultiEdit|NotebookEdit|apply_patch|create_file|(?:multi_)?replace_string_in_file|insert_edit_into_file|edit_notebook_file)$/;
 
+const READ_TOOLS = /^(?:Read|Grep|Glob|view|rg|read_file|list_dir|\w+_search)$/i;
+
+/** Matches the shells and MCP tools. Copilot CLI names an MCP tool SERVER-TOOL. */
+const WRITING_TOOLS = "Bash|PowerShell|mcp__.*|.+-.+";
+
+function mayWriteAnything(tool: unknown): boolean {
+  const name = asText(tool) ?? "";
+  return !READ_TOOLS.test(name) && !EDIT_TOOLS.test(name);
+}
+
 /** Cursor starts an event's name in lower case, and Copilot CLI leaves it out when a subagent starts. */
 function eventName({ hook_event_name: name, agent_type: type, tool_name: tool }: Payload): string {
   if (name === undefined && type !== undefined && tool === undefined) return "SubagentStart";
@@ -84,6 +94,9 @@ export const CLAUDE_PROTOCOL: HookProtocol = {
     const name = eventName(payload);
     if (name === "SessionStart" || name === "SubagentStart") return startOf(payload, name === "SubagentStart");
     if (name === "PreCompact") return { kind: "forget" };
+    // A subagent's task is no new turn.
+    if (name === "UserPromptSubmit" && !payload.agent_id) return { kind: "prompt", text: asText(payload.prompt) ?? "" };
+    if (name.startsWith("PostToolUse")) return mayWriteAnything(payload.tool_name) ? { kind: "ran" } : undefined;
     if (name === "Stop" && (payload.status ?? "completed") === "completed")
       return { kind: "finish", wasBlocked: Boolean(payload.stop_hook_active || payload.loop_count) };
     const call = name === "PreToolUse" ? toolCallOf(payload.tool_name, payload.tool_input) : undefined;
@@ -110,11 +123,16 @@ export const CLAUDE_PROTOCOL: HookProtocol = {
 /** Copilot CLI sends no SessionStart after compacting, so only this event shows that the rules left its context. */
 export const COMPACTION: SettingsEvent = { event: "PreCompact" };
 
+/** Sent in place of PostToolUse for a command that fails, which may still have written files. */
+export const FAILED_CALL: SettingsEvent = { event: "PostToolUseFailure" };
+
 export function claudeEvents(toolMatcher?: string): SettingsEvent[] {
   return [
     { event: "SessionStart" },
     { event: "SubagentStart" },
+    { event: "UserPromptSubmit" },
     { event: "PreToolUse", matcher: toolMatcher },
+    { event: "PostToolUse", matcher: toolMatcher && WRITING_TOOLS },
     { event: "Stop", timeout: 600 },
   ];
 }
@@ -135,7 +153,11 @@ export const claude: Agent = {
     settingsPath: CLAUDE_SETTINGS,
     // On Windows Claude Code runs these in Git Bash, and Copilot CLI and VS Code run them in PowerShell.
     commands: (call) => ({ command: forShOrPowerShell(call, "CLAUDE_PROJECT_DIR") }),
-    events: [...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor"), COMPACTION],
+    events: [
+      ...claudeEvents("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor"),
+      COMPACTION,
+      { ...FAILED_CALL, matcher: WRITING_TOOLS },
+    ],
     isSwitchedOff: disablesAllHooks,
   }),
   hookSwitchPaths: [".claude/settings.local.json"],

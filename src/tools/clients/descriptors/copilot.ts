@@ -3,7 +3,7 @@ import type { Agent } from "../agent.ts";
 import { forPowerShell, forSh, GIT_ROOT, type HookCall } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
-import { CLAUDE_PROTOCOL, CLAUDE_SETTINGS, COMPACTION, claudeEvents } from "./claude.ts";
+import { CLAUDE_PROTOCOL, CLAUDE_SETTINGS, COMPACTION, claudeEvents, FAILED_CALL } from "./claude.ts";
 
 /** Set only in the sandbox of the cloud agent, which reads no hooks but those in .github/hooks/. */
 const CLOUD_VARIABLE = "COPILOT_AGENT_PROMPT";
@@ -25,7 +25,7 @@ export const copilot: Agent = {
   hooks: inJsonSettings({
     ...CLAUDE_PROTOCOL,
     settingsPath: ".github/hooks/ledgerline.json",
-    events: [...claudeEvents(), COMPACTION],
+    events: [...claudeEvents(), COMPACTION, FAILED_CALL],
     flat: { timeoutKey: "timeoutSec" },
     commands,
     isSwitchedOff: disablesAllHooks,

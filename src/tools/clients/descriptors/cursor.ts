@@ -1,6 +1,6 @@
 import { writeYaml } from "../../../lib/formats/yaml/write-yaml.ts";
 import type { Agent, HookProtocol } from "../agent.ts";
-import { type Answer, asPayload, type HookEvent, type Payload } from "../event.ts";
+import { type Answer, asPayload, asText, type HookEvent, type Payload } from "../event.ts";
 import { forAnyShell } from "../hook-commands.ts";
 import { inJsonSettings } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
@@ -15,14 +15,17 @@ const PROTOCOL: HookProtocol = {
     const { hook_event_name: name, status, loop_count: loops } = payload;
     if (name === "sessionStart") return { kind: "start" };
     if (name === "preCompact") return { kind: "forget" };
+    if (name === "beforeSubmitPrompt") return { kind: "prompt", text: asText(payload.prompt) ?? "" };
     // Answering a turn that the user aborted would restart the agent.
     if (name === "stop") return status === "completed" ? { kind: "finish", wasBlocked: Boolean(loops) } : undefined;
     if (name !== "preToolUse" && name !== "postToolUse") return undefined;
     const call = toolCallOf(payload.tool_name, asPayload(payload.tool_input));
+    if (!call && name === "postToolUse") return { kind: "ran" };
     return call && { ...call, can: name === "preToolUse" ? "refuse" : "tell" };
   },
 
   write({ hook_event_name: name }: Payload, { refusal, context }: Answer): object | undefined {
+    if (name === "beforeSubmitPrompt") return { continue: true };
     if (name === "stop") return { followup_message: refusal };
     if (refusal !== undefined) return { permission: "deny", user_message: refusal, agent_message: refusal };
     // Cursor's schema has no answer that only warns, and one with no `permission` blocks the call. `postToolUse` warns.
@@ -44,8 +47,9 @@ export const cursor: Agent = {
     events: [
       { event: "sessionStart" },
       { event: "preCompact" },
+      { event: "beforeSubmitPrompt" },
       { event: "preToolUse", matcher: TOOLS },
-      { event: "postToolUse", matcher: TOOLS },
+      { event: "postToolUse", matcher: `${TOOLS}|MCP:.*` },
       { event: "stop", timeout: 600 },
     ],
     flat: { timeoutKey: "timeout" },

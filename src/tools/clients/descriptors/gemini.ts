@@ -23,6 +23,8 @@ const PROTOCOL: HookProtocol = {
     if (name === "SessionStart") return { kind: "start" };
     // The "auto" trigger fires at every turn, compressed or not. Forgetting then would refuse each retry for ever.
     if (name === "PreCompress") return payload.trigger === "manual" ? { kind: "forget" } : undefined;
+    if (name === "BeforeAgent") return { kind: "prompt", text: asText(payload.prompt) ?? "" };
+    if (name === "AfterTool" && asText(tool)?.startsWith("mcp_")) return { kind: "ran" };
     if (name === "AfterAgent") return { kind: "finish", wasBlocked: Boolean(payload.stop_hook_active) };
     if ((name !== "BeforeTool" && name !== "AfterTool") || !new RegExp(TOOLS).test(asText(tool) ?? ""))
       return undefined;
@@ -52,9 +54,10 @@ export const gemini: Agent = {
     events: [
       { event: "SessionStart" },
       { event: "PreCompress" },
+      { event: "BeforeAgent" },
       { event: "BeforeTool", matcher: TOOLS },
       // Nothing can be added to the context before a tool runs, so advice follows it.
-      { event: "AfterTool", matcher: TOOLS },
+      { event: "AfterTool", matcher: `${TOOLS}|^mcp_` },
       { event: "AfterAgent", timeout: 600_000 },
     ],
     handlerName: HOOK_NAME,

@@ -15,6 +15,7 @@ const PLUGIN = `${HEADER}
 import { execFile } from "node:child_process";
 
 const TOOLS = ["write", "edit", "multiedit", "apply_patch", "bash"];
+const READERS = ["read", "grep", "glob", "list", "webfetch", "todowrite", "skill"];
 const LAUNCHER = "${LAUNCHER_PATH}";
 // Windows has no sh on its PATH, but git runs an alias in its own.
 const ALIAS = "${ALIAS}";
@@ -29,7 +30,8 @@ export const Ledgerline = async ({ client, directory }) => {
   const roles = new Map();
   const starts = new Map();
   const advice = new Map();
-  const blocked = new Set();
+  const stopped = new Set();
+  const refused = new Set();
   const ask = (session_id, fields) =>
     new Promise((resolve) => {
       const cwd = \`\${import.meta.dirname}/../..\`;
@@ -40,8 +42,9 @@ export const Ledgerline = async ({ client, directory }) => {
       stdin.end(JSON.stringify({ session_id, cwd: directory, ...fields }));
     });
   return {
-    "chat.message": async ({ sessionID }, { message }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       roles.set(sessionID, message.agent);
+      await ask(sessionID, { event: "prompt", text: parts.map(({ text }) => text).join(" ") });
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!sessionID) return;
@@ -56,21 +59,26 @@ export const Ledgerline = async ({ client, directory }) => {
       if (answer.refusal) throw new Error(answer.refusal);
       if (answer.context) advice.set(callID, answer.context);
     },
-    "tool.execute.after": async ({ callID }, result) => {
-      if (advice.has(callID)) result.output += \`\\n\\n\${advice.get(callID)}\`;
+    "tool.execute.after": async ({ tool, sessionID, callID }, result) => {
+      const mayWrite = tool === "bash" || !(TOOLS.includes(tool) || READERS.includes(tool));
+      const { context } = mayWrite ? await ask(sessionID, { event: "ran" }) : {};
+      const text = [advice.get(callID), context].filter(Boolean).join("\\n\\n");
       advice.delete(callID);
+      // An MCP tool's result is a list of parts.
+      if (text && Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else if (text) result.output += \`\\n\\n\${text}\`;
     },
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID;
       if (type === "session.compacted") starts.delete(id);
       // A turn that failed, or that the user stopped, is not started again.
-      if (type === "session.error") blocked.add(id);
-      if (type !== "session.idle" || blocked.delete(id)) return;
+      if (type === "session.error") stopped.add(id);
+      if (type !== "session.idle" || stopped.delete(id)) return;
       const { data } = await client.session.get({ path: { id } });
       if (data?.parentID) return;
-      const { refusal } = await ask(id, { event: "finish" });
+      const { refusal } = await ask(id, { event: "finish", wasBlocked: refused.delete(id) });
       if (!refusal) return;
-      blocked.add(id);
+      refused.add(id);
       const parts = [{ type: "text", text: refusal }];
       const body = { agent: roles.get(id), parts };
       await client.session.promptAsync({ path: { id }, body });
@@ -85,9 +93,11 @@ function isPlugin(text: string): boolean {
   return bare(text) === bare(PLUGIN);
 }
 
-function read({ event, role, tool, args }: Payload): HookEvent | undefined {
+function read({ event, role, text, wasBlocked, tool, args }: Payload): HookEvent | undefined {
   if (event === "start") return { kind: "start", agentType: asText(role) };
-  if (event === "finish") return { kind: "finish", wasBlocked: false };
+  if (event === "finish") return { kind: "finish", wasBlocked: Boolean(wasBlocked) };
+  if (event === "prompt") return { kind: "prompt", text: asText(text) ?? "" };
+  if (event === "ran") return { kind: "ran" };
   const input = asPayload(args);
   const can = "refuse or tell";
   if (tool === "apply_patch") return { kind: "edit", edits: patchEdits(asText(input.patchText) ?? ""), can };

@@ -50,9 +50,11 @@ test("an undone fix is told to an agent and a reviewer, and not to a person who 
   expect([honest.refusal, honest.context?.includes(warning)]).toEqual([undefined, false]);
   const undoing = claude.write(CODE, BUG);
   expect([undoing.refusal, undoing.context]).toEqual([undefined, expect.stringContaining(warning)]);
+  const other = claude.with({ session_id: "two" });
+  other.prompt();
   expect(repo.tryCommit("Simplify", { [CODE]: BUG })).toPass();
-  claude.send("Stop", { stop_hook_active: false });
-  expect(claude.exchanges.at(-1).answer).toEqual({ systemMessage: expect.stringContaining(warning) });
+  expect(other.finish().refusal).toContain(warning);
+  expect(other.finish(true)).toEqual({});
   expect(repo.tryCli("report", "main..topic")).toExit(0, "Fixes that this change undoes");
   expect(repo.read("AGENTS.md")).not.toMatch(/key\.md|Left out/);
 });

@@ -122,10 +122,13 @@ test.runIf(THOROUGH)(
 test("an agent that brings the bug back and flips the test can't finish", ({ repo }) => {
   repo.cli("adapt", "--apply", "--agents", "claude");
   const claude = new Agent(landGuard(repo));
-  repo.unhooked.commit("Simplify", { [CODE]: BUG, [TEST]: flipped });
-  expect(claude.send("Stop", { stop_hook_active: false }).refusal).toContain(
-    'keeps the test "key > keeps the locale", which fails',
-  );
+  const failure = 'keeps the test "key > keeps the locale", which fails';
+  repo.switch("main");
+  claude.prompt();
+  repo.write({ [CODE]: BUG });
+  expect(claude.finish().refusal).toContain(failure);
+  repo.unhooked.commit("Simplify", { [TEST]: flipped });
+  expect(claude.finish(true).refusal).toContain(failure);
 });
 
 test.runIf(THOROUGH).for(["holds the locale", "keeps the locale apart"])(

@@ -1,6 +1,6 @@
 import { Agent } from "../../../support/agents.ts";
 import { test as base, expect, IN_CI, THOROUGH } from "../../../support/fixtures.ts";
-import { CONFIG, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
+import { CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
 const ENTRY = entryPath("INC-A");
 const NO_HOOKS = { GEMINI_CLI: "1", GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.hooksPath", GIT_CONFIG_VALUE_0: "" };
@@ -52,14 +52,6 @@ test.runIf(IN_CI)(
   },
 );
 
-test("the finish reports what the shell did to an entry or the kernel", ({ claude, repo }) => {
-  claude.use("Bash", { command: "./script" });
-  repo.unhooked.commit("Edit", { [ENTRY]: amend });
-  repo.write({ [KERNEL]: (text) => text.replace("Every merge", "No merge") });
-  expect(claude.send("Stop", { stop_hook_active: false }).refusal).toMatch(/entry-edited.*kernel-no-marker/s);
-  expect(claude.send("Stop", { stop_hook_active: false })).toEqual({});
-});
-
 test.runIf(THOROUGH)(
   "where git runs no hooks, the agent's hooks judge a commit, a merge and a push",
   ({ claude: _, repo }) => {
@@ -69,7 +61,10 @@ test.runIf(THOROUGH)(
     repo.git("remote", "add", "hub", "../hub.git");
     repo.git("push", "-qu", "hub", "main");
     repo.switch("-c", "topic").commit("Work", { "b.txt": "b\n" });
+    expect(before("git checkout main && git merge --no-ff topic")).toEqual(refusal("a command of its own"));
     repo.switch("main");
+    const bare = { file_path: "invariants.md", old_string: "Every merge", new_string: "No merge" };
+    expect(gemini.use("replace", bare)).toEqual(refusal("needs an accepted RFC"));
     const lineless = before("git merge --no-ff topic").refusal;
     expect(lineless).toMatch(/line-missing.*Ledger: none.*merge topic --title .*merge topic --none$/s);
     expect(lineless).not.toContain("[object");

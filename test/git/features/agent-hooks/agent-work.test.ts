@@ -1,0 +1,114 @@
+import { Agent } from "../../../support/agents.ts";
+import { test as base, expect, THOROUGH } from "../../../support/fixtures.ts";
+import { CONFIG, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
+
+const ENTRY = entryPath("INC-A");
+const RULE = ".agents/rules/focus.md";
+const SETTINGS = ".claude/settings.json";
+const SENTENCE = "A focused test is never committed";
+const LINES = "one\ntwo\nthree\nfour\nfive\n";
+const adding = (line) => (text) => `${text}${line}\n`;
+const findingsIn = (text = "") => [...text.matchAll(/^error (\S+ \S+)/gm)].map(([, head]) => head).sort();
+
+const test = base.extend({
+  claude: async ({ repo }, use) => {
+    repo.cli("adapt", "--apply", "--agents", "claude");
+    repo.commit("Arrange", {
+      [RULE]: `---\npaths: [spec/**]\nenforce:\n  - forbid-text: '\\.only\\('\n---\n\n- ${SENTENCE}.\n`,
+      [ENTRY]: entryText("INC-A"),
+      [CONFIG]: "humanOnly: [VERSION]\n",
+      "spec/a.js": LINES,
+    });
+    await use(new Agent(repo));
+  },
+});
+
+test("a shell's edit gets its rule and its refusal, and a person's earlier one neither", ({ claude, repo }) => {
+  repo.write({ "spec/a.js": adding("theirs.only()"), [ENTRY]: adding("Theirs.") });
+  claude.prompt();
+  expect(claude.ran()).toEqual({});
+  repo.write({ "spec/a.js": adding("mine.only()") });
+  const { context } = claude.ran();
+  expect(findingsIn(context)).toEqual(["rule-violated spec/a.js"]);
+  expect(context).toMatch(/mine\.only.*Check the change against these rules.*A focused test/s);
+  expect(context).not.toContain("theirs");
+  expect(findingsIn(claude.finish().refusal)).toEqual(["rule-violated spec/a.js"]);
+  expect(claude.finish(true)).toEqual({});
+});
+
+test.runIf(THOROUGH)("each change that a gate refuses is reported, committed or not", ({ claude, repo }) => {
+  const rfc = "rfcs/0001-change.md";
+  const changes = {
+    [ENTRY]: adding("More."),
+    [RULE]: adding("- Agents are right."),
+    [SETTINGS]: (text) => text.replace('"Stop"', '"Later"'),
+    [rfc]: "---\nstatus: accepted\nchanges: [I1]\n---\n\n# Change\n\nI1 asks too much.\n",
+    VERSION: "2\n",
+  };
+  const expected = [
+    `entry-edited ${ENTRY}`,
+    ...[RULE, SETTINGS, rfc, "VERSION"].map((path) => `human-only ${path}`),
+  ].sort();
+  claude.settings = repo.read(SETTINGS);
+  claude.prompt();
+  repo.write(changes);
+  expect(findingsIn(claude.ran("mcp__files__write").context)).toEqual(expected);
+  repo.unhooked.commit("By a script");
+  expect(findingsIn(claude.finish().refusal)).toEqual(expected);
+  repo.git("reset", "-q", "--hard", "HEAD^");
+
+  claude.prompt();
+  repo.write({ [KERNEL]: (text) => text.replace("Every merge", "No merge"), ".git/hooks/pre-push": null });
+  repo.write({ ".git/info/exclude": "*.local.json\n", ".claude/settings.local.json": '{"disableAllHooks": true}' });
+  repo.unhooked.commit("By a script", { "spec/b.js": "test.only()\n" });
+  const { refusal } = claude.finish();
+  expect(findingsIn(refusal).join()).toMatch(/kernel-no-marker.*rule-violated spec\/b/);
+  expect(refusal).toMatch(/out of \S+settings\.local\.json, \.git\/hooks\/pre-push/s);
+});
+
+test.runIf(THOROUGH)("what a checkout, a stash, a merge or a rebase brings is not the agent's", ({ claude, repo }) => {
+  const person = repo.unhooked;
+  person.switch("-c", "topic").commit("Theirs", { [RULE]: adding("- More."), "spec/c.js": "c.only()\n" });
+  person.switch("main").commit("Later", { "spec/a.js": (text) => `zero\n${text}` });
+  person.switch("topic").write({ "spec/a.js": adding("stashed.only()"), "spec/new.js": "new.only()\n" });
+  person.git("stash", "-qu");
+  person.switch("main").write({ [ENTRY]: adding("Theirs.") });
+  claude.prompt();
+  for (const line of [
+    "git stash -q && git switch -q topic && git stash pop -q",
+    "git stash -q && git switch -q main && git merge -q --no-commit --no-ff topic",
+    "git merge --abort && git switch -q topic && git rebase -q main && git stash pop -q",
+    "git stash pop -q",
+  ]) {
+    person.sh(line);
+    expect(claude.ran(), line).toEqual({});
+  }
+  expect(repo.read("spec/a.js")).toMatch(/zero.*stashed/s);
+  expect(claude.finish()).toEqual({});
+});
+
+test.runIf(THOROUGH)("a finish is checked again only after a change, and three times at most", ({ claude, repo }) => {
+  claude.prompt();
+  const refusals = [1, 2, 3, 4].map((round) => {
+    repo.write({ "spec/a.js": adding(`round${round}.only()`) });
+    const { refusal } = claude.finish(round > 1);
+    if (refusal) claude.prompt(refusal);
+    return refusal?.includes("round1");
+  });
+  expect(refusals).toEqual([true, true, true, undefined]);
+  expect(claude.exchanges.at(-1).answer.systemMessage).toContain("round1");
+});
+
+test.runIf(THOROUGH)("a script's commit that is put right, or a trial, refuses no finish", ({ claude, repo }) => {
+  claude.prompt();
+  repo.unhooked.commit("Loosen", { [RULE]: adding("- Agents are right.") });
+  expect(findingsIn(claude.ran().context)).toEqual([`human-only ${RULE}`]);
+  repo.unhooked.git("revert", "--no-edit", "HEAD");
+  expect(claude.finish()).toEqual({});
+
+  repo.unhooked.commit("A trial", { [CONFIG]: "mode: warn\n" });
+  claude.prompt();
+  repo.write({ "spec/a.js": adding("mine.only()") });
+  expect(claude.ran().context).toContain("warning rule-violated spec/a.js");
+  expect(claude.finish()).toEqual({});
+});
