@@ -112,7 +112,7 @@ export async function runOperation<Input, Result>(
 }
 
 /** Throws if a coding agent is running this. That only prevents accidents; the real boundary is code owners' review. */
-export function requirePerson({ agents }: Project, action: string, otherWay = ""): void {
+export function requirePerson({ agents }: Pick<Project, "agents">, action: string, otherWay = ""): void {
   const sign = agents.findSign();
   if (sign)
     throw new Failure(

@@ -7,7 +7,7 @@ export function defineProveCommands(program: Command): void {
   const promote = define(
     program,
     "promote <id>",
-    "give a pending incident its rule, in a new entry; with --fix, also a proved guard",
+    "give a pending incident its rule, in a new entry, and its guards; --fix proves them",
     'promote INC-7K3QXM --rule "Every cache key includes the locale." --fix 1a2b3c4',
   )
     .option("--rule <text>", "what prevents it")

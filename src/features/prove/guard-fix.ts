@@ -103,7 +103,7 @@ async function followFiles(
   return now.length > 0 ? now : paths;
 }
 
-async function nameRule(project: Project, title: string, suffix: string): Promise<string> {
+export async function nameRule(project: Project, title: string, suffix: string): Promise<string> {
   const { documents, unreadable } = await loadRules(project.reader.workingTree);
   const taken = new Set([...documents, ...unreadable].map(({ name }) => name.toLowerCase()));
   const slug = slugOf(title);

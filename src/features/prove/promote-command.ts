@@ -4,15 +4,17 @@ import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { print, printStderr, printStep } from "../../terminal/print.ts";
+import { typedGuardsOf } from "../rules/typed-guards.ts";
 import type { FixFlags } from "./guard-fix.ts";
-import { type PromoteInput, planPromotion, promoteFix } from "./promote.ts";
+import { type PromoteInput, planUnprovedPromotion, promoteFix } from "./promote.ts";
 import { refuseFixFlags } from "./refuse-fix-flags.ts";
 import { writtenNotes } from "./rule-into.ts";
 import { tellGuardedFix } from "./tell-guarded-fix.ts";
 
 /** Standard output holds the entry's ID and nothing else. */
 export async function run(typed: string, { fix, ...options }: Omit<PromoteInput, "id"> & FixFlags): Promise<ExitCode> {
-  if (fix === undefined) refuseFixFlags({ ...options, into: undefined, project: undefined });
+  const { keep, timeout, allowUnproved } = options;
+  if (fix === undefined) refuseFixFlags({ keep, timeout, allowUnproved });
   const project = await openProject();
   const input = { ...options, id: typed, body: options.body && readBodyOption(options.body) };
   if (fix !== undefined) {
@@ -22,8 +24,9 @@ export async function run(typed: string, { fix, ...options }: Omit<PromoteInput,
     if (promotion) print(promotion.id);
     return promotion ? EXIT.clean : EXIT.findings;
   }
-  const { id, written } = await runOperation(project, planPromotion, input);
+  const { id, written } = await runOperation(project, planUnprovedPromotion, input);
   print(id);
   if (written) printStderr(writtenNotes(project, written).join("\n"));
+  if (typedGuardsOf(options).length > 0) printStderr("Not proved, since no --fix names a commit to try it on.");
   return EXIT.clean;
 }

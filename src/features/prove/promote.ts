@@ -8,7 +8,8 @@ import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { oneLine } from "../../lib/base/text.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
-import { type FixOptions, type GuardedFix, guardFix } from "./guard-fix.ts";
+import { type GuardOptions, guardItemsOf } from "../rules/typed-guards.ts";
+import { type FixOptions, type GuardedFix, guardFix, nameRule } from "./guard-fix.ts";
 import { resolveFix } from "./resolve-fix.ts";
 import { planRuleInto, type RuleTarget } from "./rule-into.ts";
 
@@ -32,7 +33,7 @@ export interface Promotion {
 }
 
 /** Gives a pending incident its rule in a new entry, and with `into` writes the rule into a document too. */
-export async function planPromotion(project: Project, input: PromoteInput): Promise<Planned<Promotion>> {
+async function planPromotion(project: Project, input: PromoteInput): Promise<Planned<Promotion>> {
   const { repository } = project;
   const { into, title, body, path } = input;
   const list = await listEntries(project);
@@ -75,6 +76,18 @@ export async function planPromotion(project: Project, input: PromoteInput): Prom
   };
   const plan = await planEntries(project, [draft], edits);
   return { ...plan, result: { id: plan.result[0]?.id ?? "", written } };
+}
+
+/** Gives an incident its rule, with the guards that the flags name. With no fix to try them on, none is proved. */
+export async function planUnprovedPromotion(
+  project: Project,
+  input: PromoteInput & GuardOptions,
+): Promise<Planned<Promotion>> {
+  const items = guardItemsOf(input);
+  if (items.length === 0) return planPromotion(project, input);
+  const { id, title } = entryNamed(project, await listEntries(project), input.id);
+  const into = input.into ?? `rule:${await nameRule(project, input.title ?? title, id)}`;
+  return planPromotion(project, { ...input, into, guards: { items, tests: [], code: [], exceptions: true } });
 }
 
 /** Gives an incident the guards of its fix. There is no promotion where the proof of a typed guard failed. */

@@ -138,7 +138,7 @@ export async function planRuleInto(project: Project, input: RuleTarget, lesson: 
       .map((path) => relativeTo(folder, path));
     const paths = [...given, ...fixed.filter((path) => !matchesPath(given, path))];
     const name = checkedName(into.replace(/^rule:/, ""));
-    const trigger = paths.length > 0 ? `Changing ${input.guards ? someOf(paths) : paths.join(", ")}` : title;
+    const trigger = paths.length > 0 ? `Changing ${fixed.length > 0 ? someOf(paths) : paths.join(", ")}` : title;
     const fields = { title: input.guards ? title : name, ...(rule && { trigger }), paths, from: ids };
     const body = rule ? `${rule}\n\n## Why\n\n${cited(title)}.` : "";
     return planRule({ folder, name, text: writeDocument(fields, body) });
