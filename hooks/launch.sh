@@ -23,6 +23,24 @@ find_other_node() {
   exit 3
 }
 
+# Git Bash rewrites each argument that looks like a path when it starts Node, so the pattern /api/ would arrive as
+# C:/Program Files/Git/api/. This converts only a path on a drive, or one that exists in /tmp.
+run_from_git_bash() {
+  for word; do
+    shift
+    case $word in --*=*) value=${word#*=} ;; *) value=$word ;; esac
+    case $value in
+      /[a-zA-Z]/*) place=${value%"${value#/?}"} ;;
+      /tmp/?*) place=$value ;;
+      *) place= ;;
+    esac
+    [ ! -e "$place" ] || word=${word%"$value"}$(cygpath -m "$value")
+    set -- "$@" "$word"
+  done
+  export LEDGERLINE_ARG_CONV_EXCL="${MSYS2_ARG_CONV_EXCL-}" MSYS2_ARG_CONV_EXCL='*'
+  exec "$node" "$(cygpath -m "$release")/bin/ledgerline" "$@"
+}
+
 run_cli() {
   node=node
   # A desktop client's PATH often has git but not Node.
@@ -30,6 +48,10 @@ run_cli() {
   # Loading extra certificates triples Node's start-up, and we use no network.
   export LEDGERLINE_CA_CERTS="${NODE_EXTRA_CA_CERTS-}"
   unset NODE_EXTRA_CA_CERTS
+  case ${MSYSTEM:+${1-}} in
+    '' | hook | agent) ;;
+    *) if command -v cygpath >/dev/null 2>&1; then run_from_git_bash "$@"; fi ;;
+  esac
   exec "$node" "$release/bin/ledgerline" "$@"
 }
 

@@ -42,6 +42,10 @@ async function main(args: string[]): Promise<void> {
   process.exitCode = EXIT.cannotVerify;
   // The launcher hides NODE_EXTRA_CA_CERTS, which slows Node's start. The commands that we run must still have it.
   if (process.env.LEDGERLINE_CA_CERTS) process.env.NODE_EXTRA_CA_CERTS = process.env.LEDGERLINE_CA_CERTS;
+  // The launcher also stops Git Bash from rewriting arguments, which those commands rely on.
+  const { LEDGERLINE_ARG_CONV_EXCL: notRewritten } = process.env;
+  if (notRewritten) process.env.MSYS2_ARG_CONV_EXCL = notRewritten;
+  else if (notRewritten === "") delete process.env.MSYS2_ARG_CONV_EXCL;
   // A reader such as `head` may close the pipe early.
   process.on("uncaughtException", (error) =>
     process.exit(errorCode(error) === "EPIPE" ? process.exitCode : report(asFailure(error), call)),

@@ -17,6 +17,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { errorCode } from "../base/errors.ts";
 import { escapePattern } from "../formats/escape-pattern.ts";
 import { pathWithin, realPath } from "./read.ts";
 import { writeFile } from "./write.ts";
@@ -34,6 +35,23 @@ const CACHES = new Set(["__pycache__", ".cache", ".vite", ".vite-temp", ".git"])
 /** Rewrites absolute paths into the working tree so that they point into the scratch checkout. */
 export function relocated(text: string, { from, to }: Relocation): string {
   return text.replace(new RegExp(`(?<![\\w./-])${escapePattern(from)}(?![\\w.-])`, "g"), () => to);
+}
+
+/**
+ * Recreates the link `source` as `copy`, leading to `target`. Without Developer Mode, Windows allows only a junction,
+ * which must lead to a folder, so a link to a file becomes a copy there.
+ */
+function copyLink(source: string, copy: string, target: string): void {
+  const original = existsSync(source) ? statSync(source) : undefined;
+  try {
+    // Windows must be told the kind, since the target may not have been copied yet.
+    symlinkSync(target, copy, original?.isDirectory() ? "dir" : "file");
+  } catch (error) {
+    if (errorCode(error) !== "EPERM") throw error;
+    const place = resolve(dirname(copy), target);
+    if (original?.isDirectory()) symlinkSync(place, copy, "junction");
+    else if (original) copyFileSync(existsSync(place) ? place : source, copy);
+  }
 }
 
 function copyFile(source: string, copy: string, relocation: Relocation): void {
@@ -78,9 +96,13 @@ export function removeWithin(top: string, path: string): void {
 
 /** Copies one file or link of the working tree into a scratch checkout that lacks it. A deleted one stays away. */
 export function copyWorkingFile(path: string, { from, to }: Relocation): void {
-  const stat = lstatSync(join(from, path), { throwIfNoEntry: false });
-  if (stat && !stat.isDirectory() && staysWithin(to, path))
-    cpSync(join(from, path), join(to, path), { verbatimSymlinks: true });
+  const [source, copy] = [join(from, path), join(to, path)];
+  const stat = lstatSync(source, { throwIfNoEntry: false });
+  if (!stat || stat.isDirectory() || !staysWithin(to, path)) return;
+  mkdirSync(dirname(copy), { recursive: true });
+  rmSync(copy, { recursive: true, force: true });
+  if (stat.isSymbolicLink()) copyLink(source, copy, readlinkSync(source));
+  else cpSync(source, copy);
 }
 
 /** The folder of one installed package, or pnpm's store. Launchers and scopes are looked into. */
@@ -108,7 +130,7 @@ export async function copyInstalled(
     copy: string,
     item: Pick<Stats, "isFile" | "isDirectory" | "isSymbolicLink">,
   ): Promise<void> => {
-    if (item.isSymbolicLink()) symlinkSync(targetOf(source), copy);
+    if (item.isSymbolicLink()) copyLink(source, copy, targetOf(source));
     else if (item.isFile()) copyFile(source, copy, relocation);
     else if (!item.isDirectory() || CACHES.has(basename(source))) return;
     else if (linksPackages && PACKAGE_FOLDER.test(source)) symlinkSync(source, copy, "junction");

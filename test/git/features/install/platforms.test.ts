@@ -1,4 +1,5 @@
 import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
+import { CLI } from "../../../support/repo.ts";
 
 // These set what git sets on Windows and macOS. test/real/exfat.test.ts has a file system that is really so.
 
@@ -49,4 +50,30 @@ test.runIf(THOROUGH)(
 test("doctor fails when the config spells a path in another case than git", ({ repo }) => {
   repo.sh("git mv kernel Kernel && git mv ledger LEDGER");
   expect(repo.tryCli("doctor")).toExit(1, "Write Kernel/invariants.md, LEDGER in .ledgerline/config.yml");
+});
+
+test.runIf(THOROUGH)(
+  "in Git Bash only real paths are rewritten, and a project's commands get the usual setting",
+  ({ repo, folder }) => {
+    const fakes = {
+      "bash/cygpath": '#!/bin/sh\necho "C:$2"\n',
+      "bash/node": `#!/bin/sh\nprintf '%s\\n' "$MSYS2_ARG_CONV_EXCL" "$@"\n`,
+    };
+    repo.at(folder).write(fakes, 0o755);
+    const gitBash = repo.with({ MSYSTEM: "MINGW64", PATH: `${folder}/bash:${repo.env.PATH}` });
+    const kept = ["rule", "/api/", "--in=/tmp/no such file", "", "a  *"];
+    const [setting, program, ...words] = gitBash.must(LAUNCHER, [...kept, "/tmp/.", "--body=/tmp/."]).split("\n");
+    expect([setting, program.slice(0, 2), words]).toEqual(["*", "C:", [...kept, "C:/tmp/.", "--body=C:/tmp/."]]);
+
+    repo.cli("rule", "add", "plain", "--path", "README.md", "--verify", 'test "$MSYS2_ARG_CONV_EXCL" = /own');
+    const started = repo.with({ MSYS2_ARG_CONV_EXCL: "*", LEDGERLINE_ARG_CONV_EXCL: "/own" });
+    expect(started.tryCli("verify", "--all")).toExit(0, "/own");
+  },
+);
+
+test.runIf(THOROUGH)("doctor asks for no run bit on Windows, where Node reports none", ({ repo, folder }) => {
+  repo.at(folder).write({ "windows.cjs": 'Object.defineProperty(process, "platform", { value: "win32" });\n' });
+  repo.sh(`chmod -x ${LAUNCHER}`);
+  expect(repo.tryCli("doctor")).toExit(1, "run bit");
+  expect(repo.run(process.execPath, ["-r", `${folder}/windows.cjs`, CLI, "doctor"])).toExit(0, "The gate is live");
 });
