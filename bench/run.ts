@@ -6,6 +6,7 @@ import { commands, growth, history } from "./suites/commands.ts";
 import { guards } from "./suites/guards.ts";
 import { hooks } from "./suites/hooks.ts";
 import { keptTests } from "./suites/kept-tests.ts";
+import { packs } from "./suites/packs.ts";
 import { parsers } from "./suites/parsers.ts";
 import { peers } from "./suites/peers.ts";
 import { retrieval } from "./suites/retrieval.ts";
@@ -22,6 +23,7 @@ const SUITES: Record<string, () => Iterable<Figure>> = {
   hooks,
   adoption: () => adoption(values.repo),
   guards,
+  packs,
   "kept-tests": keptTests,
   suggestions,
   peers,

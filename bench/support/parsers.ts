@@ -7,6 +7,7 @@ import { markersOf, readRfc } from "../../src/core/model/kernel/rfc.ts";
 import { readEntry } from "../../src/core/model/ledger/entry.ts";
 import { mergeIndex, staleRows, writeIndex } from "../../src/core/model/ledger/ledger-index.ts";
 import { ledgerLineOf } from "../../src/core/model/ledger/line.ts";
+import { readManifest } from "../../src/core/model/packs/manifest.ts";
 import type { AgentDocument } from "../../src/core/model/rules/document.ts";
 import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
 import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
@@ -34,6 +35,7 @@ import { matchesPath, reachesInto } from "../../src/lib/formats/globs/glob.ts";
 import { appendToField, replaceInField, withFields } from "../../src/lib/formats/markdown/front-matter.ts";
 import { withBlock } from "../../src/lib/formats/marked-block.ts";
 import { simpleCommandsIn } from "../../src/lib/formats/simple-commands.ts";
+import { readGitAddress } from "../../src/lib/git/address.ts";
 import { mcpInJson, mcpInToml } from "../../src/tools/clients/mcp-settings.ts";
 import { patchEdits, patchedText } from "../../src/tools/clients/patch.ts";
 import { AGENTS } from "../../src/tools/clients/registry.ts";
@@ -90,6 +92,11 @@ function jsonOf(text: string): Record<string, unknown> {
 
 /** Each parser that we wrote, for the fuzz test and for the benchmark of how its time grows. */
 export const PARSERS: Record<string, Parser> = {
+  "a pack's address and manifest": {
+    sample: "https://us§er:pass§@example.com§/acme/rules.git§#v2§",
+    markup: [..."/:@#[-", "::", "a:"],
+    parse: (text) => [readGitAddress(text), readGitAddress(text.slice("https://".length)), readManifest(text)],
+  },
   messages: {
     sample:
       "Fix§ it\n\nThis line of prose is so long that no further word fits on its end, see\n§Ledger: INC-A§\nRFC: 1§\n",

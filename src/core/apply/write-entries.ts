@@ -10,7 +10,9 @@ import type { Edits } from "../../lib/system/write.ts";
 import { type Entry, entryPath, readEntry, writeEntry } from "../model/ledger/entry.ts";
 import { idFromBytes, idOfPath, isPlaceholder, SUFFIX_LENGTH } from "../model/ledger/id.ts";
 import type { PlacedEntry } from "../model/ledger/status.ts";
+import { packOfId } from "../model/packs/names.ts";
 import { unknownEntry } from "../store/ledger/named-entries.ts";
+import { holdsPackEntry } from "../store/packs/pack-entries.ts";
 import type { Project } from "../store/project.ts";
 import { planEdits } from "./derived-files.ts";
 import { refuseSecrets } from "./refuse-secrets.ts";
@@ -59,6 +61,16 @@ export function entryOf(draft: Draft, id: string, defaultDate: string): Entry {
   };
 }
 
+/** Throws unless each `org/ID` among the relations is in `recurs`, and in its pack. */
+export async function requirePackEntries(project: Project, relations: Draft["relations"] = {}): Promise<void> {
+  for (const [relation, ids] of Object.entries(relations))
+    for (const id of ids.filter(packOfId)) {
+      if (relation !== "recurs")
+        throw usageError(`${id} is a pack's entry, and no part of this ledger. Only "recurs" may name one.`);
+      if (!(await holdsPackEntry(project.reader.workingTree, id))) throw unknownEntry(project, id, []);
+    }
+}
+
 /** Gives each draft its ID and its file, and refuses one that would not be a valid entry. */
 export async function prepareEntries(
   project: Project,
@@ -67,11 +79,12 @@ export async function prepareEntries(
   const { ledger } = project.policy;
   const { working, staged } = await listKnownIds(project);
   const taken = new Set([...working, ...staged, ...drafts.flatMap(({ id }) => id ?? [])]);
+  for (const { relations } of drafts) await requirePackEntries(project, relations);
   const files = new Map<string, string>();
   const entries = drafts.map((draft): PlacedEntry => {
     const missing = Object.values(draft.relations ?? {})
       .flat()
-      .find((id) => !taken.has(id));
+      .find((id) => !taken.has(id) && !packOfId(id));
     if (missing) throw unknownEntry(project, missing, taken);
     const entry = entryOf(draft, draft.id ?? freshId(ledger.prefix, taken), isoDay(new Date()));
     taken.add(entry.id);

@@ -6,11 +6,12 @@ import { invariantsOf, type Kernel } from "../model/kernel/kernel.ts";
 import { rfcLabel } from "../model/kernel/rfc.ts";
 import type { EntrySummary } from "../model/ledger/entry.ts";
 import type { ListedEntry } from "../model/ledger/status.ts";
+import { fileOfEntry, PACKS_DIR } from "../model/packs/names.ts";
 import { type AgentDocument, bodyOf } from "../model/rules/document.ts";
 import { type Searchable, stemsOf } from "../search/search-items.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { loadEntry } from "./ledger/load-entries.ts";
-import { type EntryList, listEntries, loadBody } from "./ledger/named-entries.ts";
+import { type EntryList, listEntries, listPackEntries, loadBody } from "./ledger/named-entries.ts";
 import { loadKernels } from "./load-kernel.ts";
 import { type LoadedRfc, loadRfcs } from "./load-rfcs.ts";
 import type { Project } from "./project.ts";
@@ -98,9 +99,11 @@ async function loadEntryStems(
   repository: Repository,
   entries: readonly ListedEntry[],
   ledger: FolderListing,
+  cache = "working-search",
+  pathOf = ({ path }: ListedEntry): string => path,
 ): Promise<EntryStems> {
   // The cache is plain lines, since parsing JSON would copy every body once more.
-  const { head, bytes } = readCache<{ stamp?: string; words: string }>(repository, "working-search") ?? {};
+  const { head, bytes } = readCache<{ stamp?: string; words: string }>(repository, cache) ?? {};
   const [words, cached] = [head?.words ?? "", bytes?.toString().split("\n") ?? []];
   if (ledger.stamp !== undefined && head?.stamp === ledger.stamp) return { vocabulary: words, lines: cached };
   const known = new Map<string, number>();
@@ -110,7 +113,7 @@ async function loadEntryStems(
   const corrected = new Set(entries.flatMap(({ relations }) => relations.corrects ?? []));
   const lines: string[] = [];
   for (const entry of entries) {
-    const file = files.get(entry.path);
+    const file = files.get(pathOf(entry));
     const key = file?.version === undefined || corrected.has(entry.id) ? "" : `${file.version} ${entry.id}`;
     const at = key === "" ? undefined : known.get(key);
     const whole = at === undefined && file ? valueOr(await loadEntry(file)) : undefined;
@@ -122,8 +125,16 @@ async function loadEntryStems(
   }
   const fresh = { vocabulary: [...vocabulary].join(" "), lines };
   if (ledger.stamp !== undefined || entries.length - known.size > WORTH_CACHING)
-    writeCache(repository, "working-search", { stamp: ledger.stamp, words: fresh.vocabulary }, lines.join("\n"));
+    writeCache(repository, cache, { stamp: ledger.stamp, words: fresh.vocabulary }, lines.join("\n"));
   return fresh;
+}
+
+async function withPackStems(project: Project, own: EntryStems, entries: readonly ListedEntry[]): Promise<EntryStems> {
+  if (entries.length === 0) return own;
+  const listing = await project.reader.workingTree.listFolder(PACKS_DIR);
+  const pathOf = (entry: ListedEntry): string => fileOfEntry("", entry).slice(PACKS_DIR.length + 1);
+  const packs = await loadEntryStems(project.repository, entries, listing, "working-pack-search", pathOf);
+  return { vocabulary: `${own.vocabulary} ${packs.vocabulary}`, lines: own.lines.concat(packs.lines) };
 }
 
 /** Builds the search index. With `isAboutToChange`, the caches are not rewritten for a few missing entries. */
@@ -136,16 +147,17 @@ export async function loadSearchIndex(project: Project, { isAboutToChange = fals
     reader.workingTree.listFolder(policy.ledger.dir),
   ]);
   const ledger = isAboutToChange ? { stamp: undefined, files: listing.files } : listing;
-  const { entries, unreadable } = await listEntries(project, ledger);
-  const stems = await loadEntryStems(repository, entries, ledger);
+  const [own, packs] = await Promise.all([listEntries(project, ledger), listPackEntries(project)]);
+  const [entries, unreadable] = [own.entries.concat(packs.entries), own.unreadable.concat(packs.unreadable)];
+  const stems = await withPackStems(project, await loadEntryStems(repository, own.entries, ledger), packs.entries);
   const added = new Set<string>();
   const others = documentItems(documents, rfcs, kernels, added);
   const describe = (at: number): SearchDocument => {
     const entry = entries[at];
     if (!entry) return others[at - entries.length] as SearchDocument;
-    const { id, title, rule = title, status, path } = entry;
+    const { id, title, rule = title, status } = entry;
     const readText = async (): Promise<string> => `${rule === title ? "" : rule}\n\n${await loadBody(project, entry)}`;
-    return { kind: "entry", id, title, path: `${policy.ledger.dir}/${path}`, status, readText };
+    return { kind: "entry", id, title, path: fileOfEntry(policy.ledger.dir, entry), status, readText };
   };
   return {
     items: entries

@@ -1,17 +1,19 @@
-import { resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { runOperation } from "../../core/apply/run-operation.ts";
 import { countByStatus, standingText, tallyText } from "../../core/model/ledger/status.ts";
 import { locationOf } from "../../core/model/rules/locations.ts";
 import { entryJson } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { readApplied } from "../../core/store/release/applied.ts";
+import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
-import { counted } from "../../lib/base/text.ts";
+import { counted, slugOf } from "../../lib/base/text.ts";
 import { sameDocument } from "../../lib/formats/equivalence/documents.ts";
+import { shellWord } from "../../lib/formats/shell-word.ts";
 import { readProjectText, readStat, realPath } from "../../lib/system/read.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { columns } from "../../terminal/paint.ts";
-import { type FormatOption, printEither } from "../../terminal/print.ts";
+import { type FormatOption, printEither, printStderr } from "../../terminal/print.ts";
 import { loadRelease } from "../install/package/release.ts";
 import { shippedFiles } from "../install/package/shipped.ts";
 import type { Remark } from "./lessons/lesson.ts";
@@ -92,6 +94,11 @@ function rulesText({ rules, present, remarks, tables, leavesOriginals }: FolderI
   );
 }
 
+function packAdvice({ repository }: Project, root: string): string {
+  const source = shellWord(relative(repository.userFolder, root));
+  return `That repository uses Ledgerline, and an import copies only once, without the incidents. A pack brings them, and can be updated:\n    ${toolFor(repository)} pack add ${slugOf(basename(root)).slice(0, 40) || "shared"} ${source}`;
+}
+
 export async function run(typed: string, options: ImportOptions): Promise<void> {
   const project = await openProject();
   const place = realPath(resolve(typed));
@@ -104,7 +111,9 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
     const input = { typed, place, dryRun, untouched: findUntouchedRules(project) };
     const done = await runOperation(project, planFolderImport, input, { dryRun });
     const { rules, present, remarks } = done;
-    return printEither(options, { dryRun, rules, present, remarks }, () => rulesText(done, dryRun));
+    printEither(options, { dryRun, rules, present, remarks }, () => rulesText(done, dryRun));
+    if (done.governedRoot) printStderr(packAdvice(project, done.governedRoot));
+    return;
   }
   const done = await runOperation(project, planLedgerImport, { typed, place, each, dates }, { dryRun });
   const { present, remarks } = done;

@@ -5,6 +5,7 @@ import { isAccepted } from "../../core/model/kernel/rfc.ts";
 import { idOfPath } from "../../core/model/ledger/id.ts";
 import type { Arrival, Arrivals } from "../../core/model/ledger/order.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import { readCache, writeCache } from "../../core/store/cache.ts";
 import { type LoadedRfc, loadRfcs } from "../../core/store/load-rfcs.ts";
@@ -119,7 +120,7 @@ export async function findArrivals(project: Project, entries: readonly ListedEnt
   const { repository, reader, policy } = project;
   const { dir } = policy.ledger;
   const landed = await findLanded(reader, policy);
-  const drafts = entries.filter(({ id }) => !landed.has(id));
+  const drafts = entries.filter(({ id }) => !landed.has(id) && !packOfId(id));
   if (drafts.length === 0) return landed;
   const arrivals = new Map(landed);
   const [head, tip] = await Promise.all([findCommit(repository, "HEAD"), findMainTip(reader, policy)]);

@@ -1,7 +1,7 @@
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { type Lesson, lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
 import type { ShowResult } from "../../core/model/public-types.ts";
-import { entryJson, entryNamed, listEntries, loadBody } from "../../core/store/ledger/named-entries.ts";
+import { entryJson, entryNamed, listEntriesWithPacks, loadBody } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadLineageAbout } from "./load-lineage.ts";
 
@@ -9,7 +9,7 @@ export async function showEntry(
   project: Project,
   typed: string,
 ): Promise<{ json: ShowResult; entry: ListedEntry; lesson: Lesson }> {
-  const list = await listEntries(project);
+  const list = await listEntriesWithPacks(project);
   const entry = entryNamed(project, list, typed);
   const lineage = await loadLineageAbout(project, list.entries, [entry]);
   const lesson = lessonOf(lineage, entry);

@@ -3,6 +3,7 @@ import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { lessonOf, stateText } from "../../core/model/lessons/lesson.ts";
 import { REVERSE_RELATION_WORDS } from "../../core/model/lessons/lineage.ts";
 import { STATE_WORDS } from "../../core/model/lessons/protection-words.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { triggerOf } from "../../core/model/rules/trigger-index.ts";
@@ -17,17 +18,18 @@ function landingText({ commit, date, subject, isMerge }: LandingCommit): string 
 
 type Trail = NonNullable<Explanation["trail"]>;
 
+function withoutLanding({ id }: ListedEntry, isShallow: boolean): string {
+  if (packOfId(id)) return `it happened in the source of the pack ${packOfId(id)}`;
+  return isShallow ? "this shallow clone doesn't show it landing" : "not landed yet";
+}
+
 function entryText(entry: ListedEntry, { lineage, landings, isShallow, documents }: Trail): string {
   const landing = landings.get(entry.id);
   const lesson = lessonOf(lineage, entry);
   const facts = [
     entry.rule === undefined || entry.rule === entry.title ? "" : `rule: ${entry.rule}`,
     lesson.state === "guarded" ? stateText(lesson) : "",
-    landing
-      ? `landed ${landingText(landing)}`
-      : isShallow
-        ? "this shallow clone doesn't show it landing"
-        : "not landed yet",
+    landing ? `landed ${landingText(landing)}` : withoutLanding(entry, isShallow),
     ...lineage
       .laterThan(entry)
       .map((link) => `${REVERSE_RELATION_WORDS[link.relation]} ${link.entry.id} on ${link.entry.date}`),

@@ -5,6 +5,7 @@ import { rfcLabel } from "../../core/model/kernel/rfc.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
 import type { Lineage } from "../../core/model/lessons/lineage.ts";
+import { fileOfEntry, packOfId } from "../../core/model/packs/names.ts";
 import type { LandingCommit, WhyResult } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, locationOf } from "../../core/model/rules/locations.ts";
@@ -13,7 +14,7 @@ import {
   type EntryList,
   entryJson,
   findEntry,
-  listEntries,
+  listEntriesWithPacks,
   type QueryAnswer,
   unreadableJson,
 } from "../../core/store/ledger/named-entries.ts";
@@ -87,7 +88,8 @@ function pathSubject(path: string, book: Rulebook, entries: readonly ListedEntry
     kind: "path",
     name: path,
     documents: rulesIn(book).filter(applies),
-    entries: entries.filter(({ paths }) => reachesInto(paths, path)),
+    // The paths of a pack's entry are those of its source.
+    entries: entries.filter(({ id, paths }) => reachesInto(paths, path) && !packOfId(id)),
   };
 }
 
@@ -111,7 +113,7 @@ async function findSubject(project: Project, typed: string, book: Rulebook, list
       entries: beside.entries,
     };
   }
-  const stored = entries.find((one) => `${policy.ledger.dir}/${one.path}` === path);
+  const stored = entries.find((one) => fileOfEntry(policy.ledger.dir, one) === path);
   if (stored) return { kind: "entry", name: stored.id, documents: [], entries: [stored] };
   const isGoverned = subject.documents.some(({ paths }) => paths.length > 0 && !paths.includes("**"));
   if (exists || /[./\\]/.test(typed) || subject.entries.length > 0 || isGoverned) return subject;
@@ -128,7 +130,11 @@ export async function explain(project: Project, typed: string): Promise<Explanat
   const invariant = isInvariant(typed.toUpperCase()) && (await explainInvariant(project, typed.toUpperCase()));
   if (invariant) return { json: invariant, unreadable: [] };
   // `branches()` is needed later; starting it here lets git run while the files are read.
-  const [, book, list] = await Promise.all([reader.branches(), loadRules(reader.workingTree), listEntries(project)]);
+  const [, book, list] = await Promise.all([
+    reader.branches(),
+    loadRules(reader.workingTree),
+    listEntriesWithPacks(project),
+  ]);
   const lineage = await loadLineage(project, list.entries, book);
   const { kind, name, documents, ...subject } = await findSubject(project, typed, book, list);
   const entries = lineage.chainOf([...subject.entries, ...documents.flatMap((document) => lineage.behind(document))]);

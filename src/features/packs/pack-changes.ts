@@ -64,7 +64,7 @@ export async function loadPackChanges(
     const titles = new Map([...oldRules, ...newRules].map((rule) => [rule.name, rule.title]));
     const rules = files.flatMap(([file, change]) => {
       const rule = `${name}/${file.slice("rules/".length, -".md".length)}`;
-      return file.startsWith("rules/") ? { name: rule, title: titles.get(rule) ?? "", change } : [];
+      return file.startsWith("rules/") ? { name: rule, title: titles.get(rule) ?? rule, change } : [];
     });
     const fresh = new Set(rules.map((rule) => rule.name));
     const known = new Set(commandsOf(oldRules).map(({ command }) => command));
@@ -110,11 +110,14 @@ export function packChangeLines(change: PackChange, code = (text: string): strin
     );
   return [
     `${to === null ? "Removed pack" : from === null ? "New pack" : "Pack"} ${code(name)}, from ${code(source)} (${commits})`,
-    ...rules.map((rule) => `${rule.change} the rule ${code(rule.name)}${rule.title && `: ${code(rule.title)}`}`),
-    ...entryLines,
+    // The commands come first, since a long report is cut at its end.
     ...commands.map(
       ({ rule, command, isNew }) => `${isNew ? "will run" : "still runs"}, for ${code(rule)}: ${code(command)}`,
     ),
+    ...rules.map(
+      (rule) => `${rule.change} the rule ${code(rule.name)}${rule.title === rule.name ? "" : `: ${code(rule.title)}`}`,
+    ),
+    ...entryLines,
     ...violationLines,
     ...(more > 0 ? [`and ${counted(more, "more violation")}, which ${code("rule scan")} lists`] : []),
     ...(violations.length > 0 ? ["Only new violations are refused."] : []),

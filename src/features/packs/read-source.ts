@@ -12,9 +12,8 @@ import type { PackManifest } from "../../core/model/packs/manifest.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, isRulebookFile, PROJECT_FILE, rulesDir } from "../../core/model/rules/locations.ts";
 import { isSwitchedOn, type Rulebook, readRulebook, type Texts } from "../../core/model/rules/rulebook.ts";
-import { loadEntries } from "../../core/store/ledger/load-entries.ts";
+import { loadUncachedEntries } from "../../core/store/ledger/load-entries.ts";
 import { parseApplied } from "../../core/store/release/applied.ts";
-import type { Snapshot } from "../../core/store/snapshot.ts";
 import { EXIT, Failure, usageError } from "../../lib/base/errors.ts";
 import { LIMITS } from "../../lib/base/limits.ts";
 import { didYouMean } from "../../lib/base/spelling.ts";
@@ -101,16 +100,11 @@ function withoutKeptGuards({ guards }: AgentDocument, text: string): string {
 }
 
 /** The entries behind the rules, with all that led to them or followed from them, by path in the ledger's folder. */
-async function readStories(
-  snapshot: Snapshot,
-  commit: FetchedCommit,
-  ledgerDir: string,
-  book: Rulebook,
-): Promise<Map<string, string>> {
+async function readStories(commit: FetchedCommit, ledgerDir: string, book: Rulebook): Promise<Map<string, string>> {
   const within = (path: string): string => path.slice(ledgerDir.length + 1);
   const texts = await readTexts(commit, [ledgerDir], (path) => isEntryPlace(within(path)));
   const files = [...texts].map(([path, text]) => ({ path: within(path), version: undefined, read: () => text }));
-  const { entries, unreadable } = await loadEntries(snapshot, { stamp: undefined, files: async () => files });
+  const { entries, unreadable } = await loadUncachedEntries(files);
   const lineage = new Lineage(withStatus(entries), book);
   const chain = lineage.chainOf(book.documents.flatMap((rule) => lineage.behind(rule)));
   const named = new Set([
@@ -144,7 +138,7 @@ function requirePortable(files: ReadonlyMap<string, string>): void {
     );
 }
 
-async function readContent(snapshot: Snapshot, commit: FetchedCommit, choice: PackChoice): Promise<PackContent> {
+async function readContent(commit: FetchedCommit, choice: PackChoice): Promise<PackContent> {
   const { project = "" } = choice;
   const { ledgerDir, shipped } = await readSettings(commit);
   const folder = rulesDir(project);
@@ -157,7 +151,7 @@ async function readContent(snapshot: Snapshot, commit: FetchedCommit, choice: Pa
   const book = readRulebook(texts);
   const chosen = chooseRules(book, shipped, choice);
   const rules = chosen.filter((rule) => !keepsOnlyHistory(rule));
-  const stories = await readStories(snapshot, commit, ledgerDir, { ...book, documents: rules });
+  const stories = await readStories(commit, ledgerDir, { ...book, documents: rules });
   const files = new Map<string, string>();
   for (const rule of rules)
     files.set(
@@ -176,15 +170,15 @@ async function readContent(snapshot: Snapshot, commit: FetchedCommit, choice: Pa
   return { commit: commit.id, files, notes: notes.filter((note) => note !== false) };
 }
 
-/** Fetches a source, and picks the files of a pack from it. `snapshot` is this project's. Throws on any fault of the source. */
-export function fetchPackContent(snapshot: Snapshot, source: GitAddress, choice: PackChoice): Promise<PackContent> {
-  const address = source.isFolder ? resolve(snapshot.repository.root, source.address) : source.address;
+/** Fetches a source, and picks the files of a pack from it. `root` is this project's. Throws on any fault of the source. */
+export function fetchPackContent(root: string, source: GitAddress, choice: PackChoice): Promise<PackContent> {
+  const address = source.isFolder ? resolve(root, source.address) : source.address;
   const nameSource = (error: unknown): never => {
     if (!(error instanceof Failure)) throw error;
     const cause = error.message.replace(/^Can't verify: /, "");
     throw new Failure(EXIT.usageError, `Can't take a pack from ${source.address}: ${cause}`);
   };
   return withFetchedCommit({ ...source, address }, LIMITS.sourceBytes, (commit) =>
-    readContent(snapshot, commit, choice).catch(nameSource),
+    readContent(commit, choice).catch(nameSource),
   );
 }

@@ -70,12 +70,12 @@ function unknownPack({ repository }: Project, name: string, packs: readonly Inst
 }
 
 async function fetchPack(
-  { reader }: Project,
+  { repository }: Project,
   name: string,
   source: GitAddress,
   choice: PackChoice,
 ): Promise<FetchedPack> {
-  const { commit, files, notes } = await fetchPackContent(reader.workingTree, source, choice);
+  const { commit, files, notes } = await fetchPackContent(repository.root, source, choice);
   const checksums = Object.fromEntries([...files].map(([file, text]) => [file, checksumsOf(text)]));
   const { project, rules } = choice;
   const manifest = {

@@ -13,6 +13,7 @@ import { diffText } from "../../lib/formats/diff.ts";
 import { bodyText } from "../../lib/formats/markdown/front-matter.ts";
 import { codeSpan, fenced, inlineText, quotedText } from "../../lib/formats/markdown/markdown-text.ts";
 import { findingLocation } from "../../terminal/findings-text.ts";
+import { packChangeLines } from "../packs/pack-changes.ts";
 import { addCommand } from "../suggest/suggestion.ts";
 import type { Review, StandingRule } from "./review.ts";
 
@@ -196,6 +197,11 @@ export function sectionsOf(worded: readonly Worded[], review: Review): ReportSec
     blocks("Kernel", [...diffs, ...review.rfcs.map(rfcItem)], {
       question: "Does the team agree to this change of its invariants?",
     }),
+    list(
+      "Packs",
+      review.packs.flatMap((pack) => packChangeLines(pack, (text) => codeSpan(clip(text, TEXT_LENGTH)))),
+      { question: "Do you trust this source, and each command that it will run?" },
+    ),
     list(
       "Changed requirements",
       ruleItems(review.requirementChanges, (one) => `**${one.change}** ${requirementText(one)}`),

@@ -14,6 +14,7 @@ import { lineValue } from "../../core/model/ledger/line.ts";
 import { type ListedEntry, standingText, withStatus } from "../../core/model/ledger/status.ts";
 import { lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
+import { placeInPack } from "../../core/model/packs/names.ts";
 import type { ExceptionJson, GuardJson, StateJson } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, PROJECT_FILE } from "../../core/model/rules/locations.ts";
@@ -21,11 +22,14 @@ import { guardReaches } from "../../core/model/rules/reach.ts";
 import { reaches, rulesIn } from "../../core/model/rules/rulebook.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { valueOr } from "../../lib/base/result.ts";
+import { unique } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import type { GateFiles } from "../../tools/forges/gate-files.ts";
 import { inspectTestsJob } from "../../tools/forges/tests-job/unrun-guards.ts";
 import { findDeadGuards } from "../look-up/dead-guards.ts";
+import { loadPackChanges, type PackChange } from "../packs/pack-changes.ts";
 import { guardsJson } from "../rules/read-rules.ts";
+import { scanRules } from "../rules/scan.ts";
 import { exceptionJson } from "../rules/standing-exceptions.ts";
 import { findLandingEvidence } from "../suggest/suggest.ts";
 import { draftOfSuggestion } from "../suggest/suggestion.ts";
@@ -54,6 +58,7 @@ export interface Review extends LandingEvidence, UnrunGuards {
   rfcs: (Rfc & { text: string })[];
   policyChanges: { key: string; from: string; to: string }[];
   requirementChanges: (StandingRule & { change: "added" | "removed" })[];
+  packs: PackChange[];
   standingRules: StandingRule[];
   /** Each entry in the report, as it will be once the change lands. `writtenIn` holds the paths of its rules. */
   lessons: (StateJson & { id: string; writtenIn: string[] })[];
@@ -197,6 +202,11 @@ export async function loadReview(verdict: Verdict, gateFiles: GateFiles, links?:
     ),
     policyChanges: policyChanges(verdict),
     requirementChanges: requirementChanges(verdict, touched),
+    packs: await loadPackChanges(
+      [context.reader.snapshotOf(context.trees.target), result],
+      unique(touched.flatMap((path) => placeInPack(path)?.pack ?? [])),
+      (some) => scanRules({ ...context, repository }, some, context.trees.result),
+    ),
     standingRules: [...requirementsOf(placed), ...standing.map(({ id, rule = "" }) => ({ source: id, text: rule }))],
     lessons: shown.map((entry) => ({
       id: entry.id,

@@ -3,6 +3,7 @@ import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-
 import { type Draft, entryOf, planEntries } from "../../core/apply/write-entries.ts";
 import { RELATIONS, type Relation, readEntry, writeEntry } from "../../core/model/ledger/entry.ts";
 import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
+import { normalizeId } from "../../core/model/packs/names.ts";
 import { nearestEntries, type Titled } from "../../core/search/similar.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadSearchIndex } from "../../core/store/search-index.ts";
@@ -49,8 +50,7 @@ export interface AddedEntry {
 
 export function draftOf(input: EntryInput): Partial<Draft> {
   const { title, rule, date, body, path: paths, tag = [] } = input;
-  const idsOf = (relation: Relation): string[] =>
-    unique((input[relation] ?? []).flatMap(splitList).map((id) => id.toUpperCase()));
+  const idsOf = (relation: Relation): string[] => unique((input[relation] ?? []).flatMap(splitList).map(normalizeId));
   const relations = RELATIONS.map((name) => [name, idsOf(name)] as const).filter(([, ids]) => ids.length > 0);
   return { title, rule, date, body, paths, tags: tag.flatMap(splitList), relations: Object.fromEntries(relations) };
 }

@@ -1,7 +1,8 @@
 import { planEdits } from "../../core/apply/derived-files.ts";
 import type { Planned } from "../../core/apply/run-operation.ts";
-import { requireValidDraft } from "../../core/apply/write-entries.ts";
+import { requirePackEntries, requireValidDraft } from "../../core/apply/write-entries.ts";
 import { readEntryAsWritten, writeEntry } from "../../core/model/ledger/entry.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { knownLanded } from "../../core/store/protected-branches.ts";
@@ -29,7 +30,9 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
       `${id} has landed, and a landed entry never changes. Later knowledge is a new entry.`,
       `${toolFor(repository)} add --supersedes ${id} --title "…"`,
     );
-  for (const named of Object.values(given.relations ?? {}).flat()) entryNamed(project, entries, named);
+  await requirePackEntries(project, given.relations);
+  for (const named of Object.values(given.relations ?? {}).flat())
+    if (!packOfId(named)) entryNamed(project, entries, named);
 
   const file = `${policy.ledger.dir}/${path}`;
   const before = readProjectText(repository.root, file) ?? "";

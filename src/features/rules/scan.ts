@@ -15,7 +15,7 @@ import { type RuleGuard, type StoppedSearch, violationsOf } from "../../core/mod
 import type { Project } from "../../core/store/project.ts";
 import { readFile, type Snapshot } from "../../core/store/snapshot.ts";
 import { ALLOW_MARK } from "../../lib/base/allow-mark.ts";
-import { listWorkingPaths } from "../../lib/git/listing.ts";
+import { listFilesInTree, listWorkingPaths } from "../../lib/git/listing.ts";
 import { readStartOfHugeFile } from "../../lib/system/read.ts";
 
 export type ScannedProject = Pick<Project, "repository" | "reader" | "policy">;
@@ -34,9 +34,10 @@ async function readReachedFiles(
   { repository, policy }: ScannedProject,
   rules: readonly AgentDocument[],
   snapshot: Snapshot,
+  listPaths = (): Promise<string[]> => listWorkingPaths(repository, []),
 ): Promise<FileChange[]> {
   if (rules.length === 0) return [];
-  const all = (await listWorkingPaths(repository, [])).sort().map((path) => ({ path }));
+  const all = (await listPaths()).sort().map((path) => ({ path }));
   const reachedBy = reachAmong(all, ownFoldersOf(policy));
   const reached = new Set(rules.flatMap((rule) => rule.guards.flatMap((guard) => reachedBy(rule, guard))));
   const files = [...reached].map(async ({ path }): Promise<FileChange[]> => {
@@ -90,12 +91,21 @@ export async function findPastedCode(project: ScannedProject, rule: AgentDocumen
 }
 
 /**
- * Today's violations in the working tree. A guard that reads no text is about a change, so it has none. A guard that
+ * Today's violations in the working tree, or in `tree`. A guard that reads no text is about a change, so it has none. A guard that
  * keeps text and finds none is one finding, on its rule's file.
  */
-export async function scanRules(project: ScannedProject, rules: readonly AgentDocument[]): Promise<Finding[]> {
+export async function scanRules(
+  project: ScannedProject,
+  rules: readonly AgentDocument[],
+  tree?: string,
+): Promise<Finding[]> {
+  const { repository, reader } = project;
   const textRules = withGuardsWhere(rules, readsText);
-  const files = await readReachedFiles(project, textRules, project.reader.workingTree);
+  const listTree = async (): Promise<string[]> =>
+    (await listFilesInTree(repository, tree, () => true)).map(({ path }) => path);
+  const files = await (tree
+    ? readReachedFiles(project, textRules, reader.snapshotOf(tree), listTree)
+    : readReachedFiles(project, textRules, reader.workingTree));
   const { outcomes, stopped } = judgeAsNew(project, textRules, files);
   const { idle, stopped: slow } = idleGuardsAmong(project, textRules, files);
   const unmatched = idle.map(({ rule, guard }) => ({

@@ -3,6 +3,7 @@ import type { ListedEntry } from "../../core/model/ledger/status.ts";
 import { lessonOf, protectionCountsText } from "../../core/model/lessons/lesson.ts";
 import { STATES } from "../../core/model/lessons/protection-words.ts";
 import type { FailedRule } from "../../core/model/lessons/recurrences.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { byText, counted, unique } from "../../lib/base/text.ts";
@@ -49,7 +50,8 @@ export function chainHtml(
           .slice(0, LONGEST_CHAIN)
           .map((link) => html`${link.relation} ${entryLink(link.entry, "../")}`),
       ),
-      landingHtml(landings.get(entry.id)) ?? (!isShallow && "Not landed yet"),
+      landingHtml(landings.get(entry.id)) ??
+        (packOfId(entry.id) ? `From the pack ${packOfId(entry.id)}` : !isShallow && "Not landed yet"),
       ...lineage
         .documentsFrom(entry)
         .map((document) => html`Led to the ${document.kind} ${documentLink(document, "../")}`),
@@ -74,7 +76,7 @@ export function failureHtml(failures: readonly FailedRule[]): Part {
 
 export function entryPage(model: SiteModel, entry: ListedEntry): Page {
   const { lineage, stories } = model;
-  const { body = "" } = stories.get(entry.path) ?? {};
+  const body = stories.get(entry) ?? "";
   const successor = lineage.get(entry.successor ?? "");
   const { state, guardedBy } = lessonOf(lineage, entry);
   const guarding = guardedBy.map(
@@ -84,7 +86,7 @@ export function entryPage(model: SiteModel, entry: ListedEntry): Page {
 <h1>${entry.title}</h1>
 ${entry.rule !== undefined && entry.rule !== entry.title && html`<p class="rule"><span class="meta">${entry.status === "active" ? "Rule" : "Its rule was"}</span> ${entry.rule}</p>`}
 ${failureHtml(model.stats.failedRules.filter((failed) => failed.entry === entry))}
-${prose(body, model, "../")}
+${prose(body, { ...model, pack: packOfId(entry.id) }, "../")}
 ${facts([
   ["Paths", joined(entry.paths.map((path) => html`<code>${path}</code>`))],
   [
@@ -112,7 +114,7 @@ function filter(name: string, label: string, values: readonly string[]): Html {
 }
 
 /** The index page. The newest entries are in its HTML, so it can be read at once, and without JavaScript. */
-export function firstPage({ lineage: { entries }, stats }: SiteModel, rows: readonly ListRow[]): Page {
+export function firstPage({ entries, stats }: SiteModel, rows: readonly ListRow[]): Page {
   const failed = stats.failedRules.length;
   const main = html`<h1>Ledger</h1>
 <p>${countsText(stats)} ${stats.lessons.length > 0 && html`<br>${protectionCountsText(stats.lessons)}`} ${failed > 0 && html`<a href="stats.html">${counted(failed, "rule")} did not hold.</a>`}</p>

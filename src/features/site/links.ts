@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { slugOf } from "../../lib/base/text.ts";
 
 export function entryHref({ id }: { id: string }): string {
-  return `entries/${id}.html`;
+  return `entries/${id.replace("/", ".")}.html`;
 }
 
 /** A rule's page. The hash keeps apart names that have the same slug, such as two that differ only in case. */

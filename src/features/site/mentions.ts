@@ -1,16 +1,17 @@
 import { basename } from "node:path";
 import { idOfPath } from "../../core/model/ledger/id.ts";
+import { idInPack } from "../../core/model/packs/names.ts";
 import { documentHref, entryHref, rfcHref } from "./links.ts";
 import type { SiteModel } from "./site-model.ts";
 
 /** Matches text that may become a link: an entry's ID, an RFC's number, or a Markdown file's name. */
 export const MENTION = /((?<![\w./-])[\w./-]{1,200}\.md\b|\bRFC[ -]\d+\b|\b[A-Z][A-Z\d]*-[A-Z\d]+\b)/;
 
-const filePages = new WeakMap<SiteModel, Map<string, string | undefined>>();
+const filePages = new WeakMap<SiteModel["book"], Map<string, string | undefined>>();
 
 /** Each file's page, by path. A file name that is unique is a key too, since a relative link may give only that. */
 function pagesByFile(model: SiteModel): Map<string, string | undefined> {
-  const known = filePages.get(model);
+  const known = filePages.get(model.book);
   if (known) return known;
   const pages = new Map<string, string | undefined>();
   const files = [
@@ -20,13 +21,13 @@ function pagesByFile(model: SiteModel): Map<string, string | undefined> {
   ];
   for (const [path, href] of files) pages.set(basename(path), pages.has(basename(path)) ? undefined : href);
   for (const [path, href] of files) pages.set(path, href);
-  filePages.set(model, pages);
+  filePages.set(model.book, pages);
   return pages;
 }
 
 /** The page that a mention or a link refers to, relative to the site's root. */
 export function pageNamed(model: SiteModel, mention: string): string | undefined {
-  const entry = model.lineage.get(mention) ?? model.lineage.get(idOfPath(`/${mention}`) ?? "");
+  const entry = model.lineage.get(idInPack(model.pack, idOfPath(`/${mention}`) ?? mention));
   if (entry) return entryHref(entry);
   const number = /^RFC[ -](\d+)$/.exec(mention)?.[1];
   if (number === undefined) return pagesByFile(model).get(mention.replace(/^(?:\.{0,2}\/)+|#.*/g, ""));

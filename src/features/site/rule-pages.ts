@@ -41,7 +41,8 @@ function documentList(model: SiteModel, documents: readonly AgentDocument[]): Ht
 export function rulesPage(model: SiteModel): Page {
   const { book, kernels } = model;
   const rules = rulesIn(book);
-  const of = (project: string): AgentDocument[] => rules.filter((rule) => rule.project === project);
+  const of = (project: string): AgentDocument[] => rules.filter((rule) => rule.project === project && !rule.pack);
+  const packs = unique(rules.flatMap(({ pack }) => pack ?? []));
   const projects = unique(rules.map(({ project }) => project))
     .filter(Boolean)
     .sort(byText);
@@ -56,6 +57,13 @@ export function rulesPage(model: SiteModel): Page {
 <p>A lower layer only adds to those above it.</p>
 <h2>Layer 1: the kernel</h2>
 <p><a href="kernel.html">${counted(kernels.flatMap(({ kernel }) => invariantsOf(kernel)).length, "invariant")}</a>, changed only with an RFC.</p>
+${packs.map(
+  (pack) =>
+    html`<h2>The pack ${pack}</h2>${documentList(
+      model,
+      rules.filter((rule) => rule.pack === pack),
+    )}`,
+)}
 <h2>Layer 2: the workspace</h2>
 ${documentList(model, of(""))}
 <h2>Layer 3: projects</h2>
@@ -82,7 +90,7 @@ ${facts([
   ["Paths", codes(paths)],
   ["Actions", joined(actions)],
 ])}
-${prose(withoutTitle(bodyOf(document)), model, "../")}
+${prose(withoutTitle(bodyOf(document)), { ...model, pack: document.pack }, "../")}
 ${guards.length > 0 && html`<h2>Guards</h2>${guardsHtml(model, document)}`}
 ${behind.length > 0 && html`<h2>The incidents behind it</h2>${chainHtml(model, behind)}`}`;
   return { href: documentHref(document), section: "Rules", title, main };

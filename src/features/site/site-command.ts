@@ -13,7 +13,7 @@ import { loadSiteModel } from "./site-model.ts";
 
 /** The file that lists what the last run wrote, so that the next run deletes only its own stale pages. */
 const RECORD = ".ledgerline-site";
-const OWN_PAGE = /^(?:entries|rules|rfcs)\/[\w-]+\.html$/;
+const OWN_PAGE = /^(?:entries|rules|rfcs)\/[\w.-]+\.html$/;
 
 export async function run({ out }: { out: string }): Promise<void> {
   const project = await openProject();

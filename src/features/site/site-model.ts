@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import type { Kernel } from "../../core/model/kernel/kernel.ts";
-import type { Entry } from "../../core/model/ledger/entry.ts";
-import type { Lineage } from "../../core/model/lessons/lineage.ts";
+import type { ListedEntry } from "../../core/model/ledger/status.ts";
+import { Lineage } from "../../core/model/lessons/lineage.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import type { Rulebook } from "../../core/model/rules/rulebook.ts";
 import { listEntryFiles, loadEntry } from "../../core/store/ledger/load-entries.ts";
-import type { EntryList } from "../../core/store/ledger/named-entries.ts";
+import { type EntryList, listPackEntries, loadBody } from "../../core/store/ledger/named-entries.ts";
 import { loadKernels } from "../../core/store/load-kernel.ts";
 import type { Project } from "../../core/store/project.ts";
 import { valueOr } from "../../lib/base/result.ts";
@@ -19,11 +19,15 @@ import type { ExceptionsByGuard } from "../rules/standing-exceptions.ts";
 export interface SiteModel extends Pick<EntryList, "unreadable"> {
   name: string;
   builtOn: string;
+  /** Set while a pack's text is rendered, since the IDs in it are that pack's. */
+  pack?: string;
   /** In a shallow clone, an entry missing from `landings` may have landed before the history begins. */
   isShallow: boolean;
+  /** This ledger's entries. `lineage` also has the packs', which get pages but are not listed or counted. */
+  entries: readonly ListedEntry[];
   lineage: Lineage;
-  /** Each readable entry in full, by its path. */
-  stories: ReadonlyMap<string, Entry>;
+  /** Each entry's body. */
+  stories: ReadonlyMap<ListedEntry, string>;
   landings: ReadonlyMap<string, LandingCommit>;
   book: Rulebook;
   kernels: { path: string; kernel: Kernel }[];
@@ -39,12 +43,28 @@ export async function loadSiteModel(project: Project): Promise<SiteModel> {
     loadRfcHistories(project),
     loadKernels(project.reader.workingTree, project.policy),
   ]);
-  const stories = new Map<string, Entry>();
-  for (const file of await listEntryFiles(ledger)) {
-    const entry = valueOr(await loadEntry(file));
-    if (entry) stories.set(file.path, entry);
+  const { entries } = loop.lineage;
+  const files = new Map((await listEntryFiles(ledger)).map((file) => [file.path, file]));
+  const stories = new Map<ListedEntry, string>();
+  for (const entry of entries) {
+    const file = files.get(entry.path);
+    if (file) stories.set(entry, valueOr(await loadEntry(file))?.body ?? "");
   }
+  const packs = await listPackEntries(project);
+  for (const entry of packs.entries) stories.set(entry, await loadBody(project, entry));
+  const lineage = new Lineage(entries.concat(packs.entries), loop.book, loop.lineage);
   const landings = await findLandingCommits(project, loop.lineage.entries);
   const { root, isShallow } = project.repository;
-  return { ...loop, name: basename(root), builtOn: isoDay(new Date()), isShallow, stories, landings, kernels, rfcs };
+  return {
+    ...loop,
+    entries,
+    lineage,
+    name: basename(root),
+    builtOn: isoDay(new Date()),
+    isShallow,
+    stories,
+    landings,
+    kernels,
+    rfcs,
+  };
 }

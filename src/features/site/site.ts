@@ -1,4 +1,5 @@
 import { lessonOf } from "../../core/model/lessons/lesson.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import { stemsOf } from "../../core/search/search-items.ts";
 import {
   bodyOfEntry,
@@ -41,16 +42,19 @@ async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: Se
   const vocabulary = new Set<string>();
   const rows: ListRow[] = [];
   const items: SearchData["items"] = [];
-  for (const entry of lineage.entries.toSorted(lineage.order).reverse()) {
+  const ofPacks = lineage.entries.slice(model.entries.length);
+  for (const entry of [...model.entries.toSorted(lineage.order).reverse(), ...ofPacks]) {
     const { id, date, title, rule = title, tags } = entry;
-    const story = stories.get(entry.path);
+    const story = stories.get(entry) ?? "";
     const note = rule === title ? "" : rule;
-    rows.push([entryHref(entry), id, lessonOf(lineage, entry).state, date, title, note, tags, failed.has(entry)]);
+    // A row with no date is found by a search, but is not in the ledger's list.
+    if (packOfId(id)) rows.push([entryHref(entry), id, "pack", "", title, note, []]);
+    else rows.push([entryHref(entry), id, lessonOf(lineage, entry).state, date, title, note, tags, failed.has(entry)]);
     items.push([
       stemsOf(headOfEntry(entry), vocabulary),
-      stemsOf(bodyOfEntry(entry, story?.body ?? ""), vocabulary),
+      stemsOf(bodyOfEntry(entry, story), vocabulary),
       weightOf(entry),
-      snippetSource(story?.body ?? ""),
+      snippetSource(story),
     ]);
   }
   for (const document of documentItems(book.documents, rfcs, kernels, vocabulary)) {

@@ -14,7 +14,9 @@ export interface GitAddress {
 export const PROTOCOLS = ["file", "git", "http", "https", "ssh"];
 
 /** A password may hold an unescaped "/", "#" or "@". Digits between a colon and a slash are a port. */
-const LOGIN = /^[^/:@]*:(?!\d*\/).*@|^[^/]*@/s;
+const LOGIN = /^[^/]*@|^[^/:@[]*:(?!\d*\/).*@/s;
+
+const LONGEST = 4000;
 
 function isRefName(ref: string): boolean {
   return /^[\p{L}\p{N}_][^\s~^:?*[\\]*$/u.test(ref) && !/\.\.|@\{|\/\/|[/.]$/.test(ref);
@@ -32,6 +34,7 @@ function splitLogin(scheme: string, rest: string): { kept: string; secret?: stri
 
 /** Reads `ADDRESS` or `ADDRESS#REF`. No error repeats the text, since it may hold a password. */
 export function readGitAddress(typed: string): ParseResult<GitAddress> {
+  if (typed.length > LONGEST) return parseError(`it is over ${LONGEST} characters long.`);
   if (/\p{Cc}/u.test(typed)) return parseError("it holds a control character.");
   const [, typedScheme, rest = typed] = /^([a-z][a-z\d+.-]*):\/\/(.*)$/is.exec(typed) ?? [];
   const scheme = typedScheme?.toLowerCase();

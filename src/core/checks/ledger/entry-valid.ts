@@ -4,6 +4,7 @@ import { newDocumentProblem } from "../../../lib/formats/markdown/new-document.t
 import { CONFIG_PATH } from "../../model/config/policy.ts";
 import type { Entry } from "../../model/ledger/entry.ts";
 import { idOfPath } from "../../model/ledger/id.ts";
+import { packOfId } from "../../model/packs/names.ts";
 import type { Change, EntryChange, EntryFile, TipState } from "../change.ts";
 import type { Check, Found } from "../check.ts";
 import { landedVersions, readEntryFile, sameFile } from "./entry-files.ts";
@@ -43,7 +44,7 @@ function checkEntryFile(
     .filter((dangling) => related.includes(dangling))
     .map((dangling) => ({
       ...about,
-      line: lines.findIndex((line) => line.includes(dangling)) + 1,
+      line: lines.findIndex((line) => line.includes(dangling.toUpperCase())) + 1,
       ...danglingFault(dangling),
     }));
 }
@@ -84,7 +85,8 @@ function auditTip({ dir, names, entries, unreadable }: TipState): Found<EntryFau
     ...unreadable.map((file) => ({ ...file, code: "entry-invalid" as const, id: idOfPath(file.path) })),
     ...entries.flatMap((entry) =>
       relatedIds(entry)
-        .filter((id) => !ids.has(id))
+        // A pack may be removed, while the entry that names one of its incidents can never change.
+        .filter((id) => !ids.has(id) && !packOfId(id))
         .map((id) => ({ ...danglingFault(id), id: entry.id, path: entry.path })),
     ),
   ];

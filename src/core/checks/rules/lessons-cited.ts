@@ -9,7 +9,7 @@ type UncitedFault = { code: "entry-uncited"; ids: string[] };
 
 function auditTip({ entries, rules, hookTexts }: TipState): Found<UncitedFault>[] {
   const texts = rules.book.documents
-    .filter(({ kind }) => ["rule", "role", "skill"].includes(kind))
+    .filter(({ kind, pack }) => ["rule", "role", "skill"].includes(kind) && !pack)
     .flatMap((document) => [...document.from, document.title, document.trigger, bodyOf(document)]);
   const cited = new Set([...texts, ...hookTexts].flatMap(idsIn));
   const ids = withStatus(entries)

@@ -5,7 +5,9 @@ import type { Change, EntryChange, EntryFile } from "../../checks/change.ts";
 import { readEntryFile } from "../../checks/ledger/entry-files.ts";
 import { isChanged, readSides, type Sides } from "../../checks/sides.ts";
 import { idOfPath, isEntryPlace } from "../../model/ledger/id.ts";
+import { packOfId } from "../../model/packs/names.ts";
 import type { Ledger } from "../../store/ledger/ledgers.ts";
+import { holdsPackEntry } from "../../store/packs/pack-entries.ts";
 import type { ChangeContext } from "../change-context.ts";
 
 function sameBlobs(a: readonly TreeFile[], b: readonly TreeFile[]): boolean {
@@ -18,9 +20,9 @@ async function danglingIdsOf(
   ledgers: readonly Ledger[],
 ): Promise<string[]> {
   const related = unique(files.flatMap((file) => Object.values(valueOr(readEntryFile(file))?.relations ?? {}).flat()));
-  const held = await Promise.all(
-    related.map((id) => Promise.all(ledgers.map((ledger) => reader.ledgers.holds(ledger, id)))),
-  );
+  const holds = (ledger: Ledger, id: string): Promise<boolean> =>
+    packOfId(id) ? holdsPackEntry(reader.snapshotOf(ledger.root), id) : reader.ledgers.holds(ledger, id);
+  const held = await Promise.all(related.map((id) => Promise.all(ledgers.map((ledger) => holds(ledger, id)))));
   return related.filter((_, at) => !held[at]?.includes(true));
 }
 

@@ -5,6 +5,7 @@ import { listField, readFields, textField } from "../../../lib/formats/markdown/
 import { lineOfField, readDocument, writeDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { isDay, isId } from "../../../lib/formats/values.ts";
 import type { YamlMap } from "../../../lib/formats/yaml/fast-reader.ts";
+import { normalizeId, packOfId } from "../packs/names.ts";
 import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import { idOfPath } from "./id.ts";
 
@@ -30,12 +31,14 @@ export interface Entry extends EntrySummary {
   body: string;
 }
 
-const ids = z
-  .pipe(
-    listField,
-    z.transform((items: string[]) => unique(items.map((item) => item.toUpperCase()))),
-  )
-  .check(z.refine((items) => items.every(isId), { error: "must list IDs, such as [INC-7K3QXM]" }));
+const idList = z.pipe(
+  listField,
+  z.transform((items: string[]) => unique(items.map(normalizeId))),
+);
+const ids = idList.check(z.refine((items) => items.every(isId), { error: "must list IDs, such as [INC-7K3QXM]" }));
+const idsHereOrInPacks = idList.check(
+  z.refine((items) => items.every((id) => isId(id) || packOfId(id)), { error: "must list IDs, such as [INC-7K3QXM]" }),
+);
 
 const schema = z.object({
   id: textField.check(z.refine(isId, { error: "must look like INC-7K3QXM" })),
@@ -49,7 +52,7 @@ const schema = z.object({
   promotes: ids,
   supersedes: ids,
   withdraws: ids,
-  recurs: ids,
+  recurs: idsHereOrInPacks,
   redacts: ids,
 });
 

@@ -4,6 +4,7 @@ import type { Guard } from "../../guards/registry.ts";
 import { RELATIONS, type Relation } from "../ledger/entry.ts";
 import { type Arrivals, type EntryOrder, orderOfEvents } from "../ledger/order.ts";
 import type { ListedEntry } from "../ledger/status.ts";
+import { idInPack } from "../packs/names.ts";
 import { type AgentDocument, bodyOf } from "../rules/document.ts";
 import { type Rulebook, rulesIn } from "../rules/rulebook.ts";
 
@@ -65,7 +66,9 @@ export class Lineage {
 
   /** The entries that a document comes from, or names in its text. */
   behind(document: AgentDocument): ListedEntry[] {
-    return unique([...document.from, ...idsIn(bodyOf(document))]).flatMap((id) => this.byId.get(id) ?? []);
+    return unique([...document.from, ...idsIn(bodyOf(document)).map((id) => idInPack(document.pack, id))]).flatMap(
+      (id) => this.byId.get(id) ?? [],
+    );
   }
 
   documentsFrom({ id }: ListedEntry): AgentDocument[] {

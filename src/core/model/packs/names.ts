@@ -27,6 +27,11 @@ export function packOfId(id: string): string | undefined {
   return slash > 0 && isPackName(id.slice(0, slash)) && isId(id.slice(slash + 1)) ? id.slice(0, slash) : undefined;
 }
 
+/** The ID by which we know an entry that a pack's file names. With no pack, the ID as it is. */
+export function idInPack(pack: string | undefined, id: string): string {
+  return pack === undefined ? id : `${pack}/${id}`;
+}
+
 /** An ID as we store it, however it was typed: `INC-7K3QXM`, or `org/INC-7K3QXM`. */
 export function normalizeId(typed: string): string {
   const slash = typed.indexOf("/") + 1;

@@ -9,6 +9,7 @@ import { isId } from "../../../lib/formats/values.ts";
 import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
 import { readGuards } from "../../guards/read-guards.ts";
 import { GUARD_KEYS, type Guard } from "../../guards/registry.ts";
+import { idInPack } from "../packs/names.ts";
 import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import type { DocumentLocation } from "./locations.ts";
 import { findUnreadGuards } from "./unread-guards.ts";
@@ -131,7 +132,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     paths: tidyGlobs(fields.paths),
     actions: fields.actions.map((action) => action.toLowerCase()),
     always: isYes(fields.always),
-    from: fields.from.map((id) => `${location.pack ? `${location.pack}/` : ""}${id.toUpperCase()}`),
+    from: fields.from.map((id) => idInPack(location.pack, id.toUpperCase())),
     guards: guards.value ?? [],
     hasEnforce: guards.value && true,
     topic: shown.topic?.toLowerCase(),

@@ -97,13 +97,22 @@ async function parseEntries(
   return { packed, unreadable: unreadable.sort((a, b) => byText(a.path, b.path)) };
 }
 
-/** Parses the entries among a few files, without using the cache. */
-export async function loadSomeEntries(files: readonly SnapshotFile[]): Promise<PlacedEntry[]> {
-  return (await parseEntries(files.filter(({ path }) => isEntryPlace(path)))).packed.map(unpack);
+/** Parses the entries among some files, without using the cache. */
+export async function loadUncachedEntries(files: readonly SnapshotFile[]): Promise<LoadedEntries> {
+  const { packed, unreadable } = await parseEntries(files.filter(({ path }) => isEntryPlace(path)));
+  return { entries: packed.map(unpack), unreadable };
 }
 
-async function loadThroughCache({ repository, source }: Snapshot, listing: FolderListing): Promise<LoadedEntries> {
-  const name = `${source}-entries`;
+export async function loadSomeEntries(files: readonly SnapshotFile[]): Promise<PlacedEntry[]> {
+  return (await loadUncachedEntries(files)).entries;
+}
+
+async function loadThroughCache(
+  { repository, source }: Snapshot,
+  listing: FolderListing,
+  cache: string,
+): Promise<LoadedEntries> {
+  const name = `${source}-${cache}`;
   // In git, the stamp changes with each commit, and rewriting the cache for that would cost more than it saves.
   const stamp = source === "working" ? listing.stamp : undefined;
   const stamped = stamp === undefined ? undefined : readCache<EntriesCache>(repository, name)?.head;
@@ -125,10 +134,14 @@ async function loadThroughCache({ repository, source }: Snapshot, listing: Folde
   return { entries: all.map(unpack), unreadable };
 }
 
-/** Loads a ledger's entries. Pass the folder's listing instead of its path if you already have it. */
-export async function loadEntries(snapshot: Snapshot, folder: string | FolderListing): Promise<LoadedEntries> {
+/** Loads a ledger's entries. Pass the folder's listing instead of its path if you already have it. Another set of entries needs another `cache`. */
+export async function loadEntries(
+  snapshot: Snapshot,
+  folder: string | FolderListing,
+  cache = "entries",
+): Promise<LoadedEntries> {
   const listing = typeof folder === "string" ? await snapshot.listFolder(folder) : folder;
   return snapshot.source === "git" && listing.stamp !== undefined
-    ? snapshot.repository.once(`entries ${listing.stamp}`, () => loadThroughCache(snapshot, listing))
-    : loadThroughCache(snapshot, listing);
+    ? snapshot.repository.once(`${cache} ${listing.stamp}`, () => loadThroughCache(snapshot, listing, cache))
+    : loadThroughCache(snapshot, listing, cache);
 }

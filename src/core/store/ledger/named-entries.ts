@@ -5,7 +5,9 @@ import { didYouMean } from "../../../lib/base/spelling.ts";
 import { readEntry } from "../../model/ledger/entry.ts";
 import { idOfPath } from "../../model/ledger/id.ts";
 import { type ListedEntry, withStatus } from "../../model/ledger/status.ts";
+import { fileOfEntry, idInPack, normalizeId, placeInPack } from "../../model/packs/names.ts";
 import type { EntryJson, OneOrMany, UnreadableJson } from "../../model/public-types.ts";
+import { loadPackEntries } from "../packs/pack-entries.ts";
 import type { Project } from "../project.ts";
 import { type FolderListing, readFile } from "../snapshot.ts";
 import { toolFor } from "../user-paths.ts";
@@ -27,6 +29,17 @@ export async function listEntries({ reader, policy }: Project, ledger?: FolderLi
   };
 }
 
+/** The packs' entries, as `org/ID`. They are no part of the ledger, so only those who tell a story ask for them. */
+export async function listPackEntries({ reader }: Project): Promise<EntryList> {
+  const { entries, unreadable } = await loadPackEntries(reader.workingTree);
+  return { entries: withStatus(entries), unreadable };
+}
+
+export async function listEntriesWithPacks(project: Project): Promise<EntryList> {
+  const [own, packs] = await Promise.all([listEntries(project), listPackEntries(project)]);
+  return { entries: own.entries.concat(packs.entries), unreadable: own.unreadable.concat(packs.unreadable) };
+}
+
 export function invalidEntryText({ path, line, cause }: EntryList["unreadable"][number]): string {
   return `entry-invalid ${path}:${line}: ${cause}`;
 }
@@ -37,8 +50,8 @@ export function findEntry(
   { entries, unreadable }: EntryList,
   typed: string,
 ): ListedEntry | undefined {
-  for (const id of [typed.toUpperCase(), `${policy.ledger.prefix}-${typed.toUpperCase()}`]) {
-    const broken = unreadable.find(({ path }) => idOfPath(path) === id);
+  for (const id of [normalizeId(typed), `${policy.ledger.prefix}-${typed.toUpperCase()}`]) {
+    const broken = unreadable.find(({ path }) => idInPack(placeInPack(path)?.pack, idOfPath(path) ?? "") === id);
     if (broken) throw new Failure(EXIT.findings, invalidEntryText(broken));
     const entry = entries.find((one) => one.id === id);
     if (entry) return entry;
@@ -54,12 +67,12 @@ export function entryNamed(project: Project, list: EntryList, typed: string): Li
   const entry = findEntry(project, list, typed);
   if (entry) return entry;
   const known = list.entries.map(({ id }) => id);
-  throw unknownEntry(project, withoutSecrets(typed).toUpperCase(), known);
+  throw unknownEntry(project, normalizeId(withoutSecrets(typed)), known);
 }
 
 export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {
   const { id, date, title, rule = null, status, successor, paths, tags, relations, extra } = entry;
-  const path = `${policy.ledger.dir}/${entry.path}`;
+  const path = fileOfEntry(policy.ledger.dir, entry);
   return { id, date, title, rule, status, path, successor, paths, tags, extra, ...relations };
 }
 
@@ -79,7 +92,7 @@ export function listOf<T extends string>(given: OneOrMany<T> | undefined): reado
 }
 
 /** Reads an entry's body, which a listing leaves out. */
-export async function loadBody({ reader, policy }: Project, { path }: ListedEntry): Promise<string> {
-  const text = await readFile(reader.workingTree, `${policy.ledger.dir}/${path}`);
-  return valueOr(readEntry(path, text ?? ""))?.body ?? "";
+export async function loadBody({ reader, policy }: Project, entry: ListedEntry): Promise<string> {
+  const text = await readFile(reader.workingTree, fileOfEntry(policy.ledger.dir, entry));
+  return valueOr(readEntry(entry.path, text ?? ""))?.body ?? "";
 }

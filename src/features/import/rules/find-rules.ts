@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { CONFIG_PATH } from "../../../core/model/config/policy.ts";
 import { AGENTS_DIR, PROJECT_FILE } from "../../../core/model/rules/locations.ts";
 import { isInside } from "../../../core/model/rules/rulebook.ts";
 import type { Project } from "../../../core/store/project.ts";
@@ -62,7 +63,7 @@ export async function isRuleFolder(project: Project, place: string): Promise<boo
 export async function findRules(
   project: Project,
   source: ImportSource,
-): Promise<Pick<RuleSources, "found" | "isInPlace"> & { unread: Remark[] }> {
+): Promise<Pick<RuleSources, "found" | "isInPlace"> & { unread: Remark[]; governedRoot?: string }> {
   const { top, within, isInPlace } = findWorkspace(project, source.place);
   const found = new Map<string, string>();
   const unread: Remark[] = [];
@@ -89,5 +90,6 @@ export async function findRules(
     throw usageError(
       `${source.typed} holds no rules. They are read from ${[`${AGENTS_DIR}/rules`, ...FOREIGN_FOLDERS, ".cursorrules"].join(", ")}. For lessons, name their file or folder.`,
     );
-  return { found, isInPlace, unread };
+  const isGoverned = !isInPlace && readStat(join(top, CONFIG_PATH)) !== undefined;
+  return { found, isInPlace, unread, governedRoot: isGoverned ? top : undefined };
 }

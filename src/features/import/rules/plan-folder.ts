@@ -16,6 +16,8 @@ export interface FolderImport extends Omit<RuleImport, "edits"> {
   tables: string[];
   /** Whether the other tool's rule files remain in the repository after the import. */
   leavesOriginals: boolean;
+  /** The source's folder, if it uses Ledgerline and so could be a pack. */
+  governedRoot?: string;
 }
 
 /** Stages the rules and their derived files. On disk, derived files also reflect rules that are not staged. */
@@ -34,7 +36,7 @@ export async function planFolderImport(
 ): Promise<Planned<FolderImport>> {
   const { root } = project.repository;
   if (!input.dryRun) requireDecider(project, "Importing rules");
-  const { unread, ...gathered } = await findRules(project, input);
+  const { unread, governedRoot, ...gathered } = await findRules(project, input);
   const applied = readApplied(root);
   const book = await loadRules(project.reader.workingTree);
   const plan = planRuleImport({
@@ -56,6 +58,7 @@ export async function planFolderImport(
   const result = {
     rules,
     present,
+    governedRoot,
     remarks: [...unread, ...plan.remarks],
     tables: [...edits.keys()].filter((path) => /rules\.imported[^/]*\.md$/.test(path)),
     leavesOriginals: gathered.isInPlace && rules.some(({ source }) => !locationOf(source)),

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { isDerived } from "../../../core/model/derived-table.ts";
+import type { AgentDocument } from "../../../core/model/rules/document.ts";
 import {
   AGENTS_DIR,
   inProject,
@@ -8,7 +10,7 @@ import {
   triggerIndexPath,
 } from "../../../core/model/rules/locations.ts";
 import { hasRulesFlag, readDocumentAt } from "../../../core/model/rules/rulebook.ts";
-import type { Problem } from "../../../lib/base/result.ts";
+import { type Problem, valueOr } from "../../../lib/base/result.ts";
 import { byText } from "../../../lib/base/text.ts";
 import { withFields } from "../../../lib/formats/markdown/front-matter.ts";
 import {
@@ -51,6 +53,14 @@ export interface RuleImport {
 }
 
 type ForeignRule = ForeignPlace & { source: string; text: string };
+
+/** The keys of the front matter in which a copy of a rule binds differently. */
+function differingKeys(rule: AgentDocument, copyText: string): string[] {
+  const copy = valueOr(readDocumentAt(rule.path, rule, copyText));
+  return (["guards", "paths", "actions", "always", "topic"] as const)
+    .filter((key) => !isDeepStrictEqual(rule[key], copy?.[key]))
+    .map((key) => (key === "guards" ? "its guards" : `"${key}"`));
+}
 
 class RuleImportPlanner {
   readonly result: RuleImport = { edits: new Map(), rules: [], present: [], remarks: [] };
@@ -112,7 +122,10 @@ class RuleImportPlanner {
     if (isItself && existing === text) return;
     if (existing !== undefined && !isItself) {
       if (sameRuleText(existing, text)) {
-        this.result.present.push(path);
+        const keys = isInPlace || rule.tool !== "agent" ? [] : differingKeys(reading.value, existing);
+        const differs = `It differs from its earlier copy in ${keys.join(", ")}. That copy, ${path}, stays.`;
+        if (keys.length > 0) this.remark("skipped", source, differs);
+        else this.result.present.push(path);
         this.claimed.set(path.toLowerCase(), existing);
         return;
       }
