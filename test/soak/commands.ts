@@ -83,8 +83,9 @@ export class HistoryWithCommands extends History {
   private push(name, commit) {
     const { repo, branches } = this;
     const [ref, before] = [`refs/heads/${name}`, isProtected(name) ? branches[name].id : commit.id.replace(/./g, "0")];
-    const faults = gateFaults(pushChange(branches, name, commit));
-    this.expectOf("pre-push", faults, repo.tryGit("push", "--dry-run", "origin", `${commit.id}:${ref}`));
+    const change = pushChange(branches, name, commit);
+    const faults = gateFaults({ ...change, isAway: true });
+    this.expectOf("pre-push", gateFaults(change), repo.tryGit("push", "--dry-run", "origin", `${commit.id}:${ref}`));
     const launcher = repo.path(".ledgerline/bin/ledgerline");
     const received = this.server.run(launcher, ["hook", "pre-receive"], `${before} ${commit.id} ${ref}\n`);
     this.expectOf("pre-receive", faults, received);

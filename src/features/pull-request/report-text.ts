@@ -116,8 +116,8 @@ function rfcItem({ number, status = "no status", title, text }: Review["rfcs"][n
 }
 
 function suggestionItem(suggestion: Suggestion): string {
-  const { commit, title, reason, editorUrl } = suggestion;
-  const link = editorUrl ? ` [Record it in the browser](${editorUrl}), or run:` : "";
+  const { commit, title, reason, editor } = suggestion;
+  const link = editor ? ` [${editor.text}](${editor.url}), or run:` : "";
   return `**${line(title)}** (${short(commit)}). ${line(reason)}${link}\n\n${fenced(addCommand(suggestion, LAUNCHER_PATH), "sh")}`;
 }
 

@@ -145,7 +145,7 @@ async function loadEvidence({ context }: Verdict, newEntries: number, links?: Re
   if (evidence.suggestions.length <= newEntries) return { suggestions: [], earlierIncidents: [] };
   const suggestions = evidence.suggestions.map((one) => ({
     ...one,
-    editorUrl: links?.newEntry(draftOfSuggestion(one)),
+    editor: links?.newEntry(draftOfSuggestion(one)),
   }));
   return { ...evidence, suggestions };
 }

@@ -27,6 +27,8 @@ interface WebPages {
   editor: string;
   /** The editor's query parameters for the new file's path and its text. */
   parameters: [path: string, text: string];
+  /** What the reader must do in the editor, besides committing. */
+  hint?: string;
 }
 
 /** Servers refuse a request line of about 8,000 bytes, and a redirect to the sign-in page encodes the link again. */
@@ -43,7 +45,14 @@ function readEventEnds(env: NodeJS.ProcessEnv): ReturnType<WebPages["readEnds"]>
 
 const PAGES: Record<string, WebPages> = {
   github: { readEnds: readEventEnds, file: "blob", editor: "new", parameters: ["filename", "value"] },
-  gitea: { readEnds: readEventEnds, file: "src/branch", editor: "_new", parameters: ["filename", "value"] },
+  gitea: {
+    readEnds: readEventEnds,
+    file: "src/branch",
+    editor: "_new",
+    parameters: ["filename", "value"],
+    // Gitea 1.25 shows the file's name as a folder, before an empty box. Backspace there moves it into the box.
+    hint: "if the editor's name box is empty, press Backspace in it once",
+  },
   gitlab: {
     readEnds: (env) => ({
       base: { url: env.CI_MERGE_REQUEST_PROJECT_URL, branch: env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME },
@@ -111,6 +120,11 @@ export async function loadRequestLinks(
   const page = landed.some(({ path }) => path === INDEX_NAME) ? index : isAdopted && CONFIG_PATH;
   return {
     ledger: files && page && `${files}/${linkTarget(page)}`,
-    newEntry: (draft) => newEntryUrl(forge, head, { ...policy.ledger, dir: ledgers.result.dir }, taken, draft),
+    newEntry(draft) {
+      const url = newEntryUrl(forge, head, { ...policy.ledger, dir: ledgers.result.dir }, taken, draft);
+      return url === undefined
+        ? undefined
+        : { text: `Record it in the browser${pages.hint ? ` (${pages.hint})` : ""}`, url };
+    },
   };
 }

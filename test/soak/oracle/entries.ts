@@ -37,8 +37,11 @@ export const entryFaults = (change) => [...landedFaults(change), ...droppedByMer
 
 export const lacksRow = (state, id) => state.entries[id]?.isIndexed === false;
 
-export function indexFaults({ target, bases, result }) {
+/** Away from a terminal, the rows of new entries may wait. */
+export function indexFaults({ target, bases, result, isAway }) {
   const isNewlyStale = (id) =>
     lacksRow(result.state, id) && ![target, ...bases].some(({ state }) => lacksRow(state, id));
-  return Object.keys(result.state.entries).some(isNewlyStale) ? [fault("index-stale")] : [];
+  const stale = Object.keys(result.state.entries).filter(isNewlyStale);
+  const mayWait = isAway && stale.every((id) => !target.state.entries[id]);
+  return stale.length > 0 ? [fault("index-stale", "", { severity: mayWait ? "warning" : "error" })] : [];
 }

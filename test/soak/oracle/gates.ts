@@ -4,6 +4,7 @@ import { entryFaults, indexFaults } from "./entries.ts";
 import { guardFaults } from "./guards.ts";
 import { kernelFaults } from "./kernel.ts";
 import { lineFaults } from "./line.ts";
+import { withRollbackInMind } from "./rollback.ts";
 
 /*
  * `branches` maps each name to its tip, main first. They are the project's. Nothing lands on a contributor's remote or
@@ -16,10 +17,11 @@ const protectedTips = (branches, but) =>
   Object.keys(branches).flatMap((name) => (isProtected(name) && name !== but ? [branches[name]] : []));
 
 export function faultsOf(change) {
-  return [entryFaults, kernelFaults, guardFaults, lineFaults].flatMap((check) => check(change));
+  const faults = [entryFaults, kernelFaults, guardFaults, lineFaults].flatMap((check) => check(change));
+  return withRollbackInMind(faults, change);
 }
 
-export const gateFaults = (change) => [...faultsOf(change), ...indexFaults(change)];
+export const gateFaults = (change) => [...faultsOf(change), ...withRollbackInMind(indexFaults(change), change)];
 
 /** Work on a branch that is not protected, against the protected one that lacks the fewest of its commits. */
 function topicChange(branches, result, more) {
@@ -43,5 +45,5 @@ export function pushChange(branches, name, result) {
 /** Commits that are to land on a protected branch. Another branch that holds them all is not "before" them. */
 export function rangeChange(branches, name, result, description) {
   const elsewhere = protectedTips(branches, name).filter((tip) => !tip.ancestors.has(result));
-  return changeOf({ target: branches[name], result, elsewhere, description });
+  return changeOf({ target: branches[name], result, elsewhere, description, isAway: description !== undefined });
 }

@@ -146,8 +146,7 @@ function unrecordedWords(finding: Found<LineFault & { code: "line-unrecorded" }>
   const { title, source, rightValue } = finding;
   const message = `${messageName(finding)} says "Ledger: new ${clip(title, 200)}", and the change adds no entry with that title yet.`;
   const command = `${context.tool} add --title ${shellWord(title)}`;
-  const url = context.links?.newEntry({ title });
-  const link = url === undefined ? undefined : { text: "Record it: commit this file, which is filled in", url };
+  const link = context.links?.newEntry({ title });
   if (source !== "description" && !link)
     return {
       message,
@@ -156,7 +155,10 @@ function unrecordedWords(finding: Found<LineFault & { code: "line-unrecorded" }>
     };
   const other = rightValue === "none" ? "" : ` If it is there under another title, write "Ledger: ${rightValue}".`;
   return link
-    ? { message: `${message}${source === "description" ? other : ""}`, link }
+    ? {
+        message: `${message} The link opens it, filled in: commit it to this branch.${source === "description" ? other : ""}`,
+        link,
+      }
     : { message: `${message}${other}`, advice: `Record it on that branch, and commit the entry: ${command}` };
 }
 

@@ -1,5 +1,5 @@
 import { oneLine } from "../../../lib/base/text.ts";
-import { short, type Words } from "./wording.ts";
+import { short, type WebLink, type Words } from "./wording.ts";
 
 export function evidenceText({ suggestions, earlierIncidents }: LandingEvidence): string {
   return [
@@ -32,7 +32,7 @@ export interface Suggestion {
   /** The start of the entry's body. It names the commit, which then counts as covered. */
   story: string;
   /** In a pull request's job: the forge's editor, with the entry filled in. */
-  editorUrl?: string;
+  editor?: WebLink;
 }
 
 /** Possible incidents in a change, and related earlier ones, shown to whoever must write its `Ledger:` line. */

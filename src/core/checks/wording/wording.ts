@@ -33,6 +33,12 @@ export interface FixContext {
   links?: RequestLinks;
 }
 
+/** The text is ours, and the URL is percent-encoded, so both are safe in a Markdown link. */
+export interface WebLink {
+  text: string;
+  url: string;
+}
+
 export interface EntryDraft {
   title: string;
   date?: string;
@@ -45,7 +51,7 @@ export interface RequestLinks {
   /** The target's ledger. */
   ledger: string | undefined;
   /** The forge's editor on the pull request's branch, with this entry filled in. */
-  newEntry: (draft: EntryDraft) => string | undefined;
+  newEntry: (draft: EntryDraft) => WebLink | undefined;
 }
 
 /** Commands that change files and stage them. Outside a commit, a commit of `paths` follows. */
@@ -76,8 +82,7 @@ export interface Words {
   trailer?: Trailer;
   /** A line that the pull request's description must gain. All of them are shown in one block. */
   descriptionLine?: string;
-  /** A page that helps. The URL is percent-encoded, and safe in a Markdown link. */
-  link?: { text: string; url: string };
+  link?: WebLink;
   /** Another line that would do, offered after the fix. */
   otherwise?: { when: string; trailer: Trailer };
   /** A line must be removed from the message, so the retry opens the editor. */

@@ -1,0 +1,19 @@
+import { firstParentLine } from "../graph.ts";
+import { keysOf, same } from "../state.ts";
+
+/** Where a later step has edited the file too, only a merge of texts could tell, so the answer is yes. */
+function mayUndo(step, base, result) {
+  const [before, after, now, then] = [step.parents[0], step, base, result].map(({ state }) => state.files);
+  return keysOf(before, after, now, then).every((key) => {
+    if (same(before[key], after[key])) return same(now[key], then[key]);
+    return !same(now[key], after[key]) || same(then[key], before[key]);
+  });
+}
+
+/** A job, a server and an audit only warn of a rollback's lines and guards. The first two also let it take entries. */
+export function withRollbackInMind(faults, { target, bases: [base], result, isAway, tip }) {
+  if (!(isAway || tip) || !base || same(base.state.files, result.state.files)) return faults;
+  if (!firstParentLine(target).some((step) => step.parents[0] && mayUndo(step, base, result))) return faults;
+  const isExcused = ({ code }) => /^line-|^rule-violated/.test(code) || (isAway && /^entry-removed|^index-/.test(code));
+  return faults.map((one) => (isExcused(one) && one.severity === "error" ? { ...one, severity: "either" } : one));
+}
