@@ -26,7 +26,7 @@ test("the registered server serves its four tools, as an agent, from a subfolder
     expect(tools.map(({ name }) => name)).toEqual(["context", "search", "record", "propose"]);
     expect(JSON.stringify(tools).length).toBeLessThan(4000);
     expect(await call("context", { path: ["db/new.sql"] })).toContain("Never drop a table.");
-    expect(await call("context", { query: "May I drop a Kafka table?" })).toMatch(/^No rule or lesson fits.*"Kafka"/);
+    expect(await call("context", { query: "May I drop a Kafka table?" })).toMatch(/Never drop.*mentions "Kafka"/s);
     expect(await call("context", { paths: ["db/new.sql"] })).toMatch(/^Error: .*paths/s);
 
     const titles = ["Backup ran out of disk", "Login lost its cookie", "Export skipped a row"];

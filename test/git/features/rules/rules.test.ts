@@ -170,11 +170,10 @@ describe("context", () => {
       );
       expect(sourcesOf(repo, "--query", "Can I edit a migration that we have already shipped?")[0]).toBe(RULE);
       expect(sourcesOf(repo, "--query", "Where do I park my bicycle?")).toEqual([]);
-      const unanswered = repo.tryCli("context", "--query", "Can I edit a shipped Kafka migration?");
-      expect(unanswered).toMatchObject({
+      expect(repo.tryCli("context", "--query", "Can I edit a shipped Kafka migration?")).toMatchObject({
         status: 0,
-        stdout: expect.stringMatching(/^Withheld: .*\n$/),
-        stderr: expect.stringMatching(/fits.*"Kafka".*search/),
+        stdout: expect.stringContaining(RULE),
+        stderr: expect.stringMatching(/^No rule or lesson mentions "Kafka"/),
       });
       expect(repo.tryCommit("Save them")).toFailWith("rule-invalid");
     },
