@@ -89,7 +89,8 @@ describe.for(THOROUGH ? Object.keys(doors) : ["pre-push"])("%s", (door) => {
     expect(push("production")).toPass();
   });
 
-  test.runIf(IN_CI)(
+  // A server takes it, as rollback.test.ts shows.
+  test.runIf(IN_CI && door === "pre-push")(
     "refuses the revert of a merge, and one printed command puts its entry back",
     ({ repo, origin }) => {
       const push = doors[door](repo, origin);
