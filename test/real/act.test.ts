@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Worker } from "node:worker_threads";
-import { beforeAll, describe } from "vitest";
+import { beforeAll, describe, onTestFinished } from "vitest";
 import { expect, test } from "../support/fixtures.ts";
+import { runBesideServer, startForgeServer, TOKEN } from "../support/forge-server.ts";
 import { BUG_WITH_FLIPPED_TEST, commitGuardedFix } from "../support/guarded-fix.ts";
 import { unpackOldRelease } from "../support/old-release.ts";
 import { CLI, entryPath, entryText, INDEX, Repo } from "../support/repo.ts";
@@ -12,6 +13,7 @@ import { installFromConda, pathWith } from "./support/programs.ts";
 const LAUNCHER = ".ledgerline/bin/ledgerline";
 const WORKFLOW = ".github/workflows/ledgerline.yml";
 const INDEX_WORKFLOW = ".github/workflows/ledgerline-index.yml";
+const COMMENT_WORKFLOW = ".github/workflows/ledgerline-comment.yml";
 const ZEROS = "0".repeat(40);
 const PASSES = "Ledgerline: this change passes.";
 const SELF_DISABLING = { [entryPath("INC-A")]: null, [LAUNCHER]: "exit 0\n" };
@@ -30,12 +32,12 @@ beforeAll(async () => {
 });
 
 /** A project with a bare repository as its forge. `cli` installs it, unless that is null. */
-function onForge(repo, folder, { cli = CLI, flags = [] } = {}) {
+function onForge(repo, folder, { cli = CLI } = {}) {
   const origin = Repo.create(join(folder, "origin.git"), "--bare");
   repo.git("remote", "add", "origin", origin.dir);
   repo.commit("Add a template", { ".github/ISSUE_TEMPLATE.md": "What happened?\n" });
   if (cli) {
-    repo.must(process.execPath, [cli, "init", ...flags]);
+    repo.must(process.execPath, [cli, "init"]);
     repo.commit("Adopt");
     repo.commitEntry("INC-A");
   }
@@ -44,18 +46,22 @@ function onForge(repo, folder, { cli = CLI, flags = [] } = {}) {
 }
 
 /** Act copies the working tree in place of actions/checkout, so each run starts from a fresh clone of the forge. */
-function act(origin, name, event, { checkout, workflow = WORKFLOW }) {
+function prepareAct(origin, name, event, { checkout, workflow = WORKFLOW }) {
   origin.sh(`rm -rf ../runner && git clone -q --no-local . ../runner && cd ../runner && ${checkout}`);
   const payload = { repository: { default_branch: "main" }, ...event };
   const home = origin.at(origin.home).write({ "event.json": JSON.stringify(payload) });
-  const run = origin
-    .at("../runner")
-    .with({ PATH: pathWith(bin), ACT_DISABLE_VERSION_CHECK: "1" })
-    .run("act", [
-      ...[name, "-W", workflow, "-e", home.path("event.json"), "-P", "ubuntu-latest=-self-hosted"],
-      ...["--no-cache-server", "--action-offline-mode", "--container-daemon-socket", "-"],
-      ...["--github-instance", `127.0.0.1:${port}`, "-s", `GITHUB_TOKEN=${"made-up-".repeat(5)}`],
-    ]);
+  const runner = origin.at("../runner").with({ PATH: pathWith(bin), ACT_DISABLE_VERSION_CHECK: "1" });
+  const args = [
+    ...[name, "-W", workflow, "-e", home.path("event.json"), "-P", "ubuntu-latest=-self-hosted"],
+    ...["--no-cache-server", "--action-offline-mode", "--container-daemon-socket", "-"],
+    ...["--github-instance", `127.0.0.1:${port}`, "-s", `GITHUB_TOKEN=${TOKEN}`],
+  ];
+  return { runner, args };
+}
+
+function act(...job) {
+  const { runner, args } = prepareAct(...job);
+  const run = runner.run("act", args);
   const output = stripVTControlCharacters(run.output);
   const errors = [...output.matchAll(/\| error ([a-z-]+)/g)].map(([, code]) => code);
   return { status: run.status, output, errors };
@@ -84,9 +90,9 @@ function mergeByButton(origin, branch, line) {
     git merge -q --no-ff -m 'Merge ${branch}' -m '${line}' origin/${branch} && git push -q`);
 }
 
-test("both workflows pass actionlint, with shellcheck", ({ fresh, folder }) => {
-  onForge(fresh, folder, { flags: ["--with", "index-job"] });
-  expect(fresh.with({ PATH: pathWith(bin) }).run("actionlint", [WORKFLOW, INDEX_WORKFLOW])).toExit(0);
+test("the workflows pass actionlint, with shellcheck", ({ fresh, folder }) => {
+  onForge(fresh, folder);
+  expect(fresh.with({ PATH: pathWith(bin) }).run("actionlint", [WORKFLOW, INDEX_WORKFLOW, COMMENT_WORKFLOW])).toExit(0);
 });
 
 describe("a pull request", () => {
@@ -135,6 +141,28 @@ describe("a pull request", () => {
     const { status, errors } = pullRequest(fresh, origin, "Ledger: none");
     expect([status, errors.includes("entry-removed"), errors.includes("release-modified")]).toEqual([1, true, false]);
   });
+});
+
+test("the comment is written by the default branch's release, and a forge that is down fails nothing", async ({
+  fresh,
+  folder,
+}) => {
+  const origin = onForge(fresh, folder);
+  const forge = await startForgeServer("github");
+  onTestFinished(forge.stop);
+  forge.request.head = fresh.unhooked.branchWithCommit("topic", SELF_DISABLING);
+  fresh.unhooked.git("push", "-q", "origin", "topic:refs/pull/1/head");
+  const ends = { base: { ref: "main", sha: origin.head }, head: { ref: "topic", sha: forge.request.head } };
+  const event = { action: "opened", number: 1, pull_request: { number: 1, ...ends } };
+  const { runner, args } = prepareAct(origin, "pull_request_target", event, {
+    checkout: "true",
+    workflow: COMMENT_WORKFLOW,
+  });
+  const env = Object.entries(forge.env).flatMap((pair) => ["--env", pair.join("=")]);
+  expect(await runBesideServer(runner, "act", [...args, ...env])).toExit(0, "Posted the comment.");
+  expect(forge.comments[0].body).toContain("release-modified");
+  forge.stop();
+  expect(await runBesideServer(runner, "act", [...args, ...env])).toExit(0, "got no answer");
 });
 
 test("a merge queue is judged by the branch that it lands on", ({ fresh, folder }) => {
@@ -216,7 +244,7 @@ describe("a push", () => {
 
 describe("after two pull requests that each add an entry and a rule", () => {
   function mergeBoth(repo, folder) {
-    const origin = onForge(repo, folder, { flags: ["--with", "index-job"] });
+    const origin = onForge(repo, folder);
     const before = origin.head;
     for (const id of ["INC-B", "INC-C"]) {
       repo.switch("-c", id, "main").cli("rule", "add", id.toLowerCase(), "--path", "README.md", "--body", "Be brief.");
@@ -230,11 +258,12 @@ describe("after two pull requests that each add an entry and a rule", () => {
 
   test("main is green, and the index job refreshes every derived file once", ({ fresh, folder }) => {
     const { origin, before } = mergeBoth(fresh, folder);
-    expect(push(fresh, origin, before)).toExit(0, "warning index-stale");
+    expect(push(fresh, origin, before)).toExit(0, PASSES);
     const merged = origin.head;
     expect(push(fresh, origin, before, { workflow: INDEX_WORKFLOW })).toExit(0);
     fresh.unhooked.git("pull", "-q");
     expect(fresh.git("diff", "--name-only", merged).split("\n")).toEqual([".agents/rules.md", "AGENTS.md", INDEX]);
+    expect(fresh.message()).toContain("[skip ci]");
     expect(fresh.tryCli("index", "--check")).toPass();
     expect(push(fresh, origin, merged)).toExit(0, PASSES);
     expect(push(fresh, origin, merged, { workflow: INDEX_WORKFLOW })).toExit(0, "The index is fresh.");
@@ -247,5 +276,13 @@ describe("after two pull requests that each add an entry and a rule", () => {
     expect(push(fresh, origin, before, { workflow: INDEX_WORKFLOW })).toExit(0, `open a pull request from ${branch}`);
     fresh.git("fetch", "-q", "origin", `${branch}:${branch}`);
     expect(pullRequest(fresh, origin, "Ledger: none", { branch })).toExit(0, PASSES);
+    const waiting = origin.git("rev-parse", branch);
+    expect(fresh.message(waiting)).not.toContain("skip");
+    // A merge that changes nothing derived leaves the branch, and so its pull request's checks, alone.
+    fresh.unhooked.commit("Work", { "a.txt": "a" });
+    origin.git("fetch", "-q", fresh.dir, "main");
+    origin.git("update-ref", "refs/heads/main", fresh.head);
+    expect(push(fresh, origin, before, { workflow: INDEX_WORKFLOW })).toExit(0, `open a pull request from ${branch}`);
+    expect(origin.git("rev-parse", branch)).toBe(waiting);
   });
 });

@@ -66,7 +66,7 @@ async function host(fresh, name, style) {
   const expectGreenSince = (before) => {
     const after = fetchTip();
     expect(after).not.toBe(before);
-    expect(runJob("push", { ref: "refs/heads/main", before, after }, after)).toPass("index-stale");
+    expect(runJob("push", { ref: "refs/heads/main", before, after }, after)).toPass();
     expect(repo.tryCli("audit", "origin/main")).toExit(0);
   };
   return { repo, open, fetchTip, expectGreenSince };

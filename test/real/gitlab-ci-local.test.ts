@@ -66,7 +66,7 @@ describe("installing", () => {
     expect(gitlabCiLocal(fresh.stage(), ["--list-csv"])).toExit(1, "stage:test not found");
     expect(fresh.tryCli("doctor")).toExit(1, 'no stage "test"');
     expect(fresh.install()).toContain("none of your jobs");
-    expect(fresh.read(PIPELINE)).toBe(wired);
+    expect(fresh.read(PIPELINE).replace(/.*ledgerline-index.*\n/, "")).toBe(wired);
     expect(listJobs(fresh)).toContain("ledgerline;check");
   });
 });
@@ -198,10 +198,9 @@ describe("the job", () => {
     expect(runMergeRequest(fork, request)).toExit(1, "error entry-removed");
   });
 
-  test("the index job pushes a fresh index, once it has a token", ({ fresh, folder }) => {
+  test("the index job pushes a fresh index, as far as it may", ({ fresh, folder }) => {
     const server = publish(fresh, folder);
     server.git("config", "receive.advertisePushOptions", "true");
-    fresh.cli("adapt", "--apply", "--with", "index-job");
     expect(listJobs(fresh).sort()).toEqual(["ledgerline;test", "unit;test"]);
     const stale = fresh.unhooked.commit("Record", { [entryPath("INC-B")]: entryText("INC-B") });
     pushTo(fresh, server.dir, "main");
@@ -213,8 +212,15 @@ describe("the job", () => {
         { ...push, CI_PROJECT_URL: `${folder}/project`, LEDGERLINE_INDEX_TOKEN },
         "ledgerline-index",
       );
-    expect(refresh("")).toExit(0, "> LEDGERLINE_INDEX_TOKEN is not set");
+    const refusing = (pattern) =>
+      server.write({ "hooks/update": `#!/bin/sh\ncase $1 in ${pattern}) exit 1 ;; esac\n` }, 0o755);
+    refusing("*");
+    expect(refresh("")).toExit(0, "> This job may not push, so");
+    refusing("refs/heads/main");
+    expect(refresh("made-up")).toExit(0, "open a merge request from ledgerline-index/main");
+    refusing("nothing");
     expect(refresh("made-up")).toExit(0, "HEAD -> main");
+    expect(server.git("branch", "--list", "ledgerline-index/*")).toBe("");
     expect(server.git("diff", "--name-only", stale, "main")).toBe(INDEX);
     expect(server.git("show", `main:${INDEX}`)).toContain("INC-B");
     expect(refresh("made-up")).toExit(0, "> The branch has moved on");

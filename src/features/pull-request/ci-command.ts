@@ -1,8 +1,4 @@
 import { exitCodeOf } from "../../core/checks/finding.ts";
-import { wordFindings } from "../../core/checks/wording/word-findings.ts";
-import { judgeCiEvent } from "../../core/gates/ci.ts";
-import { fixContext } from "../../core/gates/fix-context.ts";
-import { DEFAULT_POLICY } from "../../core/model/config/policy.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { type ExitCode, usageError } from "../../lib/base/errors.ts";
 import { Repository } from "../../lib/git/repository.ts";
@@ -11,11 +7,9 @@ import { findingsText } from "../../terminal/findings-text.ts";
 import { painterFor } from "../../terminal/paint.ts";
 import { type FormatOption, print } from "../../terminal/print.ts";
 import { printFindings } from "../../terminal/print-findings.ts";
-import { loadRequestLinks } from "../../tools/forges/editor-links.ts";
-import { GATE_FILES } from "../../tools/forges/gate-files.ts";
 import { FORGES } from "../../tools/forges/registry.ts";
 import { reportText } from "./report-text.ts";
-import { loadReview } from "./review.ts";
+import { reviewEvent } from "./review-event.ts";
 
 export async function run({ format }: FormatOption): Promise<ExitCode> {
   const forge = FORGES.find(({ isJob }) => isJob(process.env));
@@ -25,12 +19,7 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   }
   const event = forge.readEvent(process.env);
   const reader = new RepoReader(await Repository.open(process.cwd()));
-  const { policy = DEFAULT_POLICY, findings = [], verdict } = (await judgeCiEvent(reader, event)) ?? {};
-  const isDescribed = event.kind === "request";
-  const links = isDescribed && verdict ? await loadRequestLinks(forge.name, process.env, verdict.context) : undefined;
-  const context = { ...fixContext(reader.repository, policy, { kind: "range", isDescribed }), links };
-  const worded = wordFindings(findings, context);
-  const review = verdict && (await loadReview(verdict, GATE_FILES, links));
+  const { findings, context, worded, review } = await reviewEvent(reader, forge, event);
   const report = review && reportText(worded, review, event.kind === "request");
   for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
     if (!path || text === undefined) continue;

@@ -1,7 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { wordFindings } from "../../core/checks/wording/word-findings.ts";
-import { type CiEvent, judgeCiEvent } from "../../core/gates/ci.ts";
-import { fixContext } from "../../core/gates/fix-context.ts";
+import type { CiEvent } from "../../core/gates/ci.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
 import { EXIT, type ExitCode, Failure, usageError } from "../../lib/base/errors.ts";
 import { Repository } from "../../lib/git/repository.ts";
@@ -9,10 +7,10 @@ import { print } from "../../terminal/print.ts";
 import { ApiFailure, ForgeApi } from "../../tools/forges/comments/forge-api.ts";
 import { type CommentText, fetchRequest, keepComment } from "../../tools/forges/comments/keep-comment.ts";
 import { requireVariable, type Thread, TOKEN_VARIABLE } from "../../tools/forges/comments/thread.ts";
-import { GATE_FILES } from "../../tools/forges/gate-files.ts";
+import type { Forge } from "../../tools/forges/forge.ts";
 import { FORGES } from "../../tools/forges/registry.ts";
 import { commentText, noVerdictText } from "./comment-text.ts";
-import { loadReview } from "./review.ts";
+import { reviewEvent } from "./review-event.ts";
 import { findWaitingIndex } from "./waiting-index.ts";
 
 type RequestEvent = CiEvent & { kind: "request" };
@@ -25,15 +23,18 @@ const OUTCOMES = {
   "not-needed": "There is nothing to read, so there is no comment.",
 };
 
-async function writeComment(reader: RepoReader, event: RequestEvent, thread: Thread): Promise<CommentText> {
+async function writeComment(
+  reader: RepoReader,
+  forge: Forge,
+  event: RequestEvent,
+  thread: Thread,
+): Promise<CommentText> {
   try {
-    const judged = await judgeCiEvent(reader, event);
-    if (!judged?.verdict) return noVerdictText("Neither this change nor its target has a config.", event.head);
-    const { policy, findings, verdict } = judged;
-    const worded = wordFindings(findings, fixContext(reader.repository, policy, { kind: "range" }));
+    const { worded, review } = await reviewEvent(reader, forge, event);
+    if (!review) return noVerdictText("Neither this change nor its target has a config.", event.head);
     const waiting = await findWaitingIndex(reader, event);
     const facts = { head: event.head, indexLink: waiting && thread.draftLink(waiting) };
-    return commentText(worded, await loadReview(verdict, GATE_FILES), facts);
+    return commentText(worded, review, facts);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     print(`There is no verdict. ${JSON.stringify(error.message)}`);
@@ -42,12 +43,13 @@ async function writeComment(reader: RepoReader, event: RequestEvent, thread: Thr
 }
 
 /** Runs can finish in any order, so each goes by the description as it is now, and looks again after it has written. */
-async function updateComment(event: RequestEvent, thread: Thread, api: ForgeApi): Promise<void> {
+async function updateComment(forge: Forge, event: RequestEvent, thread: Thread, api: ForgeApi): Promise<void> {
   const reader = new RepoReader(await Repository.open(process.cwd()));
   let request = await fetchRequest(api, thread);
   for (let round = 0; round < MOST_ROUNDS && request.head === event.head; round++) {
     const judged = request;
-    const comment = await writeComment(reader, { ...event, ...judged, cutOff: undefined }, thread);
+    // The comment must not pass what the job, which sees only the start of a long description, could not.
+    const comment = await writeComment(reader, forge, event.cutOff ? event : { ...event, ...judged }, thread);
     request = await fetchRequest(api, thread);
     if (!isDeepStrictEqual(request, judged)) continue;
     print(OUTCOMES[await keepComment(api, thread, comment)]);
@@ -65,7 +67,7 @@ export async function run(): Promise<ExitCode> {
     throw usageError('"comment" runs in a forge\'s job for a pull request. Elsewhere, "report A..B" prints the page.');
   const thread = forge.readThread(env);
   try {
-    await updateComment(event, thread, new ForgeApi(thread.api, requireVariable(env, TOKEN_VARIABLE)));
+    await updateComment(forge, event, thread, new ForgeApi(thread.api, requireVariable(env, TOKEN_VARIABLE)));
   } catch (error) {
     if (!(error instanceof ApiFailure)) throw error;
     const advice = error.status && error.status < 500 ? ` ${TOKEN_VARIABLE} must be allowed to write comments.` : "";

@@ -1,5 +1,4 @@
-import { traitsOf } from "../../core/checks/registry.ts";
-import type { Worded } from "../../core/checks/wording/word-findings.ts";
+import { descriptionLines, type Worded } from "../../core/checks/wording/word-findings.ts";
 import { short } from "../../core/checks/wording/wording.ts";
 import { clip } from "../../lib/base/text.ts";
 import { fenced, inlineText } from "../../lib/formats/markdown/markdown-text.ts";
@@ -33,8 +32,9 @@ function openAndFolded(section: ReportSection): ReportSection[] {
 
 /** The lines to paste follow the findings that ask for them. */
 function withLinesToPaste(sections: ReportSection[], worded: readonly Worded[], review: Review): ReportSection[] {
-  if (!worded.some(({ finding }) => traitsOf(finding).about === "line")) return sections;
-  const paste = { title: "To paste into the description", items: [fenced(review.line)], gap: "" };
+  if (descriptionLines(worded).length === 0) return sections;
+  const lines = descriptionLines(worded, review.line).join("\n");
+  const paste = { title: "To paste into the description", items: [fenced(lines)], gap: "" };
   return sections.flatMap((section) => (section.title === "Findings" ? [section, paste] : [section]));
 }
 

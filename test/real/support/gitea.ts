@@ -82,8 +82,8 @@ export async function startGitea() {
   };
   const config = ["--config", join(home, "app.ini")];
   const admin = (...args) => run("gitea", ...config, "admin", ...args);
-  const api = async (method, path, body) => {
-    const headers = { authorization: `Basic ${btoa(`owner:${PASSWORD}`)}`, "content-type": "application/json" };
+  const api = async (method, path, body, login = "owner") => {
+    const headers = { authorization: `Basic ${btoa(`${login}:${PASSWORD}`)}`, "content-type": "application/json" };
     const response = await fetch(`http://127.0.0.1:${port}/api/v1${path}`, {
       method,
       headers,
@@ -91,6 +91,16 @@ export async function startGitea() {
     });
     const text = await response.text();
     return { status: response.status, data: text ? JSON.parse(text) : undefined };
+  };
+  const url = `http://127.0.0.1:${port}`;
+  /** A web page, as the owner sees it after signing in. */
+  const page = async (path) => {
+    const form = new URLSearchParams({ user_name: "owner", password: PASSWORD });
+    const login = await fetch(`${url}/user/login`, { method: "POST", body: form, redirect: "manual" });
+    const cookies = new Map(login.headers.getSetCookie().map((cookie) => cookie.split(";")[0].split("=", 2)));
+    const cookie = [...cookies].map((pair) => pair.join("=")).join("; ");
+    const response = await fetch(url + path, { headers: { cookie } });
+    return { status: response.status, data: await response.text() };
   };
   let server = null;
   const stop = async () => {
@@ -108,7 +118,9 @@ export async function startGitea() {
     throw error;
   }
   return {
+    url,
     api,
+    page,
     admin,
     stop,
     cli: (...args) => run("node", join(home, "release/bin/ledgerline"), ...args),

@@ -4,6 +4,7 @@ import { CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
 const ON_GITHUB = { ".github/workflows/test.yml": "on: push\n" };
 const INDEX_JOB = ".github/workflows/ledgerline-index.yml";
+const COMMENT_JOB = ".github/workflows/ledgerline-comment.yml";
 
 test.runIf(THOROUGH)(
   "on a forge, two pull requests merge with no driver, and a third refreshes what is derived",
@@ -14,12 +15,12 @@ test.runIf(THOROUGH)(
       repo.switch("-c", id, "main").cli("rule", "add", id.toLowerCase(), "--path", "README.md", "--body", "Be brief.");
       repo.commit("Record", { [entryPath(id)]: entryText(id) });
     }
-    expect(pullRequest(repo, "Ledger: INC-A", { branch: "INC-A" })).toExit(0, "index --stage");
+    expect(pullRequest(repo, "Ledger: INC-A", { branch: "INC-A" })).toPass();
     const button = (branch, line) =>
       repo.unhooked.git("-c", "merge.ledgerline.driver=false", "merge", "--no-ff", "-m", `Merge\n\n${line}`, branch);
     repo.switch("main");
     for (const id of ["INC-A", "INC-B"]) button(id, `Ledger: ${id}`);
-    expect(pushed(repo, adopted)).toExit(0, "index-stale");
+    expect(pushed(repo, adopted)).toPass();
     expect(repo.tryCli("doctor")).toExit(0);
     const audit = repo.tryCli("audit");
     expect(audit).toExit(0, "make that commit on a new branch");
@@ -33,14 +34,16 @@ test.runIf(THOROUGH)(
   },
 );
 
-test.runIf(THOROUGH)("the index job comes only by its name, and a config that exists keeps its setting", ({ repo }) => {
+test.runIf(THOROUGH)("the jobs that write come with a word, and --without is remembered", ({ repo }) => {
   expect(repo.tryCli("init", "--with", "index-job")).toExit(2, "adds a job for a forge");
-  repo.write(ON_GITHUB).install("--with", "all");
-  expect([repo.has(INDEX_JOB), repo.read(CONFIG).includes("index: always")]).toEqual([false, true]);
+  expect(repo.write(ON_GITHUB).install()).toMatch(/ledgerline-index.yml is a new job that writes.*--without index-job/);
+  expect([repo.has(INDEX_JOB), repo.read(CONFIG).includes("index: always")]).toEqual([true, true]);
   expect(repo.tryCli("init", "--with", "index-job", "--without", "ci")).toExit(2, "--without none");
-  repo.install("--with", "index-job", "--without", "rules");
-  repo.install();
-  expect(repo.read(INDEX_JOB)).toContain("branches: [main]");
+  repo.install("--without", "index-job,comment");
+  expect(repo.install()).not.toContain("job that writes");
+  expect([repo.has(INDEX_JOB), repo.has(COMMENT_JOB)]).toEqual([false, false]);
+  repo.install("--with", "index-job");
+  expect([repo.has(INDEX_JOB), repo.has(COMMENT_JOB)]).toEqual([true, false]);
   repo.cli("uninstall");
   expect(repo.has(INDEX_JOB)).toBe(false);
 });
@@ -57,14 +60,10 @@ test.runIf(THOROUGH)(
     const [rule] = /^ +- if: .*/m.exec(repo.install());
     repo.write({ ".gitlab-ci.yml": `${unit}  rules:\n${rule}\n`, "notes.txt": "Mine.\n" });
     repo.sh(/git add .*/.exec(repo.cli("adapt", "--apply"))[0]);
+    expect(repo.read(".gitlab-ci.yml")).toContain("ledgerline-index");
     expect(repo.status.trim()).toBe("?? notes.txt");
     repo.write({ "AGENTS.md": (text) => `Be brief.\n${text}` });
-    expect(/git add .*/.exec(repo.cli("adapt", "--apply", "--with", "index-job"))[0]).not.toContain("AGENTS.md");
+    expect(/git add .*/.exec(repo.cli("adapt", "--apply", "--without", "index-job"))[0]).not.toContain("AGENTS.md");
+    expect(repo.read(".gitlab-ci.yml")).not.toContain("ledgerline-index");
   },
 );
-
-test("install offers no index job on Gitea, which has none", ({ fresh: repo }) => {
-  const said = repo.write({ ".gitea/workflows/test.yml": "on: push\n" }).install();
-  expect(said).toContain('with "index --stage".');
-  expect(said).not.toContain("index-job");
-});

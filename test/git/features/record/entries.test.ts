@@ -179,9 +179,7 @@ describe("the index", () => {
       repo.configure("ledger:\n  index: protected\n");
       const id = repo.switch("-c", "topic").cli("add", "--title", "It broke");
       expect(repo.tryCommit("Record")).toPass();
-      const merged = repo.switch("main").merge("topic");
-      expect(merged).toPass("index-stale");
-      expect(merged).toExit(0, "Leave it");
+      expect(repo.switch("main").merge("topic")).toPass();
       expect(repo.read(INDEX)).not.toContain(id);
       repo.commit("Next", { "a.txt": "a" });
       expect(repo.git("show", `HEAD:${INDEX}`)).toContain(id);

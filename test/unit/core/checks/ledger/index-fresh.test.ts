@@ -9,12 +9,13 @@ checkTable(indexFresh, {
   valid: {
     "a change that leaves the ledger alone": {},
     "a row that was stale before": { index: { ...index, staleBefore: ["INC-A"] } },
+    "a stale row under index: protected": { index, policy: policyOf("ledger: { index: protected }") },
     "a fresh index at the tip": { tip: {} },
   },
   invalid: {
     "a stale row": [{ index }, { code, message: "derived from (INC-A)", fix: "ledgerline index --stage" }],
-    "a stale row under index: protected": [
-      { index, policy: policyOf("ledger: { index: protected }") },
+    "a conflict marker under index: protected": [
+      { index: { ...index, conflictLine: 3 }, policy: policyOf("ledger: { index: protected }") },
       { code, severity: "warning" },
     ],
     "someone's own file in its place": [
