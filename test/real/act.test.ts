@@ -155,7 +155,8 @@ test("the comment is written by the default branch's release, and a forge that i
   const ends = { base: { ref: "main", sha: origin.head }, head: { ref: "topic", sha: forge.request.head } };
   const event = { action: "opened", number: 1, pull_request: { number: 1, ...ends } };
   const { runner, args } = prepareAct(origin, "pull_request_target", event, {
-    checkout: "true",
+    // Act stands in only for a checkout that names no ref. The clone is on the default branch already.
+    checkout: `sed -i '/^ *ref: /d' ${COMMENT_WORKFLOW}`,
     workflow: COMMENT_WORKFLOW,
   });
   const env = Object.entries(forge.env).flatMap((pair) => ["--env", pair.join("=")]);

@@ -1,5 +1,6 @@
-import { beforeAll, describe } from "vitest";
+import { beforeAll, describe, onTestFinished } from "vitest";
 import { expect, test } from "../support/fixtures.ts";
+import { runBesideServer, startForgeServer, TOKEN } from "../support/forge-server.ts";
 import { JOB, PIPELINE, WIRED, WORKFLOW } from "../support/gitlab-pipelines.ts";
 import { BUG_WITH_FLIPPED_TEST, commitGuardedFix } from "../support/guarded-fix.ts";
 import { unpackOldRelease } from "../support/old-release.ts";
@@ -17,9 +18,11 @@ beforeAll(async () => {
   PATH = pathWith((await installFromNpm(["gitlab-ci-local@4.75.1"], { nodeBin: node.bin })).bin, node.bin);
 });
 
+/** With a forge's API to call, it gives a promise. */
 function gitlabCiLocal(repo, args, variables = {}) {
   const given = Object.entries(variables).flatMap(([name, value]) => ["--variable", `${name}=${value}`]);
-  return repo.with({ PATH, NO_COLOR: "1" }).run("gitlab-ci-local", [...args, ...given]);
+  const [runner, all] = [repo.with({ PATH, NO_COLOR: "1" }), [...args, ...given]];
+  return variables.CI_API_V4_URL ? runBesideServer(runner, "gitlab-ci-local", all) : runner.run("gitlab-ci-local", all);
 }
 
 /** Each job of a merge request's pipeline, as "name;stage". An invalid pipeline fails the test. */
@@ -196,6 +199,31 @@ describe("the job", () => {
     fresh.unhooked.commit("Upgrade");
     const fork = pushTo(fresh, `${folder}/fork.git`, "main", "topic");
     expect(runMergeRequest(fork, request)).toExit(1, "error entry-removed");
+  });
+
+  test("with a token, the target's release writes the comment, and an adoption's own copy does not", async ({
+    fresh,
+    folder,
+  }) => {
+    const forge = await startForgeServer("gitlab");
+    onTestFinished(forge.stop);
+    const server = publish(fresh, folder);
+    forge.request.head = fresh.unhooked.branchWithCommit("topic", { ".ledgerline/bin/ledgerline": "exit 0\n" });
+    pushTo(fresh, server.dir, "topic");
+    const request = {
+      CI_PIPELINE_SOURCE: "merge_request_event",
+      CI_COMMIT_BRANCH: "",
+      CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+    };
+    const run = () => runJob(server, forge.request.head, { ...request, ...forge.env, LEDGERLINE_COMMENT_TOKEN: TOKEN });
+    expect(await run()).toExit(1, /Posted the comment.*error release-modified/s);
+    expect(forge.comments.map(({ body }) => body.includes("release-modified"))).toEqual([true]);
+
+    forge.request.head = fresh.unhooked.branchWithCommit("adoption", {
+      ".ledgerline/bin/ledgerline": 'echo "Token: [$LEDGERLINE_COMMENT_TOKEN]"\n',
+    });
+    pushTo(fresh, server.dir, "adoption:topic", "main~2:refs/heads/main");
+    expect(await run()).toExit(0, "> Token: []");
   });
 
   test("the index job pushes a fresh index, as far as it may", ({ fresh, folder }) => {

@@ -19,7 +19,7 @@ export async function run({ format }: FormatOption): Promise<ExitCode> {
   }
   const event = forge.readEvent(process.env);
   const reader = new RepoReader(await Repository.open(process.cwd()));
-  const { findings, context, worded, review } = await reviewEvent(reader, forge, event);
+  const { policy, findings, context, worded, review } = await reviewEvent(reader, forge, event);
   const report = review && reportText(worded, review, event.kind === "request");
   for (const { path, text, appends } of forge.artifacts?.(worded, report, process.env) ?? []) {
     if (!path || text === undefined) continue;
