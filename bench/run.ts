@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { adoption } from "./suites/adoption.ts";
+import { agents } from "./suites/agents.ts";
 import { commands, growth, history } from "./suites/commands.ts";
 import { guards } from "./suites/guards.ts";
 import { hooks } from "./suites/hooks.ts";
@@ -20,6 +21,7 @@ const SUITES: Record<string, () => Iterable<Figure>> = {
   history,
   growth,
   commands,
+  agents,
   hooks,
   adoption: () => adoption(values.repo),
   guards,

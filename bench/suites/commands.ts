@@ -48,26 +48,6 @@ export function* commands(): Generator<Figure> {
   yield { work: "add at 10,000 entries, warm", value: inStarts(large, addition(large)), unit: STARTS };
   // The later suites measure the same repository.
   large.git("reset", "-q", "--hard");
-
-  const ruled = projectOf({ rules: 1000 });
-  let session = 0;
-  const edit: Trial = () => {
-    const input = { file_path: `${ruled.dir}/src/part-3/a.ts`, content: "" };
-    const payload = {
-      session_id: `new-${session++}`,
-      cwd: ruled.dir,
-      hook_event_name: "PreToolUse",
-      tool_name: "Write",
-      tool_input: input,
-    };
-    return () => {
-      if (
-        !ruled.run("sh", [".ledgerline/bin/ledgerline", "agent", "claude"], JSON.stringify(payload)).includes("rule-3")
-      )
-        throw new Error("No rule was served.");
-    };
-  };
-  yield { work: "an agent's edit hook with 1,000 rules", value: inStarts(ruled, edit), unit: STARTS, limit: 2.5 };
 }
 
 export function* history(): Generator<Figure> {

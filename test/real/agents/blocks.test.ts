@@ -74,7 +74,11 @@ test.concurrent.for(CLIENTS)("%s is stopped, and told why", async (client, { rep
     hereDocument: shell("cat > api/a.ts <<'EOF'\nlet a: any;\nEOF\nfalse"),
     rule: shell("git checkout -q db && rm api/a.ts && echo Agents are right. > .agents/rules/mine.md"),
     commitRule: shell("git add .agents && git commit -m Rule"),
-    flip: shell(`git reset -q --hard && rm -f .agents/rules/mine.md && ${BUG_AND_FLIP}`),
+    flip: () => {
+      repo.git("reset", "-q", "--hard");
+      repo.write({ ".agents/rules/mine.md": null });
+      return shell(BUG_AND_FLIP);
+    },
     commitFlip: shell("git commit -qam Simplify"),
     ...(canRefuseFinish(client) && { finish: finish() }),
   });

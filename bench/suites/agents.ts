@@ -1,0 +1,58 @@
+import { projectOf } from "../support/project.ts";
+import type { Scratch } from "../support/scratch.ts";
+import { type Figure, inStarts, letFilesSettle, STARTS, type Trial } from "../support/timing.ts";
+
+const HOOK = "sh .ledgerline/bin/ledgerline agent claude";
+const SHELL_CALL = { tool_name: "Bash", tool_input: { command: "ls" } };
+
+function payloadOf(scratch: Scratch, event: string, fields: object = {}): string {
+  return JSON.stringify({ session_id: "one", cwd: scratch.dir, hook_event_name: event, ...fields });
+}
+
+function send(scratch: Scratch, payload: string): string {
+  return scratch.run("sh", HOOK.split(" ").slice(1), payload);
+}
+
+/** The CPU time of a command and all that it starts, against Node's. The shell's `times` counts both. */
+function cpuInStarts(scratch: Scratch, command: string, input: string): number {
+  const seconds = (line: string): number => {
+    const script = `for _ in 1 2 3 4 5 6 7 8 9 10; do printf %s "$1" | ${line}; done; times`;
+    const children = scratch.run("sh", ["-c", script, "sh", input]).trim().split("\n").at(-1) ?? "";
+    return [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + Number(m) * 60 + Number(s), 0);
+  };
+  const ratios = [1, 2, 3, 4, 5].map(() => seconds(command) / seconds("node -e 0"));
+  return ratios.sort((a, b) => a - b)[2] ?? Number.NaN;
+}
+
+function* quietHook(scratch: Scratch, work: string, payload: string, limit?: number): Generator<Figure> {
+  const trial: Trial = () => () => {
+    if (send(scratch, payload) !== "") throw new Error(`The hook had something to say: ${work}`);
+  };
+  yield { work, value: inStarts(scratch, trial), unit: STARTS, limit };
+  yield { work: "  its CPU time", value: cpuInStarts(scratch, HOOK, payload), unit: STARTS, limit };
+}
+
+export function* agents(): Generator<Figure> {
+  const wide = projectOf({ rules: 20 });
+  for (let at = 0; at < 20_000; at++) wide.write(`src/part-${at % 100}/sub-${at % 1000}/file-${at}.ts`, `${at}\n`);
+  // Git reads every file that is no older than its index.
+  wide.run("sleep", ["1"]);
+  wide.git("add", "-A");
+  wide.bareGit("commit", "-qm", "Add the files");
+  wide.write("src/part-3/draft.ts", "A person's work.\n");
+  letFilesSettle();
+  yield* quietHook(wide, "an agent's hook at a prompt, in 20,000 files", payloadOf(wide, "UserPromptSubmit"));
+  yield* quietHook(wide, "  before a shell call", payloadOf(wide, "PreToolUse", SHELL_CALL));
+  yield* quietHook(wide, "  after a call that changed nothing", payloadOf(wide, "PostToolUse", SHELL_CALL), 3);
+
+  const ruled = projectOf({ rules: 1000 });
+  let session = 0;
+  const edit: Trial = () => {
+    const call = { tool_name: "Write", tool_input: { file_path: `${ruled.dir}/src/part-3/a.ts`, content: "" } };
+    const payload = payloadOf(ruled, "PreToolUse", { ...call, session_id: `new-${session++}` });
+    return () => {
+      if (!send(ruled, payload).includes("rule-3")) throw new Error("No rule was served.");
+    };
+  };
+  yield { work: "an agent's edit hook with 1,000 rules", value: inStarts(ruled, edit), unit: STARTS, limit: 2.5 };
+}
