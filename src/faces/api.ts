@@ -18,7 +18,7 @@ import { filterEntries } from "../features/look-up/list-entries.ts";
 import { searchProject } from "../features/look-up/search-project.ts";
 import { showEntry } from "../features/look-up/show-entry.ts";
 import { explain } from "../features/look-up/why.ts";
-import { addEntry, isRedaction } from "../features/record/add.ts";
+import { addEntry, isCorrecting, isRedaction } from "../features/record/add.ts";
 import { EXIT, Failure, usageError } from "../lib/base/errors.ts";
 import { dataWithoutSecrets } from "../lib/base/secrets.ts";
 import type { Repository } from "../lib/git/repository.ts";
@@ -85,10 +85,14 @@ const INPUTS = {
       date: text,
       path: texts,
       tag: texts,
+      field: texts,
       ...Object.fromEntries(RELATIONS.map((name) => [name, texts])),
     })
     .check(
-      z.refine((input) => input.title !== undefined || isRedaction(input), { path: ["title"], error: "is missing" }),
+      z.refine((input) => input.title !== undefined || isRedaction(input) || isCorrecting(input), {
+        path: ["title"],
+        error: "is missing",
+      }),
     ),
 };
 

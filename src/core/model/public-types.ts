@@ -110,7 +110,14 @@ export type StateJson = {
 export type ExceptionJson = { reason: string; path: string; line?: number; commit?: string };
 
 export interface WhyResult extends UnreadableJson {
-  subject: { kind: "entry" | "rule" | "path" | "invariant"; name: string; path?: string; text?: string };
+  subject: {
+    kind: "entry" | "rule" | "path" | "line" | "invariant";
+    name: string;
+    path?: string;
+    text?: string;
+    /** `writtenIn` is null for a line that is not committed. `fixOf` holds the IDs of the incidents whose fix wrote it. */
+    line?: { path: string; number: number; writtenIn: LandingCommit | null; fixOf: string[] };
+  };
   rules: {
     kind: string;
     name: string;
@@ -142,7 +149,7 @@ export interface ContextResult extends UnreadableJson {
 }
 
 export interface AddInput extends Partial<Record<keyof EntryRelations, OneOrMany<string>>> {
-  /** Required, except for a redaction. */
+  /** Required, except for a redaction or a correction. */
   title?: string;
   /** With `redacts`: the text to take out of those entries, and of every copy. */
   remove?: OneOrMany<string>;

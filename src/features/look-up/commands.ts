@@ -27,7 +27,7 @@ export function defineLookUpCommands(program: Command): void {
   define(
     program,
     "why <subject>",
-    "trace a path, a rule, an entry or an invariant to what lies behind it",
+    "trace a path, FILE:LINE, a rule, an entry or an invariant to what lies behind it",
     "why db/migrations/0042.sql",
   )
     .addOption(format())

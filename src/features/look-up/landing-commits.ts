@@ -136,7 +136,7 @@ export async function findArrivals(project: Project, entries: readonly ListedEnt
   return arrivals;
 }
 
-function toLandingCommit({ id, time, subject, parents }: Commit): LandingCommit {
+export function toLandingCommit({ id, time, subject, parents }: Commit): LandingCommit {
   return {
     commit: id,
     date: isoDay(new Date(time * 1000)),

@@ -45,6 +45,15 @@ function headingOf({ kind, name, title, path }: AgentDocument): string {
   return `${kind} ${name}: ${title} (${path})`;
 }
 
+export function lineText({ subject: { name, line } }: WhyResult, isShallow: boolean): string {
+  if (!line) return "";
+  if (!line.writtenIn) return `${name} is not committed yet.`;
+  const written = `${name} was written on ${landingText(line.writtenIn)}`;
+  if (line.fixOf.length > 0) return `${written}\nThat is the fix of ${line.fixOf.join(", ")}.`;
+  const doubt = isShallow ? " This clone is shallow, so the line may be older: git fetch --unshallow" : "";
+  return `${written}\nThat is no recorded incident's fix.${doubt}\nFor the rules of the whole file, leave out ":${line.number}".`;
+}
+
 export function whyText(trail: Trail): string {
   const { lineage, documents, entries, exceptions } = trail;
   const shown = new Set<ListedEntry>();

@@ -32,14 +32,15 @@ import { isId } from "../../lib/formats/values.ts";
 import { readStat } from "../../lib/system/read.ts";
 import { excusedGuardsJson } from "../rules/read-rules.ts";
 import { type ExceptionsByGuard, loadGuardExceptions } from "../rules/standing-exceptions.ts";
-import { findLandingCommits, loadRfcHistories } from "./landing-commits.ts";
+import { findLandingCommits, loadRfcHistories, toLandingCommit } from "./landing-commits.ts";
 import { loadLineage } from "./load-lineage.ts";
 
 interface WhySubject {
-  kind: "entry" | "rule" | "path";
+  kind: "entry" | "rule" | "path" | "line";
   name: string;
   documents: AgentDocument[];
   entries: ListedEntry[];
+  line?: WhyResult["subject"]["line"];
 }
 
 export interface Explanation extends QueryAnswer<WhyResult> {
@@ -93,6 +94,30 @@ function pathSubject(path: string, book: Rulebook, entries: readonly ListedEntry
   };
 }
 
+/** Undefined unless `typed` is FILE:LINE, or FILE:LINE:COLUMN as a stack trace has it. */
+async function findLineSubject(
+  project: Project,
+  typed: string,
+  book: Rulebook,
+  lineage: Lineage,
+): Promise<WhySubject | undefined> {
+  const { repository } = project;
+  const [, file, digits] = /^(.+?):(\d+)(?::\d+)?$/.exec(typed) ?? [];
+  const statOf = (name: string): ReturnType<typeof readStat> => readStat(resolve(repository.userFolder, name));
+  if (file === undefined || statOf(typed)) return undefined;
+  if (!statOf(file)?.isFile()) throw usageError(`${file} is no file, so it has no line ${digits}.`);
+  const [path, number] = [projectPath(repository, file), Number(digits)];
+  const { findLineOrigin } = await import("./line-origin.ts");
+  const { commit, incidents } = await findLineOrigin(project, lineage, rulesIn(book), { path, line: number });
+  const line = {
+    path,
+    number,
+    writtenIn: commit ? toLandingCommit(commit) : null,
+    fixOf: incidents.map(({ id }) => id),
+  };
+  return { kind: "line", name: `${path}:${number}`, documents: [], entries: incidents, line };
+}
+
 async function findSubject(project: Project, typed: string, book: Rulebook, list: EntryList): Promise<WhySubject> {
   const { repository, policy } = project;
   const { entries } = list;
@@ -136,14 +161,15 @@ export async function explain(project: Project, typed: string): Promise<Explanat
     listEntriesWithPacks(project),
   ]);
   const lineage = await loadLineage(project, list.entries, book);
-  const { kind, name, documents, ...subject } = await findSubject(project, typed, book, list);
+  const { kind, name, documents, line, ...subject } =
+    (await findLineSubject(project, typed, book, lineage)) ?? (await findSubject(project, typed, book, list));
   const entries = lineage.chainOf([...subject.entries, ...documents.flatMap((document) => lineage.behind(document))]);
   const landings = await findLandingCommits(project, entries);
-  const rules = kind === "entry" ? unique(entries.flatMap((entry) => lineage.documentsFrom(entry))) : documents;
+  const rules = kind === "entry" || line ? unique(entries.flatMap((entry) => lineage.documentsFrom(entry))) : documents;
   const guarding = entries.flatMap((entry) => lessonOf(lineage, entry).guardedBy);
   const exceptions = await loadGuardExceptions(project, unique([...rules, ...guarding]));
   const json = {
-    subject: { kind, name },
+    subject: { kind, name, line },
     rules: rules.map((one) => ({
       kind: one.kind,
       name: one.name,

@@ -17,7 +17,16 @@ import { type FormatOption, isInteractive, printEither, printStderr, printStep }
 import { askChoice, askLesson } from "../../terminal/prompts.ts";
 import type { FixFlags } from "../prove/guard-fix.ts";
 import { refuseFixFlags } from "../prove/refuse-fix-flags.ts";
-import { type AddedEntry, addDraft, addEntry, draftOf, type EntryInput, findRecurrences, isRedaction } from "./add.ts";
+import {
+  type AddedEntry,
+  addDraft,
+  addEntry,
+  draftOf,
+  type EntryInput,
+  findRecurrences,
+  isCorrecting,
+  isRedaction,
+} from "./add.ts";
 import { planAmend } from "./amend.ts";
 
 export interface AddOptions extends EntryInput, FormatOption, FixFlags {
@@ -77,7 +86,7 @@ async function addFix(opened: Project, options: AddOptions, fix: string): Promis
 export async function run(options: AddOptions): Promise<ExitCode | undefined> {
   const { fix } = options;
   if (fix === undefined) refuseFixFlags(options);
-  else if (options.amend !== undefined || isRedaction(options))
+  else if (options.amend !== undefined || isRedaction(options) || isCorrecting(options))
     throw usageError('--fix records a new entry. To give an entry that you have its guards, use "promote ID --fix".');
   const project = await openProject();
   const { repository } = project;
@@ -93,7 +102,7 @@ export async function run(options: AddOptions): Promise<ExitCode | undefined> {
     return printId(
       await runOperation(project, planAmend, { ...given, amend: options.amend }, { mayLeaveUnstaged: true }),
     );
-  const asks = options.title === undefined && fix === undefined && !isRedaction(options);
+  const asks = options.title === undefined && fix === undefined && !isRedaction(options) && !isCorrecting(options);
   if (asks && !isInteractive())
     throw usageError('An entry needs a title, and there is no terminal to ask at. Add: --title "What broke"');
   const storyFile = join(repository.stateDir, "STORY.md");

@@ -2,6 +2,7 @@ import { planEdits } from "../../core/apply/derived-files.ts";
 import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { type Draft, entryOf, planEntries } from "../../core/apply/write-entries.ts";
 import { RELATIONS, type Relation, readEntry, writeEntry } from "../../core/model/ledger/entry.ts";
+import { fieldsFrom } from "../../core/model/ledger/fields.ts";
 import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
 import { normalizeId } from "../../core/model/packs/names.ts";
 import { nearestEntries, type Titled } from "../../core/search/similar.ts";
@@ -15,6 +16,7 @@ import { oneLine, slugOf, unique } from "../../lib/base/text.ts";
 import { splitList } from "../../lib/formats/values.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listFiles, resolveInProject } from "../../lib/system/read.ts";
+import { draftCorrection, planCorrection } from "./correct.ts";
 import type { GuardedDraft } from "./record-fix.ts";
 
 /** The options of `add`, by their flags' names. */
@@ -23,6 +25,7 @@ export interface EntryInput extends Partial<Record<Relation, string[]>> {
   rule?: string;
   path?: string[];
   tag?: string[];
+  field?: string[];
   body?: string;
   date?: string;
   remove?: string[];
@@ -48,11 +51,25 @@ export interface AddedEntry {
   };
 }
 
+export function isCorrecting({ corrects = [] }: EntryInput): boolean {
+  return corrects.length > 0;
+}
+
 export function draftOf(input: EntryInput): Partial<Draft> {
-  const { title, rule, date, body, path: paths, tag = [] } = input;
+  const { title, rule, date, body, path: paths, tag = [], field = [] } = input;
   const idsOf = (relation: Relation): string[] => unique((input[relation] ?? []).flatMap(splitList).map(normalizeId));
   const relations = RELATIONS.map((name) => [name, idsOf(name)] as const).filter(([, ids]) => ids.length > 0);
-  return { title, rule, date, body, paths, tags: tag.flatMap(splitList), relations: Object.fromEntries(relations) };
+  const extra = fieldsFrom(field, { mayBeEmpty: isCorrecting(input) });
+  return {
+    title,
+    rule,
+    date,
+    body,
+    paths,
+    tags: tag.flatMap(splitList),
+    extra,
+    relations: Object.fromEntries(relations),
+  };
 }
 
 /** The earlier entries that a new one may repeat, best first. */
@@ -104,7 +121,7 @@ async function planAddition(project: Project, draft: GuardedDraft): Promise<Plan
     const { id, path } = result.entry;
     return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}`, written: result.written } };
   }
-  const plan = await planEntries(project, [draft]);
+  const plan = await (draft.relations?.corrects ? planCorrection(project, draft) : planEntries(project, [draft]));
   const [{ id, path }] = plan.result as [PlacedEntry];
   return { ...plan, result: { id, path: `${project.policy.ledger.dir}/${path}` } };
 }
@@ -115,6 +132,11 @@ export function isRedaction({ redacts = [], remove = [] }: EntryInput): boolean 
 
 /** Writes a new entry, and stages it with the index. */
 export async function addEntry(opened: Project, input: EntryInput): Promise<AddedEntry> {
+  if (isCorrecting(input)) {
+    if (input.remove) throw usageError("--remove goes with --redacts, and not with --corrects.");
+    const project = await undoKilledRun(opened, input);
+    return addDraft(project, await draftCorrection(project, draftOf(input)), input);
+  }
   if (isRedaction(input))
     return (await import("./redact.ts")).redact(opened, {
       ...draftOf(input),

@@ -22,13 +22,15 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
       "--remove goes with --redacts, and not with --amend.",
       `${toolFor(repository)} add --redacts ${input.amend} --remove TEXT`,
     );
+  if (input.corrects) throw usageError("--corrects adds an entry, and --amend changes a draft. Give one of them.");
   const given = draftOf(input);
   const entries = await listEntries(project);
   const { id, path } = entryNamed(project, entries, input.amend);
+  const isCorrectable = (input.rule ?? input.path ?? input.body) === undefined;
   if ((await knownLanded(reader, policy, [id])).has(id))
     throw usageError(
       `${id} has landed, and a landed entry never changes. Later knowledge is a new entry.`,
-      `${toolFor(repository)} add --supersedes ${id} --title "…"`,
+      `${toolFor(repository)} add --${isCorrectable ? "corrects" : "supersedes"} ${id} --title "…"`,
     );
   await requirePackEntries(project, given.relations);
   for (const named of Object.values(given.relations ?? {}).flat())
@@ -40,7 +42,7 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
   const lists = { paths: given.paths, tags: given.tags, ...given.relations };
   const current: Record<string, string[] | undefined> = { paths: draft?.paths, tags: draft?.tags, ...draft?.relations };
   const fields = [
-    ...Object.entries({ title: given.title, rule: given.rule, date: given.date }).filter(
+    ...Object.entries({ title: given.title, rule: given.rule, date: given.date, ...given.extra }).filter(
       ([, value]) => value !== undefined,
     ),
     ...Object.entries(lists).flatMap(([key, items = []]) =>

@@ -33,6 +33,13 @@ function scoreOf({ signals, rewrites, paths }: SignalledCommit): number {
   );
 }
 
+/** A commit's score halves in this time, so that a first ledger is about today's code. */
+const HALF_LIFE_MS = 365 * 86_400_000;
+
+function weightOf({ day }: SignalledCommit, now: number): number {
+  return 0.5 ** (Math.max(0, now - Date.parse(day)) / HALF_LIFE_MS);
+}
+
 function reasonOf({ signals, rewrites, paths }: SignalledCommit): string {
   const roles = new Set(paths.map(roleOfPath));
   const sentences = [
@@ -61,10 +68,10 @@ export function withoutEvidence(story: string): string {
 }
 
 /** Best first, in a stable order. A commit that changed only prose is left out. */
-export function rankSuggestions(commits: readonly SignalledCommit[]): Suggestion[] {
+export function rankSuggestions(commits: readonly SignalledCommit[], now = Date.now()): Suggestion[] {
   return commits
     .filter(({ paths }) => paths.length === 0 || paths.some((path) => roleOfPath(path) !== "other"))
-    .map((commit) => ({ commit, score: scoreOf(commit) }))
+    .map((commit) => ({ commit, score: scoreOf(commit) * weightOf(commit, now) }))
     .sort((a, b) => b.score - a.score)
     .map(({ commit }) => {
       const { id, subject, day, paths } = commit;
@@ -74,10 +81,13 @@ export function rankSuggestions(commits: readonly SignalledCommit[]): Suggestion
     });
 }
 
-/** The incidents whose paths match these files, newest first. Entries that promote, withdraw or redact are skipped. */
+/** The incidents whose paths match these files, newest first. Entries that promote, withdraw, redact or correct are skipped. */
 export function incidentsOn(paths: readonly string[], entries: readonly ListedEntry[]): ListedEntry[] {
   return entries
-    .filter(({ status, relations }) => status !== "withdrawn" && !relations.withdraws && !relations.redacts)
+    .filter(
+      ({ status, relations }) =>
+        status !== "withdrawn" && !(relations.withdraws ?? relations.redacts ?? relations.corrects),
+    )
     .filter((entry) => !entry.relations.promotes && paths.some((path) => matchesPath(entry.paths, path)))
     .sort((a, b) => byText(b.date, a.date));
 }

@@ -1,12 +1,26 @@
 import { usageError } from "../../../lib/base/errors.ts";
-import { oneLine } from "../../../lib/base/text.ts";
+import { addTo, oneLine } from "../../../lib/base/text.ts";
 import type { YamlMap, YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
+import { isOwnKey } from "./entry.ts";
 
 /** Splits what `--field` was given. The value may be empty, and may hold more "=". */
 export function splitField(typed: string): [key: string, value: string] {
   const [, key, value = ""] = /^\s*(\p{L}[\p{L}\p{N}_. -]*?)\s*=(.*)$/su.exec(typed) ?? [];
   if (key === undefined) throw usageError(`--field takes KEY=VALUE, as in severity=high, not "${typed}".`);
   return [key, oneLine(value)];
+}
+
+/** The fields that `add --field` keeps. A key that is given twice holds a list. */
+export function fieldsFrom(typed: readonly string[], { mayBeEmpty }: { mayBeEmpty: boolean }): YamlMap {
+  const values = new Map<string, string[]>();
+  for (const [key, value] of typed.map(splitField)) {
+    if (isOwnKey(key))
+      throw usageError(`"${key}" is a key of every entry, and no field. Use its own flag, or another name.`);
+    if (value === "" && !mayBeEmpty)
+      throw usageError(`The field "${key}" has no value. Only --corrects takes a field away.`);
+    addTo(values, key, value);
+  }
+  return Object.fromEntries([...values].map(([key, texts]) => [key, texts.length > 1 ? texts : (texts[0] ?? "")]));
 }
 
 function textsOf(value: YamlValue | undefined): string[] {

@@ -1,6 +1,7 @@
 import { reasonFor } from "../../../lib/base/allow-mark.ts";
 import { valueOr } from "../../../lib/base/result.ts";
-import { findCommit } from "../../../lib/git/history/commits.ts";
+import { type CommitShape, findCommit, readCommit } from "../../../lib/git/history/commits.ts";
+import type { Repository } from "../../../lib/git/repository.ts";
 import type { FileDifference } from "../../../lib/git/trees.ts";
 import { allowancesIn } from "../../guards/exceptions.ts";
 import { type FixHunk, hunksOf } from "../../guards/fix-hunks.ts";
@@ -54,41 +55,60 @@ export function sinceLastException(steps: readonly HistoryStep[], rule: AgentDoc
 /** How far before its rule a fix is looked for. A rebase or a fast-forward lands each commit as a step of its own. */
 const MOST_STEPS_BEFORE = 20;
 
-/** What the rule's landing changed under its paths, or else the newest step before it that changed something there. */
-async function listFilesLandedWith(
+/** The commit that still had a bug, and the one that no longer has it. */
+export interface FixEnds {
+  before: CommitShape;
+  after: CommitShape;
+}
+
+async function listFixedFiles(
+  reader: RepoReader,
+  rule: AgentDocument,
+  guard: Guard,
+  fix: FixEnds | undefined,
+): Promise<FileDifference[]> {
+  const files = fix ? await reader.repository.trees.differences(fix.before.tree, fix.after.tree) : [];
+  return files.filter(({ path }) => !isTestPath(path) && (guard.value !== FIX_OF_THIS_RULE || reaches(rule, path)));
+}
+
+/** The rule's landing if that changed something under its paths, or else the newest step before it that did. */
+async function findFixLandedWith(
   reader: RepoReader,
   tip: string,
   rule: AgentDocument,
   guard: Guard,
-): Promise<FileDifference[]> {
+): Promise<FixEnds | undefined> {
   const { steps } = await reader.timeline(tip);
   const since = await listStepsSinceLanding(reader, tip, rule, guard);
   const earlier = since.length === 0 ? [] : steps.slice(0, steps.length - since.length + 1);
-  for (const { commit } of earlier.slice(-MOST_STEPS_BEFORE).reverse()) {
+  for (const { commit: after } of earlier.slice(-MOST_STEPS_BEFORE).reverse()) {
     // A shallow clone's edge has no parent to compare with.
-    if (commit.parents.length === 0) break;
-    const files = await reader.repository.trees.differences(await reader.treeOf(commit.parents[0]), commit.tree);
-    const fixed = files.filter(({ path }) => !isTestPath(path) && reaches(rule, path));
-    if (fixed.length > 0) return fixed;
+    const [parent] = after.parents;
+    if (parent === undefined) break;
+    const fix = { before: await readCommit(reader.repository, parent), after };
+    if ((await listFixedFiles(reader, rule, guard, fix)).length > 0) return fix;
   }
-  return [];
+  return undefined;
 }
 
-/** The files that a `keep-fix` guard's fix changed. None where this clone lacks the fix. */
-async function listFixedFiles(
+/** The fix that a `keep-fix` guard names. Undefined where this clone lacks it. */
+export async function findFixEnds(
   reader: RepoReader,
   tip: string,
   rule: AgentDocument,
   guard: Guard,
-): Promise<FileDifference[]> {
-  if (guard.value === FIX_OF_THIS_RULE) return listFilesLandedWith(reader, tip, rule, guard);
-  const { repository } = reader;
-  const ends = String(guard.value).split("..");
+): Promise<FixEnds | undefined> {
+  if (guard.value === FIX_OF_THIS_RULE) return findFixLandedWith(reader, tip, rule, guard);
+  return resolveFixEnds(reader.repository, String(guard.value));
+}
+
+/** Reads a fix's name: a commit, or A..B. */
+export async function resolveFixEnds(repository: Repository, name: string): Promise<FixEnds | undefined> {
+  const ends = name.split("..");
   const after = await findCommit(repository, ends.at(-1) ?? "");
   const start = ends.length > 1 ? ends[0] : after?.parents[0];
   const before = start === undefined ? undefined : await findCommit(repository, start);
-  if (!before || !after) return [];
-  return (await repository.trees.differences(before.tree, after.tree)).filter(({ path }) => !isTestPath(path));
+  return before && after && { before, after };
 }
 
 /** The hunks of the fixes that a rule keeps, on the branch that ends in `tip`. */
@@ -104,7 +124,9 @@ export function loadFixHunks(reader: RepoReader, tip: string, rule: AgentDocumen
   };
   return reader.once(`fix hunks ${tip} ${rule.path}`, async () => {
     const guards = rule.guards.filter(keepsFix);
-    const files = await Promise.all(guards.map((guard) => listFixedFiles(reader, tip, rule, guard)));
+    const files = await Promise.all(
+      guards.map(async (guard) => listFixedFiles(reader, rule, guard, await findFixEnds(reader, tip, rule, guard))),
+    );
     return (await Promise.all(files.flat().map(readHunks))).flat();
   });
 }

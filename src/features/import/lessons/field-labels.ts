@@ -2,6 +2,7 @@ import { oneLine } from "../../../lib/base/text.ts";
 import { DAY, dayIn, dayInField, monthStartIn } from "./dates/dates.ts";
 import { bare, statusMeaning, statusText } from "./headline.ts";
 import { firstSentence, type Lesson } from "./lesson.ts";
+import { isField } from "./vocabulary.ts";
 
 interface LabelPattern {
   inLine: RegExp;
@@ -22,6 +23,10 @@ const DATE_LABELS = [
   "(?:incident |event )?date(?: of incident| & time| and time|/time)?|datum|fecha|日期|日付|날짜",
   "(?:date )?(?:logged|discovered|occurred|found|added|recorded|learned|created|reported|first seen|when|started|start time)(?: on| at)?",
 ].map(labelPattern);
+const FIELD_LABELS = ["severity", "priority", "owner", "link", "ticket"].map((key) => ({
+  key,
+  label: labelPattern(key),
+}));
 const OPENING_DAY = new RegExp(`^[^\\p{L}\\p{N}]{0,6}(?:on )?(${DAY})`, "iu");
 
 /** The value after a label: in `**Date:** x`, in a row `| Date | x |`, or under a heading of that name. */
@@ -53,6 +58,18 @@ export function dateField(written: string | undefined): Pick<Lesson, "date" | "d
   if (date || !written || !/\d/.test(written)) return { date };
   const start = monthStartIn(written);
   return start ? { date: start, dateSource: "the month that it names" } : { date, unreadDate: written };
+}
+
+/** The fields that a story gives under a label near its top, such as `**Severity:** high`. The story keeps those lines. */
+export function labelledFields(story: string): [key: string, value: string][] {
+  const lines = story.split("\n", 30).map((line) => line.slice(0, 1000).trim());
+  return FIELD_LABELS.flatMap(({ key, label }) => {
+    const value =
+      labelled(lines, label)
+        ?.split(/ [|·] /)[0]
+        ?.trim() ?? "";
+    return isField(key, value) ? [[key, value] as [string, string]] : [];
+  });
 }
 
 /** Fills in a missing status, date or title from labels in the lesson's story, such as `**Date:**`. */

@@ -12,6 +12,8 @@ export interface Lesson extends Omit<Headline, "hasSeparatorAfterId"> {
   /** Set only where the source has a column or key for the rule. */
   rule?: string;
   tags?: string[];
+  /** Short facts, such as a severity. `paragraph` is the part of `story` that only repeats the field. */
+  fields?: { key: string; value: string; paragraph?: string }[];
   /** The nearest heading above the lesson. */
   section?: string;
   /** Where a guessed date came from, such as "its title". Unset if the lesson states its date. */
@@ -50,6 +52,15 @@ export const MAX_TITLE_LENGTH = 200;
 export function storyOf(lines: readonly string[]): string {
   const isText = (line: string): boolean => line.trim() !== "" && !THEMATIC_BREAK.test(line);
   return lines.slice(Math.max(0, lines.findIndex(isText)), lines.findLastIndex(isText) + 1).join("\n");
+}
+
+/** A lesson's story without what its fields hold. */
+export function proseOf({ story, fields = [] }: Lesson): string {
+  if (fields.length === 0) return story;
+  return story
+    .split("\n\n")
+    .filter((part) => !fields.some(({ paragraph }) => paragraph === part))
+    .join("\n\n");
 }
 
 export function firstSentence(text: string): string {

@@ -1,8 +1,9 @@
 import type { Entry, Relation } from "../../../core/model/ledger/entry.ts";
 import { isPlaceholder } from "../../../core/model/ledger/id.ts";
 import { clip, oneLine, unique } from "../../../lib/base/text.ts";
+import { labelledFields } from "./field-labels.ts";
 import { predecessorsIn, statusMeaning, successorsIn } from "./headline.ts";
-import type { Lesson, Remark } from "./lesson.ts";
+import { type Lesson, proseOf, type Remark } from "./lesson.ts";
 
 /** What an import needs to know besides the file. */
 export interface ImportContext {
@@ -129,7 +130,10 @@ class LessonConverter {
     const existing = this.context.existing.get(lesson.ourId);
     if (!existing) return false;
     const sameTitle = existing.title === lesson.title;
-    const sameStory = oneLine(existing.body).startsWith(oneLine(lesson.story)) && (sameTitle || lesson.story !== "");
+    // An entry that 0.2.0 imported has its fields in the story.
+    const sameStory = [proseOf(lesson), lesson.story].some(
+      (story) => oneLine(existing.body).startsWith(oneLine(story)) && (sameTitle || story !== ""),
+    );
     if (!sameTitle && !sameStory) this.result.clashes.push({ id: lesson.ourId, lesson });
     else if (!sameTitle || !sameStory)
       this.remark(lesson, `The ledger has it with another ${sameTitle ? "story" : "title"}, which stays.`, "skipped");
@@ -138,12 +142,15 @@ class LessonConverter {
   }
 
   private entryOf(lesson: NamedLesson, date: string): Entry {
-    const { id, ourId, title, status, section, story, tags = [] } = lesson;
+    const { id, ourId, title, status, section, fields = [], tags = [] } = lesson;
     if (id !== undefined && id !== ourId) this.remark(lesson, `It was ${id}, and an ID has one dash.`);
     const kept = { original_id: id === ourId ? undefined : id, original_status: status, section };
-    const extra = Object.fromEntries(
-      Object.entries(kept).filter((pair): pair is [string, string] => pair[1] !== undefined),
-    );
+    const story = proseOf(lesson);
+    const extra = Object.fromEntries([
+      ...labelledFields(story),
+      ...Object.entries(kept).filter((pair): pair is [string, string] => pair[1] !== undefined),
+      ...fields.map(({ key, value }) => [key, value]),
+    ]);
     return { id: ourId, date, title, rule: undefined, paths: [], tags, relations: {}, extra, body: story };
   }
 

@@ -28,6 +28,15 @@ export function isPartName(text: string): boolean {
   return namesIn(text).every((name) => PART.test(name));
 }
 
+const MOST_FIELD_WORDS = 8;
+
+/** Whether a labelled value is a short fact to filter by, and no part of the story. */
+export function isField(label: string, value: string): boolean {
+  const isFact =
+    !isPartName(label) || /^(?:\w+ )?(?:severity|authors?|source|links|references?)$/.test(plainName(label));
+  return isFact && value !== "" && !/\n|<br|^- /i.test(value) && value.split(" ").length <= MOST_FIELD_WORDS;
+}
+
 export function isIncidentPartName(text: string): boolean {
   return namesIn(text).some((name) => INCIDENT_PART.test(name));
 }

@@ -142,8 +142,25 @@ test("a file of rules gives no entry", () => {
 test("an active incident's title is no rule, and its front matter arrives", () => {
   const text = "---\ntitle: Hang\ndate: 2026-05-01\nstatus: active\ntags: [db]\nowner: ops\n---\nIt hung.";
   expect(entriesOf(read("a.md", text).value).entries).toMatchObject([
-    { title: "Hang", date: "2026-05-01", rule: undefined, tags: ["db"], body: "It hung.\n\n**owner:** ops" },
+    { title: "Hang", date: "2026-05-01", rule: undefined, tags: ["db"], body: "It hung.", extra: { owner: "ops" } },
   ]);
+});
+
+test.for([
+  [
+    "a.csv",
+    "Title,Severity,Post-mortem URL,Cause,Paths,Aftermath\nHang,SEV1,https://example.com/1,A lock,src,It took us all of the night to get it back up\n",
+    { severity: "SEV1", post_mortem_url: "https://example.com/1" },
+    "**Cause:** A lock\n\n**Paths:** src\n\n**Aftermath:** It took us all of the night to get it back up",
+  ],
+  [
+    "a.md",
+    "---\ntitle: Hang\ndate: 2026-05-01\nstatus: active\n---\n**Severity:** high · **Owner:** Ops\n\nIt hung.",
+    { original_status: "active", severity: "high", owner: "Ops" },
+    "**Severity:** high · **Owner:** Ops\n\nIt hung.",
+  ],
+])("the short facts of %s become fields", ([path, text, extra, body]) => {
+  expect(entriesOf(read(path, text).value).entries.map((entry) => [entry.extra, entry.body])).toEqual([[extra, body]]);
 });
 
 /** Fills each @ with a word that stands nowhere else, reads the text, and looks for each word. */

@@ -234,11 +234,15 @@ test.each([
   expect(imported(text).lines).toEqual(lines);
 });
 
-test("a table's other cells, and a rule that does not hold, go into the story", () => {
+test("a table's other cells, and a rule that does not hold, go into the fields and the story", () => {
   const [entry] = imported(
     "| # | Incident | Rule | Status | Owner |\n|-|-|-|-|-|\n| 7 | One | Do it | rejected | Ops | more |",
   ).entries;
-  expect(entry).toMatchObject({ rule: undefined, body: "**#:** 7\n\n**Owner:** Ops\n\nmore\n\n**Rule:** Do it" });
+  expect(entry).toMatchObject({
+    rule: undefined,
+    extra: { owner: "Ops" },
+    body: "**#:** 7\n\nmore\n\n**Rule:** Do it",
+  });
 });
 
 test.each([

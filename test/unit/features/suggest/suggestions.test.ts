@@ -91,6 +91,17 @@ test("suggestions are ranked by signal, and prose is left out", () => {
   ).toBe("named,again,revert,tested,plain,job");
 });
 
+test("a recent fix outranks a stronger sign from years ago, and a date in the future gains nothing", () => {
+  const commits = [
+    { ...signalled("old", "Fix a regression from #4", ["a.js"]), day: "2016-12-01" },
+    { ...signalled("future", "Fix the total", ["a.js"]), day: "2099-01-01" },
+    signalled("tested", "Fix the total", ["a.js", "test/a.js"]),
+    { ...signalled("named", "Fix a regression from #4", ["a.js"]), day: "2026-06-01" },
+  ];
+  const ranked = rankSuggestions(commits, Date.parse("2026-12-02"));
+  expect(ranked.map(({ commit }) => commit).join()).toBe("named,tested,future,old");
+});
+
 test("a story covers its commit, and not the fix that it rewrote", () => {
   const [{ commit, story }] = rankSuggestions([signalled("1a".repeat(20), "Fix the total", ["a.js"], EARLIER)]);
   expect([commit, EARLIER.id].map(namedCommitTest([withoutEvidence(story)]))).toEqual([true, false]);

@@ -1,9 +1,11 @@
+import { isOwnKey } from "../../../../core/model/ledger/entry.ts";
 import { clip, oneLine, unique } from "../../../../lib/base/text.ts";
 import { dayIn, withoutDay } from "../dates/dates.ts";
 import { dateField } from "../field-labels.ts";
 import { bare, leadingId, readHeadline, statusText } from "../headline.ts";
 import type { Lesson } from "../lesson.ts";
 import type { LineRange } from "../outline.ts";
+import { isField } from "../vocabulary.ts";
 import { isStandardName } from "./headed.ts";
 
 /** The names of the columns or keys that hold each part of an entry, likeliest first. */
@@ -62,7 +64,7 @@ export function isIdHeader(header: string): boolean {
   return FIELD_NAMES.id.some((pattern) => pattern.test(fieldName(header)));
 }
 
-/** Converts a row, an object or front matter. Cells that no field fully uses go into the story, with their labels. */
+/** Converts a row, an object or front matter. Cells that no field fully uses become fields, or else story. */
 export function lessonOfRecord(
   header: readonly string[],
   cells: readonly string[],
@@ -90,10 +92,16 @@ export function lessonOfRecord(
   const used = (Object.keys(columns) as (keyof Columns)[])
     .filter((part) => isTakenWhole[part] || cell(part) === "")
     .map((part) => columns[part]);
+  const fields: NonNullable<Lesson["fields"]> = [];
   const story = cells.flatMap((text, at) => {
     if (text.trim() === "" || used.includes(at)) return [];
     const label = header[at] ? `**${bare(header[at])}:**${/^- |\n/.test(text) ? "\n\n" : " "}` : "";
-    return label + text.trim().replace(/<br ?\/?>/gi, "\n");
+    const [name, value] = [fieldName(header[at] ?? ""), text.trim()];
+    const key = name.match(/[\p{L}\p{N}]+/gu)?.join("_") ?? "";
+    const isFree = /^\p{L}/u.test(key) && !isOwnKey(key) && !fields.some((field) => field.key === key);
+    if (isFree && isField(name, value) && !Object.values(columns).includes(at))
+      fields.push({ key, value, paragraph: label + value });
+    return label + value.replace(/<br ?\/?>/gi, "\n");
   });
   return {
     ...lines,
@@ -104,6 +112,7 @@ export function lessonOfRecord(
     rule: oneLine(cell("rule")) || undefined,
     status,
     tags,
+    fields,
     story: story.join("\n\n"),
   };
 }
