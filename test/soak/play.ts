@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { HistoryWithCommands } from "./commands.ts";
 import { Disagreement, History } from "./history.ts";
+import { PullRequestHistory } from "./pull-requests.ts";
 
 /** The environment of the product's git: no one's own settings, and no sign of an agent. */
 export function cleanEnvironment(home) {
@@ -11,16 +12,19 @@ export function cleanEnvironment(home) {
 }
 
 /** Plays one history in a folder of its own, and removes that unless told to keep it. */
-export async function playSeed(seed, scratch, { steps, keep, commands } = {}) {
+export async function playSeed(seed, scratch, { steps, keep, commands, pullRequests } = {}) {
   const dir = join(scratch, `seed-${seed}`);
   rmSync(dir, { recursive: true, force: true });
-  const history = new (commands ? HistoryWithCommands : History)(seed, join(dir, "project"));
+  const history = new (pullRequests ? PullRequestHistory : commands ? HistoryWithCommands : History)(
+    seed,
+    join(dir, "project"),
+  );
   let failure: string | undefined;
   try {
     await history.play(steps);
   } catch (error) {
     const cause = error instanceof Disagreement ? error.message : error.stack;
-    const flags = `${steps ? ` --steps ${steps}` : ""}${commands ? " --commands" : ""}`;
+    const flags = `${steps ? ` --steps ${steps}` : ""}${commands ? " --commands" : ""}${pullRequests ? " --pull-requests" : ""}`;
     const replay = `npm run soak -- --seed ${seed} --count 1 --keep dist/soak${flags}`;
     failure = [`Seed ${seed} failed:`, ...history.log, cause, `To play it again: ${replay}`].join("\n");
   }

@@ -71,7 +71,7 @@ export class SoakRepository {
   }
 
   writeCommit(commit) {
-    const person = `Test <test@example.com> ${this.time++} +0000`;
+    const person = `${commit.author ?? "Test"} <test@example.com> ${this.time++} +0000`;
     const header = [
       `tree ${this.writeTree(sortedFiles(commit.state)).toString("hex")}`,
       ...commit.parents.map(({ id }) => `parent ${id}`),

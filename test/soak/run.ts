@@ -67,6 +67,7 @@ else
     .option("--steps <number>", "the steps of each history, before the six that move rules (default: 20)", wholeNumber)
     .option("--workers <number>", "how many are played at once", wholeNumber, availableParallelism())
     .option("--commands", 'also ask the hooks, the server, "ci" and "merge", as built in dist/release; much slower')
+    .option("--pull-requests", "play pull requests instead, and hold that one whose job passes leaves main green")
     .option("--keep <folder>", "keep the repositories there, each as its last step left it")
     .action(soak)
     .parseAsync();

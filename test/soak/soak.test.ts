@@ -54,3 +54,8 @@ test.for([
 ])("and so is a command's (%#)", ([faults, status, errors, expected]) => {
   expect(differencesOfRun(faults, { status, errors })).toEqual(expected);
 });
+
+test("a pull request whose job passes leaves main's job and an audit green, by each allowed button", ({ folder }) => {
+  const flags = THOROUGH ? "--count 4" : "--count 2 --steps 10";
+  expect(soak(folder, `--pull-requests ${flags}`)).toExit(0, /^green\n +\d+ /m);
+});

@@ -2,7 +2,7 @@
  * What a commit holds, as data. The oracle reads only this, and never a text, so it needs no parser and no pattern.
  *
  *   config    whether Ledgerline is installed
- *   settings  of the config: { mayDecide, bots }
+ *   settings  of the config: { mayDecide, bots, style?, index? }
  *   entries   by ID: { story, layout, slug, isIndexed }. Only `story` is meaning
  *   kernel    { major, sections: { preamble, I1, … }, layout }
  *   rfcs      by number: { status, names }

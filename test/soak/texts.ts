@@ -84,8 +84,8 @@ function ruleText(name, { folders, guards }) {
 const entryName = (id, { slug }) => `2026-12/${id}${slug ? `-moved-${slug}` : ""}.md`;
 const sortedItems = (group) => Object.entries(group).sort(([one], [other]) => (one < other ? -1 : 1));
 
-const configText = ({ mayDecide, bots }) =>
-  `branches: [main, "release/*"]\nmerges:\n  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
+const configText = ({ mayDecide, bots, style, index }) =>
+  `branches: [main, "release/*"]\n${index ? `ledger:\n  index: ${index}\n` : ""}merges:\n${style ? `  style: ${style}\n` : ""}  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
 
 const pathOf = {
   entry: (id, entry) => `ledger/${entryName(id, entry)}`,
