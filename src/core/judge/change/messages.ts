@@ -139,8 +139,12 @@ class MessageReader {
       ? line.kind === "none" && line.isSync
       : sync !== undefined && policy.merges.sync === "auto";
     const lands = owesLine ? await entriesLanded(this.context, ledger, parents[0], readsAsSync) : [];
-    const needsMore = lands.some((one) => !cited.includes(one)) || !line;
+    // A forge's wrapping can start a line with "Ledger:" in a message that needs no line, and has none.
+    const isProse =
+      line?.kind === "malformed" && toCheck.fields.every(({ key, mayBeProse }) => key !== "ledger" || mayBeProse);
+    const needsMore = lands.some((one) => !cited.includes(one)) || !line || isProse;
     const brought = needsMore ? this.broughtIn(toCheck) : [];
+    const exemption = await this.readExemption(toCheck, brought);
     const areSquashedAway = source === "description" && policy.merges.style === "squash";
     const broughtLines = (areSquashedAway ? [] : brought).map((commit) => this.resolved(this.lineOf(commit), commit));
     const citedByBrought = new Set((await Promise.all(broughtLines)).flatMap(citedIds));
@@ -150,11 +154,11 @@ class MessageReader {
         commit: id,
         subject,
         isMerge: parents.length > 1,
-        line,
+        line: isProse && !settled && (exemption.isExempt || !owesLine) ? undefined : line,
         owesLine,
         isSync: sync !== undefined,
         isFromOtherBranch: sync === "other",
-        ...(await this.readExemption(toCheck, brought)),
+        ...exemption,
         onlyWarns: this.onlyWarns(source),
         unknownIds: await this.findUnknown(
           cited.filter((one, at) => !held[at]?.includes(true) && !doubtful.includes(one)),

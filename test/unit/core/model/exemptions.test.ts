@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { readConfig } from "../../../../src/core/model/config/read-config.ts";
 import { isExempt, unlistedAuthors } from "../../../../src/core/model/ledger/exemptions.ts";
+import { Settlements } from "../../../../src/core/model/ledger/settlement.ts";
+import { fieldsOf } from "../../../../src/lib/formats/commit-message.ts";
 
 const { merges } = readConfig(
   "merges:\n  style: squash\n  exemptAuthors: ['tidy[bot]']\n  exemptSubjects: '^v\\d{1,3}'",
@@ -29,4 +31,12 @@ test.for([
 
 test("a subject that is no pattern makes the config invalid, at its line", () => {
   expect(readConfig("merges:\n  exemptSubjects: ['chore(release']").problem).toMatchObject({ line: 2 });
+});
+
+test("a waiver counts after a forge has wrapped it before its reason", () => {
+  const commit = "a".repeat(40);
+  const fields = fieldsOf(`Settle\n\nLedger-Waive: ${commit} entry-edited\nReviewed, and it stands\n`);
+  expect(new Settlements([{ id: "b", fields }]).waiversFor(commit, "entry-edited")).toMatchObject([
+    { why: "Reviewed, and it stands" },
+  ]);
 });
