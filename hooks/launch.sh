@@ -309,6 +309,35 @@ via_pre_commit() {
   fi
 }
 
+# Whether the checkout is as it was after an agent's last call: git's status is the same, and no file that it lists has
+# been written since. If not, notes the new state, which Node then looks at. The finish takes no such shortcut.
+is_unchanged_since_last_call() (
+  [ -e .git ] || cd "$(git rev-parse --show-toplevel)" || exit
+  find_git_dir
+  [ -d .ledgerline ] && [ -d "$git_dir/ledgerline" ] || exit
+  now=$(list_changes --no-optional-locks status --porcelain --untracked-files=all --no-renames --ignore-submodules=all) || exit
+  note=$git_dir/ledgerline/last-call
+  is_noted() {
+    noted=
+    while IFS= read -r line; do noted=$noted$line$newline; done <"$note"
+    [ "$noted" = "$now$newline" ] || return
+    set -- "$git_dir/logs/HEAD" "$git_dir/reftable" "$git_dir"/hooks "$git_dir"/hooks/* .[!.]*/*.local.json .github/*/*.local.json
+    IFS=$newline
+    set -f
+    for line in $now; do
+      path=${line#???}
+      case $path in *\\*) return 1 ;; \"*) path=${path#?} && path=${path%?} ;; esac
+      set -- "$@" "$path"
+    done
+    # shellcheck disable=SC3013 # dash, bash and BusyBox all have -nt
+    for path; do [ ! -e "$path" ] || [ "$note" -nt "$path" ] || return; done
+  }
+  # Node is faster on a long list.
+  [ ${#now} -le 10000 ] && [ -f "$note" ] && is_noted && exit
+  printf '%s\n' "$now" >"$note"
+  exit 1
+)
+
 run_hook() {
   case $1 in
     pre-commit) hook=pre_commit ;;
@@ -341,6 +370,8 @@ if [ -n "${LEDGERLINE_OLD_NODE-}" ]; then
   exit 0
 fi
 
+# The client may still be writing the event, and would take a closed pipe for a failure.
+if [ "${1-} ${3-}" = "agent after-call" ] && is_unchanged_since_last_call 2>/dev/null </dev/null; then exec cat >/dev/null; fi
 if [ "${1-}" != hook ] || [ $# -lt 2 ]; then run_cli "$@"; fi
 shift
 run_hook "$@"

@@ -9,8 +9,8 @@ function payloadOf(scratch: Scratch, event: string, fields: object = {}): string
   return JSON.stringify({ session_id: "one", cwd: scratch.dir, hook_event_name: event, ...fields });
 }
 
-function send(scratch: Scratch, payload: string): string {
-  return scratch.run("sh", HOOK.split(" ").slice(1), payload);
+function send(scratch: Scratch, hook: string, payload: string): string {
+  return scratch.run("sh", hook.split(" ").slice(1), payload);
 }
 
 /** The CPU time of a command and all that it starts, against Node's. The shell's `times` counts both. */
@@ -24,12 +24,12 @@ function cpuInStarts(scratch: Scratch, command: string, input: string): number {
   return ratios.sort((a, b) => a - b)[2] ?? Number.NaN;
 }
 
-function* quietHook(scratch: Scratch, work: string, payload: string, limit?: number): Generator<Figure> {
+function* quietHook(scratch: Scratch, work: string, payload: string, hook = HOOK, limit?: number): Generator<Figure> {
   const trial: Trial = () => () => {
-    if (send(scratch, payload) !== "") throw new Error(`The hook had something to say: ${work}`);
+    if (send(scratch, hook, payload) !== "") throw new Error(`The hook had something to say: ${work}`);
   };
   yield { work, value: inStarts(scratch, trial), unit: STARTS, limit };
-  yield { work: "  its CPU time", value: cpuInStarts(scratch, HOOK, payload), unit: STARTS, limit };
+  yield { work: "  its CPU time", value: cpuInStarts(scratch, hook, payload), unit: STARTS, limit };
 }
 
 export function* agents(): Generator<Figure> {
@@ -43,7 +43,9 @@ export function* agents(): Generator<Figure> {
   letFilesSettle();
   yield* quietHook(wide, "an agent's hook at a prompt, in 20,000 files", payloadOf(wide, "UserPromptSubmit"));
   yield* quietHook(wide, "  before a shell call", payloadOf(wide, "PreToolUse", SHELL_CALL));
-  yield* quietHook(wide, "  after a call that changed nothing", payloadOf(wide, "PostToolUse", SHELL_CALL), 3);
+  const ran = payloadOf(wide, "PostToolUse", SHELL_CALL);
+  yield* quietHook(wide, "  after a call that changed nothing", ran, `${HOOK} after-call`, 3);
+  yield* quietHook(wide, "  the same where Node must start, as in Gemini CLI", ran);
 
   const ruled = projectOf({ rules: 1000 });
   let session = 0;
@@ -51,7 +53,7 @@ export function* agents(): Generator<Figure> {
     const call = { tool_name: "Write", tool_input: { file_path: `${ruled.dir}/src/part-3/a.ts`, content: "" } };
     const payload = payloadOf(ruled, "PreToolUse", { ...call, session_id: `new-${session++}` });
     return () => {
-      if (!send(ruled, payload).includes("rule-3")) throw new Error("No rule was served.");
+      if (!send(ruled, HOOK, payload).includes("rule-3")) throw new Error("No rule was served.");
     };
   };
   yield { work: "an agent's edit hook with 1,000 rules", value: inStarts(ruled, edit), unit: STARTS, limit: 2.5 };

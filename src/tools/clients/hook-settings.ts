@@ -9,6 +9,9 @@ import type { HookCall } from "./hook-commands.ts";
 
 export const BROKEN_HOOK = `The Ledgerline hook could not run, so no rule was served. ${LAUNCHER_PATH} doctor says why.`;
 
+/** With this word after the agent's name, hooks/launch.sh starts Node only if the checkout has changed. */
+export const AFTER_CALL = "after-call";
+
 /** `timeout` is in the agent's own unit. */
 export interface SettingsEvent {
   event: string;
@@ -31,7 +34,7 @@ interface JsonSettings extends HookProtocol {
 
 function commandsFor({ commands, write }: JsonSettings, agentName: string, event: string): Record<string, string> {
   return commands({
-    agentName,
+    agentName: event.startsWith("PostToolUse") ? `${agentName} ${AFTER_CALL}` : agentName,
     notice: JSON.stringify(write({ hook_event_name: event }, { context: BROKEN_HOOK })) ?? "",
   });
 }

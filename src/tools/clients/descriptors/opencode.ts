@@ -2,7 +2,7 @@ import { LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
 import type { Agent } from "../agent.ts";
 import { asPayload, asText, fileToolCall, type HookEvent, type Payload, shellToolCall } from "../event.ts";
 import { gitAliasArguments } from "../hook-commands.ts";
-import { BROKEN_HOOK } from "../hook-settings.ts";
+import { AFTER_CALL, BROKEN_HOOK } from "../hook-settings.ts";
 import { mcpInJson } from "../mcp-settings.ts";
 import { patchEdits } from "../patch.ts";
 
@@ -35,7 +35,8 @@ export const Ledgerline = async ({ client, directory }) => {
   const ask = (session_id, fields) =>
     new Promise((resolve) => {
       const cwd = \`\${import.meta.dirname}/../..\`;
-      const { stdin } = execFile(PROGRAM, ARGS, { cwd }, (error, output) => {
+      const args = fields.event === "ran" ? [...ARGS, "${AFTER_CALL}"] : ARGS;
+      const { stdin } = execFile(PROGRAM, args, { cwd }, (error, output) => {
         resolve(error ? { context: BROKEN } : JSON.parse(output || "{}"));
       });
       stdin.on("error", () => {});

@@ -1,3 +1,4 @@
+import { existsSync, utimesSync } from "node:fs";
 import { Agent } from "../../../support/agents.ts";
 import { test as base, expect, THOROUGH } from "../../../support/fixtures.ts";
 import { CONFIG, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
@@ -34,6 +35,30 @@ test("a shell's edit gets its rule and its refusal, and a person's earlier one n
   expect(context).not.toContain("theirs");
   expect(findingsIn(claude.finish().refusal)).toEqual(["rule-violated spec/a.js"]);
   expect(claude.finish(true)).toEqual({});
+});
+
+test.runIf(THOROUGH)("Node starts after a call only if it changed something", ({ claude, repo }) => {
+  const note = repo.path(".git/ledgerline/last-call");
+  const startsNode = () => claude.run("PostToolUse", "{ no", "Bash").output.includes("the Ledgerline hook failed");
+  const age = (path, seconds) => utimesSync(path, Date.now() / 1000 + seconds, Date.now() / 1000 + seconds);
+  repo.write({ "spec/a b.js": "one\n", "spec/a.js": null });
+  claude.prompt();
+  expect(startsNode()).toBe(true);
+  age(note, 60);
+  expect(startsNode()).toBe(false);
+  for (const path of [
+    "spec/a b.js",
+    existsSync(repo.path(".git/reftable")) ? ".git/reftable" : ".git/logs/HEAD",
+    ".git/hooks/commit-msg",
+  ]) {
+    age(note, 60);
+    age(repo.path(path), 120);
+    expect(startsNode(), path).toBe(true);
+    age(repo.path(path), -60);
+  }
+  age(note, 60);
+  repo.write({ "spec/c.js": "" });
+  expect(startsNode()).toBe(true);
 });
 
 test.runIf(THOROUGH)("each change that a gate refuses is reported, committed or not", ({ claude, repo }) => {
