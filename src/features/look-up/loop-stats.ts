@@ -3,6 +3,7 @@ import { type Lesson, lessonOf, lessonsOf } from "../../core/model/lessons/lesso
 import type { DeadCause, Lineage } from "../../core/model/lessons/lineage.ts";
 import { type EntryState, STATES } from "../../core/model/lessons/protection-words.ts";
 import { type FailedRule, failedRules, linked, type RuledBefore } from "../../core/model/lessons/recurrences.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import type { RuleGuard } from "../../core/model/rules/violations.ts";
 import { counted } from "../../lib/base/text.ts";
@@ -63,7 +64,8 @@ export function median(rising: readonly number[]): number | undefined {
 }
 
 export function loopStats(lineage: Lineage, facts: LoopFacts, ruledBefore: RuledBefore, today: string): LoopStats {
-  const entries = lineage.entries.filter(({ date }) => date >= facts.since);
+  // A pack's entries are no part of this ledger, though a rule of theirs can fail here.
+  const entries = lineage.entries.filter(({ id, date }) => date >= facts.since && !packOfId(id));
   const lessons = lessonsOf(lineage, entries).sort((a, b) => lineage.order(a.entry, b.entry));
   const states = Object.fromEntries(STATES.map((state) => [state, 0])) as LoopStats["states"];
   for (const entry of entries) states[lessonOf(lineage, entry).state]++;

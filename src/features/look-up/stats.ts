@@ -1,10 +1,12 @@
 import { countByProtection, stateJson } from "../../core/model/lessons/lesson.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
 import { recurrencesIn } from "../../core/model/lessons/recurrences.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import { type Rulebook, rulesIn } from "../../core/model/rules/rulebook.ts";
 import {
   type EntryList,
   listEntries,
+  listPackEntries,
   type QueryAnswer,
   unreadableJson,
 } from "../../core/store/ledger/named-entries.ts";
@@ -42,8 +44,9 @@ export async function loadLoopStats(
   { stats: LoopStats; lineage: Lineage; book: Rulebook; exceptions: ExceptionsByGuard } & Pick<EntryList, "unreadable">
 > {
   const { reader, policy } = project;
-  const [{ entries, unreadable }, book, timeline] = await Promise.all([
+  const [{ entries, unreadable }, packs, book, timeline] = await Promise.all([
     listEntries(project, ledger),
+    listPackEntries(project),
     loadRules(reader.workingTree),
     loadMainTimeline(project),
   ]);
@@ -54,8 +57,8 @@ export async function loadLoopStats(
     loadGuardExceptions(project, book.documents),
     timeline ? countMergesByMonth(reader, policy, timeline, since) : [],
   ]);
-  const lineage = new Lineage(entries, book, { deadGuards: dead, arrivals });
-  const recurrences = recurrencesIn(lineage).filter(({ date }) => date >= since);
+  const lineage = new Lineage(entries.concat(packs.entries), book, { deadGuards: dead, arrivals });
+  const recurrences = recurrencesIn(lineage).filter(({ id, date }) => date >= since && !packOfId(id));
   const ruledBefore = timeline ? await findRuledBefore(reader, timeline, lineage, recurrences) : new Map();
   const guards = rules.flatMap((rule) => rule.guards.map((guard) => ({ rule, guard })));
   const deadGuards = (await withoutShippedRules(reader.workingTree, guards)).flatMap((one) => {

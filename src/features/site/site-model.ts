@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import type { Kernel } from "../../core/model/kernel/kernel.ts";
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
-import { Lineage } from "../../core/model/lessons/lineage.ts";
+import type { Lineage } from "../../core/model/lessons/lineage.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { LandingCommit } from "../../core/model/public-types.ts";
 import type { Rulebook } from "../../core/model/rules/rulebook.ts";
 import { listEntryFiles, loadEntry } from "../../core/store/ledger/load-entries.ts";
-import { type EntryList, listPackEntries, loadBody } from "../../core/store/ledger/named-entries.ts";
+import { type EntryList, loadBody } from "../../core/store/ledger/named-entries.ts";
 import { loadKernels } from "../../core/store/load-kernel.ts";
 import type { Project } from "../../core/store/project.ts";
 import { valueOr } from "../../lib/base/result.ts";
@@ -43,22 +44,19 @@ export async function loadSiteModel(project: Project): Promise<SiteModel> {
     loadRfcHistories(project),
     loadKernels(project.reader.workingTree, project.policy),
   ]);
-  const { entries } = loop.lineage;
+  const entries = loop.lineage.entries.filter(({ id }) => !packOfId(id));
   const files = new Map((await listEntryFiles(ledger)).map((file) => [file.path, file]));
   const stories = new Map<ListedEntry, string>();
   for (const entry of entries) {
     const file = files.get(entry.path);
     if (file) stories.set(entry, valueOr(await loadEntry(file))?.body ?? "");
   }
-  const packs = await listPackEntries(project);
-  for (const entry of packs.entries) stories.set(entry, await loadBody(project, entry));
-  const lineage = new Lineage(entries.concat(packs.entries), loop.book, loop.lineage);
-  const landings = await findLandingCommits(project, loop.lineage.entries);
+  for (const entry of loop.lineage.entries) if (packOfId(entry.id)) stories.set(entry, await loadBody(project, entry));
+  const landings = await findLandingCommits(project, entries);
   const { root, isShallow } = project.repository;
   return {
     ...loop,
     entries,
-    lineage,
     name: basename(root),
     builtOn: isoDay(new Date()),
     isShallow,

@@ -3,7 +3,8 @@ import type { EntrySummary } from "./entry.ts";
 
 /** The title of a correction that leaves the title as it is. Any other title replaces the corrected entry's. */
 export function titleOfCorrection(id: string): string {
-  return `Correction of ${id}`;
+  // A pack's entry was written before it had the pack's name in front.
+  return `Correction of ${id.slice(id.indexOf("/") + 1)}`;
 }
 
 function corrected<T extends EntrySummary>(entry: T, { title, tags, extra, relations }: EntrySummary): T {

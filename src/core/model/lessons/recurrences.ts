@@ -41,10 +41,11 @@ function cameBefore({ arrivals }: Lineage, entry: ListedEntry, again: ListedEntr
   const names = (one: ListedEntry, other: ListedEntry): boolean =>
     Object.values(one.relations).some((ids) => ids.includes(other.id));
   if (entry.date > again.date || names(entry, again)) return false;
+  if (names(again, entry)) return true;
   const [own = Number.POSITIVE_INFINITY, its = Number.POSITIVE_INFINITY] = [entry, again].map(
     ({ id }) => arrivals.get(id)?.rank,
   );
-  return own === its ? entry.date < again.date || names(again, entry) : own < its;
+  return own === its ? entry.date < again.date : own < its;
 }
 
 /** The rules that did not hold, those with the most recurrences first. */

@@ -94,6 +94,10 @@ test.runIf(THOROUGH)("a pack's rule is shown, excused and explained as any other
   repo.cli("add", "--title", "Again", "--recurs", "ORG/inc-drop");
   expect(repo.tryCommit("Record it")).toPass();
   expect(repo.cli("show", "org/INC-DROP")).toContain("(recurs)");
+  expect(repo.tryCli("stats", "--format", "json").json).toMatchObject({
+    entries: { total: 1 },
+    recurred: [{ id: "org/INC-DROP" }],
+  });
   repo.cli("pack", "remove", "org");
   expect(repo.has(".agents/packs")).toBe(false);
   expect(repo.tryCommit("Drop the pack")).toPass();
