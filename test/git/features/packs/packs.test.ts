@@ -49,7 +49,7 @@ test("one repository's lesson guards two others, which fall behind and update", 
 
   for (const repo of others) {
     expect(repo.cli("pack", "add", "org", source.dir)).toContain(`added 1 entry: org/${id}`);
-    expect(repo.tryCommit("Take the pack")).toPass();
+    repo.unhooked.commit("Take the pack");
     const refused = repo.tryCommit("Tidy up", { "tidy.sql": "DROP TABLE orders;\n" });
     expect(refused).toFailWith("rule-violated");
     expect(repo.sh(/What happened last time: (.*)/.exec(refused.output)[1])).toContain("It was a Friday.");
@@ -108,7 +108,7 @@ test.runIf(THOROUGH)("a pack changes only through its source, and only by a pers
   sourceBeside(repo);
   repo.install("--agents", "claude", "--without", "rules");
   repo.commit("Adopt");
-  const agent = repo.with({ CLAUDECODE: "1" });
+  const agent = repo.with({ AI_AGENT: "1" });
   expect(agent.tryCli("pack", "add", "org", "../source")).toExit(1, "human-only");
   repo.cli("pack", "add", "org", "../source");
   repo.commit("Take the pack");
