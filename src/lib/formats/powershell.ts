@@ -75,11 +75,12 @@ export function powerShellAsBash(script: string): string {
   return bash;
 }
 
-/**
- * Whether a line is PowerShell, where the client doesn't name its shell. Windows' clients use PowerShell, unless the line
- * has what only Bash has: a here-document, or a backslash before a quote or a line's end.
- */
+/** A here-document, a backslash before a quote or a line's end, or the end of an `if`, a loop or a `case`. */
+const ONLY_BASH = /<<|\\(?:["']\S|\r?\n)|[;\n][ \t]*(?:fi|done|esac)[ \t]*(?:$|[;|&\n])/;
+const ONLY_POWERSHELL = /(?:^|[;\n]|&&)[ \t]*(?:&[ \t]|\$env:\w+[ \t]*=)/i;
+
+/** Whether a line is PowerShell, where the client doesn't name its shell. Most clients use PowerShell on Windows. */
 export function isPowerShell(script: string, platform: string = process.platform): boolean {
-  if (/<<|\\(?:["']\S|\r?\n)/.test(script)) return false;
-  return platform === "win32" || /(?:^|[;\n]|&&)[ \t]*(?:&[ \t]|\$env:\w+[ \t]*=)/i.test(script);
+  const at = script.search(ONLY_POWERSHELL);
+  return at === 0 || ((at > 0 || platform === "win32") && !ONLY_BASH.test(script));
 }

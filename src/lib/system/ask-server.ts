@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { withShOnPath } from "./find-sh.ts";
 
 const PATIENCE_MS = 15_000;
 
@@ -8,11 +9,17 @@ const PATIENCE_MS = 15_000;
  * Undefined if the program is not installed or does not answer.
  */
 export function askServer(
-  [program = "", ...args]: readonly string[],
+  command: readonly string[],
   folder: string,
   messages: readonly { id?: number; method: string; params?: object }[],
 ): Promise<unknown> {
-  const child = spawn(program, args, { cwd: folder, stdio: ["pipe", "pipe", "ignore"], timeout: PATIENCE_MS });
+  // On Windows, npm installs a program as a script, which only a shell can start.
+  const child = spawn("sh", ["-c", 'exec "$@"', "sh", ...command], {
+    cwd: folder,
+    env: withShOnPath(),
+    stdio: ["pipe", "pipe", "ignore"],
+    timeout: PATIENCE_MS,
+  });
   let result: unknown;
   createInterface(child.stdout).on("line", (line) => {
     try {

@@ -80,6 +80,8 @@ test.for([
   ["git status", "win32", true],
   ["git status", "linux", false],
   ["cd api; & git status", "linux", true],
+  ["& git commit -m 'a << b'", "linux", true],
+  ["if true; then git push; fi", "win32", false],
   ["sleep 1 & git status", "linux", false],
   ["git commit -F- <<EOF\n& more\nEOF", "win32", false],
 ])("%j on %s is PowerShell: %s", ([line, platform, expected]) => expect(isPowerShell(line, platform)).toBe(expected));
