@@ -110,6 +110,7 @@ test("with no sh on the PATH, Copilot's hooks stand back, and the server, the pl
   expect(below.run("node", ["--input-type=module", "-e", plugin])).toExit(0, "forbids this command");
 
   expect(below.run("node", [CLI, "verify", "--all"])).toExit(0, "ls api");
+  top.write({ ".agents/orchestrator.md": (text) => text.replace(/(\| builder +\|) +/, "$1 claude ") });
   top.at(folder).write({ "cmd/claude": "#!/bin/sh\necho the client ran\n" }, 0o755);
   expect(below.run("node", [CLI, "dispatch", "builder", "Fix it"])).toExit(0, "the client ran");
 });
