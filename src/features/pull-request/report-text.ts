@@ -178,7 +178,7 @@ export function sectionsOf(worded: readonly Worded[], review: Review): ReportSec
       "New entries",
       review.entries.map((entry) => entryItem(entry, review)),
       {
-        question: "Is this what happened, and would the rule have prevented it? Once merged, an entry can't be edited.",
+        question: "Is this what happened, and is it the right lesson? Once merged, an entry can't be edited.",
       },
     ),
     blocks("Commits that look like incidents", review.suggestions.map(suggestionItem), {

@@ -72,9 +72,10 @@ export function planForgeFiles(
     ([path, { offer = "" }]) =>
       offer in WRITER_NOTES && !applied?.releaseFiles.includes(path) && !readStat(join(root, path)),
   );
+  const otherParts = choices.without.filter((part) => !(part in WRITER_NOTES));
   for (const [path, { offer = "" }] of newWriters)
     advice.push(
-      `${path} is a new job that writes: ${WRITER_NOTES[offer]}. To leave it out: --without ${[...choices.without, offer].join()}`,
+      `${path} is a new job that writes: ${WRITER_NOTES[offer]}. Its first lines say more. To leave it out: --without ${[...otherParts, offer].join()}`,
     );
   if (includedFrom && !wanted) edits.push(blockEdit(includedFrom, "hash", undefined, "a marked block"));
   if (includedFrom && wanted && release) {

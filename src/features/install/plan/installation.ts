@@ -100,7 +100,9 @@ export async function loadInstallation(repository: Repository, request: InstallR
   const asked = request.with ?? [];
   const both = request.without?.find((name) => WRITER_JOBS.includes(name) && asked.includes(name));
   if (both) throw usageError(`${both} is given to both --with and --without.`);
-  const without = (request.without ?? applied?.without ?? []).filter(
+  // A list replaces the earlier one, but only --with or "--without none" brings back a job that writes.
+  const declined = request.without?.length ? (applied?.without ?? []).filter((name) => WRITER_JOBS.includes(name)) : [];
+  const without = unique([...(request.without ?? applied?.without ?? []), ...declined]).filter(
     (name) => !(WRITER_JOBS.includes(name) && asked.includes(name)),
   );
   if (release) requireKnownNames(readCatalog(release), asked);

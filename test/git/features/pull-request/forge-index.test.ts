@@ -39,7 +39,7 @@ test.runIf(THOROUGH)("the jobs that write come with a word, and --without is rem
   expect(repo.write(ON_GITHUB).install()).toMatch(/ledgerline-index.yml is a new job that writes.*--without index-job/);
   expect([repo.has(INDEX_JOB), repo.read(CONFIG).includes("index: always")]).toEqual([true, true]);
   expect(repo.tryCli("init", "--with", "index-job", "--without", "ci")).toExit(2, "--without none");
-  repo.install("--without", "index-job,comment");
+  for (const name of ["index-job", "comment"]) repo.install("--without", name);
   expect(repo.install()).not.toContain("job that writes");
   expect([repo.has(INDEX_JOB), repo.has(COMMENT_JOB)]).toEqual([false, false]);
   repo.install("--with", "index-job");
