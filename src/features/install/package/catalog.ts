@@ -48,7 +48,7 @@ export function readCatalog(release: Release): Catalog {
 function offersByName({ rules, team }: Catalog): Map<string, Offer[]> {
   return new Map([
     ...[...rules, team].map((offer): [string, Offer[]] => [offer.name, [offer]]),
-    ...WRITER_JOBS.map((name): [string, Offer[]] => [name, [{ name, when: "always" }]]),
+    ...WRITER_JOBS.map((name): [string, Offer[]] => [name, [{ name, when: "on-request" }]]),
     [MCP, [{ name: MCP, when: "on-request" }]],
     ["all", [...rules, team]],
   ]);

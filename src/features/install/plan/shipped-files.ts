@@ -9,7 +9,7 @@ import { unique } from "../../../lib/base/text.ts";
 import { listWorkingPaths } from "../../../lib/git/listing.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { readStat, resolveInProject } from "../../../lib/system/read.ts";
-import { offersTaken, readCatalog } from "../package/catalog.ts";
+import { offersTaken, readCatalog, WRITER_JOBS } from "../package/catalog.ts";
 import type { Release } from "../package/release.ts";
 import { loadBaseRelease } from "../package/repair.ts";
 import { type Shipped, shippedFiles } from "../package/shipped.ts";
@@ -33,7 +33,7 @@ async function chooseFiles(
   const held = files.flatMap(([path, { offer }]) => (offer !== undefined && installed.includes(path) ? [offer] : []));
   // Skip .ledgerline/, where a staged release's VERSION would be mistaken for the project's.
   const paths = (await listWorkingPaths(repository, [])).filter((path) => !path.startsWith(`${HOME_PATH}/`));
-  const taken = offersTaken(readCatalog(release), [...(choices.with ?? []), ...held], paths);
+  const taken = offersTaken(readCatalog(release), [...(choices.with ?? []), ...held, ...WRITER_JOBS], paths);
   return new Map(files.filter(([, { offer }]) => offer === undefined || taken.has(offer)));
 }
 

@@ -88,11 +88,11 @@ describe("GitHub", () => {
     expect(pushed(repo, before)).toPass();
   });
 
-  test("the Update branch button's merge, and a stale index under index: protected, only warn", ({ repo }) => {
+  test("the Update branch button's merge only warns, and a stale index under index: protected does not", ({ repo }) => {
     repo.unhooked.branchWithCommit("topic", { [A]: entryText("INC-A") });
     repo.configure("ledger: { index: protected }");
     repo.unhooked.switch("topic").merge("main");
-    expect(pullRequest(repo, "Ledger: INC-A")).toPass("index-stale", "line-missing");
+    expect(pullRequest(repo, "Ledger: INC-A")).toPass("line-missing");
   });
 
   test("an event that it doesn't know is a wrong call", ({ repo }) => {
