@@ -181,7 +181,9 @@ export class PullRequestHistory {
       if (topic.below) continue;
       this.moveMain({ id });
       const errors = await this.runJob(forge.push("main", target.id, id));
-      if (!isRollback) errors.push(...(await this.errorsOf((repository) => auditBranch(repository, "main"))));
+      const ofAudit = isRollback ? [] : await this.errorsOf((repository) => auditBranch(repository, "main"));
+      // An entry that was added in a browser has no row until the next refresh.
+      errors.push(...ofAudit.filter(({ code }) => code !== "index-stale"));
       this.moveMain(target);
       if (errors.length > 0)
         throw new Disagreement(

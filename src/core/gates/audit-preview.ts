@@ -63,7 +63,8 @@ async function findSuspectSteps({ context: { reader, scope } }: Verdict, tip: st
   return suspects.reverse();
 }
 
-async function previewAudit(verdict: Verdict): Promise<Finding[]> {
+/** What an audit will find in the steps of a change, once it has landed. */
+export async function previewAudit(verdict: Verdict): Promise<Finding[]> {
   const { reader, scope } = verdict.context;
   const { result, target, landed, elsewhere } = scope;
   if (result.kind === "pending") {

@@ -4,7 +4,7 @@ import { fieldsOf, type MessageField } from "../../lib/formats/commit-message.ts
 import { type Branches, branchesOfRemote, branchOfRef, USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
 import { findCommit, isAncestor, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
-import { isError } from "../checks/finding.ts";
+import { isError, isSameFault } from "../checks/finding.ts";
 import { type ChangeContext, loadChangeContext } from "../judge/change-context.ts";
 import { judge } from "../judge/judge.ts";
 import type { Scope } from "../judge/scope.ts";
@@ -149,7 +149,8 @@ export async function judgeCiEvent(
   const lacksLine = findings.some((one) => one.code === "line-missing" && one.source === "description" && isError(one));
   if (event.kind === "request" && event.cutOff !== undefined && lacksLine)
     throw cannotVerify(`no whole "Ledger:" line is in view. ${event.cutOff}`);
-  const all =
-    event.kind === "request" ? [...findings, ...(await judgeButtons(verdict, wholeLinesOf(event)))] : findings;
+  const onceLanded = event.kind === "request" ? await judgeButtons(verdict, wholeLinesOf(event)) : [];
+  // What the head only warns of may be an error once it has landed.
+  const all = [...findings.filter((one) => !onceLanded.some((other) => isSameFault(one, other))), ...onceLanded];
   return { policy: change.policy, findings: all, verdict: { ...verdict, findings: all } };
 }

@@ -2,13 +2,17 @@ import { oneLine, unique } from "../../lib/base/text.ts";
 import type { MessageField } from "../../lib/formats/commit-message.ts";
 import type { Author, Commit } from "../../lib/git/history/commits.ts";
 import { mergedTree, readMessage, writeTrialCommit, writeTrialRebase } from "../../lib/git/history/trial-commits.ts";
-import { type Finding, isError } from "../checks/finding.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
+import { type Finding, isError, isSameFault } from "../checks/finding.ts";
 import type { ButtonName, SettingsFix } from "../checks/merge-buttons.ts";
 import { inMode } from "../checks/run-checks.ts";
-import type { Verdict } from "../judge/judge.ts";
+import { judge, type Verdict } from "../judge/judge.ts";
+import { findUndoneStep } from "../judge/rollback.ts";
 import { descriptionOf } from "../judge/scope.ts";
+import { judgeTip } from "../judge/tip.ts";
 import { isSettling } from "../model/ledger/exemptions.ts";
-import { judgeLanding } from "./audit-preview.ts";
+import { loadTipContext } from "./audit.ts";
+import { previewAudit } from "./audit-preview.ts";
 import { rangeScope } from "./range.ts";
 
 /*
@@ -64,6 +68,16 @@ function settledCommit({ value }: MessageField): string {
   return value.slice(0, 7).toLowerCase();
 }
 
+/** The errors of the target's job or, if it has none, those that an audit will find in the steps. */
+async function findErrorsOf(landed: Verdict): Promise<Finding[]> {
+  const errors = landed.findings.filter(isError);
+  if (errors.length > 0 || landed.context.reader.repository.isShallow) return errors;
+  const excused = landed.findings.filter(({ excuse }) => excuse !== undefined);
+  return (await previewAudit(landed))
+    .filter((finding) => isError(finding) && !excused.some((other) => isSameFault(other, finding)))
+    .map((finding) => ({ ...finding, severity: "warning", auditReports: "always" }));
+}
+
 class ButtonTrial {
   /** The commits that are no merge, oldest first. */
   private readonly work: Commit[];
@@ -91,15 +105,31 @@ class ButtonTrial {
     if (to === undefined) return { faults: [], lostLines: this.lostLines([]) };
     const range = { from: this.target, to, fromName: this.request.branch };
     const asPush = { gate: "push", isForced: false, isReceived: true } as const;
-    const landed = await judgeLanding(reader, { ...(await rangeScope(reader, range)), ...asPush });
-    const faults = (landed?.findings ?? [])
-      .filter((finding) => isError(finding) || finding.auditReports)
-      .map((finding): Finding => {
-        if (finding.commit === undefined || !made.has(finding.commit)) return finding;
-        const commit = made.get(finding.commit);
-        return { ...finding, commit, ...(commit === undefined && "source" in finding && { source: "description" }) };
-      });
+    const landed = await judge(reader, { ...(await rangeScope(reader, range)), ...asPush });
+    const ofJob = landed ? await findErrorsOf(landed) : [];
+    const faults = (ofJob.length > 0 ? ofJob : await this.findTipFaults(to)).map((finding): Finding => {
+      if (finding.commit === undefined || !made.has(finding.commit)) return finding;
+      const commit = made.get(finding.commit);
+      return { ...finding, commit, ...(commit === undefined && "source" in finding && { source: "description" }) };
+    });
     return { faults, lostLines: this.lostLines(landed?.change.commits.flatMap(({ fields }) => fields) ?? []) };
+  }
+
+  /** What an audit will newly find in the tip's state, such as a rule that cites an entry which the change withdraws. */
+  private async findTipFaults(tip: string): Promise<Finding[]> {
+    const { reader, policy } = this.verdict.context;
+    const [before, after] = await Promise.all([reader.treeOf(this.target), reader.treeOf(tip)]);
+    const errorsAt = (commit: string, tree: TreeId): Promise<Finding[]> =>
+      reader.once(`tip errors ${tree}`, async () => {
+        const context = await loadTipContext(reader, commit);
+        // The next refresh mends a stale index.
+        return (context ? await judgeTip(context) : []).filter((one) => isError(one) && one.code !== "index-stale");
+      });
+    const found = await errorsAt(tip, after);
+    if (found.length === 0 || this.verdict.context.isAdoption) return [];
+    if (await findUndoneStep(reader, policy, { tip: this.target, before, after })) return [];
+    const old = await errorsAt(this.target, before);
+    return found.filter((finding) => !old.some((other) => isSameFault(other, finding)));
   }
 
   /** The commits that land on the target, oldest first, each with the commit that it copies. */
@@ -167,7 +197,11 @@ export async function judgeButtons(verdict: Verdict, request: MergeRequest): Pro
   const usual: MergeButton = { name: style, body: "description" };
   const buttons = settings?.buttons.length ? settings.buttons : [usual];
   const ofUsual = verdict.findings.some(isError) ? undefined : await trial.press(usual);
-  const findings = asErrors(ofUsual?.faults ?? [], { button: style, isBehind: trial.isBehind });
+  // A fault that the head is warned of can be mended on the branch as it is.
+  const findings = (ofUsual?.faults ?? []).flatMap((fault) => {
+    const isBehind = trial.isBehind && !verdict.findings.some((own) => isSameFault(own, fault));
+    return asErrors([fault], { button: style, isBehind });
+  });
   const isClean = ofUsual?.faults.length === 0;
   const hasLines = (descriptionOf(scope)?.fields.length ?? 0) > 0;
   const dropping: { button: MergeButton; fails: boolean }[] = [];

@@ -144,12 +144,14 @@ function forLanding(finding: Finding, words: Words, { button, isBehind, turnOff 
       advice: 'Bring the target into the branch, as "Update branch" does. This job then says how to mend it.',
     };
   }
+  if (!turnOff && !isAboutLine && !words.trailer)
+    return { ...words, message: `${words.message} (once this has landed)` };
   const message = `${words.message} (if the ${button} button lands this)`;
   const or =
     turnOff && `Or an administrator turns that button off: ${settingsText(turnOff)}\nAs a command: ${turnOff.command}`;
   if (button === "rebase" || button === "fast-forward") {
     const own =
-      "That button lands each commit by itself, and an audit judges it so. Squash the branch's commits into one.";
+      "That button lands each commit by itself, and an audit judges it so. Squash the branch's commits into one, on the target's tip.";
     return { message, detail, advice: [own, or].filter(Boolean).join("\n") };
   }
   const { descriptionLine = words.trailer && trailerText(words.trailer), link } = words;

@@ -78,3 +78,17 @@ test.runIf(THOROUGH)("a new install exempts the bots and the release script that
   expect(pushed(fresh, before)).toPass();
   expect(fresh.tryCommit("Publish 1.3.0 by hand")).toExit(1, "merges.exemptSubjects");
 });
+
+test.runIf(THOROUGH)("what only an audit of the merged tip would find is refused before the merge", ({ repo }) => {
+  repo.commitEntry("INC-A", { rule: "Key by locale." });
+  repo.branchWithCommit("topic", { [entryPath("INC-B")]: entryText("INC-B", { withdraws: "INC-A" }) });
+  repo.commit("Add a rule", { ".agents/rules/keys.md": "---\nalways: true\nfrom: [INC-A]\n---\nKey by locale.\n" });
+  expect(pullRequest(repo, "Ledger: INC-B")).toFailWith("rule-source");
+});
+
+test.runIf(THOROUGH)("prose that a forge wraps into a line's shape doesn't fail a bot's merge", ({ repo }) => {
+  const before = repo.configure("merges: { exemptAuthors: [Test] }");
+  repo.branchWithCommit("topic");
+  repo.unhooked.merge("-m", `Bump\n\n${"word ".repeat(13)}word\nLedger: faster totals`, "topic");
+  expect(pushed(repo, before)).toPass();
+});
