@@ -20,7 +20,7 @@ function asOnWindows(repo, folder, agents) {
   renameSync(repo.dir, join(folder, "my project"));
   mkdirSync(join(folder, "cmd"));
   symlinkSync(process.execPath, join(folder, "cmd/node"));
-  const git = `#!/bin/sh\nPATH='${repo.env.PATH}'\nexec '${findDebianProgram("git")}' "$@"\n`;
+  const git = `#!/bin/sh\nPATH="$PATH":'${repo.env.PATH}'\nexec '${findDebianProgram("git")}' "$@"\n`;
   repo.at(folder).write({ "cmd/git": git }, 0o755);
   const top = repo.at("../my project");
   return { top, below: top.at("api/sub folder").with({ ...OFFLINE, PATH: join(folder, "cmd") }) };
