@@ -14,7 +14,7 @@ async function findWayToLand(
   const { reader, scope, trees } = context;
   const { result, target, lands } = scope;
   const isAsInResult = async (tree: TreeId, path = ""): Promise<boolean> => {
-    const [one, other] = await Promise.all([tree, trees.result].map((id) => reader.repository.trees.file(id, path)));
+    const [one, other] = await Promise.all([tree, trees.result].map((id) => reader.repository.trees.item(id, path)));
     return one?.objectId === other?.objectId;
   };
   const unchanged = await Promise.all(paths.map((path) => isAsInResult(trees.target, path)));

@@ -80,9 +80,8 @@ export async function loadPackChanges(
           file.startsWith("entries/") ? { id: `${name}/${idOfPath(file)}`, change } : [],
         ),
         commands: commandsOf(newRules).map((one) => ({ ...one, isNew: !known.has(one.command) })),
-        // A required text that this repository never had is like a path that matches nothing here.
         violations: found.flatMap((finding) =>
-          finding.code === "rule-violated" && finding.how !== "no-match"
+          finding.code === "rule-violated"
             ? { rule: finding.rule.name, path: finding.path ?? "", line: finding.line ?? null }
             : [],
         ),

@@ -8,7 +8,8 @@ import { openProject } from "../../terminal/open-project.ts";
 import { columns, indented } from "../../terminal/paint.ts";
 import { type FormatOption, print, printEither, printStderr } from "../../terminal/print.ts";
 import { packChangeLines, sourceText } from "./pack-changes.ts";
-import { addPack, type PackInput, type PackOutcome, removePack, updatePacks } from "./write-packs.ts";
+import { addPack, type PackInput, updatePacks } from "./take-packs.ts";
+import { type PackOutcome, removePack } from "./write-packs.ts";
 
 const NO_PACKS = 'There are no packs. "pack add NAME ADDRESS" takes the rules of another repository.';
 

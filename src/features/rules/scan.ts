@@ -107,7 +107,9 @@ export async function scanRules(
     ? readReachedFiles(project, textRules, reader.snapshotOf(tree), listTree)
     : readReachedFiles(project, textRules, reader.workingTree));
   const { outcomes, stopped } = judgeAsNew(project, textRules, files);
-  const { idle, stopped: slow } = idleGuardsAmong(project, textRules, files);
+  // A pack's required text that this repository never had is like a path that matches nothing here.
+  const own = textRules.filter(({ pack }) => !pack);
+  const { idle, stopped: slow } = idleGuardsAmong(project, own, files);
   const unmatched = idle.map(({ rule, guard }) => ({
     violation: {
       rule,

@@ -9,7 +9,7 @@ import { gitFailure, runGit, startFailure, startGit, withDiskAdvice } from "./pr
 import { isRegularFile } from "./tree-format.ts";
 import { type TreeFile, Trees } from "./trees.ts";
 
-export interface FetchedFile extends TreeFile {
+interface FetchedFile extends TreeFile {
   /** 0 for a link or a submodule. */
   size: number;
 }

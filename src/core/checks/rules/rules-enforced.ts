@@ -3,6 +3,7 @@ import type { BreachContext } from "../../guards/guard-kind.ts";
 import type { KeptTestVerdict } from "../../guards/kinds/keep-test.ts";
 import { type Guard, kindOfGuard, runsTest } from "../../guards/registry.ts";
 import { ownFoldersOf } from "../../model/config/policy.ts";
+import { packFolder } from "../../model/packs/names.ts";
 import type { AgentDocument } from "../../model/rules/document.ts";
 import { triggerIndexPath } from "../../model/rules/locations.ts";
 import { globsOfGuard, governs } from "../../model/rules/reach.ts";
@@ -40,7 +41,7 @@ export interface ViolationFault {
 }
 
 export interface RuleEdit {
-  /** The files that make up the edit. */
+  /** The files that make up the edit, or a pack's folder. */
   paths: string[];
   removesRule: boolean;
   way?:
@@ -103,7 +104,9 @@ function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Fou
     // A moved rule sees an edited frozen file as a new one, so it would accept the edit by accident.
     if (finding.movedRule && finding.how === "edit") return finding;
     const removesRule = !rulesAfter.some((one) => one.path === rule.path);
-    return { ...finding, ruleEdit: { paths: [rule.path, triggerIndexPath(rule.project)], removesRule } };
+    // One file of a pack can't land without the rest.
+    const file = rule.pack ? packFolder(rule.pack) : rule.path;
+    return { ...finding, ruleEdit: { paths: [file, triggerIndexPath(rule.project)], removesRule } };
   });
 }
 

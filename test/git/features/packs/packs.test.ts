@@ -105,7 +105,7 @@ test.runIf(THOROUGH)("a pack's rule is shown, excused and explained as any other
 });
 
 test.runIf(THOROUGH)("a pack changes only through its source, and only by a person", ({ fresh: repo }) => {
-  sourceBeside(repo);
+  const source = sourceBeside(repo);
   repo.install("--agents", "claude", "--without", "rules");
   repo.commit("Adopt");
   const agent = repo.with({ AI_AGENT: "1" });
@@ -132,6 +132,13 @@ test.runIf(THOROUGH)("a pack changes only through its source, and only by a pers
   expect(repo.tryCli("doctor")).toExit(1, `${COPY} was edited`);
   repo.cli("pack", "update");
   expect(repo.tryCommit("Mend the pack")).toPass();
+
+  source.commit("Allow it", { [RULE]: (text) => text.replace("DROP", "STOP") });
+  repo.cli("pack", "update");
+  const relying = repo.tryCommit("Update, and drop", { "db/a.sql": "DROP TABLE a;\n" });
+  expect(relying).toFailWith("rule-violated");
+  repo.sh(relying.fixes[0]);
+  expect(repo.tryCommit("Drop")).toPass();
 });
 
 test.runIf(THOROUGH)("a bad source gets a clear message, and the project stays as it was", async ({ repo }) => {
