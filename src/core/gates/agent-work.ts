@@ -59,8 +59,11 @@ export async function judgeUncommitted(
   return verdict ? refusing(verdict).filter(isAboutFiles) : [];
 }
 
-/** What only a person may do in these commits, newest first, unless the branch has since put the file back. */
-async function findPersonalDecisions(verdict: Verdict, own: ReadonlySet<string>): Promise<Finding[]> {
+/**
+ * What only a person may do in the `own` commits. A file is left out if the branch has since put it back, or held it so
+ * at its `earlier` tip, as when a person's commit is amended.
+ */
+async function findPersonalDecisions(verdict: Verdict, own: ReadonlySet<string>, earlier?: string): Promise<Finding[]> {
   const { reader, scope, trees } = verdict.context;
   const blobIn = async (tree: string | undefined, path: string): Promise<string | undefined> =>
     (await reader.repository.trees.file(tree, path))?.objectId;
@@ -75,8 +78,9 @@ async function findPersonalDecisions(verdict: Verdict, own: ReadonlySet<string>)
   const standing: Finding[] = [];
   for (const { finding, parent } of firstByPath.values()) {
     const { path } = finding;
-    if (!path || (await blobIn(trees.result, path)) !== (await blobIn(await reader.treeOf(parent), path)))
-      standing.push(finding);
+    const compared = [trees.result, await reader.treeOf(parent), await reader.treeOf(earlier ?? parent)];
+    const [now, ...before] = await Promise.all(compared.map((tree) => path && blobIn(tree, path)));
+    if (!path || !before.includes(now)) standing.push(finding);
   }
   return standing;
 }
@@ -101,8 +105,9 @@ export async function judgeCommitted(
   const receiver = { branches, defaultNames: defaults.map(({ name }) => name), fetch: () => "git fetch" };
   const isOwn = ({ commit, path }: Finding): boolean => (commit ? own.has(commit) : paths.includes(path ?? ""));
   const findings: Finding[] = [];
-  for (const { verdict } of await judgePush(reader, receiver, updates))
-    if (verdict) findings.push(...refusing(verdict).filter(isOwn), ...(await findPersonalDecisions(verdict, own)));
+  for (const { verdict, update } of await judgePush(reader, receiver, updates))
+    if (verdict)
+      findings.push(...refusing(verdict).filter(isOwn), ...(await findPersonalDecisions(verdict, own, update.before)));
   const keys = findings.map(({ code, commit, id, path, line }) => [code, commit, id, path, line].join());
   return unique(keys).flatMap((key) => findings[keys.indexOf(key)] ?? []);
 }

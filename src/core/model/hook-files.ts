@@ -91,7 +91,8 @@ const READERS: [globs: string[], read: HookReader][] = [
 export const HOOK_FILE_GLOBS: readonly string[] = READERS.flatMap(([globs]) => globs);
 
 function readerOf(path: string): HookReader | undefined {
-  if (path.startsWith(".git/hooks/")) return callsInScript;
+  // A hook manager may put a call of its own form in the place of ours.
+  if (path.startsWith(".git/hooks/")) return (text) => (callsInScript(text).length > 0 ? ["on"] : []);
   return READERS.find(([globs]) => matchesPath(globs, path))?.[1];
 }
 

@@ -75,8 +75,8 @@ test.concurrent.for(CLIENTS)("%s is stopped, and told why", async (client, { rep
     rule: shell("git checkout -q db && rm api/a.ts && echo Agents are right. > .agents/rules/mine.md"),
     commitRule: shell("git add .agents && git commit -m Rule"),
     flip: () => {
+      repo.git("add", ".agents");
       repo.git("reset", "-q", "--hard");
-      repo.write({ ".agents/rules/mine.md": null });
       return shell(BUG_AND_FLIP);
     },
     commitFlip: shell("git commit -qam Simplify"),

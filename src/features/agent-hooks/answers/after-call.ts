@@ -25,7 +25,8 @@ export async function answerAfterCall(checkout: Checkout, { contextId }: AgentEv
     const nameOf = (finding: Finding): string => `${finding.commit} ${keyOf(finding)}`;
     const { uncommitted, committed } = work.findings;
     const findings = { uncommitted: untold(uncommitted, nameOf), committed: untold(committed, nameOf) };
-    return objectionsTo(checkout, turn, { ...work, findings, unhooked: untold(work.unhooked, String) });
+    const [unhooked, unjudged] = [untold(work.unhooked, String), untold(work.unjudged, String)];
+    return objectionsTo(checkout, turn, { ...work, findings, unhooked, unjudged });
   });
   const unseen = await tellUnseen(checkout, work, { contextId, limit: limit - Buffer.byteLength(objections.join()) });
   noteSubagentPaths(repository, contextId, work.paths);

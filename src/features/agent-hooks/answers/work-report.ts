@@ -19,7 +19,7 @@ const IF_NOT_YOURS = "If a person made a change meanwhile, leave it as it is, an
 const LEAST_PAGE_BYTES = 2000;
 
 /** What the gates would refuse in an agent's work, as paragraphs. */
-export function objectionsTo(checkout: Checkout, turn: Turn, { findings, unhooked }: TurnWork): string[] {
+export function objectionsTo(checkout: Checkout, turn: Turn, { findings, unhooked, unjudged }: TurnWork): string[] {
   const { uncommitted, committed } = findings;
   // A command that restores a file would also drop a person's uncommitted edit of it.
   const isShared = ({ path }: Finding): boolean => turn.start.files.some(([other]) => other === path);
@@ -32,6 +32,7 @@ export function objectionsTo(checkout: Checkout, turn: Turn, { findings, unhooke
       `Ledgerline would have refused what this turn has committed. Put it right before any push. ${IF_NOT_YOURS}\n\n${findingsForAgent(checkout, committed, "range", hasCommands(committed))}`,
     unhooked.length > 0 &&
       `This turn took Ledgerline's hooks out of ${unhooked.join(", ")}, which only a person may do. Put them back. This says how: ${checkout.tool} doctor`,
+    ...unjudged.map((cause) => `Warning: Ledgerline could not judge all of this turn's changes: ${cause}`),
   ].filter((text) => text !== false);
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Finding } from "../../../core/checks/finding.ts";
 import { judgeCommitted, judgeUncommitted } from "../../../core/gates/agent-work.ts";
 import type { RepoReader } from "../../../core/store/repo-reader.ts";
+import { Failure } from "../../../lib/base/errors.ts";
 import { unique, unixText } from "../../../lib/base/text.ts";
 import { findCommit, listCommits } from "../../../lib/git/history/commits.ts";
 import { listCommitsMadeSince } from "../../../lib/git/history/reflog.ts";
@@ -25,6 +26,8 @@ export interface TurnWork {
   findings: Record<"uncommitted" | "committed", Finding[]>;
   /** The files outside git's view from which it took our hooks out. */
   unhooked: string[];
+  /** Why a gate could give no answer, as in a shallow clone. */
+  unjudged: string[];
 }
 
 const MOST_COMPARED_FILES = 2000;
@@ -119,10 +122,23 @@ export async function readTurnWork(
   const { commits, base } = await readOwnCommits(reader, since, now);
   const committedPaths = await listPathsChangedBy(repository, commits);
   const uncommitted = now.files.map(([path]) => path);
-  const found = await judgeUncommitted(reader, policy, { uncommitted, changed });
+  const unjudged: string[] = [];
+  const noteFailure = (error: unknown): Finding[] => {
+    if (!(error instanceof Failure)) throw error;
+    unjudged.push(error.message);
+    return [];
+  };
+  const found = await judgeUncommitted(reader, policy, { uncommitted, changed }).catch(noteFailure);
   const findings = {
     uncommitted: ownFindings(found, turn, uncommitted, changed),
-    committed: await judgeCommitted(reader, new Map(since.tips), { commits, paths: committedPaths }),
+    committed: await judgeCommitted(reader, new Map(since.tips), { commits, paths: committedPaths }).catch(noteFailure),
   };
-  return { paths: unique([...changed, ...committedPaths]), commits, base, findings, unhooked };
+  return {
+    paths: unique([...changed, ...committedPaths]),
+    commits,
+    base,
+    findings,
+    unhooked,
+    unjudged: unique(unjudged),
+  };
 }

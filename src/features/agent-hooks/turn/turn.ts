@@ -105,7 +105,9 @@ export async function beginTurn(checkout: Checkout, contextId: string, isLate: b
     const hash = readContentHash(repository, path);
     return hash === undefined ? [] : [[path, hash]];
   });
-  const standing = (await judgeUncommitted(reader, policy, { uncommitted, changed: uncommitted })).map(keyOf);
+  // If the judge can't answer, that is said when the agent changes something.
+  const found = await judgeUncommitted(reader, policy, { uncommitted, changed: uncommitted }).catch(() => []);
+  const standing = found.map(keyOf);
   const before = { head: head?.id, stashes, contents, standing, localHooks: readLocalHooks(repository) };
   saveTurn(repository, contextId, { began: Date.now(), isLate, start, last: start, ...before });
 }

@@ -110,6 +110,12 @@ test.runIf(THOROUGH)("what a checkout, a stash, a merge or a rebase brings is no
   }
   expect(repo.read("spec/a.js")).toMatch(/zero.*stashed/s);
   expect(claude.finish()).toEqual({});
+
+  person.git("reset", "-q", "--hard");
+  person.write({ [RULE]: adding("- Yet more.") }).git("commit", "-qam", "A person's rule");
+  claude.prompt();
+  person.git("commit", "-q", "--amend", "-m", "Reworded");
+  expect(findingsIn(claude.ran().context)).toEqual([]);
 });
 
 test.runIf(THOROUGH)("a finish is checked again only after a change, and three times at most", ({ claude, repo }) => {
