@@ -80,7 +80,7 @@ const ONLY_BASH = /<<|\\(?:["']\S|\r?\n)|[;\n][ \t]*(?:fi|done|esac)[ \t]*(?:$|[
 const ONLY_POWERSHELL = /(?:^|[;\n]|&&)[ \t]*(?:&[ \t]|\$env:\w+[ \t]*=)/i;
 
 /** Whether a line is PowerShell, where the client doesn't name its shell. Most clients use PowerShell on Windows. */
-export function isPowerShell(script: string, platform: string = process.platform): boolean {
+export function isPowerShell(script: string, platform?: string): boolean {
   const at = script.search(ONLY_POWERSHELL);
   return at === 0 || ((at > 0 || platform === "win32") && !ONLY_BASH.test(script));
 }

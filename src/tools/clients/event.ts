@@ -1,3 +1,4 @@
+import { isPowerShell } from "../../lib/formats/powershell.ts";
 import { quoted } from "../../lib/formats/shell-word.ts";
 import type { Agent } from "./agent.ts";
 
@@ -73,5 +74,7 @@ export function shellToolCall({ command }: Payload, shell?: "powershell"): ToolC
   const text = Array.isArray(command)
     ? command.map((word) => quoted(typeof word === "object" ? "" : String(word))).join(" ")
     : asText(command);
-  return text === undefined ? undefined : { kind: "shell", command: text, ...(shell && { shell }) };
+  if (text === undefined) return undefined;
+  const isForPowerShell = text === command && (shell || isPowerShell(text, process.platform));
+  return { kind: "shell", command: text, ...(isForPowerShell && { shell: "powershell" }) };
 }
