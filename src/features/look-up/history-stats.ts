@@ -84,41 +84,36 @@ export function countExcusedChanges(
   return counts;
 }
 
-/** The IDs that a rule came from in an earlier tree. If its file was not there, it may have had another name. */
-async function listSourcesIn(reader: RepoReader, tree: TreeId, rule: AgentDocument): Promise<string[]> {
-  const { trees } = reader.repository;
-  const folder = rule.path.slice(0, rule.path.lastIndexOf("/"));
-  const own = await trees.file(tree, rule.path);
-  const files = own ? [own] : await trees.files(await trees.folder(tree, folder));
-  const sources = files.map((file) =>
-    reader.once(`sources ${file.objectId}`, async () => {
-      const text = await trees.textOf(file);
-      return valueOr(readDocumentAt(rule.path, rule, text))?.from ?? [];
-    }),
-  );
-  return (await Promise.all(sources)).flat();
-}
-
 /** Asks history which rules stood before each recurrence: in the last step before its landing, and by its date. */
 export async function findRuledBefore(
   reader: RepoReader,
   timeline: Timeline,
   lineage: Lineage,
   recurrences: readonly ListedEntry[],
+  rules: readonly AgentDocument[],
 ): Promise<RuledBefore> {
-  const ruledBefore = new Map<string, Set<string>>();
-  let days: string[] | undefined;
-  for (const again of recurrences) {
+  const { trees } = reader.repository;
+  const { steps } = timeline;
+  const standing = new Set(rules.map(({ path }) => path));
+  const listSourcesIn = async (tree: TreeId, rule: AgentDocument): Promise<string[]> => {
+    const folder = rule.path.slice(0, rule.path.lastIndexOf("/"));
+    const own = await trees.file(tree, rule.path);
+    // A rule whose file was not there may have had the name of one that is gone today.
+    const files = own
+      ? [own]
+      : (await trees.files(await trees.folder(tree, folder))).filter(({ path }) => !standing.has(`${folder}/${path}`));
+    const texts = await Promise.all(files.map((file) => trees.textOf(file)));
+    return texts.flatMap((text) => valueOr(readDocumentAt(rule.path, rule, text))?.from ?? []);
+  };
+  const found = recurrences.map(async (again) => {
     const family = linked(lineage.earlierThan(again), "recurs").flatMap((named) => relativesOf(lineage, again, named));
-    const rules = unique(family.flatMap((entry) => lineage.rulesFrom(entry)));
-    if (rules.length === 0) continue;
+    const own = unique(family.flatMap((entry) => lineage.rulesFrom(entry)));
     const landing = lineage.arrivals.get(again.id)?.landedIn;
-    const end = landing === undefined ? timeline.steps.length : timeline.stepNumber(landing);
-    days ??= timeline.steps.map(({ commit }) => dayOf(commit));
-    const before = timeline.steps[days.findLastIndex((day, at) => at < end && day <= again.date)];
-    if (!before) continue;
-    const sources = await Promise.all(rules.map((rule) => listSourcesIn(reader, before.commit.tree, rule)));
-    ruledBefore.set(again.id, new Set(sources.flat()));
-  }
-  return ruledBefore;
+    const end = landing === undefined ? steps.length : timeline.stepNumber(landing);
+    const nightfall = new Date(`${again.date}T24:00`).getTime() / 1000;
+    const before = own[0] && steps.findLast(({ commit }, at) => at < end && commit.time < nightfall);
+    const sources = before ? await Promise.all(own.map((rule) => listSourcesIn(before.commit.tree, rule))) : [];
+    return [again.id, new Set(sources.flat())] as const;
+  });
+  return new Map(await Promise.all(found));
 }

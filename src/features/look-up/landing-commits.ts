@@ -72,7 +72,7 @@ async function rankWithinMerges(
 /** The entries that the first-parent commits of `tip` added. A cache spares reading any commit twice. */
 async function loadLandings(reader: RepoReader, tip: string, dir: string): Promise<LandingsCache> {
   const { repository } = reader;
-  const stored = repository.isShallow ? undefined : readCache<LandingsCache>(repository, "landings")?.head;
+  const stored = repository.isShallow ? undefined : readCache<LandingsCache>(repository, "arrivals")?.head;
   if (stored?.dir === dir && stored.tip === tip) return stored;
   const cached = stored?.dir === dir && (await isFirstParentAncestor(repository, tip, stored.tip)) ? stored : undefined;
   const { ids = [], commits = [], ranks = [] } = cached ?? {};
@@ -98,7 +98,7 @@ async function loadLandings(reader: RepoReader, tip: string, dir: string): Promi
     }
   }
   const landings = { dir, tip, ids, commits, ranks };
-  if (!repository.isShallow && (await reader.isGoverned(tip))) writeCache(repository, "landings", landings);
+  if (!repository.isShallow && (await reader.isGoverned(tip))) writeCache(repository, "arrivals", landings);
   return landings;
 }
 

@@ -1,4 +1,5 @@
 import { fieldTexts } from "../../core/model/ledger/fields.ts";
+import { standingText } from "../../core/model/ledger/status.ts";
 import { stateText } from "../../core/model/lessons/lesson.ts";
 import { pathForUser } from "../../core/store/user-paths.ts";
 import { openProject } from "../../terminal/open-project.ts";
@@ -14,6 +15,7 @@ export async function run(typed: string, options: FormatOption): Promise<void> {
     const facts = [
       ["date", entry.date],
       ["state", stateText(lesson)],
+      ["status", entry.status === "promoted" ? standingText(entry) : ""],
       ["rule", entry.rule ?? ""],
       ...Object.entries({ paths: entry.paths, tags: entry.tags, ...entry.relations }).map(([key, items]) => [
         key,

@@ -59,7 +59,7 @@ export async function loadLoopStats(
   ]);
   const lineage = new Lineage(entries.concat(packs.entries), book, { deadGuards: dead, arrivals });
   const recurrences = recurrencesIn(lineage).filter(({ id, date }) => date >= since && !packOfId(id));
-  const ruledBefore = timeline ? await findRuledBefore(reader, timeline, lineage, recurrences) : new Map();
+  const ruledBefore = timeline ? await findRuledBefore(reader, timeline, lineage, recurrences, rules) : new Map();
   const guards = rules.flatMap((rule) => rule.guards.map((guard) => ({ rule, guard })));
   const deadGuards = (await withoutShippedRules(reader.workingTree, guards)).flatMap((one) => {
     const cause = dead.get(one.guard);

@@ -75,7 +75,7 @@ test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, s
       "git-index",
       "working-entries",
       "working-search",
-      "landings",
+      "arrivals",
       "working-documents",
       "code-check",
       "unpacked-lib-main",
