@@ -14,6 +14,7 @@ import { loadEntry } from "./ledger/load-entries.ts";
 import { type EntryList, listEntries, listPackEntries, loadBody } from "./ledger/named-entries.ts";
 import { loadKernels } from "./load-kernel.ts";
 import { type LoadedRfc, loadRfcs } from "./load-rfcs.ts";
+import { listPackEntryFiles } from "./packs/pack-entries.ts";
 import type { Project } from "./project.ts";
 import { loadRules } from "./rules/load-rules.ts";
 import type { FolderListing } from "./snapshot.ts";
@@ -129,9 +130,13 @@ async function loadEntryStems(
   return fresh;
 }
 
-async function withPackStems(project: Project, own: EntryStems, entries: readonly ListedEntry[]): Promise<EntryStems> {
+async function withPackStems(
+  project: Project,
+  own: EntryStems,
+  entries: readonly ListedEntry[],
+  listing: FolderListing,
+): Promise<EntryStems> {
   if (entries.length === 0) return own;
-  const listing = await project.reader.workingTree.listFolder(PACKS_DIR);
   const pathOf = (entry: ListedEntry): string => fileOfEntry("", entry).slice(PACKS_DIR.length + 1);
   const packs = await loadEntryStems(project.repository, entries, listing, "working-pack-search", pathOf);
   return { vocabulary: `${own.vocabulary} ${packs.vocabulary}`, lines: own.lines.concat(packs.lines) };
@@ -140,16 +145,22 @@ async function withPackStems(project: Project, own: EntryStems, entries: readonl
 /** Builds the search index. With `isAboutToChange`, the caches are not rewritten for a few missing entries. */
 export async function loadSearchIndex(project: Project, { isAboutToChange = false } = {}): Promise<SearchIndex> {
   const { repository, reader, policy } = project;
-  const [{ documents }, rfcs, kernels, listing] = await Promise.all([
+  const [{ documents }, rfcs, kernels, listing, packFiles] = await Promise.all([
     loadRules(reader.workingTree),
     loadRfcs(reader.workingTree, policy),
     loadKernels(reader.workingTree, policy),
     reader.workingTree.listFolder(policy.ledger.dir),
+    listPackEntryFiles(reader.workingTree),
   ]);
   const ledger = isAboutToChange ? { stamp: undefined, files: listing.files } : listing;
-  const [own, packs] = await Promise.all([listEntries(project, ledger), listPackEntries(project)]);
+  const [own, packs] = await Promise.all([listEntries(project, ledger), listPackEntries(project, packFiles)]);
   const [entries, unreadable] = [own.entries.concat(packs.entries), own.unreadable.concat(packs.unreadable)];
-  const stems = await withPackStems(project, await loadEntryStems(repository, own.entries, ledger), packs.entries);
+  const stems = await withPackStems(
+    project,
+    await loadEntryStems(repository, own.entries, ledger),
+    packs.entries,
+    packFiles,
+  );
   const added = new Set<string>();
   const others = documentItems(documents, rfcs, kernels, added);
   const describe = (at: number): SearchDocument => {

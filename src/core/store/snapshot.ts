@@ -30,7 +30,8 @@ export interface Snapshot {
   /** Set by `withEdits`. An edited folder has no stamp, so results must not be memoized by stamp. */
   isEdited?: boolean;
   findFile: (path: string) => Promise<SnapshotFile | undefined>;
-  listFolder: (folder: string) => Promise<FolderListing>;
+  /** `unneeded` matches subfolders, as `a/b/`, that the listing may leave out to save time. */
+  listFolder: (folder: string, unneeded?: RegExp) => Promise<FolderListing>;
   /** The folders that have a `project.md` or rules of their own. Lists every file, so hooks avoid calling it. */
   findProjects: () => Promise<string[]>;
 }
@@ -69,8 +70,8 @@ export function withEdits(base: Snapshot, edits: Edits): Snapshot {
     ...base,
     isEdited: true,
     findFile: async (path) => (edits.has(path) ? edited(path, edits.get(path))[0] : base.findFile(path)),
-    async listFolder(folder) {
-      const listing = await base.listFolder(folder);
+    async listFolder(folder, unneeded) {
+      const listing = await base.listFolder(folder, unneeded);
       const inside = [...edits].filter(([path]) => path.startsWith(`${folder}/`));
       if (inside.length === 0) return listing;
       const files = async (): Promise<SnapshotFile[]> => [
@@ -89,9 +90,13 @@ export async function readFile(snapshot: Snapshot, path: string): Promise<string
 }
 
 /** The files under these folders, with paths from the top of the repository. */
-export async function listFolders(snapshot: Snapshot, folders: readonly string[]): Promise<SnapshotFile[]> {
+export async function listFolders(
+  snapshot: Snapshot,
+  folders: readonly string[],
+  unneeded?: RegExp,
+): Promise<SnapshotFile[]> {
   const listed = folders.map(async (folder) =>
-    (await (await snapshot.listFolder(folder)).files()).map(({ path, version, read }) => ({
+    (await (await snapshot.listFolder(folder, unneeded)).files()).map(({ path, version, read }) => ({
       path: `${folder}/${path}`,
       version,
       read,

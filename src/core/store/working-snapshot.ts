@@ -18,7 +18,7 @@ function savedFile(place: string, path: string, version: number | undefined): Sn
 }
 
 /** Lists a folder with one `lstat` per name, for its type and version. This is most of a cached command's time. */
-export function listSavedFolder(folder: string): FolderListing {
+export function listSavedFolder(folder: string, unneeded?: RegExp): FolderListing {
   const [paths, versions, now] = [[] as string[], [] as number[], Date.now()];
   const walk = (prefix: string): void => {
     const place = `${folder}/${prefix}`;
@@ -28,7 +28,7 @@ export function listSavedFolder(folder: string): FolderListing {
         paths.push(prefix + name);
         // The index is derived from the files beside it, so rewriting it must not change their stamp.
         versions.push(prefix === "" && name === INDEX_NAME ? 0 : savedVersion(stat, now));
-      } else if (name !== "node_modules") walk(`${prefix}${name}/`);
+      } else if (name !== "node_modules" && !unneeded?.test(`${prefix}${name}/`)) walk(`${prefix}${name}/`);
     });
   };
   if (readStat(realPath(folder))?.isDirectory()) walk("");
@@ -65,9 +65,11 @@ export function workingSnapshot(repository: Repository): Snapshot {
       if (stat.isDirectory() || !isInside(dirname(path))) return undefined;
       return savedFile(join(root, path), path, savedVersion(stat, Date.now()));
     },
-    async listFolder(folder) {
+    async listFolder(folder, unneeded) {
       const exists = readStat(join(root, folder)) && isInside(folder);
-      const saved = exists ? listSavedFolder(join(root, folder)) : { stamp: undefined, files: async () => [] };
+      const saved = exists
+        ? listSavedFolder(join(root, folder), unneeded)
+        : { stamp: undefined, files: async () => [] };
       const skipped = (await listSkipped(`${folder}/`)).map((file) => ({
         ...file,
         path: file.path.slice(folder.length + 1),

@@ -30,8 +30,8 @@ export async function listEntries({ reader, policy }: Project, ledger?: FolderLi
 }
 
 /** The packs' entries, as `org/ID`. They are no part of the ledger, so only those who tell a story ask for them. */
-export async function listPackEntries({ reader }: Project): Promise<EntryList> {
-  const { entries, unreadable } = await loadPackEntries(reader.workingTree);
+export async function listPackEntries({ reader }: Project, listing?: FolderListing): Promise<EntryList> {
+  const { entries, unreadable } = await loadPackEntries(reader.workingTree, listing);
   return { entries: withStatus(entries), unreadable };
 }
 

@@ -2,7 +2,7 @@ import { idOfPath } from "../../model/ledger/id.ts";
 import type { PlacedEntry } from "../../model/ledger/status.ts";
 import { idInPack, PACKS_DIR, packFolder, packOfId, placeInPack } from "../../model/packs/names.ts";
 import { type LoadedEntries, loadEntries } from "../ledger/load-entries.ts";
-import { listFolders, type Snapshot } from "../snapshot.ts";
+import { type FolderListing, listFolders, type Snapshot } from "../snapshot.ts";
 
 /** An entry as this repository knows it. IDs from the source's own packs mean nothing here, and are dropped. */
 function inPack(pack: string, entry: PlacedEntry, path: string): PlacedEntry {
@@ -18,9 +18,14 @@ function inPack(pack: string, entry: PlacedEntry, path: string): PlacedEntry {
   };
 }
 
+/** Lists at least the packs' entries, with paths relative to the folder of all packs. */
+export function listPackEntryFiles(snapshot: Snapshot): Promise<FolderListing> {
+  return snapshot.listFolder(PACKS_DIR, /^[^/]+\/rules\/$/);
+}
+
 /** The entries of every pack, as `org/ID`. `fileOfEntry` gives their files. Unreadable paths are from the top. */
-export async function loadPackEntries(snapshot: Snapshot): Promise<LoadedEntries> {
-  const listing = await snapshot.listFolder(PACKS_DIR);
+export async function loadPackEntries(snapshot: Snapshot, known?: FolderListing): Promise<LoadedEntries> {
+  const listing = known ?? (await listPackEntryFiles(snapshot));
   const files = (await listing.files()).filter(({ path }) =>
     placeInPack(`${PACKS_DIR}/${path}`)?.file.startsWith("entries/"),
   );

@@ -40,7 +40,7 @@ export async function listRuleFiles(snapshot: Snapshot, folders?: readonly strin
 async function listCandidateFiles(snapshot: Snapshot, folders?: readonly string[]): Promise<SnapshotFile[]> {
   const candidates = unique(folders ?? (await snapshot.findProjects())).filter((folder) => folder !== "");
   const [shared, own] = await Promise.all([
-    listFolders(snapshot, [AGENTS_DIR]),
+    listFolders(snapshot, [AGENTS_DIR], /^packs\/[^/]+\/entries\/$/),
     listFolders(snapshot, candidates.map(rulesDir)),
   ]);
   const singles = candidates
@@ -158,7 +158,9 @@ function guardedRulesIn(book: Rulebook): GuardedRules {
 
 async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]): Promise<GuardedRules> {
   if (snapshot.source !== "git" || snapshot.isEdited) return guardedRulesIn(await readRulebookIn(snapshot, folders));
-  const listings = await Promise.all([PACKS_DIR, ...["", ...folders].map(rulesDir)].map(snapshot.listFolder));
+  const listings = await Promise.all(
+    [PACKS_DIR, ...["", ...folders].map(rulesDir)].map((one) => snapshot.listFolder(one)),
+  );
   const projects = folders.filter((_, at) => listings[at + 2]?.stamp !== undefined);
   const mayMatter = listings[0]?.stamp === undefined ? /enforce/i : /enforce|topic/i;
   const flags = await Promise.all(projects.map((project) => snapshot.findFile(inProject(project, PROJECT_FILE))));
