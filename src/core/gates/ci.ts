@@ -11,7 +11,7 @@ import type { Scope } from "../judge/scope.ts";
 import { isProtected } from "../model/config/loosenings.ts";
 import { readProtection } from "../store/protected-branches.ts";
 import { RepoReader } from "../store/repo-reader.ts";
-import { judgeButtons, type MergeRequest } from "./merge-buttons.ts";
+import { judgeButtons, type RequestToLand } from "./merge-buttons.ts";
 import { idOrNone, type JudgedUpdate, judgePush } from "./push.ts";
 import { queueScope, rangeScope } from "./range.ts";
 
@@ -25,7 +25,7 @@ interface CiRange {
   upstream?: { remote: string; fetch: string };
 }
 
-interface CiRequest extends CiRange, MergeRequest {
+interface CiRequest extends CiRange, RequestToLand {
   kind: "request";
   /** Set if the forge truncated the body: the advice for its author. */
   cutOff?: string;

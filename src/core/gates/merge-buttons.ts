@@ -43,7 +43,7 @@ export interface MergeSettings {
   command: (fields: SettingChange["fields"]) => string;
 }
 
-export interface MergeRequest {
+export interface RequestToLand {
   title: string;
   body: string;
   /** Such as "#12". A squash's subject ends with it. */
@@ -55,7 +55,7 @@ export interface MergeRequest {
   settings?: MergeSettings;
 }
 
-interface Outcome {
+interface ButtonOutcome {
   /** The errors of the target's job, and as warnings with `auditReports` those of an audit. */
   faults: Finding[];
   /** The settlements of earlier commits that don't land. */
@@ -85,7 +85,7 @@ class ButtonTrial {
 
   constructor(
     private readonly verdict: Verdict,
-    private readonly request: MergeRequest,
+    private readonly request: RequestToLand,
     private readonly target: string,
     private readonly head: string,
   ) {
@@ -97,7 +97,7 @@ class ButtonTrial {
   }
 
   /** Undefined where the forge can't offer the button, as after a conflict. */
-  async press(button: MergeButton): Promise<Outcome | undefined> {
+  async press(button: MergeButton): Promise<ButtonOutcome | undefined> {
     const { reader } = this.verdict.context;
     const made = await this.write(button);
     if (!made) return undefined;
@@ -185,7 +185,7 @@ function asErrors(faults: readonly Finding[], onceLanded: Finding["onceLanded"])
 }
 
 /** What would go wrong once a button lands this pull request. `verdict` is that of its head. */
-export async function judgeButtons(verdict: Verdict, request: MergeRequest): Promise<Finding[]> {
+export async function judgeButtons(verdict: Verdict, request: RequestToLand): Promise<Finding[]> {
   const { scope, policy } = verdict.context;
   const { target, result } = scope;
   // A stacked pull request lands on no protected branch, and the one below it is judged again with its commits.

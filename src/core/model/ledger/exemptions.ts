@@ -3,7 +3,7 @@ import type { MessageField } from "../../../lib/formats/commit-message.ts";
 import { compilePattern } from "../../guards/patterns/pattern.ts";
 import type { Policy } from "../config/schema.ts";
 
-interface Author {
+interface NameAndEmail {
   name: string;
   email: string;
 }
@@ -13,14 +13,14 @@ export interface OwingCommit {
   isMerge: boolean;
   subject: string;
   /** Undefined where the forge doesn't say who it will be. */
-  author: Author | undefined;
+  author: NameAndEmail | undefined;
   /** The plain commits that it brings in. */
-  work: readonly { author: Author; fields: readonly MessageField[] }[];
+  work: readonly { author: NameAndEmail; fields: readonly MessageField[] }[];
   /** What it brings in changes no file. */
   isEmpty: boolean;
 }
 
-function isExemptAuthor({ exemptAuthors }: Policy["merges"], author: Author): boolean {
+function isExemptAuthor({ exemptAuthors }: Policy["merges"], author: NameAndEmail): boolean {
   const login = /^(?:\d+\+)?(.*)@users\.noreply\./.exec(author.email)?.[1];
   return [author.name, author.email, login].some((name) =>
     exemptAuthors.some((bot) => bot.toLowerCase() === name?.toLowerCase()),
@@ -43,9 +43,9 @@ export function isExempt(merges: Policy["merges"], { isMerge, subject, author, w
 }
 
 /** Where a bot had a hand in a commit that is not exempt: the authors whom `merges.exemptAuthors` lacks. */
-export function unlistedAuthors(merges: Policy["merges"], commit: OwingCommit, opener?: Author): string[] {
+export function unlistedAuthors(merges: Policy["merges"], commit: OwingCommit, opener?: NameAndEmail): string[] {
   const authors = commit.isMerge || !commit.author ? commit.work.map(({ author }) => author) : [commit.author];
-  const isBot = (author: Author): boolean => /\bbot\b/i.test(author.name) || isExemptAuthor(merges, author);
+  const isBot = (author: NameAndEmail): boolean => /\bbot\b/i.test(author.name) || isExemptAuthor(merges, author);
   if (![...authors, ...(opener ? [opener] : [])].some(isBot)) return [];
   return unique(authors.filter((author) => !isExemptAuthor(merges, author)).map(({ name }) => name));
 }
