@@ -126,14 +126,14 @@ test.runIf(THOROUGH)("a pack changes only through its source, and only by a pers
   repo.sh(refused.fix);
   expect(repo.tryCommit("Windows", { [COPY]: (text) => text.replaceAll("\n", "\r\n") })).toPass();
 
-  repo.unhooked.commit("Weaken", { [COPY]: (text) => text.replace("DROP", "STOP"), [story]: null });
+  repo.unhooked.commit("Weaken", { [COPY]: (text) => text.replace("DROP TABLE", "STOP"), [story]: null });
   expect(repo.tryCli("check", "HEAD^..HEAD")).toFailWith("pack-modified", "pack-modified");
   expect(repo.tryCli("audit")).toFailWith("pack-modified", "pack-modified");
   expect(repo.tryCli("doctor")).toExit(1, `${COPY} was edited`);
   repo.cli("pack", "update");
   expect(repo.tryCommit("Mend the pack")).toPass();
 
-  source.commit("Allow it", { [RULE]: (text) => text.replace("DROP", "STOP") });
+  source.commit("Allow it", { [RULE]: (text) => text.replace("DROP TABLE", "STOP") });
   repo.cli("pack", "update");
   const relying = repo.tryCommit("Update, and drop", { "db/a.sql": "DROP TABLE a;\n" });
   expect(relying).toFailWith("rule-violated");
