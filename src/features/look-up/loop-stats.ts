@@ -127,6 +127,19 @@ export function unguardedLessons({ lessons, failedRules: failed }: LoopStats): L
     .sort((a, b) => Number(recurred.has(b)) - Number(recurred.has(a)));
 }
 
+/** The recurrences that no rule was there to stop, newest first. */
+export function unruledRecurrences({ recurrences, failedRules: failed }: LoopStats): ListedEntry[] {
+  const blamed = new Set(failed.flatMap((one) => one.recurrences));
+  return recurrences.filter((again) => !blamed.has(again)).reverse();
+}
+
+/** How a rule was excused, as in "in 2 changes and by 1 comment". */
+export function excusesText({ changes, comments }: ExcusedRule): string {
+  return [changes > 0 && `in ${counted(changes, "change")}`, comments > 0 && `by ${counted(comments, "comment")}`]
+    .filter(Boolean)
+    .join(" and ");
+}
+
 /** Each rule that guards a lesson, with those lessons. */
 export function guardingRules({ lessons }: LoopStats): Map<AgentDocument, ListedEntry[]> {
   const guarding = new Map<AgentDocument, ListedEntry[]>();

@@ -8,6 +8,7 @@ import { guardLines } from "../rules/guards-text.ts";
 import type { ExceptionsByGuard } from "../rules/standing-exceptions.ts";
 import {
   countsText,
+  excusesText,
   guardingRules,
   type LoopStats,
   type MergeMonth,
@@ -15,6 +16,7 @@ import {
   pendingToShow,
   timeToRuleText,
   unguardedLessons,
+  unruledRecurrences,
 } from "./loop-stats.ts";
 
 const BAR_WIDTH = 30;
@@ -59,13 +61,13 @@ function learnedText({ lessons, since }: LoopStats): string {
   return firstRows(rows, since ? `list --since ${since}` : "list");
 }
 
-/** The recurrences that no rule was there to stop. */
-function unruledText({ recurrences, failedRules }: LoopStats): string {
-  const blamed = new Set(failedRules.flatMap((failed) => failed.recurrences));
-  const rows = recurrences
-    .filter((again) => !blamed.has(again))
-    .map(({ id, date, title, relations }) => [id, date, `${title} (repeats ${relations.recurs?.join(", ")})`]);
-  return firstRows(rows.reverse(), "stats --format json");
+function unruledText(stats: LoopStats): string {
+  const rows = unruledRecurrences(stats).map(({ id, date, title, relations }) => [
+    id,
+    date,
+    `${title} (repeats ${relations.recurs?.join(", ")})`,
+  ]);
+  return firstRows(rows, "stats --format json");
 }
 
 function deadText({ deadGuards }: LoopStats): string {
@@ -77,12 +79,7 @@ function deadText({ deadGuards }: LoopStats): string {
 }
 
 function excusedText({ oftenExcused }: LoopStats): string {
-  const rows = oftenExcused.map(({ rule, changes, comments }) => [
-    `rule ${rule.name}`,
-    [changes > 0 && `in ${counted(changes, "change")}`, comments > 0 && `by ${counted(comments, "comment")}`]
-      .filter(Boolean)
-      .join(" and "),
-  ]);
+  const rows = oftenExcused.map((one) => [`rule ${one.rule.name}`, excusesText(one)]);
   return rows.length > 0 ? `${columns(rows)}\nNarrow these guards or remove them, with "rule edit".` : "None.";
 }
 

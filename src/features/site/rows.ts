@@ -23,12 +23,19 @@ export interface SearchData {
 
 export const PAGE_SIZE = 50;
 
-export function badge(status: string, label: string = STATE_WORDS[status as EntryState] ?? status): Html {
-  return html`<span class="badge is-${status}">${label}</span>`;
+/** The badge, and the filter, of a lesson whose rule did not hold. The lesson keeps its state beside it. */
+export const FAILED = "failed";
+
+export function badgeWords(kind: string): string {
+  return kind === FAILED ? "did not hold" : (STATE_WORDS[kind as EntryState] ?? kind);
+}
+
+export function badge(kind: string, label = badgeWords(kind)): Html {
+  return html`<span class="badge is-${kind}">${label}</span>`;
 }
 
 export function failureBadge(hasFailed = false): Html | false {
-  return hasFailed && badge("failed", "did not hold");
+  return hasFailed && badge(FAILED);
 }
 
 /** `mark` highlights the words that match the search. */

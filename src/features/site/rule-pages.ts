@@ -1,10 +1,11 @@
 import { invariantsOf } from "../../core/model/kernel/kernel.ts";
+import { canStillRefuse } from "../../core/model/lessons/lesson.ts";
 import type { FailedRule } from "../../core/model/lessons/recurrences.ts";
 import { type AgentDocument, bodyOf } from "../../core/model/rules/document.ts";
 import { rulesIn } from "../../core/model/rules/rulebook.ts";
 import { triggerOf } from "../../core/model/rules/trigger-index.ts";
 import { byText, counted, unique } from "../../lib/base/text.ts";
-import { chainHtml, entryLink, failureHtml } from "./entry-pages.ts";
+import { chainHtml, entryLink, failureHtml, packOrigin } from "./entry-pages.ts";
 import type { Page } from "./frame.ts";
 import { guardsHtml } from "./guards-html.ts";
 import { facts, type Html, html, joined, type Part } from "./html.ts";
@@ -25,7 +26,7 @@ function failuresOf({ stats }: SiteModel, document: AgentDocument): FailedRule[]
 }
 
 function standingBadge({ lineage }: SiteModel, document: AgentDocument): Part {
-  if (lineage.isInForce(document)) return document.guards.length > 0 && badge("enforced");
+  if (lineage.isInForce(document)) return canStillRefuse(document, lineage) && badge("enforced");
   return document.kind === "rule" && badge("off", "switched off");
 }
 
@@ -33,7 +34,7 @@ function documentList(model: SiteModel, documents: readonly AgentDocument[]): Ht
   const items = documents.map((document) => {
     const behind = model.lineage.behind(document);
     const when = triggerOf(document);
-    return html`<li><a class="title" href="${documentHref(document)}">${document.title}</a>${when !== document.title && html`<p>${when}</p>`}<p class="meta">${standingBadge(model, document)} ${failureBadge(failuresOf(model, document).length > 0)} ${document.paths.map((path) => html`<code>${path}</code> `)}${behind.length > 0 && html`from ${joined(behind.map((entry) => entryLink(entry)))}`}</p></li>`;
+    return html`<li><a class="title" href="${documentHref(document)}">${document.title}</a>${when !== document.title && html`<p>${when}</p>`}<p class="meta">${standingBadge(model, document)} ${failureBadge(failuresOf(model, document).length > 0)} ${document.name !== document.title && html`<code class="name">${document.name}</code>`} ${document.paths.length > 0 && html`for ${document.paths.map((path) => html`<code>${path}</code> `)}`}${behind.length > 0 && html`from ${joined(behind.map((entry) => entryLink(entry)))}`}</p></li>`;
   });
   return documents.length === 0 ? html`<p class="meta">None.</p>` : html`<ul class="rows">${items}</ul>`;
 }
@@ -42,7 +43,11 @@ export function rulesPage(model: SiteModel): Page {
   const { book, kernels } = model;
   const rules = rulesIn(book);
   const of = (project: string): AgentDocument[] => rules.filter((rule) => rule.project === project && !rule.pack);
-  const packs = unique(rules.flatMap(({ pack }) => pack ?? []));
+  const packs = model.packs.map(({ name, damage }) => {
+    const damaged = damage.map(({ file, cause }) => html`<p class="notice"><code>${file}</code> ${cause}</p>`);
+    const own = rules.filter(({ pack }) => pack === name);
+    return html`<h2>The pack ${name}</h2><p class="meta">${packOrigin(model, name)}</p>${damaged}${documentList(model, own)}`;
+  });
   const projects = unique(rules.map(({ project }) => project))
     .filter(Boolean)
     .sort(byText);
@@ -57,13 +62,7 @@ export function rulesPage(model: SiteModel): Page {
 <p>A lower layer only adds to those above it.</p>
 <h2>Layer 1: the kernel</h2>
 <p><a href="kernel.html">${counted(kernels.flatMap(({ kernel }) => invariantsOf(kernel)).length, "invariant")}</a>, changed only with an RFC.</p>
-${packs.map(
-  (pack) =>
-    html`<h2>The pack ${pack}</h2>${documentList(
-      model,
-      rules.filter((rule) => rule.pack === pack),
-    )}`,
-)}
+${packs}
 <h2>Layer 2: the workspace</h2>
 ${documentList(model, of(""))}
 <h2>Layer 3: projects</h2>
@@ -84,8 +83,10 @@ export function documentPage(model: SiteModel, document: AgentDocument): Page {
   const behind = model.lineage.behind(document);
   const main = html`<p class="meta">${badge(kind)} ${standingBadge(model, document)} <code>${path}</code></p>
 <h1>${title}</h1>
-${failureHtml(failuresOf(model, document))}
+${failureHtml(model, failuresOf(model, document))}
 ${facts([
+  ["Name", html`<code>${document.name}</code>`],
+  [`The pack ${document.pack}`, packOrigin(model, document.pack)],
   ["When", triggerOf(document) !== title && triggerOf(document)],
   ["Paths", codes(paths)],
   ["Actions", joined(actions)],

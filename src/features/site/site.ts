@@ -1,3 +1,4 @@
+import { fieldTexts } from "../../core/model/ledger/fields.ts";
 import { lessonOf } from "../../core/model/lessons/lesson.ts";
 import { packOfId } from "../../core/model/packs/names.ts";
 import { stemsOf } from "../../core/search/search-items.ts";
@@ -8,37 +9,29 @@ import {
   type SearchDocument,
   weightOf,
 } from "../../core/store/search-index.ts";
-import { clip } from "../../lib/base/text.ts";
 import { plainText } from "../../lib/formats/markdown/markdown.ts";
-import { entryPage, everyEntryPage, firstPage } from "./entry-pages.ts";
+import { entryPage } from "./entry-pages.ts";
 import { pageText } from "./frame.ts";
 import { kernelPage, rfcPage } from "./kernel-pages.ts";
-import { documentHref, entryHref, rfcHref } from "./links.ts";
+import { documentHref, entryHref, invariantAnchor, rfcHref } from "./links.ts";
+import { everyEntryPage, firstPage } from "./list-pages.ts";
 import type { ListRow, SearchData } from "./rows.ts";
 import { documentPage, rulesPage } from "./rule-pages.ts";
 import type { SiteModel } from "./site-model.ts";
 import { statsPage } from "./stats-page.ts";
-
-/** How many characters of a text are kept for snippets. The search still covers the whole text. */
-const SNIPPET_SOURCE = 1500;
 
 /** Wraps data in a script, because a page on file:// can't use fetch. */
 function dataScript(name: string, data: unknown): string {
   return `globalThis.${name} = JSON.parse(${JSON.stringify(JSON.stringify(data))});\n`;
 }
 
-function snippetSource(markdown: string): string {
-  return plainText(clip(markdown, SNIPPET_SOURCE));
-}
-
-function hrefOf({ kind, id, path }: SearchDocument): string {
-  if (kind === "invariant") return `kernel.html#${id}`;
+function hrefOf({ kernels }: SiteModel, { kind, id, path }: SearchDocument): string {
+  if (kind === "invariant") return `kernel.html#${invariantAnchor(kernels, path, id)}`;
   return kind === "rfc" ? rfcHref({ path }) : documentHref({ path, name: id });
 }
 
 async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: SearchData }> {
-  const { lineage, stories, book, rfcs, kernels, stats } = model;
-  const failed = new Set(stats.failedRules.map(({ entry }) => entry));
+  const { lineage, stories, book, rfcs, kernels, failures } = model;
   const vocabulary = new Set<string>();
   const rows: ListRow[] = [];
   const items: SearchData["items"] = [];
@@ -48,19 +41,29 @@ async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: Se
     const story = stories.get(entry) ?? "";
     const note = rule === title ? "" : rule;
     // A row with no date is found by a search, but is not in the ledger's list.
-    if (packOfId(id)) rows.push([entryHref(entry), id, "pack", "", title, note, []]);
-    else rows.push([entryHref(entry), id, lessonOf(lineage, entry).state, date, title, note, tags, failed.has(entry)]);
+    if (packOfId(id)) rows.push([entryHref(entry), id, "pack", "", title, note, [], failures.has(entry.id)]);
+    else
+      rows.push([
+        entryHref(entry),
+        id,
+        lessonOf(lineage, entry).state,
+        date,
+        title,
+        note,
+        tags,
+        failures.has(entry.id),
+      ]);
     items.push([
       stemsOf(headOfEntry(entry), vocabulary),
       stemsOf(bodyOfEntry(entry, story), vocabulary),
       weightOf(entry),
-      snippetSource(story),
+      [plainText(story), ...fieldTexts(entry.extra).map((field) => field.join(": "))].join("\n\n"),
     ]);
   }
   for (const document of documentItems(book.documents, rfcs, kernels, vocabulary)) {
     const { kind, id, title, head, body, weight, readText } = document;
-    rows.push([hrefOf(document), id, kind, "", title, "", []]);
-    items.push([head, body, weight, snippetSource(await readText())]);
+    rows.push([hrefOf(model, document), id, kind, "", title, "", []]);
+    items.push([head, body, weight, plainText(await readText())]);
   }
   return { rows, search: { items, vocabulary: [...vocabulary].join(" ") } };
 }

@@ -23,7 +23,7 @@ export function fieldsFrom(typed: readonly string[], { mayBeEmpty }: { mayBeEmpt
   return Object.fromEntries([...values].map(([key, texts]) => [key, texts.length > 1 ? texts : (texts[0] ?? "")]));
 }
 
-function textsOf(value: YamlValue | undefined): string[] {
+export function textsOf(value: YamlValue | undefined): string[] {
   return [value ?? []].flat().map((item) => (typeof item === "string" ? item : JSON.stringify(item)));
 }
 

@@ -29,7 +29,7 @@ export function entriesOfLesson(lineage: Lineage, entry: ListedEntry): ListedEnt
 }
 
 /** Once a required text is gone, the command beside it doesn't count. */
-function canStillRefuse({ guards }: AgentDocument, { deadGuards }: Lineage): boolean {
+export function canStillRefuse({ guards }: AgentDocument, { deadGuards }: Lineage): boolean {
   const isEmptied = guards.some((guard) => deadGuards.get(guard) === "text-gone");
   return guards.some((guard) => canRefuse(guard) && !deadGuards.has(guard) && !(isEmptied && runsCommand(guard)));
 }

@@ -8,7 +8,7 @@ import {
 } from "../../../core/search/search-items.ts";
 import { counted } from "../../../lib/base/text.ts";
 import { html, type Part } from "../html.ts";
-import { type ListRow, PAGE_SIZE, rowHtml, type SearchData } from "../rows.ts";
+import { badgeWords, FAILED, type ListRow, PAGE_SIZE, rowHtml, type SearchData } from "../rows.ts";
 
 declare const ledgerRows: ListRow[];
 declare const ledgerSearch: SearchData;
@@ -24,16 +24,19 @@ let index: Promise<{ items: Searchable[]; vocabulary: string[] }> | undefined;
 let found: number[] = [];
 let query: SearchQuery | undefined;
 
+/** A load that fails is forgotten, so the next search tries again. */
 function loadIndex(): NonNullable<typeof index> {
-  index ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: "search.js", onerror: reject });
-    script.onload = (): void =>
-      resolve({
-        items: ledgerSearch.items.map(([head, body, weight]) => ({ head, body, weight })),
-        vocabulary: ledgerSearch.vocabulary.split(" "),
-      });
-    document.head.append(script);
-  });
+  index ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: "search.js", onload, onerror }));
+  })
+    .then(() => ({
+      items: ledgerSearch.items.map(([head, body, weight]) => ({ head, body, weight })),
+      vocabulary: ledgerSearch.vocabulary.split(" "),
+    }))
+    .catch((error: unknown) => {
+      index = undefined;
+      throw error;
+    });
   return index;
 }
 
@@ -53,31 +56,36 @@ function showMore(): void {
   more.hidden = list.children.length >= found.length;
 }
 
-async function update(): Promise<void> {
-  const { q = "", status, tag, year } = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
-  const searched = q.trim() === "" ? undefined : await loadIndex();
-  // The query changed while the index loaded, so a later call shows the results.
-  if (q !== box.value) return;
+/** Shows what the form asks for. False if that can't be shown, or the query has changed meanwhile. */
+async function refresh(): Promise<boolean> {
+  const q = box.value;
+  const isSearch = q.trim() !== "";
+  if (isSearch && !query) count.textContent = "Searching…";
+  const searched = isSearch ? await loadIndex().catch(() => undefined) : undefined;
+  if (q !== box.value) return false;
+  if (isSearch && !searched) {
+    count.textContent = "The search index did not load. Press Enter to try again.";
+    return false;
+  }
+  const { status, tag, year } = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
   query = searched && readQuery(q, searched.vocabulary);
   const places =
     searched && query
       ? searchTyped(searched.items, query, q).map(({ at }) => at)
       : ledgerRows.flatMap((row, at) => (row[3] === "" ? [] : at));
   found = places.filter((at) => {
-    const [, , kind, date, , , tags] = ledgerRows[at] as ListRow;
-    return (!status || kind === status) && (!tag || tags.includes(tag)) && (!year || date.startsWith(year));
+    const [, , kind, date, , , tags, hasFailed] = ledgerRows[at] as ListRow;
+    const hasStatus = !status || (status === FAILED ? hasFailed : kind === status);
+    return hasStatus && (!tag || tags.includes(tag)) && (!year || date.startsWith(year));
   });
+  const hadFocus = list.contains(document.activeElement);
   list.replaceChildren();
   showMore();
+  if (hadFocus) (list.querySelector("a") ?? box).focus();
   count.textContent = searched
     ? `${counted(found.length, "match", "matches")}, best first`
     : `${counted(found.length, "entry", "entries")}, newest first`;
-}
-
-function refresh(): Promise<void> {
-  return update().catch(() => {
-    count.textContent = "The search index is missing. Build the site again.";
-  });
+  return true;
 }
 
 /** The list's state when the user followed a link, to restore on Back. */
@@ -100,7 +108,8 @@ async function readAddress(): Promise<void> {
     const value = saved.get(field.name) ?? "";
     field.value = value;
     // A <select> ignores a value that it has no option for, which would drop the filter.
-    if (field instanceof HTMLSelectElement && field.value !== value) field.add(new Option(value, value, false, true));
+    if (field instanceof HTMLSelectElement && field.value !== value)
+      field.add(new Option(field.name === "status" ? badgeWords(value) : value, value, false, true));
     if (value !== "") field.closest("label")?.removeAttribute("hidden");
   }
   // Pressing "/" on another page opens this one with an empty "q".
@@ -121,9 +130,9 @@ form.addEventListener("input", () => {
   );
   void refresh();
 });
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  list.querySelector("a")?.focus();
+  if ((await refresh()) && document.activeElement === box) list.querySelector("a")?.focus();
 });
 box.addEventListener("focus", () => loadIndex().catch(() => {}));
 more.addEventListener("click", () => {

@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { untilCacheable } from "../../../support/cacheable.ts";
 import { test as base, expect, lacks, THOROUGH } from "../../../support/fixtures.ts";
 import { writeHistory } from "../../../support/history.ts";
-import { entryPath, entryText, KERNEL, Repo } from "../../../support/repo.ts";
+import { CONFIG, entryPath, entryText, KERNEL, Repo } from "../../../support/repo.ts";
 
 const test = base.extend({
   /** A page that notes each error, each dialog, and each request for anything but the site's own files. */
@@ -48,18 +48,23 @@ inBrowser(
     expect(await page.locator(".chain").innerText()).toMatch(
       /Merge fix-0[\s\S]*Led to the rule Caching[\s\S]*recurs INC-7K3QXM/,
     );
+    expect(await page.locator(".did-not-hold").innerText()).toContain("INC-X0P7JD");
     await shoot("entry");
     await page.goBack();
     await expect.poll(() => page.locator("#count").innerText()).toContain("best first");
     await page.getByLabel("Search").fill("");
+    await page.getByLabel("State").selectOption({ label: "did not hold" });
+    expect(await titles(page)).toEqual(["Cache keys are built in one place", "Cache key missed the locale"]);
+    await page.getByLabel("State").selectOption({ label: "guarded" });
+    expect(await titles(page)).toEqual(["A retried webhook sent two invoices"]);
     await page.getByLabel("State").selectOption("pending");
     await page.getByLabel("Tag").selectOption("payments");
     expect(await titles(page)).toEqual(["Đơn hàng bị trừ tiền hai lần"]);
 
-    await page.setViewportSize({ width: 360, height: 700 });
+    await page.setViewportSize({ width: 320, height: 700 });
     await page.emulateMedia({ colorScheme: "dark" });
     for (const [name, words] of Object.entries({
-      Rules: "Layer 2",
+      Rules: "caching for src/cache/**",
       Kernel: "Named by RFC-0001",
       Stats: "Every cache key",
       Ledger: "7 entries",
@@ -71,7 +76,7 @@ inBrowser(
           document.documentElement.scrollWidth,
           getComputedStyle(document.body).backgroundColor,
         ]),
-      ).toEqual([360, "rgb(20, 23, 27)"]);
+      ).toEqual([320, "rgb(20, 23, 27)"]);
       await shoot(`phone-${name}`);
     }
     expect(trouble).toEqual([]);
@@ -83,7 +88,11 @@ inBrowser("an entry's text runs nothing and loads nothing", async ({ repo, visit
   const story = `${markup}\n\n![a](../../absent.png) [b](javascript:alert(3)) <iframe src=absent.html></iframe>\n\n\`\`\`"><script>\nx\n\`\`\`\n\n| a |\n|--:|\n| b |`;
   const quoted = JSON.stringify(markup);
   repo.write({
-    [entryPath("INC-A")]: entryText("INC-A", { title: quoted, rule: quoted, tags: `[${quoted}]`, note: quoted }, story),
+    [entryPath("INC-A")]: entryText(
+      "INC-A",
+      { title: quoted, rule: quoted, tags: `[${quoted}]`, note: quoted, link: "javascript:alert(4)" },
+      story,
+    ),
   });
   await page.goto(`${repo.cli("site", "--out", "../site")}#q=alert`);
   await expect.poll(() => page.locator("#count").innerText()).toBe("1 match, best first");
@@ -91,7 +100,7 @@ inBrowser("an entry's text runs nothing and loads nothing", async ({ repo, visit
   await page.locator("#rows a").click();
   await page.waitForURL(/INC-A/);
   expect(await page.locator("h1").innerText()).toBe(markup);
-  expect(await page.locator("img, body script, iframe, .prose a").count()).toBe(0);
+  expect(await page.locator("img, body script, iframe, .prose a, dd a:not([href^='../'])").count()).toBe(0);
   expect(trouble).toEqual([]);
 });
 
@@ -189,6 +198,68 @@ inBrowser.runIf(THOROUGH)(
     await expect
       .poll(() => page.locator("#rows li").first().innerText())
       .toMatch(/^Quorum\s+Three must agree\.\s+invariant/);
+    expect(trouble).toEqual([]);
+  },
+);
+
+inBrowser.runIf(THOROUGH)(
+  "nothing is hidden by a long story, a long chain, a slow index or a second kernel file",
+  async ({ repo, folder, visit: { page, trouble } }) => {
+    const entry = (id, fields, body) => ({ [entryPath(id)]: entryText(id, fields, body) });
+    const rule = (fields) =>
+      `---\n${fields}\nenforce:\n  - forbid-text: DROP\n    exceptions: true\n---\nSee RFC-0001.\n`;
+    const source = Repo.create(join(folder, "source"));
+    source.commit("Share", {
+      [CONFIG]: "",
+      ".agents/rules/no-drop.md": rule("from: [INC-A]"),
+      ...entry("INC-A", { title: "Orders vanished" }),
+    });
+    repo.cli("pack", "add", "org", "../source");
+    const story = `${"Nothing moved. ".repeat(200)}The zeppelin landed, as in org/INC-A and \`org/no-drop\`.`;
+    const again = Array.from({ length: 45 }, (_, at) => entry(`INC-${100 + at}`, { recurs: "[INC-A]" }));
+    repo.write({
+      ...entry("INC-A", { title: "Typpo", link: "[https://example.com/a, ftp://example.com/b]" }, story),
+      ...entry("INC-FIX", { title: "Typo", corrects: "[INC-A]", date: "2026-11-01" }),
+      ...Object.assign({}, ...again),
+      [entryPath("INC-BAD")]: "---\nid: [\n---\n",
+      [CONFIG]: "kernel:\n  files: [kernel/invariants.md, kernel/more.md]\n",
+      "kernel/more.md": "## I1 — Quorum\n",
+      ".agents/rules/dead.md": rule("paths: [nowhere/**]"),
+      "a.sql": "DROP -- ledgerline-allow org/no-drop: empty\n".repeat(3),
+    });
+    repo.git("add", "a.sql");
+    const home = repo.cli("site", "--out", "../site");
+    const text = (selector) => page.locator(selector).first().innerText();
+
+    await page.route("**/search.js", (route) => route.fulfill({ body: "" }));
+    await page.goto(home);
+    expect(await page.locator(".notice").textContent()).toMatch(/leaves out 1 entry.*INC-BAD\.md:2/);
+    await page.getByLabel("Search").fill("zeppelin");
+    await expect.poll(() => text("#count")).toContain("did not load");
+    const held = [];
+    await page.route("**/search.js", (route) => held.push(route));
+    await page.keyboard.press("Enter");
+    await expect.poll(() => held.length).toBe(1);
+    await held[0].continue();
+    await expect.poll(() => page.evaluate(() => document.activeElement.textContent)).toBe("Typo");
+    expect(await text("#rows li")).toContain("The zeppelin landed");
+    await page.getByLabel("Search").fill("quorum");
+    await expect.poll(() => page.locator("#rows a").first().getAttribute("href")).toBe("kernel.html#I1-2");
+    expect(repo.read("../site/kernel.html").match(/id="I1\b[^"]*"/g)).toEqual(['id="I1"', 'id="I1-2"']);
+
+    await page.goto(new URL("entries/INC-A.html", home).href);
+    expect(await page.locator(".prose a, dl a").evaluateAll((all) => all.map((a) => a.getAttribute("href")))).toEqual([
+      "../entries/org.INC-A.html",
+      expect.stringContaining("../rules/org-no-drop-"),
+      "https://example.com/a",
+      "../entries/INC-FIX.html",
+    ]);
+    expect(await text(".chain")).toMatch(/Typo[\s\S]*7 more entries[\s\S]*INC-144/);
+    expect(repo.read("../site/entries/org.INC-A.html")).toMatch(/The pack org.*\.\.\/source/);
+    await page.goto(new URL("stats.html", home).href);
+    expect(await text("main")).toMatch(
+      /before there was a rule[\s\S]*And 35 more[\s\S]*guard 1: it reaches no file[\s\S]*no-drop, by 3 comments/,
+    );
     expect(trouble).toEqual([]);
   },
 );
