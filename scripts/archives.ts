@@ -19,11 +19,11 @@ function compress(entries: readonly Entry[]): Buffer[] {
 
 /**
  * Packs the files as gzipped tars, which text tools skip. The names have no extension, since projects send "*.gz" to
- * Git LFS. Libraries go into later archives, so that most runs open only the first.
+ * Git LFS. What few runs need goes into later archives, so that most runs open only the first.
  */
 export function packArchives(files: ReadonlyMap<string, Buffer>): Map<string, Buffer> {
   const entries = [...files].sort(([a], [b]) => byText(a, b));
-  const isLibrary = ([path]: Entry): boolean => path.startsWith("lib/") && path !== "lib/main";
-  const archives = [entries.filter((entry) => !isLibrary(entry)), entries.filter(isLibrary)].flatMap(compress);
+  const isRare = ([path]: Entry): boolean => /^(lib\/|site\/|LICENSE)/.test(path) && path !== "lib/main";
+  const archives = [entries.filter((entry) => !isRare(entry)), entries.filter(isRare)].flatMap(compress);
   return new Map(archives.map((bytes, at) => [`${ARCHIVE_PREFIX}${at + 1}`, bytes]));
 }

@@ -113,6 +113,15 @@ const withoutJsYaml: Plugin = {
   },
 };
 
+/** tap-parser reads its diagnostics with yaml, and shares the release's copy, which therefore holds all of yaml. */
+const WHOLE_YAML = 'export * from "yaml"; export * from "yaml/util";';
+const withSharedYaml: Plugin = {
+  name: "with-shared-yaml",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^yaml(\/util)?$/ }, () => ({ path: fileOf("yaml"), external: true }));
+  },
+};
+
 export async function bundle(version: string): Promise<Map<string, Buffer>> {
   const sources = listFiles("src").filter((path) => path.endsWith(".ts"));
   const libraries = importedNames(
@@ -138,7 +147,8 @@ export async function bundle(version: string): Promise<Map<string, Buffer>> {
     ["site/site.css", { entryPoints: ["src/features/site/browser/site.css"], target: "es2022" }],
     ...unique([...libraries.keys()].map(fileOf)).map((file): [string, BuildOptions] => {
       const lines = entriesIn(file, libraries).map(([library, names]) => `export { ${names} } from "${library}";`);
-      return [file, { stdin: { contents: lines.join("\n"), resolveDir: "." } }];
+      if (file === fileOf("yaml")) return [file, { stdin: { contents: WHOLE_YAML, resolveDir: "." } }];
+      return [file, { stdin: { contents: lines.join("\n"), resolveDir: "." }, plugins: [withSharedYaml] }];
     }),
   ];
   const results: BuildResult[] = await Promise.all(

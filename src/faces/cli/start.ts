@@ -71,12 +71,17 @@ function readPackedFile(path: string): Buffer | undefined {
   return bytes;
 }
 
+const libraries = new Map<string, { exports: unknown }>();
+
 /** The bundle's `require`: "lib/NAME" is a library from the archives, and any other name is a Node built-in. */
 function requireLibrary(name: string): unknown {
   if (!name.startsWith("lib/")) return require(name);
+  const loaded = libraries.get(name);
+  if (loaded) return loaded.exports;
   const library = { exports: {} };
+  libraries.set(name, library);
   const options = { filename: join(release, name) };
-  compileFunction(String(readPackedFile(name)), ["require", "module"], options)(require, library);
+  compileFunction(String(readPackedFile(name)), ["require", "module"], options)(requireLibrary, library);
   return library.exports;
 }
 
