@@ -13,7 +13,7 @@ test("the registered server serves its four tools, as an agent, from a subfolder
   const { docs, ledgerline } = JSON.parse(fresh.read(".mcp.json")).mcpServers;
   expect(docs).toEqual({ command: "docs-server" });
   expect(JSON.parse(fresh.read(".gemini/settings.json"))).toMatchObject({ hooks: {}, mcpServers: { ledgerline } });
-  expect(fresh.read(".codex/config.toml")).toContain('[mcp_servers.ledgerline]\ncommand = "sh"');
+  expect(fresh.read(".codex/config.toml")).toContain('[mcp_servers.ledgerline]\ncommand = "git"');
 
   const client = new Client({ name: "test", version: "1" });
   await client.connect(new StdioClientTransport({ ...ledgerline, cwd: fresh.path("db"), env: fresh.env }));
