@@ -41,6 +41,7 @@ test("a code belongs to one check, and these stop an agent's edit", () => {
     "human-only",
     "kernel-no-marker",
     "kernel-rfc-scope",
+    "pack-modified",
     "rule-violated",
   ]);
 });
