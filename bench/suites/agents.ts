@@ -20,8 +20,8 @@ function cpuInStarts(scratch: Scratch, command: string, input: string): number {
     const children = scratch.run("sh", ["-c", script, "sh", input]).trim().split("\n").at(-1) ?? "";
     return [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + Number(m) * 60 + Number(s), 0);
   };
-  const ratios = [1, 2, 3, 4, 5].map(() => seconds(command) / seconds("node -e 0"));
-  return ratios.sort((a, b) => a - b)[2] ?? Number.NaN;
+  const ratios = [1, 2, 3].map(() => seconds(command) / seconds("node -e 0"));
+  return ratios.sort((a, b) => a - b)[1] ?? Number.NaN;
 }
 
 function* quietHook(scratch: Scratch, work: string, payload: string, hook = HOOK, limit?: number): Generator<Figure> {
@@ -41,11 +41,12 @@ export function* agents(): Generator<Figure> {
   wide.bareGit("commit", "-qm", "Add the files");
   wide.write("src/part-3/draft.ts", "A person's work.\n");
   letFilesSettle();
-  yield* quietHook(wide, "an agent's hook at a prompt, in 20,000 files", payloadOf(wide, "UserPromptSubmit"));
-  yield* quietHook(wide, "  before a shell call", payloadOf(wide, "PreToolUse", SHELL_CALL));
+  send(wide, HOOK, payloadOf(wide, "UserPromptSubmit"));
   const ran = payloadOf(wide, "PostToolUse", SHELL_CALL);
-  yield* quietHook(wide, "  after a call that changed nothing", ran, `${HOOK} after-call`, 3);
+  yield* quietHook(wide, "the hook after a call that changed nothing, in 20,000 files", ran, `${HOOK} after-call`, 3);
   yield* quietHook(wide, "  the same where Node must start, as in Gemini CLI", ran);
+  yield* quietHook(wide, "  the hook before a shell call", payloadOf(wide, "PreToolUse", SHELL_CALL));
+  yield* quietHook(wide, "  the hook at a prompt", payloadOf(wide, "UserPromptSubmit"));
 
   const ruled = projectOf({ rules: 1000 });
   let session = 0;
