@@ -8,7 +8,7 @@ import { findCommit } from "../../../lib/git/history/commits.ts";
 import { readWorkingText } from "../../../lib/system/file-version.ts";
 import type { Checkout } from "../agent-checkout.ts";
 
-interface Sides {
+interface ComparedVersions {
   /** Default: HEAD. */
   base?: string;
   /** Default: the file as it is saved. */
@@ -20,7 +20,7 @@ export async function findUndoneFixWarnings(
   { repository, reader, policy, tool }: Checkout,
   book: Rulebook,
   paths: readonly string[],
-  { base = "HEAD", readAfter = (path) => readWorkingText(join(repository.root, path)) }: Sides,
+  { base = "HEAD", readAfter = (path) => readWorkingText(join(repository.root, path)) }: ComparedVersions,
 ): Promise<string[]> {
   const rules = rulesIn(book).filter((rule) => rule.guards.some(keepsFix) && paths.some((path) => reaches(rule, path)));
   const commit = rules.length > 0 && (await findCommit(repository, base));
