@@ -7,10 +7,10 @@ import { markersOf, readRfc } from "../../src/core/model/kernel/rfc.ts";
 import { readEntry } from "../../src/core/model/ledger/entry.ts";
 import { mergeIndex, staleRows, writeIndex } from "../../src/core/model/ledger/ledger-index.ts";
 import { ledgerLineOf } from "../../src/core/model/ledger/line.ts";
-import { readManifest } from "../../src/core/model/packs/manifest.ts";
 import type { AgentDocument } from "../../src/core/model/rules/document.ts";
 import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
 import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
+import { readManifest } from "../../src/core/store/packs/manifest.ts";
 import { failureExcerpt } from "../../src/core/verify/command-output.ts";
 import { gitCallsIn } from "../../src/features/agent-hooks/shell/git-calls.ts";
 import {

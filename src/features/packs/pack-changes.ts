@@ -1,10 +1,10 @@
 import type { Finding } from "../../core/checks/finding.ts";
 import { runsCommand } from "../../core/guards/registry.ts";
 import { idOfPath } from "../../core/model/ledger/id.ts";
-import type { PackManifest } from "../../core/model/packs/manifest.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { rulesIn } from "../../core/model/rules/rulebook.ts";
 import { loadPacks } from "../../core/store/packs/load-packs.ts";
+import type { PackManifest } from "../../core/store/packs/manifest.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import type { Snapshot } from "../../core/store/snapshot.ts";
 import { byText, counted, someOf, unique } from "../../lib/base/text.ts";

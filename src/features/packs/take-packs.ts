@@ -1,9 +1,9 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { requireDecider, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { packRepairAdvice } from "../../core/checks/pack-modified.ts";
-import { checksumsOf, MANIFEST_NAME, PACK_FORMAT, type PackManifest } from "../../core/model/packs/manifest.ts";
 import { isPackName, packFolder } from "../../core/model/packs/names.ts";
 import { type InstalledPack, loadPacks } from "../../core/store/packs/load-packs.ts";
+import { checksumsOf, MANIFEST_NAME, PACK_FORMAT, type PackManifest } from "../../core/store/packs/manifest.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";

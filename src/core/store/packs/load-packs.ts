@@ -1,5 +1,7 @@
 import { valueOr } from "../../../lib/base/result.ts";
 import { byText } from "../../../lib/base/text.ts";
+import { PACKS_DIR, placeInPack } from "../../model/packs/names.ts";
+import { listFolders, readFiles, type Snapshot } from "../snapshot.ts";
 import {
   damageIn,
   isPackContent,
@@ -7,9 +9,7 @@ import {
   type PackDamage,
   type PackManifest,
   readManifest,
-} from "../../model/packs/manifest.ts";
-import { PACKS_DIR, placeInPack } from "../../model/packs/names.ts";
-import { listFolders, readFiles, type Snapshot } from "../snapshot.ts";
+} from "./manifest.ts";
 
 export interface InstalledPack {
   name: string;

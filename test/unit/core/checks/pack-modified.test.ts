@@ -1,8 +1,8 @@
 import { format } from "prettier";
 import { expect, test } from "vitest";
 import { packModified } from "../../../../src/core/checks/pack-modified.ts";
-import { checksumsOf, damageIn, manifestText } from "../../../../src/core/model/packs/manifest.ts";
 import { overridesIn, readRulebook, rulesIn } from "../../../../src/core/model/rules/rulebook.ts";
+import { checksumsOf, damageIn, manifestText } from "../../../../src/core/store/packs/manifest.ts";
 import { checkTable } from "../../../support/check-table.ts";
 
 const edited = { pack: "org", path: ".agents/packs/org/rules/a.md", cause: "was edited" };

@@ -4,7 +4,7 @@ import { byText, unixText } from "../../../lib/base/text.ts";
 import { essenceOfDocument } from "../../../lib/formats/equivalence/documents.ts";
 import { tidyJson } from "../../../lib/formats/tidy-json.ts";
 import { checksum } from "../../../lib/system/checksum.ts";
-import type { Texts } from "../rules/rulebook.ts";
+import type { Texts } from "../../model/rules/rulebook.ts";
 
 export const MANIFEST_NAME = "pack.json";
 export const PACK_FORMAT = 1;
