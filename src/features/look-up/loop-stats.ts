@@ -16,7 +16,7 @@ export interface MergeMonth {
 }
 
 /** How often a rule was excused: by `Ledger-Allow:` lines in landed changes, and by comments that stand today. */
-export interface ExcusedRule {
+interface ExcusedRule {
   rule: AgentDocument;
   changes: number;
   comments: number;

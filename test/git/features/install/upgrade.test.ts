@@ -158,6 +158,9 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
   const answer = (command, args) => {
     const { status, json } = repo.run(command, [...args, "--format", "json"]);
     expect(status, args.join(" ")).toBeLessThan(2);
+    // The old releases ordered the entries of one day by their random IDs.
+    for (const key of ["entries", "lessons", "pending"])
+      if (Array.isArray(json[key])) json[key].sort((a, b) => a.id.localeCompare(b.id));
     return { status, json };
   };
 
