@@ -116,7 +116,7 @@ test("an index that is changed by row is the one that a rebuild gives", () => {
   holds(
     fc.property(entries, fc.array(entry, { maxLength: 1 }), entries, entries, (...groups) => {
       const [staying, gone, come, later] = groups.map((group, of) =>
-        group.map((one, at) => ({ ...one, path: `${of}${at}/${one.id}.md` })),
+        group.map((one, at) => ({ ...one, date: "", tags: [], extra: {}, path: `${of}${at}/${one.id}.md` })),
       );
       const first = patchIndex(knownIndex([...staying, ...gone]), gone, come);
       const second = first && patchIndex(first, [], later);

@@ -15,7 +15,7 @@ import type { ScannedProject } from "../rules/scan.ts";
 import { loadIdleGuards } from "../rules/standing-exceptions.ts";
 
 /** A tree to look at in place of the working tree, and the commit whose history leads to it. */
-export interface Revision {
+export interface InspectedTree {
   tree: TreeId;
   tip: string | undefined;
 }
@@ -23,7 +23,7 @@ export interface Revision {
 async function listGuardsWithNoFile(
   { repository, policy }: ScannedProject,
   rules: readonly AgentDocument[],
-  revision: Revision | undefined,
+  revision: InspectedTree | undefined,
 ): Promise<Guard[]> {
   const needsFiles = (rule: AgentDocument, guard: Guard): boolean =>
     globsOfGuard(rule, guard).length > 0 &&
@@ -44,7 +44,7 @@ async function wasDropped(
   { reader, repository }: ScannedProject,
   test: KeptTest,
   snapshot: Snapshot,
-  revision: Revision | undefined,
+  revision: InspectedTree | undefined,
 ): Promise<boolean> {
   const today = await readFile(snapshot, test.file);
   if (mentionsTest(today, test.name) || repository.isShallow) return false;
@@ -67,7 +67,7 @@ async function wasDropped(
 export async function findDeadGuards(
   project: ScannedProject,
   rules: readonly AgentDocument[],
-  revision?: Revision,
+  revision?: InspectedTree,
 ): Promise<Map<Guard, DeadCause>> {
   const snapshot = revision ? project.reader.snapshotOf(revision.tree) : project.reader.workingTree;
   const tests = keptTestsOf(rules);

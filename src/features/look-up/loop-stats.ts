@@ -1,5 +1,5 @@
 import { countByStatus, isCorrection, type ListedEntry, type Status } from "../../core/model/ledger/status.ts";
-import { type Lesson, lessonOf, lessonsOf } from "../../core/model/lessons/lesson.ts";
+import { type LedgerLesson, lessonOf, lessonsOf } from "../../core/model/lessons/lesson.ts";
 import type { DeadCause, Lineage } from "../../core/model/lessons/lineage.ts";
 import { type EntryState, STATES } from "../../core/model/lessons/protection-words.ts";
 import { type FailedRule, failedRules, linked, type RuledBefore } from "../../core/model/lessons/recurrences.ts";
@@ -41,7 +41,7 @@ export interface LoopStats extends LoopFacts {
   /** Entries by state. */
   states: Record<EntryState, number>;
   /** Oldest first. */
-  lessons: Lesson[];
+  lessons: LedgerLesson[];
   failedRules: FailedRule[];
   /** Pending entries, oldest first. */
   pending: { entry: ListedEntry; days: number; recurrences: number }[];

@@ -1,5 +1,5 @@
 import type { ListedEntry } from "../../core/model/ledger/status.ts";
-import { type Lesson, lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
+import { type LedgerLesson, lessonOf, stateJson } from "../../core/model/lessons/lesson.ts";
 import type { ShowResult } from "../../core/model/public-types.ts";
 import { entryJson, entryNamed, listEntriesWithPacks, loadBody } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
@@ -8,7 +8,7 @@ import { loadLineageAbout } from "./load-lineage.ts";
 export async function showEntry(
   project: Project,
   typed: string,
-): Promise<{ json: ShowResult; entry: ListedEntry; lesson: Lesson }> {
+): Promise<{ json: ShowResult; entry: ListedEntry; lesson: LedgerLesson }> {
   const list = await listEntriesWithPacks(project);
   const entry = entryNamed(project, list, typed);
   const lineage = await loadLineageAbout(project, list.entries, [entry]);

@@ -7,7 +7,7 @@ import type { Lineage } from "./lineage.ts";
 import { type EntryState, isProtection, type ProtectionState, STATE_WORDS } from "./protection-words.ts";
 
 /** An incident, with the entries that promote it. */
-export interface Lesson {
+export interface LedgerLesson {
   state: EntryState;
   /** The entry that speaks for the lesson: the last to promote it, or else the incident. */
   entry: ListedEntry;
@@ -35,8 +35,14 @@ export function canStillRefuse({ guards }: AgentDocument, { deadGuards }: Lineag
 }
 
 /** The one place that decides an entry's state. All the entries of a lesson get the same answer. */
-export function lessonOf(lineage: Lineage, entry: ListedEntry): Lesson {
-  const noLesson = (state: EntryState): Lesson => ({ state, entry, entries: [entry], writtenIn: [], guardedBy: [] });
+export function lessonOf(lineage: Lineage, entry: ListedEntry): LedgerLesson {
+  const noLesson = (state: EntryState): LedgerLesson => ({
+    state,
+    entry,
+    entries: [entry],
+    writtenIn: [],
+    guardedBy: [],
+  });
   if (entry.status === "withdrawn" || entry.status === "superseded") return noLesson(entry.status);
   if (isCorrection(entry)) return noLesson("correction");
   const entries = entriesOfLesson(lineage, entry);
@@ -56,28 +62,28 @@ export function lessonOf(lineage: Lineage, entry: ListedEntry): Lesson {
 }
 
 /** Each lesson once, in the order of `entries`. */
-export function lessonsOf(lineage: Lineage, entries: readonly ListedEntry[] = lineage.entries): Lesson[] {
+export function lessonsOf(lineage: Lineage, entries: readonly ListedEntry[] = lineage.entries): LedgerLesson[] {
   const lessons = entries.map((entry) => lessonOf(lineage, entry)).filter(({ state }) => isProtection(state));
   return [...new Map(lessons.map((lesson) => [lesson.entry, lesson])).values()];
 }
 
-export function countByProtection(lessons: readonly Lesson[]): Record<ProtectionState, number> {
+export function countByProtection(lessons: readonly LedgerLesson[]): Record<ProtectionState, number> {
   const counts = { guarded: 0, written: 0, pending: 0 };
   for (const { state } of lessons) if (isProtection(state)) counts[state]++;
   return counts;
 }
 
-export function protectionCountsText(lessons: readonly Lesson[]): string {
+export function protectionCountsText(lessons: readonly LedgerLesson[]): string {
   const { guarded, written, pending } = countByProtection(lessons);
   return `${counted(lessons.length, "lesson")}: ${guarded} guarded, ${written} only written down, ${pending} pending.`;
 }
 
 /** The state in words, as in "guarded by cache-keys" or "superseded by INC-7K3QXM". */
-export function stateText({ state, entry, guardedBy }: Lesson): string {
+export function stateText({ state, entry, guardedBy }: LedgerLesson): string {
   if (state === "guarded") return `guarded by ${guardedBy.map(({ name }) => name).join(", ")}`;
   return state === entry.status && entry.successor ? `${state} by ${entry.successor}` : STATE_WORDS[state];
 }
 
-export function stateJson({ state, guardedBy }: Lesson): StateJson {
+export function stateJson({ state, guardedBy }: LedgerLesson): StateJson {
   return { state, protection: isProtection(state) ? state : null, guardedBy: guardedBy.map(({ path }) => path) };
 }

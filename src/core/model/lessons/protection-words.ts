@@ -1,4 +1,7 @@
-// The site's script bundles this file for a browser, so it imports nothing.
+// The site's script bundles this file for a browser, so it imports only types.
+import type { EntryState } from "../public-types.ts";
+
+export type { EntryState };
 
 /** What keeps a lesson's incident from coming back: a guard, words alone, or nothing yet. */
 export const PROTECTION_WORDS = { guarded: "guarded", written: "only written down", pending: "pending" } as const;
@@ -11,7 +14,6 @@ export const STATE_WORDS = {
   withdrawn: "withdrawn",
   correction: "correction",
 } as const;
-export type EntryState = keyof typeof STATE_WORDS;
 export const STATES = Object.keys(STATE_WORDS) as EntryState[];
 
 export function isProtection(state: EntryState): state is ProtectionState {

@@ -15,8 +15,8 @@ test("all that was stored in format 1 opens whole", ({ fresh: repo }) => {
   expect(json("list").entries.map(({ id, status }) => `${id} ${status}`)).toEqual([
     "AST-001 superseded",
     "AST-002 withdrawn",
-    "OPS-2D9FHA active",
     "OPS-7K3QXM promoted",
+    "OPS-2D9FHA active",
     "OPS-X0P7JD pending",
   ]);
   expect(json("show", "7K3QXM").entry).toMatchObject({

@@ -159,8 +159,8 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
     const { status, json } = repo.run(command, [...args, "--format", "json"]);
     expect(status, args.join(" ")).toBeLessThan(2);
     // The old releases ordered the entries of one day by their random IDs.
-    for (const key of ["entries", "lessons", "pending"])
-      if (Array.isArray(json[key])) json[key].sort((a, b) => a.id.localeCompare(b.id));
+    for (const key of ["entries", "lessons", "pending", "guarding"])
+      if (Array.isArray(json[key])) json[key].sort((a, b) => (a.id ?? a.name).localeCompare(b.id ?? b.name));
     return { status, json };
   };
 
