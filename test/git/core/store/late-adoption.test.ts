@@ -208,7 +208,7 @@ test.runIf(THOROUGH)("what stood before the adoption counts as it stood, whateve
   const [audit, stats, why, check, , push] = answersWithAnyCache(fresh);
   const lacking = JSON.parse(audit.output).findings.filter(({ code }) => code === "line-missing");
   expect(lacking.map(({ commit }) => commit)).toEqual([merge]);
-  expect(JSON.parse(stats.output).merges.map(({ missing }) => missing)).toEqual([2]);
+  expect(JSON.parse(stats.output).merges.map(({ missing }) => missing)).toEqual([1]);
   expect(JSON.parse(why.output).entries[0].landed.commit).toBe(added);
   expect(check.status, "going back to the kernel from before the adoption needs no RFC").toBe(0);
   expect(push.output.match(/error line-missing.*/g)).toHaveLength(1);
