@@ -3,6 +3,7 @@ import { unpackOldRelease } from "../../../support/old-release.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText, Repo } from "../../../support/repo.ts";
 
 const LAUNCHER = ".ledgerline/bin/ledgerline";
+const COPILOT_HOOKS = ".github/hooks/ledgerline.json";
 
 /** What a program written against 0.1.0 might call. */
 const READS = [
@@ -161,8 +162,13 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
     // The old releases ordered the entries of one day by their random IDs.
     for (const key of ["entries", "lessons", "pending", "guarding"])
       if (Array.isArray(json[key])) json[key].sort((a, b) => (a.id ?? a.name).localeCompare(b.id ?? b.name));
+    // An agent's start has gained the orchestrator file and the preferences that have no path.
+    if (args.includes("--role"))
+      json.atoms = json.atoms.filter(({ source }) => !/orchestrator|prefer-pnpm/.test(source));
     return { status, json };
   };
+  // Each release derives AGENTS.md in its own way, so the old one is asked before the upgrade.
+  const indexWasFresh = answer(old, ["index", "--check"]);
 
   repo.cli("init", "--stage-only");
   expect(repo.run(LAUNCHER, ["adapt", "--apply"])).toExit(0, `${version} → `);
@@ -175,8 +181,10 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
   // A later release may add keys, reword a message or a fix, and score a search on another scale.
   const withoutWording = (value) =>
     JSON.parse(JSON.stringify(value, (key, item) => (["message", "fix", "score"].includes(key) ? undefined : item)));
-  for (const args of reads)
-    expect.soft(answer(LAUNCHER, args), args.join(" ")).toMatchObject(withoutWording(answer(old, args)));
+  for (const args of reads) {
+    const expected = args[0] === "index" ? indexWasFresh : answer(old, args);
+    expect.soft(answer(LAUNCHER, args), args.join(" ")).toMatchObject(withoutWording(expected));
+  }
   expectGateHolds(repo, "after-upgrade");
   expectOwnGuardsHold?.(repo);
 
@@ -187,7 +195,11 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
   expect(repo.must(LAUNCHER, ["show", added])).toContain("Recorded by the new release");
   // The tests job is the owner's, so only a revert takes it out.
   const restored = [".agents", ".github", ".claude", LAUNCHER, ":!.github/workflows/ledgerline-tests.yml"];
-  expect(repo.git("diff", "--name-only", before, "--", ...restored)).toBe("");
+  expect(repo.git("diff", "--name-only", before, "--", ...restored, `:!${COPILOT_HOOKS}`)).toBe("");
+  // The old release leaves the commands for PowerShell, which it doesn't know, beside its own.
+  const forBash = (text) => JSON.parse(text, (key, value) => (key === "powershell" ? undefined : value));
+  if (repo.has(COPILOT_HOOKS))
+    expect(forBash(repo.read(COPILOT_HOOKS))).toEqual(forBash(repo.git("show", `${before}:${COPILOT_HOOKS}`)));
   expectGateHolds(repo, "after-going-back");
 }
 
