@@ -107,7 +107,7 @@ test.runIf(IN_CI)("adapt surveys the project and prints a plan, writing nothing"
   fresh.sh(plan.fixes.at(-1));
   expect(fresh.read(CONFIG)).toMatch(/style: squash[\s\S]*exemptAuthors: \["renovate\[bot\]"\]/);
   expect(fresh.read(".gitlab-ci.yml")).toMatch(
-    /include:\n# >>> ledgerline\n- local: \.gitlab\/ledgerline.*\n# <<< ledgerline\n- local: a.yml/,
+    /include:\n# >>> ledgerline\n(- local: \.gitlab\/ledgerline.*\n){2}# <<< ledgerline\n- local: a.yml/,
   );
   expect(fresh.read(".gitlab/ledgerline.gitlab-ci.yml")).toContain("stage: build");
   expect(fresh.read(".gitlab/CODEOWNERS")).not.toMatch(/^[^#\n]/m);
