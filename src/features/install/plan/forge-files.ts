@@ -11,6 +11,8 @@ import { blockEdit, type FileEdit } from "./file-edits.ts";
 import { readProjectFiles } from "./forge-inputs.ts";
 import type { Installation } from "./installation.ts";
 
+const RULES_FOLDER = ".agents/rules/";
+
 /** The CODEOWNERS block is written once, for the owner to fill in, and removed only if it is still all comments. */
 function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): FileEdit {
   const lines = [
@@ -24,6 +26,16 @@ function ownersEdit(path: string, guarded: readonly string[], wanted: boolean): 
     return /^[^#\n]/m.test(block ?? "") ? text : removal.rewrite(text);
   };
   return { path, why: "a suggestion, commented out", isRemoval: !wanted, rewrite };
+}
+
+/** A CODEOWNERS file from before packs guards the rules alone. The file is the owner's, so this only gives the line. */
+export function packOwnersAdvice(path: string, text: string, patternOf: (path: string) => string): string[] {
+  const [rules, packs] = [patternOf(RULES_FOLDER), patternOf(`${PACKS_DIR}/`)];
+  const line = text.split(/\r?\n/).findLast((one) => one.split(/\s+/).includes(rules));
+  if (line === undefined || text.includes(packs)) return [];
+  return [
+    `${path} names ${RULES_FOLDER} and not ${PACKS_DIR}/, whose rules bind as well. Add this line: ${line.trim().replace(rules, () => packs)}`,
+  ];
 }
 
 const WRITER_NOTES: Record<string, string> = {
@@ -47,25 +59,21 @@ export function planForgeFiles(
   const isNew = wanted && (applied?.values.forge !== forge.name || applied.without.includes("ci"));
   const findPath = (paths: string[]): string => paths.find((path) => readStat(join(root, path))) ?? paths[0] ?? "";
   const template = findPath(forge.templatePaths);
-  const governed = [
-    `${HOME_PATH}/`,
-    ...policy.kernel.files,
-    `${policy.kernel.rfcs}/`,
-    ".agents/rules/",
-    `${PACKS_DIR}/`,
-  ];
+  const governed = [`${HOME_PATH}/`, ...policy.kernel.files, `${policy.kernel.rfcs}/`, RULES_FOLDER, `${PACKS_DIR}/`];
+  const patternOf = forge.layout?.ownersPattern ?? ((path: string): string => `/${path}`);
+  const owners = findPath(forge.ownersPaths);
   // CODEOWNERS paths are covered too: a forge reads only the first that it finds, so a new one could replace this one.
-  const guarded = [...governed, ...ownersPatterns, ...forge.ownersPaths].map(
-    forge.layout?.ownersPattern ?? ((path): string => `/${path}`),
-  );
+  const guarded = [...governed, ...ownersPatterns, ...forge.ownersPaths].map(patternOf);
   const asksAlready = /^Ledger:/im.test(readText(join(root, template)) ?? "");
   const edits: FileEdit[] = [];
   // CODEOWNERS and the template are the owner's to reword or delete, so only the first install writes them.
-  if (isNew || !wanted) edits.push(ownersEdit(findPath(forge.ownersPaths), guarded, wanted));
+  if (isNew || !wanted) edits.push(ownersEdit(owners, guarded, wanted));
   if (!wanted) edits.push(blockEdit(template, "html", undefined));
   else if (isNew && !asksAlready && release)
     edits.push(blockEdit(template, "html", textIn(release, "templates/pull-request.md"), "asks for the line"));
   const advice = isNew ? [forge.settingsAdvice(policy.merges.style)] : [];
+  if (wanted && applied && release && applied.version !== release.version)
+    advice.push(...packOwnersAdvice(owners, readText(join(root, owners)) ?? "", patternOf));
   const shipped = release ? [...shippedFiles(release, choices, policy)] : [];
   // A file that was installed before and is gone now was deleted by its owner.
   const newWriters = shipped.filter(
