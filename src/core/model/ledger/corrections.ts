@@ -18,6 +18,17 @@ function corrected<T extends EntrySummary>(entry: T, { title, tags, extra, relat
   };
 }
 
+/** `promote` copies its incident's title and tags. A copy of any of the incident's versions follows to the last one. */
+function withCopiesCorrected<T extends EntrySummary>(promotion: T, versions: readonly T[] = []): T {
+  const last = versions.at(-1);
+  if (!last) return promotion;
+  return {
+    ...promotion,
+    title: versions.some(({ title }) => title === promotion.title) ? last.title : promotion.title,
+    tags: versions.some(({ tags }) => tags.join() === promotion.tags.join()) ? last.tags : promotion.tags,
+  };
+}
+
 /**
  * The entries as every reader shows them. The index follows from the files alone, so the order of landing can't decide
  * between two corrections: the later one also names the earlier ones, and so names more.
@@ -32,5 +43,15 @@ export function withCorrections<T extends EntrySummary>(entries: readonly T[]): 
   const byTarget = new Map<string, T[]>();
   for (const one of corrections.filter(({ id }) => !withdrawn.has(id)))
     for (const id of one.relations.corrects ?? []) if (!ids.has(id)) addTo(byTarget, id, one);
-  return entries.map((entry) => byTarget.get(entry.id)?.reduce(corrected, entry) ?? entry);
+  const versions = new Map<string, T[]>();
+  for (const entry of entries.filter(({ id }) => byTarget.has(id))) {
+    const own = [entry];
+    for (const one of byTarget.get(entry.id) ?? []) own.push(corrected(own.at(-1) ?? entry, one));
+    versions.set(entry.id, own);
+  }
+  return entries.map((entry) => {
+    const incidents = entry.rule === undefined ? undefined : entry.relations.promotes;
+    const followed = incidents?.reduce((one, id) => withCopiesCorrected(one, versions.get(id)), entry) ?? entry;
+    return byTarget.get(entry.id)?.reduce(corrected, followed) ?? followed;
+  });
 }

@@ -47,6 +47,17 @@ test.for([
   expect(withStatus([TYPO, ...later])[0]).toEqual({ ...TYPO, status: "pending", ...changes });
 });
 
+test.for([
+  ["a copy of the first title and tags", { title: "Teh cache", tags: ["a"] }, { title: "A cache", tags: ["b"] }],
+  ["a copy of an earlier correction", { title: "The cache" }, { title: "A cache", tags: [] }],
+  ["nothing of its own", { title: "Keys", tags: ["c"] }, { title: "Keys", tags: ["c"] }],
+])("in the entry that promotes it, a correction changes %s", ([, own, shown]) => {
+  const promotion = { ...BASE, id: "INC-P", rule: "R", relations: { promotes: ["INC-A"] }, ...own };
+  const all = [TYPO, RETITLED, correction("INC-B", { title: "A cache", tags: ["b"] }, ["INC-Z"])];
+  expect(withStatus([...all, promotion]).find(({ id }) => id === "INC-P")).toMatchObject(shown);
+  expect([undefined, writeIndex([...all, promotion])]).toContain(patchIndex(knownIndex(all), [], [promotion])?.text);
+});
+
 test("the index is never patched past a correction", () => {
   const all = [TYPO, RETITLED, WITHDRAWAL];
   for (const one of all) {
