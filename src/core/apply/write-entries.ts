@@ -11,7 +11,7 @@ import { type Entry, entryPath, readEntry, writeEntry } from "../model/ledger/en
 import { idFromBytes, idOfPath, isPlaceholder, SUFFIX_LENGTH } from "../model/ledger/id.ts";
 import type { PlacedEntry } from "../model/ledger/status.ts";
 import { packOfId } from "../model/packs/names.ts";
-import { unknownEntry } from "../store/ledger/named-entries.ts";
+import { notOwnEntry, unknownEntry } from "../store/ledger/named-entries.ts";
 import { holdsPackEntry } from "../store/packs/pack-entries.ts";
 import type { Project } from "../store/project.ts";
 import { planEdits } from "./derived-files.ts";
@@ -65,8 +65,7 @@ export function entryOf(draft: Draft, id: string, defaultDate: string): Entry {
 export async function requirePackEntries(project: Project, relations: Draft["relations"] = {}): Promise<void> {
   for (const [relation, ids] of Object.entries(relations))
     for (const id of ids.filter(packOfId)) {
-      if (relation !== "recurs")
-        throw usageError(`${id} is a pack's entry, and no part of this ledger. Only "recurs" may name one.`);
+      if (relation !== "recurs") throw notOwnEntry(id);
       if (!(await holdsPackEntry(project.reader.workingTree, id))) throw unknownEntry(project, id, []);
     }
 }

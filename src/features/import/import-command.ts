@@ -103,6 +103,11 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
   const project = await openProject();
   const place = realPath(resolve(typed));
   const stat = readStat(place);
+  // An address may hold a password, so the message doesn't repeat it.
+  if (!stat && typed.includes("://"))
+    throw usageError(
+      '"import" reads a file or a folder, and no address. Clone it first, or take its rules with "pack add NAME ADDRESS".',
+    );
   if (!stat)
     throw usageError(`There is no file or folder ${typed}. Give a file or folder of lessons, or a folder of rules.`);
   const dryRun = Boolean(options.dryRun);

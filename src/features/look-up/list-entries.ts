@@ -31,7 +31,11 @@ export async function filterEntries(
     loadRules(project.reader.workingTree),
   ]);
   const lineage = await loadLineage(project, entries, book);
+  // A correction's fields and tags are those of the entry that it corrects, which would count twice.
+  const skipsCorrections =
+    (fields.length > 0 || Boolean(tags?.length)) && !listOf(input.status)?.includes("correction");
   const passing = entries
+    .filter(({ relations }) => !(skipsCorrections && relations.corrects))
     .filter((entry) => entry.date >= since && hasFields(entry.extra, fields))
     .filter((entry) => tags?.some((tag) => entry.tags.some((own) => own.toLowerCase() === tag)) ?? true)
     .filter((entry) => paths?.some((path) => reachesInto(entry.paths, path)) ?? true)

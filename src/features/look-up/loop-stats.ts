@@ -43,6 +43,8 @@ export interface LoopStats extends LoopFacts {
   /** Oldest first. */
   lessons: LedgerLesson[];
   failedRules: FailedRule[];
+  /** The recurrences of entries whose pack is gone. Whether a rule stood before them is not known. */
+  untraced: ListedEntry[];
   /** Pending entries, oldest first. */
   pending: { entry: ListedEntry; days: number; recurrences: number }[];
   /** How many entries were recorded with a rule from the start. */
@@ -80,6 +82,7 @@ export function loopStats(lineage: Lineage, facts: LoopFacts, ruledBefore: Ruled
     states,
     lessons,
     failedRules: failedRules(lineage, facts.recurrences, ruledBefore),
+    untraced: facts.recurrences.filter((again) => linked(lineage.earlierThan(again), "recurs").length === 0),
     pending: lessons
       .filter(({ state }) => state === "pending")
       .map(({ entry }) => ({
@@ -128,9 +131,9 @@ export function unguardedLessons({ lessons, failedRules: failed }: LoopStats): L
 }
 
 /** The recurrences that no rule was there to stop, newest first. */
-export function unruledRecurrences({ recurrences, failedRules: failed }: LoopStats): ListedEntry[] {
-  const blamed = new Set(failed.flatMap((one) => one.recurrences));
-  return recurrences.filter((again) => !blamed.has(again)).reverse();
+export function unruledRecurrences({ recurrences, failedRules: failed, untraced }: LoopStats): ListedEntry[] {
+  const others = new Set([...failed.flatMap((one) => one.recurrences), ...untraced]);
+  return recurrences.filter((again) => !others.has(again)).reverse();
 }
 
 /** How a rule was excused, as in "in 2 changes and by 1 comment". */

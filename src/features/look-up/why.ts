@@ -102,10 +102,11 @@ async function findLineSubject(
   lineage: Lineage,
 ): Promise<WhySubject | undefined> {
   const { repository } = project;
-  const [, file, digits] = /^(.+?):(\d+)(?::\d+)?$/.exec(typed) ?? [];
+  const [, file, digits, end] = /^(.+?):(\d+)(?::\d+|(-\d+))?$/.exec(typed) ?? [];
   const statOf = (name: string): ReturnType<typeof readStat> => readStat(resolve(repository.userFolder, name));
   if (file === undefined || statOf(typed)) return undefined;
   if (!statOf(file)?.isFile()) throw usageError(`${file} is no file, so it has no line ${digits}.`);
+  if (end) throw usageError(`"why" takes one line, and no range. Ask for ${file}:${digits}, or for the whole file.`);
   const [path, number] = [projectPath(repository, file), Number(digits)];
   const { findLineOrigin } = await import("./line-origin.ts");
   const { commit, incidents } = await findLineOrigin(project, lineage, rulesIn(book), { path, line: number });

@@ -8,6 +8,7 @@ import { hasOnlyGuards } from "../../core/model/context/atoms.ts";
 import { idOfPath, isEntryPlace } from "../../core/model/ledger/id.ts";
 import { withStatus } from "../../core/model/ledger/status.ts";
 import { Lineage } from "../../core/model/lessons/lineage.ts";
+import { packOfId } from "../../core/model/packs/names.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { inProject, isRulebookFile, PROJECT_FILE, rulesDir } from "../../core/model/rules/locations.ts";
 import { isSwitchedOn, type Rulebook, readRulebook, type Texts } from "../../core/model/rules/rulebook.ts";
@@ -162,7 +163,7 @@ async function readContent(commit: FetchedCommit, choice: PackChoice): Promise<P
   requirePortable(files);
   const kept = chosen.filter(({ guards }) => guards.some(isReadFromHistory)).map(({ name }) => name);
   const ids = new Set([...stories.keys()].map(idOfPath));
-  const missing = unique(rules.flatMap(({ from }) => from)).filter((id) => !ids.has(id));
+  const missing = unique(rules.flatMap(({ from }) => from)).filter((id) => !ids.has(id) && !packOfId(id));
   const notes = [
     kept.length > 0 && `Kept tests and fixes speak of the source's history, and stay behind: those of ${someOf(kept)}.`,
     missing.length > 0 && `Its rules name ${someOf(missing)}, which its ledger doesn't have.`,

@@ -2,7 +2,7 @@ import { planEdits } from "../../core/apply/derived-files.ts";
 import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { planEntries } from "../../core/apply/write-entries.ts";
 import { standingText } from "../../core/model/ledger/status.ts";
-import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
+import { listEntries, ownEntryNamed } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -37,7 +37,7 @@ async function planPromotion(project: Project, input: PromoteInput): Promise<Pla
   const { repository } = project;
   const { into, title, body, path } = input;
   const list = await listEntries(project);
-  const incident = entryNamed(project, list, input.id);
+  const incident = ownEntryNamed(project, list, input.id);
   // An incident whose promotion was withdrawn waits for a rule again.
   const isPending =
     incident.status === "pending" ||
@@ -85,7 +85,7 @@ export async function planUnprovedPromotion(
 ): Promise<Planned<Promotion>> {
   const items = guardItemsOf(input);
   if (items.length === 0) return planPromotion(project, input);
-  const { id, title } = entryNamed(project, await listEntries(project), input.id);
+  const { id, title } = ownEntryNamed(project, await listEntries(project), input.id);
   const into = input.into ?? `rule:${await nameRule(project, input.title ?? title, id)}`;
   return planPromotion(project, { ...input, into, guards: { items, tests: [], code: [], exceptions: true } });
 }
@@ -96,7 +96,7 @@ export async function promoteFix(
   input: PromoteInput & FixOptions,
 ): Promise<{ guarded: GuardedFix; promotion?: Promotion }> {
   const project = await undoKilledRun(opened, input);
-  const { id, title, paths, rule } = entryNamed(project, await listEntries(project), input.id);
+  const { id, title, paths, rule } = ownEntryNamed(project, await listEntries(project), input.id);
   const lesson = { id, title: input.title ?? title, paths: input.path ?? paths, rule: input.rule ?? rule };
   // A dry run refuses an entry that can't be promoted before any test has run.
   const check = (target: RuleTarget): Promise<unknown> =>

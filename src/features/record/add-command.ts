@@ -122,6 +122,10 @@ export async function run(options: AddOptions): Promise<ExitCode | undefined> {
     );
   if (added.promotesWithoutRule)
     printStderr("It promotes an entry but gives no rule, so it is pending itself. Edit the draft to add one.");
+  for (const name of added.stillBinding ?? [])
+    printStderr(
+      `The rule ${name} still binds, since a withdrawal changes no rule. If its reason is gone, use "rule remove".`,
+    );
   if (asks) remove(storyFile);
   return EXIT.clean;
 }

@@ -5,8 +5,11 @@ import { RELATIONS, type Relation, readEntry, writeEntry } from "../../core/mode
 import { fieldsFrom } from "../../core/model/ledger/fields.ts";
 import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
 import { normalizeId } from "../../core/model/packs/names.ts";
+import { rulesIn } from "../../core/model/rules/rulebook.ts";
 import { nearestEntries, type Titled } from "../../core/search/similar.ts";
+import { listEntries } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
+import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { loadSearchIndex } from "../../core/store/search-index.ts";
 import { readFile } from "../../core/store/snapshot.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -39,6 +42,8 @@ export interface AddedEntry {
   similar?: ListedEntry[];
   /** True if the new entry promotes another but gives no rule, and so is pending itself. */
   promotesWithoutRule?: boolean;
+  /** The rules that came from what the new entry withdraws, and that still bind. */
+  stillBinding?: string[];
   /** An uncommitted entry said exactly this already, so no second one was written. */
   isRepeat?: boolean;
   /** The rule or proposal that holds the guards of its fix. */
@@ -148,10 +153,21 @@ export async function addEntry(opened: Project, input: EntryInput): Promise<Adde
   return addDraft(await undoKilledRun(opened, draft), draft, draft);
 }
 
+/** A withdrawal changes no rule. A promoted rule names the incident in `from`, and not the entry that promotes it. */
+async function findStillBinding(project: Project, { relations: { withdraws } = {} }: Draft): Promise<string[]> {
+  if (!withdraws) return [];
+  const [{ entries }, book] = await Promise.all([listEntries(project), loadRules(project.reader.workingTree)]);
+  const ids = entries.flatMap(({ id, relations }) =>
+    withdraws.includes(id) ? [id, ...(relations.promotes ?? [])] : [],
+  );
+  return rulesIn(book).flatMap(({ name, from }) => (from.some((id) => ids.includes(id)) ? name : []));
+}
+
 /** Writes a draft, once a killed run of the same `request` has been undone. */
 export async function addDraft(project: Project, draft: GuardedDraft, request: unknown): Promise<AddedEntry> {
   const similar = await findRecurrences(project, draft);
+  const stillBinding = await findStillBinding(project, draft);
   const added = await runOperation(project, planAddition, draft, { mayLeaveUnstaged: true, request });
   const promotesWithoutRule = Boolean(draft.relations?.promotes && !draft.rule);
-  return { ...added, similar: similar.filter(({ id }) => id !== added.id), promotesWithoutRule };
+  return { ...added, similar: similar.filter(({ id }) => id !== added.id), promotesWithoutRule, stillBinding };
 }

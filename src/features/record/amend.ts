@@ -3,7 +3,7 @@ import type { Planned } from "../../core/apply/run-operation.ts";
 import { requirePackEntries, requireValidDraft } from "../../core/apply/write-entries.ts";
 import { readEntryAsWritten, writeEntry } from "../../core/model/ledger/entry.ts";
 import { packOfId } from "../../core/model/packs/names.ts";
-import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
+import { listEntries, ownEntryNamed } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { knownLanded } from "../../core/store/protected-branches.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
@@ -25,7 +25,7 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
   if (input.corrects) throw usageError("--corrects adds an entry, and --amend changes a draft. Give one of them.");
   const given = draftOf(input);
   const entries = await listEntries(project);
-  const { id, path } = entryNamed(project, entries, input.amend);
+  const { id, path } = ownEntryNamed(project, entries, input.amend);
   const isCorrectable = (input.rule ?? input.path ?? input.body) === undefined;
   if ((await knownLanded(reader, policy, [id])).has(id))
     throw usageError(
@@ -34,7 +34,7 @@ export async function planAmend(project: Project, input: EntryInput & { amend: s
     );
   await requirePackEntries(project, given.relations);
   for (const named of Object.values(given.relations ?? {}).flat())
-    if (!packOfId(named)) entryNamed(project, entries, named);
+    if (!packOfId(named)) ownEntryNamed(project, entries, named);
 
   const file = `${policy.ledger.dir}/${path}`;
   const before = readProjectText(repository.root, file) ?? "";

@@ -2,7 +2,7 @@ import type { Planned } from "../../core/apply/run-operation.ts";
 import { type Draft, planEntries } from "../../core/apply/write-entries.ts";
 import { titleOfCorrection } from "../../core/model/ledger/corrections.ts";
 import type { ListedEntry, PlacedEntry } from "../../core/model/ledger/status.ts";
-import { entryNamed, listEntries } from "../../core/store/ledger/named-entries.ts";
+import { listEntries, ownEntryNamed } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -21,7 +21,7 @@ export async function draftCorrection(project: Project, given: Partial<Draft>): 
   const list = await listEntries(project);
   const corrections = list.entries.filter(({ relations }) => relations.corrects);
   const isCorrection = (id: string): boolean => corrections.some((one) => one.id === id);
-  const named = corrects.map((typed) => entryNamed(project, list, typed));
+  const named = corrects.map((typed) => ownEntryNamed(project, list, typed));
   const targets = unique(named.flatMap(({ id, relations }) => relations.corrects ?? id)).filter(
     (id) => !isCorrection(id),
   );
@@ -30,16 +30,19 @@ export async function draftCorrection(project: Project, given: Partial<Draft>): 
   return { ...given, title, relations: { corrects: [...targets, ...earlier.map(({ id }) => id)] } };
 }
 
-/** `add --fix` copies an entry's title into its rule, and refusals quote that. Only a person may change a rule. */
+/** A rule copies its entry's title, also under "Why", and refusals quote both. Only a person may change a rule. */
 async function planRuleTitles(project: Project, corrected: readonly ListedEntry[], title: string): Promise<Edits> {
   if (project.agents.findSign()) return new Map();
   const { documents } = await loadRules(project.reader.workingTree);
-  const copies = documents.filter((rule) =>
-    corrected.some((one) => rule.from.includes(one.id) && rule.title === one.title),
-  );
-  return new Map(
-    copies.map(({ path }) => [path, withFields(readProjectText(project.repository.root, path) ?? "", { title })]),
-  );
+  const edits = new Map<string, string>();
+  for (const rule of documents.filter(({ pack }) => pack === undefined))
+    for (const { id, title: old } of corrected.filter((one) => rule.from.includes(one.id))) {
+      const before = edits.get(rule.path) ?? readProjectText(project.repository.root, rule.path) ?? "";
+      const text = before.replace(`\n${old} (${id}).`, () => `\n${title} (${id}).`);
+      const after = rule.title === old ? withFields(text, { title }) : text;
+      if (after !== before) edits.set(rule.path, after);
+    }
+  return edits;
 }
 
 export async function planCorrection(project: Project, draft: Draft): Promise<Planned<PlacedEntry[]>> {

@@ -11,8 +11,10 @@ import {
   textVersion,
 } from "../../core/apply/write-documents.ts";
 import { listKnownIds } from "../../core/apply/write-entries.ts";
+import { normalizeId } from "../../core/model/packs/names.ts";
 import { inProject, PROJECT_FILE, rulesDir } from "../../core/model/rules/locations.ts";
 import { unknownEntry } from "../../core/store/ledger/named-entries.ts";
+import { holdsPackEntry } from "../../core/store/packs/pack-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { saveApproval } from "../../core/store/rules/approvals.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
@@ -53,10 +55,11 @@ export interface RuleInput extends GuardEdits {
 /** Applies the flags that were given to a rule's text, and leaves the rest as it is. */
 async function applyRuleFlags(project: Project, text: string, input: RuleInput): Promise<string> {
   const { title, trigger, path: paths, topic, always } = input;
-  const from = input.from?.flatMap(splitList).map((id) => id.toUpperCase());
+  const from = input.from?.flatMap(splitList).map(normalizeId);
   const { working } = await listKnownIds(project);
-  const missing = from?.find((id) => !working.has(id));
-  if (missing) throw unknownEntry(project, missing, working);
+  for (const id of from ?? [])
+    if (!working.has(id) && !(await holdsPackEntry(project.reader.workingTree, id)))
+      throw unknownEntry(project, id, working);
   const given = { title, trigger, paths, actions: input.action?.flatMap(splitList), always, topic, from };
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const changed = withGuardEdits(withFields(text, fields), input);

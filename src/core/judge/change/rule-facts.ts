@@ -4,8 +4,10 @@ import type { TreeId } from "../../../lib/git/trees.ts";
 import type { Change, RuleState } from "../../checks/change.ts";
 import { checksFor, watchedGlobs } from "../../checks/registry.ts";
 import { withStatus } from "../../model/ledger/status.ts";
+import { packOfId } from "../../model/packs/names.ts";
 import { AGENTS_DIR, foldersAbove, isRulebookFile } from "../../model/rules/locations.ts";
 import type { Unreadable } from "../../model/rules/rulebook.ts";
+import { loadPackEntries } from "../../store/packs/pack-entries.ts";
 import { loadRules, loadUnreadableGuards } from "../../store/rules/load-rules.ts";
 import { projectsAmong } from "../../store/snapshot.ts";
 import type { ChangeContext } from "../change-context.ts";
@@ -24,7 +26,9 @@ export async function ruleStateIn(
   const book = await loadRules(reader.snapshotOf(tree));
   const cites = book.documents.some(({ from }) => from.length > 0);
   const entries = cites ? withStatus((await reader.entriesIn(await reader.ledgerIn(tree, policy))).entries) : [];
-  return { book, cited: new Map(entries.map((entry) => [entry.id, entry])) };
+  const citesPack = book.documents.some(({ pack, from }) => pack === undefined && from.some(packOfId));
+  const shared = citesPack ? withStatus((await loadPackEntries(reader.snapshotOf(tree))).entries) : [];
+  return { book, cited: new Map(entries.concat(shared).map((entry) => [entry.id, entry])) };
 }
 
 /** Every project that a branch has or once had. An audit lists them once, to avoid diffing all files at every step. */

@@ -1,6 +1,7 @@
 import { byText, unique } from "../../../lib/base/text.ts";
 import type { Relation } from "../ledger/entry.ts";
 import type { ListedEntry } from "../ledger/status.ts";
+import { packOfId } from "../packs/names.ts";
 import type { AgentDocument } from "../rules/document.ts";
 import { entriesOfLesson } from "./lesson.ts";
 import type { EntryLink, Lineage } from "./lineage.ts";
@@ -56,7 +57,9 @@ export function failedRules(
 ): FailedRule[] {
   const failures = new Map<ListedEntry, Set<ListedEntry>>();
   for (const again of recurrences) {
-    const hasOwnRule = (entry: ListedEntry): boolean => entry.rule !== undefined && cameBefore(lineage, entry, again);
+    // A pack's entry is dated in its source, so only history can say when its rule came here.
+    const hasOwnRule = (entry: ListedEntry): boolean =>
+      entry.rule !== undefined && !packOfId(entry.id) && cameBefore(lineage, entry, again);
     for (const named of linked(lineage.earlierThan(again), "recurs")) {
       const family = relativesOf(lineage, again, named).sort(lineage.order);
       const ruled = family.findLast(hasOwnRule) ?? family.findLast(({ id }) => ruledBefore.get(again.id)?.has(id));

@@ -9,7 +9,7 @@ import { isId } from "../../../lib/formats/values.ts";
 import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
 import { readGuards } from "../../guards/read-guards.ts";
 import { GUARD_KEYS, type Guard } from "../../guards/registry.ts";
-import { idInPack } from "../packs/names.ts";
+import { idInPack, normalizeId, packOfId } from "../packs/names.ts";
 import { hideSecrets, type StoredSecret } from "../stored-secrets.ts";
 import type { DocumentLocation } from "./locations.ts";
 import { findUnreadGuards } from "./unread-guards.ts";
@@ -64,7 +64,11 @@ const schema = z.object({
   paths: listField,
   actions: listField,
   always: z.optional(textField.check(z.regex(/^(?:true|yes|on|false|no|off|)$/i, { error: "must be true or false" }))),
-  from: listField.check(z.refine((ids) => ids.every(isId), { error: "must list IDs, such as [INC-7K3QXM]" })),
+  from: listField.check(
+    z.refine((ids) => ids.every((id) => isId(id) || packOfId(normalizeId(id))), {
+      error: "must list IDs, such as [INC-7K3QXM]",
+    }),
+  ),
   topic: optionalText,
   claim: optionalText,
   by: optionalText,
@@ -132,7 +136,10 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     paths: tidyGlobs(fields.paths),
     actions: fields.actions.map((action) => action.toLowerCase()),
     always: isYes(fields.always),
-    from: fields.from.map((id) => idInPack(location.pack, id.toUpperCase())),
+    // The packs of a pack's source stay behind, so their IDs mean nothing here.
+    from: fields.from
+      .map(normalizeId)
+      .flatMap((id) => (location.pack && packOfId(id) ? [] : idInPack(location.pack, id))),
     guards: guards.value ?? [],
     hasEnforce: guards.value && true,
     topic: shown.topic?.toLowerCase(),

@@ -5,7 +5,7 @@ import { didYouMean } from "../../../lib/base/spelling.ts";
 import { readEntry } from "../../model/ledger/entry.ts";
 import { idOfPath } from "../../model/ledger/id.ts";
 import { type ListedEntry, withStatus } from "../../model/ledger/status.ts";
-import { fileOfEntry, idInPack, normalizeId, placeInPack } from "../../model/packs/names.ts";
+import { fileOfEntry, idInPack, normalizeId, packOfId, placeInPack } from "../../model/packs/names.ts";
 import type { EntryJson, OneOrMany, UnreadableJson } from "../../model/public-types.ts";
 import { loadPackEntries } from "../packs/pack-entries.ts";
 import type { Project } from "../project.ts";
@@ -56,7 +56,8 @@ export function findEntry(
     const entry = entries.find((one) => one.id === id);
     if (entry) return entry;
   }
-  return undefined;
+  // A pack's rule quotes an ID as its source wrote it, with no pack in front.
+  return entries.find(({ id }) => id.endsWith(`/${typed.toUpperCase()}`));
 }
 
 export function unknownEntry({ repository }: Project, id: string, known: Iterable<string>): Error {
@@ -68,6 +69,18 @@ export function entryNamed(project: Project, list: EntryList, typed: string): Li
   if (entry) return entry;
   const known = list.entries.map(({ id }) => id);
   throw unknownEntry(project, normalizeId(withoutSecrets(typed)), known);
+}
+
+export function notOwnEntry(id: string): Error {
+  return usageError(
+    `${id} is a pack's entry, and no part of this ledger. Only "recurs" and a rule's "from" may name one.`,
+  );
+}
+
+/** An entry of this ledger, for a command that changes how it stands. */
+export function ownEntryNamed(project: Project, list: EntryList, typed: string): ListedEntry {
+  if (packOfId(normalizeId(typed))) throw notOwnEntry(normalizeId(typed));
+  return entryNamed(project, list, typed);
 }
 
 export function entryJson({ policy }: Project, entry: ListedEntry): EntryJson {

@@ -11,16 +11,19 @@ const rule = (name, from, guard) => ({
 test("a correction reaches every reader, and the lesson stays guarded", ({ repo }) => {
   repo.unhooked.commit("Record", {
     ...entry("INC-A", { title: "Teh cache", severity: "low", owner: "ops" }),
-    ".agents/rules/keys.md": "---\ntitle: Teh cache\nfrom: [INC-A]\nenforce:\n  - forbid-text: BUG\n---\n",
+    ".agents/rules/keys.md":
+      "---\ntitle: Teh cache\nfrom: [INC-A]\nenforce:\n  - forbid-text: BUG\n---\n\n## Why\n\nTeh cache (INC-A).\n",
   });
   repo.cli("add", "--corrects", "INC-A", "--title", "Warm cache", "--field", "severity=high", "--field", "owner=");
   repo.commit("Correct");
-  expect(json(repo, "list", "--field", "severity=high", "--status", "guarded").entries).toEqual([
-    expect.objectContaining({ id: "INC-A", title: "Warm cache", extra: { severity: "high" } }),
+  expect(json(repo, "list", "--field", "severity=high").entries).toEqual([
+    expect.objectContaining({ id: "INC-A", title: "Warm cache", state: "guarded", extra: { severity: "high" } }),
   ]);
   expect(json(repo, "search", "warm", "--kind", "entry").results[0]).toMatchObject({ id: "INC-A", state: "guarded" });
-  expect(repo.read(INDEX)).not.toContain("Teh");
+  expect(repo.read(INDEX) + repo.read(".agents/rules/keys.md")).not.toContain("Teh");
   expect(repo.tryCommit("Bring it back", { "a.txt": "BUG\n" })).toExit(1, '"Warm cache"');
+  const promotion = repo.cli("promote", "INC-A", "--rule", "Mind the keys.").split(/\s/)[0];
+  expect(repo.tryCli("add", "--title", "Wrong", "--withdraws", promotion)).toExit(0, "The rule keys still binds");
 });
 
 test.runIf(THOROUGH)(
@@ -49,6 +52,7 @@ test.runIf(THOROUGH)(
     expect([2, 3, 4, 5, 6].map((line) => fixOf(`b.js:${line}`))).toEqual([[landed], [squashed], ["INC-C"], [], []]);
     expect(repo.tryCli("why", "b.js:2:7")).toExit(0, `That is the fix of ${landed}`);
     expect(repo.tryCli("why", "b.js:1")).toExit(0, "not committed");
+    expect(repo.tryCli("why", "b.js:2-4")).toExit(2, "one line");
     expect(repo.tryCli("why", "b.js:7")).toExit(2, "has 6 lines");
   },
 );

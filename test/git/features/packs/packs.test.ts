@@ -104,6 +104,29 @@ test.runIf(THOROUGH)("a pack's rule is shown, excused and explained as any other
   expect(repo.tryCli("audit").errors).toEqual([]);
 });
 
+test.runIf(THOROUGH)("a pack's entry is named by a rule, and blamed only for what came after it", ({ repo }) => {
+  sourceBeside(repo, { [RULE]: NO_DROP.replace("[INC-DROP]", "[INC-RULE, base/INC-FAR]") });
+  expect(repo.cli("pack", "add", "org", "../source")).not.toMatch(/INC-FAR/);
+  expect(repo.cli("why", "org/no-drop")).not.toMatch(/INC-FAR/);
+  expect(repo.cli("show", "INC-DROP")).toContain("org/INC-DROP");
+  expect(repo.tryCli("promote", "org/INC-DROP", "--rule", "No.")).toExit(2, "a pack's entry");
+  expect(repo.tryCli("add", "--corrects", "org/INC-DROP", "--title", "No")).toExit(2, "a pack's entry");
+  expect(repo.tryCli("rule", "add", "mine", "--from", "org/INC-OTHER")).toExit(2, "No entry");
+  repo.cli("rule", "add", "mine", "--from", "ORG/inc-drop", "--forbid-text", "TRUNCATE");
+  const early = repo.cli("add", "--title", "Here too", "--recurs", "org/INC-RULE").split(/\s/)[0];
+  expect(repo.tryCommit("Take the pack").output).not.toContain("rule-source");
+  expect(repo.tryCommit("Tidy", { "a.sql": "TRUNCATE a;\n" })).toExit(1, "show org/INC-DROP");
+  repo.git("reset", "-q", "--hard");
+  expect(repo.cli("stats")).toMatch(new RegExp(`happened again\n  None.*before there was a rule\n  ${early}`, "s"));
+
+  repo.cli("pack", "remove", "org");
+  expect(repo.cli("stats")).toContain("before there was a rule\n  None");
+  expect(repo.tryCommit("Drop the pack")).toExit(0, "rule-source");
+  const imported = repo.tryCli("import", "https://me:hunter2@example.com/rules.git");
+  expect(imported).toExit(2, "pack add");
+  expect(imported.output).not.toContain("hunter2");
+});
+
 test.runIf(THOROUGH)("a pack changes only through its source, and only by a person", ({ fresh: repo }) => {
   const source = sourceBeside(repo);
   repo.install("--agents", "claude", "--without", "rules");
