@@ -109,7 +109,7 @@ describe("a pull request", () => {
     fresh.unhooked.branchWithCommit("topic", { ...SELF_DISABLING, ...attributes });
     const run = pullRequest(fresh, origin, "Ledger: none");
     expect(run).toFailWith("entry-removed", "release-modified");
-    expect(run.output).toContain("This change replaces what judges");
+    expect(run.output).toContain("This changes the checks themselves");
   });
 
   test("that adopts Ledgerline is judged by its own copy", ({ fresh, folder }) => {

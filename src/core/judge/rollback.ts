@@ -128,7 +128,7 @@ export async function excuseRollback<One extends Finding>(context: ChangeContext
   const sides = { before: trees.bases[0], after: trees.result };
   const step = await findUndoneStep(reader, policy, { tip, branchTip: auditedTip(scope), ...sides });
   if (step === undefined) return findings;
-  const excuse = `a rollback of ${short(step)} never waits`;
+  const excuse = `only a warning: this change is a rollback of ${short(step)}`;
   return Promise.all(
     findings.map(async (finding) => {
       if (!needsExcuse(finding)) return finding;

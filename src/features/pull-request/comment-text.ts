@@ -9,6 +9,7 @@ import type { Review } from "./review.ts";
 
 /** More items than this are folded, so that a large import doesn't bury the conversation. */
 const MOST_OPEN_ITEMS = 5;
+const OTHER_CHECK = "Kept tests and commands run in another check, such as `ledgerline-tests`, which may still fail.";
 
 export interface CommentFacts {
   /** The commit that was judged. */
@@ -34,7 +35,8 @@ function openAndFolded(section: ReportSection): ReportSection[] {
 function withLinesToPaste(sections: ReportSection[], worded: readonly Worded[], review: Review): ReportSection[] {
   if (descriptionLines(worded).length === 0) return sections;
   const lines = descriptionLines(worded, review.line).join("\n");
-  const paste = { title: "To paste into the description", items: [fenced(lines)], gap: "" };
+  const place = lines.startsWith("Ledger:") ? ', in place of any "Ledger:" line' : "";
+  const paste = { title: `Paste this into the description${place}`, items: [fenced(lines)], gap: "" };
   return sections.flatMap((section) => (section.title === "Findings" ? [section, paste] : [section]));
 }
 
@@ -56,8 +58,9 @@ export function commentText(worded: readonly Worded[], review: Review, { head, i
     : ["Nothing is left here to fix or to decide."];
   const index =
     indexLink &&
-    `The index and the agents' files lack what was merged earlier. [Open the pull request that refreshes them](${indexLink}): it is filled in.`;
-  const text = [`## Ledgerline: ${verdictOf(worded, review)}`, ...blocks, index, footer(head)];
+    `**For a maintainer, apart from this change:** the index and the agents' files lack what was merged earlier. [Open the pull request that refreshes them](${indexLink}): it is filled in.`;
+  const notRun = review.notRun.length > 0 && !review.unrunGuards && OTHER_CHECK;
+  const text = [`## Ledgerline: ${verdictOf(worded, review)}`, notRun, ...blocks, index, footer(head)];
   return { text: text.filter(Boolean).join("\n\n"), isWorthPosting };
 }
 

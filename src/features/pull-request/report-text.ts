@@ -59,6 +59,11 @@ function findingItem({
     .join("\n\n");
 }
 
+/** A rollback needs no line, and Gitea's Revert even copies the line of the merge that it undoes. */
+function isExcusedLine({ finding }: Worded): boolean {
+  return finding.excuse !== undefined && traitsOf(finding).about === "line";
+}
+
 function protectionWords(id: string, { lessons }: Review): string[] {
   const { state, guardedBy = [] } = lessons.find((lesson) => lesson.id === id) ?? {};
   if (!state || state === "pending") return [];
@@ -152,8 +157,9 @@ export function sectionsOf(worded: readonly Worded[], review: Review): ReportSec
       `${line(path)}\n\n${fenced(clip(diffText(before, after, 120, 2), TEXT_LENGTH), "diff")}`,
   );
   return [
-    list("This change replaces what judges changes, so an owner should review it", judgeChangeItems(review)),
-    blocks("Findings", worded.map(findingItem)),
+    list("This changes the checks themselves, so an owner should review it", judgeChangeItems(review)),
+    blocks("Findings", worded.filter((one) => !isExcusedLine(one)).map(findingItem)),
+    blocks("Warnings that need nothing done", worded.filter(isExcusedLine).map(findingItem), BACKGROUND),
     list(
       "Fixes that this change undoes",
       review.undoneFixes.map(({ message }) => line(oneLine(message))),

@@ -50,7 +50,7 @@ const PAGES: Record<string, WebPages> = {
     file: "src/branch",
     editor: "_new",
     parameters: ["filename", "value"],
-    // Gitea 1.25 shows the file's name as a folder, before an empty box. Backspace there moves it into the box.
+    // Gitea 1.25 shows the file's name as a folder, before an empty box. No form of the link avoids that.
     hint: "if the editor's name box is empty, press Backspace in it once",
   },
   gitlab: {
@@ -93,7 +93,9 @@ export function newEntryUrl(
   const id = steadyId(prefix, `${editor} ${draft.title}`, taken);
   for (const fitted of [draft, { title: draft.title }, { title: clip(draft.title, 200) }]) {
     const entry = entryOf(fitted, id, isoDay(new Date()));
-    const [path, text] = [entryPath(entry), writeEntry(entry)];
+    const path = entryPath(entry);
+    // An empty rule shows where one goes, and its quotes make a colon or a hash safe to type.
+    const text = writeEntry(entry).replace("\n---\n", '\nrule: ""\n---\n');
     const [pathKey, textKey] = pages.parameters;
     const url = `${editor}?${pathKey}=${linkTarget(`${dir}/${path}`)}&${textKey}=${linkTarget(text)}`;
     if (url.length <= MOST_URL_LENGTH && readEntry(path, text).ok && !newDocumentProblem(text)) return url;
@@ -114,7 +116,8 @@ export async function loadRequestLinks(
   const [landed = [], own = []] = await Promise.all(
     [ledgers.target, ledgers.result].map(({ tree }) => trees.files(tree)),
   );
-  const taken = new Set([...landed, ...own].map(({ path }) => idOfPath(path)));
+  // A name typed into Gitea's empty box makes a folder of the entry's path, so the next link needs another ID.
+  const taken = new Set([...landed, ...own].flatMap(({ path }) => path.split("/").map((name) => idOfPath(`/${name}`))));
   const index = `${ledgers.target.dir}/${INDEX_NAME}`;
   const [files, isAdopted] = [pageUrl(base, pages.file), await trees.file(ledgers.target.root, CONFIG_PATH)];
   const page = landed.some(({ path }) => path === INDEX_NAME) ? index : isAdopted && CONFIG_PATH;

@@ -5,6 +5,8 @@ import { giteaSettings } from "./merge-settings.ts";
 /** The forge reads only the first of these that exists, so creating an earlier one would disable existing workflows. */
 const WORKFLOW_FOLDERS = [".forgejo/workflows", ".gitea/workflows", ".github/workflows"];
 const MESSAGES_FOLDER = ".gitea/default_merge_message";
+const TURN_OFF_REBASE =
+  ' Under Settings > Pull Requests, turn off "Rebase, then fast-forward" and "Fast-forward only". They drop the line, so the job refuses pull requests until then.';
 
 /** Gitea's CODEOWNERS takes regular expressions. Its parser strips one backslash, so escapes are doubled. */
 function ownersPattern(path: string): string {
@@ -44,6 +46,6 @@ export const gitea: Forge = {
   ]),
   ownersPaths: ["CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"],
   generatedAttribute: "linguist-generated",
-  settingsAdvice: () =>
-    `On Gitea and Forgejo, the merge button keeps the Ledger line only if the templates in ${MESSAGES_FOLDER}/ hold \${PullRequestDescription}. They count once they have landed, so paste the description into the message of the merge that adds them. A merge through the API must pass the description as MergeMessageField.`,
+  settingsAdvice: (style) =>
+    `On Gitea and Forgejo, the merge button keeps the Ledger line only if the templates in ${MESSAGES_FOLDER}/ hold \${PullRequestDescription}. They count once they have landed, so paste the description into the message of the merge that adds them. A merge through the API must pass the description as MergeMessageField.${style === "squash" ? TURN_OFF_REBASE : ""}`,
 };

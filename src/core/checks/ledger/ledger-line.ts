@@ -145,6 +145,7 @@ function firstContributionWords(cause: string, finding: Found<LineFault>, contex
 function unrecordedWords(finding: Found<LineFault & { code: "line-unrecorded" }>, context: FixContext): Words {
   const { title, source, rightValue } = finding;
   const message = `${messageName(finding)} says "Ledger: new ${clip(title, 200)}", and the change adds no entry with that title yet.`;
+  if (finding.excuse !== undefined) return { message };
   const command = `${context.tool} add --title ${shellWord(title)}`;
   const link = context.links?.newEntry({ title });
   if (source !== "description" && !link)
@@ -156,7 +157,7 @@ function unrecordedWords(finding: Found<LineFault & { code: "line-unrecorded" }>
   const other = rightValue === "none" ? "" : ` If it is there under another title, write "Ledger: ${rightValue}".`;
   return link
     ? {
-        message: `${message} The link opens it, filled in: commit it to this branch.${source === "description" ? other : ""}`,
+        message: `${message} The link opens that entry, filled in. If you can, say in "rule" what prevents it, and tell the story at the end. Then commit it to this branch.${source === "description" ? other : ""}`,
         link,
       }
     : { message: `${message}${other}`, advice: `Record it on that branch, and commit the entry: ${command}` };

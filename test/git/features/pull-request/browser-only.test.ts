@@ -24,7 +24,12 @@ test("a contributor with only a browser answers for an inner merge, and records 
   const asked = pullRequest(repo, `${start} ${end}${answer}`);
   expect(asked).toFailWith("line-unrecorded");
   expect(asked.summary).not.toContain("Ledger: none");
-  const url = new URL(/\]\((https:[^)]*)\)/.exec(asked.summary)[1]);
+  const linkIn = ({ summary }) => new URL(/\]\((https:[^)]*)\)/.exec(summary)[1]);
+  // Typing a name into Gitea's empty box makes a folder of the path, which the next link must then avoid.
+  const folder = linkIn(asked).searchParams.get("filename");
+  repo.unhooked.switch("topic").commit("Misname", { [`${folder}/crash`]: "A story." });
+  const url = linkIn(pullRequest(repo.switch("main"), `${start} ${end}${answer}`));
+  expect(url.searchParams.get("filename")).not.toBe(folder);
   expect(url.pathname).toBe("/fork/app/new/topic");
   repo.unhooked.switch("topic").commit("Add", { [url.searchParams.get("filename")]: url.searchParams.get("value") });
   repo.switch("main");

@@ -20,7 +20,9 @@ async function openRequest(repo, files) {
 test("a refusal's comment gives the line, and stops saying so once the description has it", async ({ repo }) => {
   const { forge, comment } = await openRequest(repo);
   expect(await comment()).toExit(0, "Posted");
-  expect(forge.comments[0].body).toMatch(/refused[\s\S]*To paste into the description\n\n```\nLedger: none\n/);
+  expect(forge.comments[0].body).toMatch(
+    /refused[\s\S]*into the description, in place of any "Ledger:" line\n\n```\nLedger: none\n/,
+  );
   forge.request.body = "Ledger: none";
   expect(await comment()).toExit(0, "Updated");
   expect(forge.comments.map(({ body }) => /passes\n\nNothing is left/.test(body))).toEqual([true]);

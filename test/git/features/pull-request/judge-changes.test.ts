@@ -15,7 +15,7 @@ test("the report opens with a change to the judge, its job or its owners, valid 
     ".ledgerline/releases/9.0.0/b": "",
   });
   const [, title, list] = report().stdout.split("\n\n");
-  expect(title).toContain("This change replaces what judges");
+  expect(title).toContain("This changes the checks themselves");
   expect(list.split("\n").sort()).toEqual([
     "- Adds the job's file `.github/workflows/ledgerline.yml`",
     "- Adds the job's file `.gitlab-ci.yml`",
