@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { Run } from "../../support/repo.ts";
+import { eventually } from "./gitea.ts";
 
 /**
  * Stands where Gitea's runner would, which no registry has. Gitea itself decides which jobs run, and gives each its
@@ -51,7 +52,7 @@ export async function registerRunner(gitea, host, folder) {
   };
 
   /** Runs each job that waits, and gives the runs by the jobs' names. Those not in `only` end as skipped. */
-  return async function runWaitingJobs(only = undefined) {
+  const runWaitingJobs = async (only = undefined) => {
     const runs = {};
     for (;;) {
       const { task } = await call("FetchTask", {}, identity);
@@ -63,4 +64,15 @@ export async function registerRunner(gitea, host, folder) {
       await call("UpdateTask", { state: { id: task.id, result, stoppedAt: new Date().toISOString() } }, identity);
     }
   };
+
+  /** Waits until the jobs of these names have run. */
+  const jobs = async (...names) => {
+    const runs = {};
+    await eventually(names.join(), async () => {
+      Object.assign(runs, await runWaitingJobs(names));
+      return names.every((name) => runs[name]) || undefined;
+    });
+    return runs;
+  };
+  return { runWaitingJobs, jobs };
 }

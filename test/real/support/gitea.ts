@@ -9,7 +9,7 @@ import { CHECKOUT, Run } from "../../support/repo.ts";
 import { installFromConda } from "./programs.ts";
 
 const NOBODY = 65534;
-const PASSWORD = "made-up-password";
+export const PASSWORD = "made-up-password";
 
 async function findFreePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -82,6 +82,10 @@ export async function startGitea() {
   };
   const config = ["--config", join(home, "app.ini")];
   const admin = (...args) => run("gitea", ...config, "admin", ...args);
+  const addUser = (login) => {
+    const account = [`--username=${login}`, `--password=${PASSWORD}`, `--email=${login}@example.com`];
+    admin("user", "create", ...account, "--must-change-password=false");
+  };
   const api = async (method, path, body, login = "owner") => {
     const headers = { authorization: `Basic ${btoa(`${login}:${PASSWORD}`)}`, "content-type": "application/json" };
     const response = await fetch(`http://127.0.0.1:${port}/api/v1${path}`, {
@@ -109,8 +113,7 @@ export async function startGitea() {
   };
   try {
     run("gitea", ...config, "migrate");
-    const account = ["--username=owner", `--password=${PASSWORD}`, "--email=owner@example.com"];
-    admin("user", "create", ...account, "--must-change-password=false");
+    addUser("owner");
     server = spawn("gitea", [...config, "web"], { ...options, stdio: ["ignore", "ignore", "inherit"] });
     await eventually("Gitea to start", () => api("GET", "/version").catch(() => undefined));
   } catch (error) {
@@ -122,6 +125,7 @@ export async function startGitea() {
     api,
     page,
     admin,
+    addUser,
     stop,
     cli: (...args) => run("node", join(home, "release/bin/ledgerline"), ...args),
     folderOf: (name) => join(home, "repositories/owner", `${name}.git`),
