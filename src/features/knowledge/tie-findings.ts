@@ -74,7 +74,7 @@ export async function planTie(
   const edits = new Map(
     findings.map((one) => [
       one.path,
-      withFields(readProjectText(repository.root, one.path) ?? "", { topic, claim: claimOf(one) }),
+      withFields(readProjectText(repository.root, one.path) ?? "", { topic, claim: claimOf(one), tied: true }),
     ]),
   );
   const left = unique(findings)

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { ok, type ParseResult, type Problem, parseError } from "../../../lib/base/result.ts";
 import { isOneTypoFrom } from "../../../lib/base/spelling.ts";
+import { oneLine } from "../../../lib/base/text.ts";
 import { leavesFolder, tidyGlobs } from "../../../lib/formats/globs/glob-list.ts";
 import { listField, readFields, textField } from "../../../lib/formats/markdown/fields.ts";
 import { lineOfField, type ParsedDocument, readDocument } from "../../../lib/formats/markdown/front-matter.ts";
@@ -71,6 +72,7 @@ const schema = z.object({
   ),
   topic: optionalText,
   claim: optionalText,
+  tied: optionalText,
   by: optionalText,
   files_version: optionalText,
   date: optionalText,
@@ -96,6 +98,12 @@ function lostCharacter({ yaml = "", yamlLine }: ParsedDocument): Problem | undef
   return at < 0
     ? undefined
     : { cause: "a character of this line is lost. Save the file as UTF-8.", line: yamlLine + at + 1 };
+}
+
+/** Release 0.2.0 stored a finding's text as its claim when none was stated. */
+function repeatsBody(claim: string | undefined, body: string): boolean {
+  const plain = (text: string): string => oneLine(text).replace(/^fix: */i, "");
+  return claim !== undefined && plain(claim) === plain(body);
 }
 
 export function readAgentDocument(path: string, location: DocumentLocation, text: string): ParseResult<AgentDocument> {
@@ -125,7 +133,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     title,
     trigger: fields.trigger || fields.description || title,
     topic: fields.topic || undefined,
-    claim: fields.claim || undefined,
+    claim: isYes(fields.tied) || !repeatsBody(fields.claim, body) ? fields.claim || undefined : undefined,
     content: body,
   };
   const shown = hideSecrets(words, text);
