@@ -1,9 +1,11 @@
 import { unique } from "../../lib/base/text.ts";
 import type { TreeId } from "../../lib/git/trees.ts";
+import { humanOnly } from "../checks/human-only.ts";
 import { type AnyCheck, checksFor, watchedGlobs } from "../checks/registry.ts";
 import type { Guard } from "../guards/registry.ts";
 import { HOME_PATH } from "../model/config/paths.ts";
 import type { Policy } from "../model/config/schema.ts";
+import { PACKAGE_PATH, SIMPLE_GIT_HOOKS_SCRIPT } from "../model/hook-files.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import { type KeptTest, keptTestsOf, placesOfMovedTest } from "../model/rules/kept-guards.ts";
 import { AGENTS_DIR, PROJECT_FILE } from "../model/rules/locations.ts";
@@ -42,8 +44,16 @@ export function settingFolders(projects: readonly string[]): string[] {
   return [HOME_PATH, AGENTS_DIR, ...projects];
 }
 
-export function watchedUnder(policy: Policy, rules: AgentDocument[], isHistory = false): Watched {
-  const byCheck = checksFor(isHistory).map((check) => ({ check, globs: watchedGlobs(policy, rules, [check]) }));
+export function watchedUnder(
+  policy: Policy,
+  rules: AgentDocument[],
+  isHistory = false,
+  hookFiles: string[] = [],
+): Watched {
+  const byCheck = checksFor(isHistory).map((check) => ({
+    check,
+    globs: [...watchedGlobs(policy, rules, [check]), ...(check === humanOnly ? hookFiles : [])],
+  }));
   return { policy, rules, byCheck, globs: unique(byCheck.flatMap(({ globs }) => globs)) };
 }
 
@@ -64,7 +74,8 @@ export async function loadWatched(
       ? { ...rule, guards: rule.guards.map((guard) => ({ ...guard, in: places.get(guard) ?? guard.in })) }
       : rule,
   );
-  return watchedUnder(policy, followed, isHistory);
+  const mayHookInPackage = !isHistory && (await reader.repository.trees.file(tree, SIMPLE_GIT_HOOKS_SCRIPT));
+  return watchedUnder(policy, followed, isHistory, mayHookInPackage ? [PACKAGE_PATH] : []);
 }
 
 /** What is watched in a change that targets a branch's tip. `fallback` is the policy where the tip never had a valid one. */

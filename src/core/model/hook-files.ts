@@ -60,6 +60,15 @@ function callsInScript(text: string): string[] {
   return unique([...live.matchAll(calls)].map(([, hook, file]) => hook ?? file ?? ""));
 }
 
+/** The git hooks for which simple-git-hooks' key in package.json runs our script. */
+function hooksInPackage(text: string): string[] {
+  const manifest: unknown = parse(text);
+  const hooks = isKeyMap(manifest) ? manifest["simple-git-hooks"] : undefined;
+  return Object.entries(isKeyMap(hooks) ? hooks : {}).flatMap(([name, command]) =>
+    callsInScript(`${command}`).length > 0 ? [name] : [],
+  );
+}
+
 const READERS: [globs: string[], read: HookReader][] = [
   [
     [
@@ -88,11 +97,17 @@ const READERS: [globs: string[], read: HookReader][] = [
   ],
 ];
 
+/** Not among the globs: most projects change this file often, and keep no hook in it. See `loadWatched`. */
+export const PACKAGE_PATH = "package.json";
+
+export const SIMPLE_GIT_HOOKS_SCRIPT = `${HOME_PATH}/simple-git-hooks.sh`;
+
 export const HOOK_FILE_GLOBS: readonly string[] = READERS.flatMap(([globs]) => globs);
 
 function readerOf(path: string): HookReader | undefined {
   // A hook manager may put a call of its own form in the place of ours.
   if (path.startsWith(".git/hooks/")) return (text) => (callsInScript(text).length > 0 ? ["on"] : []);
+  if (path === PACKAGE_PATH) return hooksInPackage;
   return READERS.find(([globs]) => matchesPath(globs, path))?.[1];
 }
 

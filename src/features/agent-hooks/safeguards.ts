@@ -5,7 +5,7 @@ import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { readConfig } from "../../core/model/config/read-config.ts";
 import type { Policy } from "../../core/model/config/schema.ts";
 import { isDerived } from "../../core/model/derived-table.ts";
-import { isHookFile, takesHooksOut } from "../../core/model/hook-files.ts";
+import { hooksKeptBy, isHookFile, PACKAGE_PATH, takesHooksOut } from "../../core/model/hook-files.ts";
 import { isAccepted, readRfc, rfcNumberOfName } from "../../core/model/kernel/rfc.ts";
 import { INDEX_NAME } from "../../core/model/ledger/ledger-index.ts";
 import { placeInPack } from "../../core/model/packs/names.ts";
@@ -58,8 +58,9 @@ function dropsHooks({ path, before = "", after = "" }: AttemptedEdit): boolean {
 
 /** Whether the verdict on an edit of this file depends on its new text. */
 export function isSafeguardedByText({ kernel }: Policy, attempt: AttemptedEdit): boolean {
-  const { path } = attempt;
-  const holdsHooks = path === ".git/config" || isHookFile(path);
+  const { path, before } = attempt;
+  const holdsHooks =
+    path === PACKAGE_PATH ? hooksKeptBy(path, before).length > 0 : path === ".git/config" || isHookFile(path);
   return holdsHooks || path === CONFIG_PATH || dirname(path) === kernel.rfcs || holdsAgentsBlock(attempt);
 }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { HOME_PATH, LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
+import { LAUNCHER_PATH } from "../../../core/model/config/paths.ts";
+import { SIMPLE_GIT_HOOKS_SCRIPT as OUR_SCRIPT } from "../../../core/model/hook-files.ts";
 import { HOOK_NAMES } from "../../../core/store/release/own-release.ts";
 import { layoutOf, withJsonValue } from "../../../lib/formats/json-edit.ts";
 import { isKeyMap } from "../../../lib/formats/key-map.ts";
@@ -19,7 +20,6 @@ import { HOOKS_WITH_STDIN, keptFolder, readHook } from "./shims.ts";
  */
 
 const NAME = "simple-git-hooks";
-const OUR_SCRIPT = `${HOME_PATH}/${NAME}.sh`;
 /** A branch from before the install lacks the script, and must still be able to commit. */
 const OUR_COMMAND = `[ ! -f ${OUR_SCRIPT} ] || . ${OUR_SCRIPT}`;
 /** What simple-git-hooks puts before a command. */

@@ -9,6 +9,10 @@ const SCRIPT = `${blockFor("commit-msg")}\nnpm test\n`;
 const EXTENDS = "extends:\n  - .ledgerline/lefthook.yml\n";
 const ENTRY = "- id: ledgerline\n  entry: sh .ledgerline/bin/ledgerline hook via-pre-commit\n";
 
+const SOURCING = "[ ! -f .ledgerline/simple-git-hooks.sh ] || . .ledgerline/simple-git-hooks.sh";
+const manifest = (hooks, more = {}) => JSON.stringify({ "simple-git-hooks": hooks, ...more });
+const HOOKED = { "commit-msg": SOURCING, "pre-push": `${SOURCING}; npm test` };
+
 test.for([
   ["an event is dropped", CLAUDE, settings(), settings({ hooks: { Stop: ours() } }), true],
   ["all hooks are disabled", CLAUDE, settings(), settings({ disableAllHooks: true }), true],
@@ -29,6 +33,16 @@ test.for([
   ["the owner's line changes", ".husky/commit-msg", SCRIPT, SCRIPT.replace("npm test", "exit 0"), false],
   ["lefthook no longer extends ours", "lefthook.yml", EXTENDS, "colors: false\n", true],
   ["pre-commit's entry goes", ".pre-commit-config.yaml", ENTRY, "repos: []\n", true],
+  [
+    "package.json loses a hook",
+    "package.json",
+    manifest(HOOKED),
+    manifest({ ...HOOKED, "pre-push": "npm test" }),
+    true,
+  ],
+  ["package.json loses the key", "package.json", manifest(HOOKED), "{}", true],
+  ["package.json gains a version", "package.json", manifest(HOOKED), manifest(HOOKED, { version: "2.0.0" }), false],
+  ["package.json loses another's hook", "package.json", manifest({ "pre-push": "npm test" }), "{}", false],
   ["a page quotes the call", "docs/hooks.md", SCRIPT, "", false],
 ])("%s", ([, path, before, after, expected]) => {
   expect(takesHooksOut(path, before, after)).toBe(expected);
