@@ -44,7 +44,7 @@ export function* agents(): Generator<Figure> {
   send(wide, HOOK, payloadOf(wide, "UserPromptSubmit"));
   const ran = payloadOf(wide, "PostToolUse", SHELL_CALL);
   yield* quietHook(wide, "the hook after a call that changed nothing, in 20,000 files", ran, `${HOOK} after-call`, 3);
-  yield* quietHook(wide, "  the same where Node must start, as in Gemini CLI", ran);
+  yield* quietHook(wide, "  the same where Node must start, as when two sessions share a checkout", ran);
   yield* quietHook(wide, "  the hook before a shell call", payloadOf(wide, "PreToolUse", SHELL_CALL));
   yield* quietHook(wide, "  the hook at a prompt", payloadOf(wide, "UserPromptSubmit"));
 

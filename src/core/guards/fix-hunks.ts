@@ -23,7 +23,7 @@ const MOST_HUNK_LINES = 400;
 const MOST_EDITED_LINES = 5000;
 
 /** Leaves out what formatters change: white space, the kind of quote, commas and semicolons. */
-function squeezed(text: string): string {
+export function squeezed(text: string): string {
   return text.replace(/[\s,;]+/g, "").replace(/['`]/g, '"');
 }
 

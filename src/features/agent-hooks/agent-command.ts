@@ -16,6 +16,7 @@ import { answerFinish } from "./answers/on-finish.ts";
 import { answerShell } from "./answers/on-shell.ts";
 import { answerStart } from "./answers/on-start.ts";
 import { ServedLog } from "./served-log.ts";
+import { askForAfterCall } from "./turn/last-call.ts";
 import { beginTurnAtPrompt } from "./turn/turn.ts";
 
 function clipBytes(text: string | undefined, limit: number): string | undefined {
@@ -40,6 +41,8 @@ function isAnsweredElsewhere(name: string, payload: Payload, folder: string): bo
 async function answerTo(event: AgentEvent, limit: number): Promise<Answer> {
   if (event.kind === "edit" || event.kind === "shell") {
     const answer = await (event.kind === "edit" ? answerEdit(event, limit) : answerShell(event, limit));
+    // Such a client takes advice only after the call, whether or not the call changes anything.
+    if (event.can === "refuse" && (event.kind === "edit" || answer.context)) askForAfterCall();
     if (event.can !== "tell") return answer;
     const { context } = await answerTo({ ...event, kind: "ran" }, limit - Buffer.byteLength(answer.context ?? ""));
     return { context: [context, answer.context].filter(Boolean).join("\n\n") || undefined };

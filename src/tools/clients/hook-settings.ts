@@ -34,7 +34,7 @@ interface JsonSettings extends HookProtocol {
 
 function commandsFor({ commands, write }: JsonSettings, agentName: string, event: string): Record<string, string> {
   return commands({
-    agentName: event.startsWith("PostToolUse") ? `${agentName} ${AFTER_CALL}` : agentName,
+    agentName: /^(?:PostToolUse|AfterTool)/i.test(event) ? `${agentName} ${AFTER_CALL}` : agentName,
     notice: JSON.stringify(write({ hook_event_name: event }, { context: BROKEN_HOOK })) ?? "",
   });
 }

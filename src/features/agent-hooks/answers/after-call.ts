@@ -3,6 +3,7 @@ import type { AgentEvent, Answer } from "../../../tools/clients/event.ts";
 import type { Checkout } from "../agent-checkout.ts";
 import { withServedLog } from "../served-log.ts";
 import { readMoment } from "../turn/moment.ts";
+import { noteCallEnd, readOthersWork } from "../turn/other-sessions.ts";
 import { beginTurn, keyOf, readTurn, saveTurn } from "../turn/turn.ts";
 import { readTurnWork } from "../turn/turn-work.ts";
 import { noteSubagentPaths, objectionsTo, tellUnseen } from "./work-report.ts";
@@ -13,7 +14,9 @@ export async function answerAfterCall(checkout: Checkout, { contextId }: AgentEv
   const turn = readTurn(repository, contextId);
   if (!turn) return beginTurn(checkout, contextId, true).then(() => ({}));
   const now = await readMoment(reader, turn.last);
-  const work = await readTurnWork(checkout, turn, turn.last, now);
+  const contents = [...turn.contents, ...readOthersWork(repository, contextId, true)];
+  const work = await readTurnWork(checkout, { ...turn, contents }, turn.last, now);
+  noteCallEnd(repository, contextId, work?.paths ?? []);
   if (JSON.stringify(now) !== JSON.stringify(turn.last)) saveTurn(repository, contextId, { ...turn, last: now });
   if (!work) return {};
   const objections = await withServedLog(repository, contextId, (served) => {

@@ -13,6 +13,7 @@ import type { Answer, EventOf, ToolEdit } from "../../../tools/clients/event.ts"
 import { type Checkout, findCheckout } from "../agent-checkout.ts";
 import { findObjection, readAttempt } from "../edit-objection.ts";
 import { type ServedLog, withServedLog } from "../served-log.ts";
+import { noteOwnPaths } from "../turn/other-sessions.ts";
 import { owedPassages } from "./on-start.ts";
 import { refusalOf } from "./refusal.ts";
 import { findUndoneFixWarnings } from "./undone-fixes.ts";
@@ -57,6 +58,7 @@ export async function answerEdit(event: EventOf<"edit">, limit: number): Promise
   // A client that can't be told before an edit hears of an undone fix afterwards, with the turn's other changes.
   const undone =
     event.can === "refuse or tell" ? await findUndoneFixWarnings(checkout, book, paths, { readAfter }) : [];
+  noteOwnPaths(repository, event.contextId, paths);
   noteSubagentPaths(repository, event.contextId, paths);
   return withServedLog(Repository.locate(event.folder) ?? repository, event.contextId, async (served) => {
     const answer = await serveRulesOfEdits({ checkout, served, book, context, limit }, { ...event, edits: own });

@@ -9,6 +9,7 @@ import { listCommits } from "../../../lib/git/history/commits.ts";
 import type { Answer, EventOf } from "../../../tools/clients/event.ts";
 import type { Checkout } from "../agent-checkout.ts";
 import { type Moment, readMoment } from "../turn/moment.ts";
+import { readOthersWork } from "../turn/other-sessions.ts";
 import { endTurn, readContentHash, readTurn, saveTurn, type Turn } from "../turn/turn.ts";
 import { readTurnWork, type TurnWork } from "../turn/turn-work.ts";
 import { findingsForAgent } from "./findings-for-agent.ts";
@@ -60,6 +61,7 @@ export async function answerFinish(checkout: Checkout, event: EventOf<"finish">,
   const { repository, reader, policy } = checkout;
   const { contextId, wasBlocked } = event;
   const turn = readTurn(repository, contextId);
+  turn?.contents.push(...readOthersWork(repository, contextId, false));
   endTurn(repository, contextId);
   if (wasBlocked && !turn?.refused) return {};
   const now = turn && (await readMoment(reader, turn.last));

@@ -10,6 +10,8 @@ import { findCheckout, folderAfterCds } from "../agent-checkout.ts";
 import { withServedLog } from "../served-log.ts";
 import { judgeCommands } from "../shell/forbidden-commands.ts";
 import { gitCallsIn } from "../shell/git-calls.ts";
+import { askForAfterCall } from "../turn/last-call.ts";
+import { noteCallStart } from "../turn/other-sessions.ts";
 import { ensureTurn } from "../turn/turn.ts";
 import { refusalOf } from "./refusal.ts";
 import { serveUnseen } from "./unseen.ts";
@@ -34,7 +36,11 @@ async function answerGitCalls(
     );
   const actions = unique(calls.flatMap(({ action }) => action ?? []));
   const checkout = calls[0]?.checkout;
-  if (!checkout || actions.length === 0 || can === "refuse") return {};
+  if (!checkout || actions.length === 0) return {};
+  if (can === "refuse") {
+    askForAfterCall();
+    return {};
+  }
   const here = pathWithin(checkout.repository.root, folder) ?? "";
   const book = await loadServedRules(checkout.reader.workingTree, foldersAbove(`${here}/`));
   const context = selectContext(book, [], { actions, here });
@@ -49,7 +55,7 @@ async function watchCommits(event: EventOf<"shell">, commands: readonly SimpleCo
   const { folder, contextId, can, agent } = event;
   if (can === "tell") return {};
   const checkout = await findCheckout(folder, folder);
-  if (checkout) await ensureTurn(checkout, contextId);
+  if (checkout) await ensureTurn(checkout, contextId).then(() => noteCallStart(checkout.repository, contextId));
   return agent.skipsGitHooks ? (await import("./hookless-git.ts")).answerHooklessGit(commands, folder) : {};
 }
 

@@ -13,7 +13,7 @@ import { readWorkingText } from "../../../lib/system/file-version.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import type { Checkout } from "../agent-checkout.ts";
 import { filesWrittenBetween, type Moment } from "./moment.ts";
-import { keyOf, readContentHash, readLocalHooks, type Turn } from "./turn.ts";
+import { isAboutLine, readContentHash, readLocalHooks, standingKeyOf, type Turn } from "./turn.ts";
 
 /** What an agent did between two moments of its turn. */
 export interface TurnWork {
@@ -76,15 +76,16 @@ async function listOwnUncommitted(reader: RepoReader, turn: Turn, since: Moment,
 function ownFindings(findings: Finding[], turn: Turn, uncommitted: string[], changed: string[]): Finding[] {
   const standing = [...turn.standing];
   const wasStanding = (finding: Finding): boolean => {
-    const at = standing.indexOf(keyOf(finding));
+    const at = standing.indexOf(standingKeyOf(finding));
     return at >= 0 && standing.splice(at, 1).length > 0;
   };
+  const isOwnFile = ({ path = "" }: Finding): boolean => changed.includes(path);
+  // A line that still stands in an untouched file has not moved, so it excuses no copy.
+  const untouched = new Set(findings.filter((one) => !isOwnFile(one) && uncommitted.includes(one.path ?? "")));
+  for (const finding of untouched) wasStanding(finding);
   return findings.filter((finding) => {
-    const { path = "", commit } = finding;
-    const isOwnFile = changed.includes(path);
-    if (!isOwnFile && uncommitted.includes(path)) return false;
-    const isAboutLine = finding.code === "rule-violated" && finding.line !== undefined;
-    return (isOwnFile && !isAboutLine) || (commit === undefined && !wasStanding(finding));
+    if (untouched.has(finding)) return false;
+    return (isOwnFile(finding) && !isAboutLine(finding)) || (finding.commit === undefined && !wasStanding(finding));
   });
 }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Finding } from "../../../core/checks/finding.ts";
 import { judgeUncommitted } from "../../../core/gates/agent-work.ts";
+import { squeezed } from "../../../core/guards/fix-hunks.ts";
 import { hooksKeptBy } from "../../../core/model/hook-files.ts";
 import { fingerprint } from "../../../lib/base/text.ts";
 import { findCommit } from "../../../lib/git/history/commits.ts";
@@ -23,16 +24,16 @@ export interface Turn {
   last: Moment;
   head: string | undefined;
   stashes: string[];
-  /** A hash of each file that was uncommitted at the start. */
+  /** A hash of each file that was uncommitted at the start, or that another session wrote. */
   contents: [path: string, hash: string][];
-  /** The `keyOf` each finding that the uncommitted work had at the start. */
+  /** The `standingKeyOf` each finding that the uncommitted work had at the start. */
   standing: string[];
   localHooks: [path: string, hooks: string[]][];
   /** The latest refusal of the finish: how many there have been, how it opened, and the work that it was about. */
   refused?: { count: number; opening: string; work: string };
 }
 
-const MOST_HASHED_FILES = 2000;
+export const MOST_HASHED_FILES = 2000;
 const MOST_HASHED_BYTES = 1024 * 1024;
 
 /** Undefined for a large file, which is then compared by its stamp alone. */
@@ -45,6 +46,16 @@ export function readContentHash({ root }: Repository, path: string): string | un
 export function keyOf(finding: Finding): string {
   const violation = finding.code === "rule-violated" && [finding.rule.path, finding.quoted, finding.exceptionFault];
   return fingerprint(JSON.stringify([finding.code, finding.path, finding.id, violation]));
+}
+
+export function isAboutLine(finding: Finding): boolean {
+  return finding.code === "rule-violated" && finding.line !== undefined;
+}
+
+/** A forbidden line stays its author's when its file is moved, or a formatter rewrites it. */
+export function standingKeyOf(finding: Finding): string {
+  if (finding.code !== "rule-violated" || !isAboutLine(finding)) return keyOf(finding);
+  return keyOf({ ...finding, path: "", quoted: squeezed(finding.quoted ?? "") });
 }
 
 /** The hooks in force in files that `git status` doesn't show: git's own hooks, and a client's local settings. */
@@ -66,13 +77,13 @@ function folderOf({ sharedDir }: Repository, contextId: string): string {
 }
 
 /** One file for each worktree that the session works in. */
-function fileOf(repository: Repository, contextId: string): string {
+export function turnFileOf(repository: Repository, contextId: string): string {
   return join(folderOf(repository, contextId), fingerprint(repository.root));
 }
 
 export function readTurn(repository: Repository, contextId: string): Turn | undefined {
   try {
-    const turn: Turn = JSON.parse(readText(fileOf(repository, contextId)) ?? "");
+    const turn: Turn = JSON.parse(readText(turnFileOf(repository, contextId)) ?? "");
     return turn.last.files && turn;
   } catch {
     return undefined;
@@ -82,7 +93,7 @@ export function readTurn(repository: Repository, contextId: string): Turn | unde
 /** False if git's folder can't be written. */
 export function saveTurn(repository: Repository, contextId: string, turn: Turn): boolean {
   try {
-    writeFile(fileOf(repository, contextId), JSON.stringify(turn));
+    writeFile(turnFileOf(repository, contextId), JSON.stringify(turn));
     return true;
   } catch {
     return false;
@@ -107,7 +118,7 @@ export async function beginTurn(checkout: Checkout, contextId: string, isLate: b
   });
   // If the judge can't answer, that is said when the agent changes something.
   const found = await judgeUncommitted(reader, policy, { uncommitted, changed: uncommitted }).catch(() => []);
-  const standing = found.map(keyOf);
+  const standing = found.map(standingKeyOf);
   const before = { head: head?.id, stashes, contents, standing, localHooks: readLocalHooks(repository) };
   saveTurn(repository, contextId, { began: Date.now(), isLate, start, last: start, ...before });
 }
@@ -122,5 +133,5 @@ export async function beginTurnAtPrompt(checkout: Checkout, contextId: string, p
 
 /** Begins a turn before a shell command, if no hook ran at the prompt or the agent has entered another worktree. */
 export async function ensureTurn(checkout: Checkout, contextId: string): Promise<void> {
-  if (!readStat(fileOf(checkout.repository, contextId))) await beginTurn(checkout, contextId, true);
+  if (!readStat(turnFileOf(checkout.repository, contextId))) await beginTurn(checkout, contextId, true);
 }

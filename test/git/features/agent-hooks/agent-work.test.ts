@@ -61,6 +61,63 @@ test.runIf(THOROUGH)("Node starts after a call only if it changed something", ({
   expect(startsNode()).toBe(true);
 });
 
+test.runIf(THOROUGH)(
+  "a person's line stays theirs when moved or reformatted, but not when copied",
+  ({ claude, repo }) => {
+    repo.write({ "spec/a.js": adding('theirs.only("a")') });
+    claude.prompt();
+    repo.write({ "spec/b.js": 'theirs.only("a")\n' });
+    expect(findingsIn(claude.ran().context)).toEqual(["rule-violated spec/b.js"]);
+    repo.write({ "spec/a.js": null, "spec/b.js": `${LINES}theirs.only( 'a' );\n` });
+    expect(claude.finish()).toEqual({});
+  },
+);
+
+test.runIf(THOROUGH)("a session does not answer for another's work in its checkout", ({ claude, repo }) => {
+  const [other, late] = ["two", "three"].map((session_id) => claude.with({ session_id }));
+  const begin = (agent) => agent.use("Bash", { command: "./script" });
+  for (const agent of [claude, other, late]) agent.prompt();
+  begin(other);
+  begin(late);
+  repo.write({ "spec/a.js": adding("other.only()") });
+  // Both calls were running, so either may have written the line.
+  for (const agent of [other, late]) expect(findingsIn(agent.ran().context)).toEqual(["rule-violated spec/a.js"]);
+  begin(claude);
+  expect(claude.ran()).toEqual({});
+  expect(claude.finish()).toEqual({});
+  for (const agent of [other, late]) expect(findingsIn(agent.finish().refusal)).toEqual(["rule-violated spec/a.js"]);
+});
+
+test.runIf(THOROUGH)("after Gemini's call Node starts only for a change, or for advice that is owed", ({ repo }) => {
+  repo.cli("adapt", "--apply", "--agents", "gemini");
+  repo.commit("Arrange");
+  const gemini = new Agent(repo, "gemini");
+  const startsNode = () => gemini.run("AfterTool", "{ no", "run_shell_command").output.includes("hook failed");
+  const startsNodeAfter = (tool, input) => {
+    utimesSync(repo.path(".git/ledgerline/last-call"), Date.now() / 1000 + 60, Date.now() / 1000 + 60);
+    gemini.use(tool, input);
+    return startsNode();
+  };
+  gemini.prompt();
+  expect(startsNode()).toBe(true);
+  expect(startsNodeAfter("run_shell_command", { command: "ls" })).toBe(false);
+  expect(startsNodeAfter("run_shell_command", { command: "git pull" })).toBe(true);
+  expect(startsNodeAfter("write_file", { file_path: repo.path("a.txt"), content: "" })).toBe(true);
+});
+
+test.runIf(THOROUGH)("an agent may change package.json, but not take our hooks out of it", ({ claude, repo }) => {
+  const script = ".ledgerline/simple-git-hooks.sh";
+  const hooks = { "simple-git-hooks": { "commit-msg": `. ${script}` } };
+  repo.commit("Arrange hooks", { [script]: "true\n", "package.json": JSON.stringify(hooks) });
+  const agent = repo.with({ AI_AGENT: "claude" });
+  agent.commit("Name it", { "package.json": JSON.stringify({ name: "shop", ...hooks }) });
+  claude.prompt();
+  expect(claude.write("package.json", "{}").refusal).toContain("takes Ledgerline's hooks out");
+  repo.write({ "package.json": "{}" });
+  expect(findingsIn(claude.ran().context)).toEqual(["human-only package.json"]);
+  expect(agent.tryGit("commit", "-qam", "Tidy")).toFailWith("human-only");
+});
+
 test.runIf(THOROUGH)("each change that a gate refuses is reported, committed or not", ({ claude, repo }) => {
   const rfc = "rfcs/0001-change.md";
   const changes = {
