@@ -42,7 +42,7 @@ async function answerTo(event: AgentEvent, limit: number): Promise<Answer> {
   if (event.kind === "edit" || event.kind === "shell") {
     const answer = await (event.kind === "edit" ? answerEdit(event, limit) : answerShell(event, limit));
     // Such a client takes advice only after the call, whether or not the call changes anything.
-    if (event.can === "refuse" && (event.kind === "edit" || answer.context)) askForAfterCall();
+    if (event.can === "refuse" && (event.kind === "edit" || answer.context)) askForAfterCall(event.folder);
     if (event.can !== "tell") return answer;
     const { context } = await answerTo({ ...event, kind: "ran" }, limit - Buffer.byteLength(answer.context ?? ""));
     return { context: [context, answer.context].filter(Boolean).join("\n\n") || undefined };

@@ -38,7 +38,7 @@ async function answerGitCalls(
   const checkout = calls[0]?.checkout;
   if (!checkout || actions.length === 0) return {};
   if (can === "refuse") {
-    askForAfterCall();
+    askForAfterCall(folder);
     return {};
   }
   const here = pathWithin(checkout.repository.root, folder) ?? "";

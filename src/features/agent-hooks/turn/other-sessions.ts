@@ -60,7 +60,7 @@ export function noteCallEnd(repository: Repository, contextId: string, paths: re
   const others = listOtherTurns(turnFileOf(repository, contextId));
   if (others.length === 0) return;
   // The launcher's note is one for all sessions, and a change that this one has seen may be another's.
-  askForAfterCall();
+  askForAfterCall(repository.root);
   const lines = told.flatMap((path): LogLine[] => {
     const hash = readContentHash(repository, path);
     return hash === undefined ? [] : [["other", path, hash]];
