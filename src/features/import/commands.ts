@@ -1,6 +1,13 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { define, format, lazily } from "../../terminal/define.ts";
-import { DATE_ORDERS, LESSON_UNITS } from "./lessons/choices.ts";
+import { type ChosenColumns, COLUMN_PARTS, DATE_ORDERS, LESSON_UNITS } from "./lessons/choices.ts";
+
+function withColumn(typed: string, earlier: ChosenColumns = {}): ChosenColumns {
+  const [, key = "", name = ""] = /^(\w+)=(.+)$/s.exec(typed) ?? [];
+  const part = COLUMN_PARTS.find((one) => one === key.toLowerCase());
+  if (!part) throw new InvalidArgumentError(`Write it as title=NAME. The parts are ${COLUMN_PARTS.join(", ")}.`);
+  return { ...earlier, [part]: [...(earlier[part] ?? []), name] };
+}
 
 export function defineImportCommand(program: Command): void {
   define(
@@ -11,7 +18,10 @@ export function defineImportCommand(program: Command): void {
   )
     .option("--dry-run", "show the plan, and write nothing")
     .addOption(new Option("--each <unit>", "what one lesson is, where that is in doubt").choices(LESSON_UNITS))
+    .option("--column <part=name>", `the column that holds a part: ${COLUMN_PARTS.join(", ")}`, withColumn)
     .addOption(new Option("--dates <order>", "how to read 03/04/2025").choices(DATE_ORDERS))
+    .option("--language <tag>", "the language of a month's name that two languages share, such as pl")
+    .option("--skip-bad-dates", "treat a date that can't be read as no date")
     .addOption(format())
     .action(lazily(async () => (await import("./import-command.ts")).run));
 }

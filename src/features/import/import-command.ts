@@ -16,9 +16,9 @@ import { columns } from "../../terminal/paint.ts";
 import { type FormatOption, printEither, printStderr } from "../../terminal/print.ts";
 import { loadRelease } from "../install/package/release.ts";
 import { shippedFiles } from "../install/package/shipped.ts";
+import type { ReadingChoices } from "./lessons/choices.ts";
 import type { Remark } from "./lessons/lesson.ts";
 import { type LedgerImport, planLedgerImport } from "./lessons/plan-lessons.ts";
-import type { ReadingChoices } from "./lessons/read-source.ts";
 import { isRuleFolder } from "./rules/find-rules.ts";
 import { type FolderImport, planFolderImport } from "./rules/plan-folder.ts";
 
@@ -111,8 +111,7 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
   if (!stat)
     throw usageError(`There is no file or folder ${typed}. Give a file or folder of lessons, or a folder of rules.`);
   const dryRun = Boolean(options.dryRun);
-  const { each, dates } = options;
-  if (stat.isDirectory() && !each && (await isRuleFolder(project, place))) {
+  if (stat.isDirectory() && !options.each && (await isRuleFolder(project, place))) {
     const input = { typed, place, dryRun, untouched: findUntouchedRules(project) };
     const done = await runOperation(project, planFolderImport, input, { dryRun });
     const { rules, present, remarks } = done;
@@ -120,7 +119,7 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
     if (done.governedRoot) printStderr(packAdvice(project, done.governedRoot));
     return;
   }
-  const done = await runOperation(project, planLedgerImport, { typed, place, each, dates }, { dryRun });
+  const done = await runOperation(project, planLedgerImport, { ...options, typed, place }, { dryRun });
   const { present, remarks } = done;
   const entries = done.entries.map((entry) => entryJson(project, entry));
   printEither(options, { dryRun, entries, present, remarks }, () => ledgerText(done, typed, dryRun));

@@ -4,3 +4,17 @@ export type LessonUnit = (typeof LESSON_UNITS)[number];
 
 export const DATE_ORDERS = ["day-first", "month-first"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
+
+export const COLUMN_PARTS = ["title", "date", "id", "status", "rule", "tags"] as const;
+export type ColumnPart = (typeof COLUMN_PARTS)[number];
+/** The names that `--column` gave for each part. Several suit a source whose tables differ, and "none" means no column. */
+export type ChosenColumns = Partial<Record<ColumnPart, string[]>>;
+
+/** The flags by which the user settles an ambiguous source. */
+export interface ReadingChoices {
+  each?: LessonUnit;
+  column?: ChosenColumns;
+  dates?: DateOrder;
+  language?: string;
+  skipBadDates?: boolean;
+}

@@ -94,5 +94,10 @@ export function withLabels(lesson: Lesson): Lesson {
   const summary = labelled(lines, TITLE_LABEL);
   if (!summary) return titled;
   const story = isCategory ? `${lesson.story}\n\n**Category:** ${lesson.title}` : lesson.story;
-  return { ...titled, title: bare(firstSentence(summary)), story };
+  return {
+    ...titled,
+    title: bare(firstSentence(summary)),
+    titleSource: firstSentence(summary) === summary ? undefined : "the start of its summary",
+    story,
+  };
 }

@@ -3,6 +3,7 @@ import { type Failure, usageError } from "../../../lib/base/errors.ts";
 import type { Problem } from "../../../lib/base/result.ts";
 import { listFiles, readStat } from "../../../lib/system/read.ts";
 import { type ImportSource, readSourceText } from "../source-text.ts";
+import { dayInField } from "./dates/dates.ts";
 import type { Remark } from "./lesson.ts";
 import { MARKDOWN_FILE, RECORD_FILE } from "./read-source.ts";
 
@@ -22,7 +23,8 @@ export function refusal(path: string, { line, cause }: Problem): Failure {
 function skipReason(name: string, all: readonly string[]): string | undefined {
   if (!MARKDOWN_FILE.test(name) && !RECORD_FILE.test(name))
     return "Its name does not end in .md, .yaml or .json. If it holds incidents, import it by its own name.";
-  if (/(?:^|[/_.-])templates?(?:\.\w+$|\/)|(?:^|\/)_?template|yyyy/i.test(name)) return "It is a template.";
+  if (!dayInField(name) && /(?:^|[/_.-])templates?(?:\.\w+$|\/)|(?:^|\/)_?template|yyyy/i.test(name))
+    return "It is a template.";
   const [, folder, isIndex] = /^(.*\/)?(_?(?:readme|index|contributing|changelog|license)\.\w+$)?/i.exec(name) ?? [];
   if (!isIndex) return undefined;
   // A README or index that is a subfolder's only page is probably the incident itself.

@@ -22,6 +22,10 @@ export interface Lesson extends Omit<Headline, "hasSeparatorAfterId"> {
   year?: string;
   /** The text in the date's place, if it can't be parsed as a date. */
   unreadDate?: string;
+  /** Where a title that the source does not give came from, such as "its first sentence". */
+  titleSource?: string;
+  /** The table or export that the lesson is a row of. `question` must be answered before it is imported. */
+  table?: { header: readonly string[]; rows: readonly (readonly string[])[]; question?: string };
   /** True for a postmortem or a ticket. There the title says what broke, and "active" means unresolved. */
   isReport?: boolean;
 }

@@ -12,10 +12,11 @@ import { byText, isoDay, unique, unixText } from "../../../lib/base/text.ts";
 import { readAddedLines } from "../../../lib/git/history/walk.ts";
 import { readProjectText } from "../../../lib/system/read.ts";
 import type { ImportSource } from "../source-text.ts";
+import type { ReadingChoices } from "./choices.ts";
 import { leadingId } from "./headline.ts";
 import type { Lesson, Remark } from "./lesson.ts";
 import { type LessonFiles, readLessonFiles, refusal } from "./lesson-files.ts";
-import { type ReadingChoices, readSource } from "./read-source.ts";
+import { readSource } from "./read-source.ts";
 import { type IdClash, type ImportContext, toEntries } from "./to-entries.ts";
 
 /** The working tree's entries by ID, with their stories. Paths are relative to the ledger folder. */

@@ -2,7 +2,7 @@ import { ok, type ParseResult, parseError } from "../../../lib/base/result.ts";
 import { clip, counted, unixText } from "../../../lib/base/text.ts";
 import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
-import { LESSON_UNITS, type LessonUnit } from "./choices.ts";
+import { type ChosenColumns, LESSON_UNITS, type ReadingChoices } from "./choices.ts";
 import { withWrittenDate } from "./dates/guess-date.ts";
 import { readHeadline } from "./headline.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } from "./lesson.ts";
@@ -114,36 +114,49 @@ function inContext(
   return { lessons, sections };
 }
 
-function parseMarkdown(text: string, path: string): ParseResult<MarkdownSource> {
+/** Quotes a value that YAML would cut at a "#", as in `title: Worker #4 hung`, and a title with a colon, which it refuses. */
+function withWholeValues(front: string): string {
+  return front.replace(/^([\w-]+): +([^\s"'|>[{#].*)$(?!\n[ \t]+\S)/gm, (line, key: string, value: string) =>
+    (/^title$/i.test(key) ? / #|: / : / #\S/).test(value) ? `${key}: ${JSON.stringify(value.trim())}` : line,
+  );
+}
+
+function parseMarkdown(text: string, path: string, chosen: ChosenColumns): ParseResult<MarkdownSource> {
   const conflict = /^<{7} /m.test(text)
     ? linesOutsideFencesAndComments(text).findIndex((line) => /^<{7} /.test(line))
     : -1;
   if (conflict >= 0) return parseError("it holds a merge conflict. Resolve that first.", conflict + 1);
   // Only the front matter goes to `readDocument`, since a lessons file may exceed its size limit.
   const front = /^\s*---[ \t]*\n(?=(?:#.*\n|\n)*["']?[\w-]+["']?:)[\s\S]*?\n---[ \t]*(?:\n|$)/.exec(text)?.[0] ?? "";
-  const document = readDocument(front);
+  const document = readDocument(withWholeValues(front));
   if (!document.ok) return document;
   const outline = outlineOf(front.replace(/[^\n]/g, "") + text.slice(front.length));
   const fence = unclosedFence(outline);
   if (fence !== undefined)
     return parseError("this code fence never closes, and hides the entries below it. Close it.", fence + 1);
-  return ok({ path, fields: document.value.fields, outline, tree: sectionTree(outline) });
+  return ok({ path, fields: document.value.fields, outline, tree: sectionTree(outline), chosen });
 }
 
 /** Reads one Markdown file. Every line goes into an entry, or into a remark that says it was left out. */
 export function readLessons(
   source: string,
-  { path = "", each, isInFolder = false }: { path?: string; each?: LessonUnit; isInFolder?: boolean } = {},
+  { path = "", each, column = {}, isInFolder = false }: ReadingChoices & { path?: string; isInFolder?: boolean } = {},
 ): ParseResult<LessonsFile> {
   const text = unixText(source).replace(COLOURED_HEADING, "$1$2");
   const skip = (message: string): ParseResult<LessonsFile> =>
     ok({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
-  const parsed = parseMarkdown(text, path);
+  const parsed = parseMarkdown(text, path, column);
   if (!parsed.ok) return parsed;
   if (!each && isDecisionRecord(parsed.value)) return skip("It records a decision, and a decision is no incident.");
   const { outline } = parsed.value;
   const readings = new Readings(parsed.value);
   const likeliest = each ?? readings.likeliest(isInFolder);
+  const linked = each ? undefined : readings.linkedUnit(likeliest);
+  if (linked && isInFolder) return skip("It only links to lessons.");
+  if (linked)
+    return parseError(
+      `this only links to lessons. Import the files that it links to, by their folder. If the links themselves are wanted:\n  --each ${linked}  ${counted(readings.lessonsBy(linked).length, "entry", "entries")}`,
+    );
   const doubt = likeliest ? undefined : doubtText(readings);
   if (doubt) return parseError(doubt);
   if (!likeliest && !isInFolder)

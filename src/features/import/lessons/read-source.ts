@@ -1,20 +1,15 @@
 import { isDerived } from "../../../core/model/derived-table.ts";
 import { ok, parseError } from "../../../lib/base/result.ts";
 import { counted, unixText } from "../../../lib/base/text.ts";
-import type { DateOrder, LessonUnit } from "./choices.ts";
+import type { ColumnPart, ReadingChoices } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import { settleDates } from "./dates/settle-dates.ts";
 import type { Lesson, LessonsFile, SourceResult } from "./lesson.ts";
 import { NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
+import { columnChoices, fieldName } from "./shapes/columns.ts";
 import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
 import { stemOf } from "./shapes/whole-file.ts";
 import { isIncidentPartName, isRulesFile } from "./vocabulary.ts";
-
-/** The flags by which the user settles an ambiguous source. */
-export interface ReadingChoices {
-  each?: LessonUnit;
-  dates?: DateOrder;
-}
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: text that was copied from a terminal has them
 const COLOUR_CODE = /\u001b\[[\d;]*m/g;
@@ -29,9 +24,9 @@ function showsIncident({ id, date, dateSource, unreadDate, story }: Lesson): boo
 }
 
 /** Reads a JSON or YAML file in a folder. A schema, settings or a bulk export is skipped, with a remark. */
-function readRecordInFolder(path: string, text: string, each: LessonUnit | undefined): LessonsFile {
+function readRecordInFolder(path: string, text: string, { each, column }: ReadingChoices): LessonsFile {
   const skip = (message: string): LessonsFile => ({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
-  const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML");
+  const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML", column);
   if (!file.ok) return skip(`It can't be read as an incident: ${file.problem.cause}`);
   const [lesson, other] = file.value.lessons;
   if (!lesson) return file.value;
@@ -45,30 +40,45 @@ function readRecordInFolder(path: string, text: string, each: LessonUnit | undef
 function readByEnding(
   path: string,
   text: string,
-  each: LessonUnit | undefined,
+  choices: ReadingChoices,
   isInFolder: boolean,
 ): SourceResult<LessonsFile> {
+  const { column } = choices;
   const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
   if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
   if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
-  if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, each));
-  if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""));
-  if (ending === "json") return readListedLessons(text, "JSON");
-  if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON");
-  if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML");
+  if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, choices));
+  if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""), column);
+  if (ending === "json") return readListedLessons(text, "JSON", column);
+  if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON", column);
+  if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML", column);
   if (/^(?:rst|adoc|org|html?|xml|toml)$/.test(ending))
     return parseError(`import does not read .${ending}. Save it as Markdown, CSV, JSON or YAML.`);
-  return readLessons(text, { path, each, isInFolder });
+  return readLessons(text, { ...choices, path, isInFolder });
+}
+
+/** The first thing to ask about columns: a name that `--column` gave and no table has, or a table's own question. */
+function columnProblem(lessons: readonly Lesson[], { column = {} }: ReadingChoices): SourceResult<never> | undefined {
+  const tables = [...new Set(lessons.flatMap(({ table }) => table ?? []))];
+  const names = new Set(["none", ...tables.flatMap(({ header }) => header.map(fieldName))]);
+  for (const part of Object.keys(column) as ColumnPart[]) {
+    const [absent, [table]] = [column[part]?.find((name) => !names.has(fieldName(name))), tables];
+    if (absent === undefined) continue;
+    const advice = table ? `Pick one:\n${columnChoices(part, table.header, table.rows)}` : 'Leave out "--column".';
+    return parseError(`there is no column "${absent}". ${advice}`);
+  }
+  const { path, from = 0, table } = lessons.find((one) => one.table?.question) ?? {};
+  return table?.question ? { ok: false, problem: { path, line: from + 1, cause: table.question } } : undefined;
 }
 
 /** Reads the lessons of all files, given as text by path. If any file is ambiguous, the whole import is refused. */
 export function readSource(
   files: ReadonlyMap<string, string>,
-  { each, dates, isFolder = false }: ReadingChoices & { isFolder?: boolean } = {},
+  { isFolder = false, ...choices }: ReadingChoices & { isFolder?: boolean } = {},
 ): SourceResult<LessonsFile> {
   const read: LessonsFile[] = [];
   for (const [path, source] of files) {
-    const holdsRules = isDerived(source) || (isRulesFile(path) && (isFolder || !each));
+    const holdsRules = isDerived(source) || (isRulesFile(path) && (isFolder || !choices.each));
     const file = holdsRules
       ? {
           ok: true as const,
@@ -83,7 +93,7 @@ export function readSource(
             ],
           },
         }
-      : readByEnding(path, unixText(source), each, isFolder);
+      : readByEnding(path, unixText(source), choices, isFolder);
     if (!file.ok) return { ok: false, problem: { ...file.problem, path } };
     const { lessons, remarks } = file.value;
     read.push({ lessons: lessons.map((one) => ({ ...one, path })), remarks: remarks.map((one) => ({ ...one, path })) });
@@ -96,10 +106,8 @@ export function readSource(
     const cause = `nothing shows that this is an incident, and that holds for ${doubts} of ${doubts + taken} files. If each is one:\n  --each file  ${counted(doubts + taken, "entry", "entries")}`;
     return { ok: false, problem: { path: unsure.path, line: 1, cause } };
   }
-  const lessons = settleDates(
-    read.flatMap((file) => file.lessons),
-    dates,
-  );
+  const found = read.flatMap((file) => file.lessons);
+  const lessons = columnProblem(found, choices) ?? settleDates(found, choices);
   return lessons.ok
     ? { ok: true, value: { lessons: lessons.value, remarks: read.flatMap((file) => file.remarks) } }
     : lessons;

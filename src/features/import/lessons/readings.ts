@@ -8,7 +8,7 @@ import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
 import { separatedLessons } from "./shapes/separated.ts";
 import { tabledLessons } from "./shapes/tabled.ts";
 import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
-import { isBoilerplateHeading, isPartName, namesCollection } from "./vocabulary.ts";
+import { isBoilerplateHeading, isCollectionName, isPartName, mentionsCollection } from "./vocabulary.ts";
 
 /** A split is ambiguous if it leaves out more than this share of the words, and more than a short preamble. */
 const MAX_LEFT_OUT = 1 / 3;
@@ -17,6 +17,10 @@ const PREAMBLE_WORDS = 120;
 const MOST = 0.75;
 /** A heading of at most this many words, with only a list under it, is a topic such as "Testing", not a lesson. */
 const TOPIC_WORDS = 4;
+
+/** A link to another Markdown file, or to a place in this one. */
+const LOCAL_LINK = /\]\((?!\w+:)(?:#|[^)]{0,300}\.mdx?\b)|\[\[[^\]]{1,300}\]\]/i;
+const LINK = /\[[^\]]{0,300}\]\([^)]{0,500}\)|\[\[[^\]]{1,300}\]\]|https?:\/\/\S+/g;
 
 const wordCount = (text: string): number => text.match(/\p{Script=Han}{1,2}|[\p{L}\p{N}]+/gu)?.length ?? 0;
 const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
@@ -48,7 +52,7 @@ export class Readings {
           heading !== tree.title && children.length === 0 && isBoilerplateHeading(heading.text),
       ),
     );
-    this.rows = tabledLessons(outline).filter(({ from }) => !this.about[from]);
+    this.rows = tabledLessons(outline, source.chosen).filter(({ from }) => !this.about[from]);
     const headed = headedLessons(outline);
     const withStatus = new Set(outline.headings.filter(hasKnownStatus).map(({ from }) => from));
     const hasIds = headed.some(({ id }) => id) || shareOf(headed, ({ from }) => withStatus.has(from)) > 0.5;
@@ -79,7 +83,8 @@ export class Readings {
 
   /** The unit that the file's structure suggests, or undefined if the user must choose. */
   likeliest(isInFolder: boolean): LessonUnit | undefined {
-    if (this.isOneIncident(isInFolder)) return "file";
+    const isOne = this.isOneIncident(isInFolder);
+    if (isOne !== false) return isOne && "file";
     const unit = this.named.length > 0 ? "heading" : this.unitByStructure();
     if (!unit) return undefined;
     const lessons = this.lessonsBy(unit);
@@ -88,6 +93,25 @@ export class Readings {
     if (share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isSure))) return undefined;
     // Titles such as "Cause" and "Fix" show that one story was cut into its parts.
     return shareOf(lessons, ({ title }) => isPartName(title)) > 1 - MOST ? undefined : unit;
+  }
+
+  /** The unit of a list or table that is an index: most of its items only link to a lesson that is told elsewhere. */
+  linkedUnit(likeliest: LessonUnit | undefined): LessonUnit | undefined {
+    if (likeliest === "file" || likeliest === "heading") return undefined;
+    const unit = likeliest ?? "item";
+    const items = this.lessonsBy(unit);
+    const onlyLinks = ({ title, story, table, from, to }: Lesson): boolean => {
+      const text = this.outline.lines.slice(from, to).join(" ");
+      if (table) return LOCAL_LINK.test(text);
+      const opensWithLink = /^[^\p{L}[]{0,20}(?:[A-Z]+-\d+\W{1,4})?\[/u.test(text) || title.search(LINK) === 0;
+      return (
+        (opensWithLink && LOCAL_LINK.test(text)) ||
+        (text.search(LINK) >= 0 && wordCount(`${title} ${story}`.replace(LINK, "")) === 0)
+      );
+    };
+    return shareOf(items, onlyLinks) >= MOST && (likeliest || this.leftOutBy(items).share <= MAX_LEFT_OUT)
+      ? unit
+      : undefined;
   }
 
   private cut(unit: LessonUnit): Lesson[] {
@@ -131,11 +155,12 @@ export class Readings {
     );
   }
 
-  private isOneIncident(isInFolder: boolean): boolean {
+  /** Undefined where the user must say. The words of a title can raise that question, and never answer it. */
+  private isOneIncident(isInFolder: boolean): boolean | undefined {
     const { path, fields, tree } = this.source;
     if (this.named.length > 1 || tree.top.filter(isDatedOrNumbered).length > 1) return false;
     const title = typeof fields.title === "string" ? fields.title : (tree.title?.text ?? "");
-    const isCollection = namesCollection(title) || namesCollection(stemOf(path));
+    const isCollection = isCollectionName(stemOf(path));
     const parts = incidentPartCount(this.source);
     const hasStoriesBelow = tree.top.some(
       (section) => section.children.filter((child) => child.children.some(({ isPart }) => isPart)).length > 1,
@@ -144,7 +169,8 @@ export class Readings {
       return true;
     if (isCollection || this.named.some(({ from }) => from !== tree.title?.from)) return false;
     const isDated = dayInField(stemOf(path)) !== undefined || "date" in fields;
-    return isInFolder || (title !== "" && (isDated || parts * 2 >= Math.max(1, tree.top.length)));
+    if (!isInFolder && (title === "" || !(isDated || parts * 2 >= Math.max(1, tree.top.length)))) return false;
+    return (isInFolder && isDated) || !mentionsCollection(`${title} ${stemOf(path)}`) || undefined;
   }
 
   private unitByStructure(): LessonUnit | undefined {

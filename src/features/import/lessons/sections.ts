@@ -3,7 +3,7 @@ import { withLabels } from "./field-labels.ts";
 import { readHeadline } from "./headline.ts";
 import { type Lesson, storyOf } from "./lesson.ts";
 import type { Heading, LineRange, Outline } from "./outline.ts";
-import { isBoilerplateHeading, isIncidentPartName, isPartName, namesCollection, plainName } from "./vocabulary.ts";
+import { isBoilerplateHeading, isCollectionName, isIncidentPartName, isPartName, plainName } from "./vocabulary.ts";
 
 /** A heading, with all that stands under it. */
 export interface HeadedSection extends LineRange {
@@ -47,7 +47,7 @@ export function sectionTree({ headings, lines }: Outline): SectionTree {
     first !== undefined &&
     ((first.heading.level === 1 &&
       (others.length === 0 || (tellsIncident(first) && !others.some(({ children }) => children.length > 0)))) ||
-      (namesCollection(first.heading.text) && !first.heading.date));
+      isCollectionName(first.heading.text.split(/ [\u2012-\u2015-] |: /)[0] ?? ""));
   return isTitle
     ? { title: first.heading, top: [...first.children, ...others], all }
     : { title: undefined, top: roots, all };

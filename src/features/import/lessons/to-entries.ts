@@ -3,7 +3,7 @@ import { isPlaceholder } from "../../../core/model/ledger/id.ts";
 import { clip, oneLine, unique } from "../../../lib/base/text.ts";
 import { labelledFields } from "./field-labels.ts";
 import { predecessorsIn, statusMeaning, successorsIn } from "./headline.ts";
-import { type Lesson, proseOf, type Remark } from "./lesson.ts";
+import { type Lesson, MAX_TITLE_LENGTH, proseOf, type Remark } from "./lesson.ts";
 
 /** What an import needs to know besides the file. */
 export interface ImportContext {
@@ -31,11 +31,29 @@ export interface Conversion {
   remarks: Remark[];
 }
 
-type NamedLesson = Lesson & { ourId: string };
+type NamedLesson = Lesson & { ourId: string; ticket?: string };
 
 /** Our IDs have one dash, so INC-2026-014 becomes INC-2026014. */
 function inOurForm(id: string): string {
   return id.replace(/(?<=-.*)-/g, "");
+}
+
+function comparable({ title, story, status, date, rule }: Lesson): string {
+  return oneLine([title, story, status, date, rule].join("\0"));
+}
+
+/** The IDs that different lessons share. Such an ID is a ticket that they cite, unless a status needs it to name one. */
+function sharedIds(lessons: readonly Lesson[]): Set<string> {
+  const [texts, shared] = [new Map<string, string>(), new Set<string>()];
+  for (const lesson of lessons) {
+    if (lesson.id === undefined) continue;
+    const [id, text] = [inOurForm(lesson.id), comparable(lesson)];
+    if ((texts.get(id) ?? text) !== text) shared.add(id);
+    texts.set(id, text);
+  }
+  for (const { status } of shared.size > 0 ? lessons : [])
+    for (const id of [...successorsIn(status ?? ""), ...predecessorsIn(status ?? "")]) shared.delete(inOurForm(id));
+  return shared;
 }
 
 class LessonConverter {
@@ -46,8 +64,14 @@ class LessonConverter {
   constructor(private readonly context: ImportContext) {}
 
   convert(lessons: readonly Lesson[]): void {
-    for (const lesson of lessons)
-      this.name(lesson.title === "" ? { ...lesson, title: clip(oneLine(lesson.story), 100) } : lesson);
+    const shared = sharedIds(lessons);
+    for (const read of lessons) {
+      const lesson = read.title ? read : { ...read, title: clip(oneLine(read.story), 100), titleSource: "its story" };
+      const id = inOurForm(lesson.id ?? "");
+      // A lesson that was imported before another cited its ticket keeps that ID.
+      const isCited = shared.has(id) && this.context.existing.get(id)?.title !== lesson.title;
+      this.name(isCited ? { ...lesson, id: undefined, ticket: lesson.id } : lesson);
+    }
     const all = [...this.named.values()];
     // A date is borrowed only from an entry in the same file, since the order of files says nothing about time.
     const before = new Map<string | undefined, string>();
@@ -57,7 +81,11 @@ class LessonConverter {
       const [date, source] = this.dayOf(lesson, before.get(lesson.path), firstDays.get(lesson.path));
       if (source !== "today") before.set(lesson.path, date);
       if (this.isPresent(lesson)) continue;
-      if (source) this.remark(lesson, `It gives no date of its own, so it takes ${date} from ${source}.`);
+      if (source)
+        this.remark(
+          lesson,
+          `It gives no ${lesson.unreadDate ? "readable date" : "date of its own"}, so it takes ${date} from ${source}.`,
+        );
       fresh.set(lesson.ourId, this.entryOf(lesson, date));
     }
     for (const lesson of all) this.setStatus(lesson, fresh);
@@ -68,11 +96,9 @@ class LessonConverter {
     this.result.remarks.push({ kind, path, line: from + 1, id: ourId, message });
   }
 
-  private name(lesson: Lesson): void {
+  private name(lesson: Omit<NamedLesson, "ourId">): void {
     const ourId = lesson.id === undefined ? this.makeId(lesson) : inOurForm(lesson.id);
     const other = this.named.get(ourId);
-    const comparable = ({ title, story, status, date, rule }: Lesson): string =>
-      oneLine([title, story, status, date, rule].join("\0"));
     if (!other) this.named.set(ourId, { ...lesson, ourId });
     else if (comparable(other) === comparable(lesson))
       this.remark({ ...lesson, ourId }, `It repeats line ${other.from + 1}.`, "skipped");
@@ -142,9 +168,14 @@ class LessonConverter {
   }
 
   private entryOf(lesson: NamedLesson, date: string): Entry {
-    const { id, ourId, title, status, section, fields = [], tags = [] } = lesson;
+    const { id, ourId, title, status, section, ticket, titleSource, fields = [], tags = [] } = lesson;
+    if (ticket)
+      this.remark(lesson, `Several lessons cite ${ticket}, so it is the ID of none, and is kept as "ticket".`);
+    if (titleSource) this.remark(lesson, `It has no title of its own, so it takes one from ${titleSource}.`);
+    else if (title.length > MAX_TITLE_LENGTH)
+      this.remark(lesson, `Its title is a whole text of over ${MAX_TITLE_LENGTH} characters.`);
     if (id !== undefined && id !== ourId) this.remark(lesson, `It was ${id}, and an ID has one dash.`);
-    const kept = { original_id: id === ourId ? undefined : id, original_status: status, section };
+    const kept = { original_id: id === ourId ? undefined : id, original_status: status, section, ticket };
     const story = proseOf(lesson);
     const extra = Object.fromEntries([
       ...labelledFields(story),

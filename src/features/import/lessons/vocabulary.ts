@@ -53,20 +53,29 @@ function isPlaceForEntries(text: string): boolean {
 
 /** Whether a heading introduces something other than lessons, such as a table of contents or a template. */
 export function isBoilerplateHeading(text: string): boolean {
+  // A heading with a date or an ID is a lesson, whatever its words.
+  if (/\d{4}|^\W{0,3}[A-Z]+-\d/.test(text) && !/^\W*YYYY/.test(text)) return false;
   return (
     isPlaceForEntries(text) ||
-    /YYYY|^[[<{][^\]>}]*\b(?:date|title)\b[^\]>}]*[\]>}](?!\()/i.test(text) ||
-    /^(?:(?:table of )?contents|toc|index|purpose|about|intro(?:duction)?|usage|legend|(?:\w+ )?(?:template|format)(?: for .*)?|how to (?:use|add|read|write|update)(?: this.*| an? .*)?)$/.test(
+    /^\W{0,4}(?:\w{1,12}\W{1,3})?YYYY\W?MM|[([]YYYY\W?MM|^[[<{][^\]>}]*\b(?:date|title)\b[^\]>}]*[\]>}](?!\()/i.test(
+      text,
+    ) ||
+    /^(?:(?:table of )?contents|toc|index|purpose|about|intro(?:duction)?|usage|legend|(?:(?:entry|lesson|incident|log|record|postmortem|file) )?(?:template|format)(?: for .*)?|how to (?:use|add|read|write|update)(?: this.*| an? (?:new )?(?:entry|lesson|incident|post ?mortem))?)$/.test(
       plainName(text),
     )
   );
 }
 
-/** Whether a title or file name, such as "Known issues", suggests many lessons. */
-export function namesCollection(text: string): boolean {
-  return /\b(?:lessons|learnings|gotchas|pitfalls|mistakes|incidents|post ?mortems|troubleshooting|known issues|(?:incident|error|bug) log)\b/.test(
-    plainName(text),
-  );
+const COLLECTION =
+  "(?:lessons|learnings|gotchas|pitfalls|mistakes|incidents|post ?mortems|troubleshooting|known issues|(?:incident|error|bug) log)";
+
+/** Whether a name is wholly that of a collection, as "Known issues" and LESSONS_LEARNED are. */
+export function isCollectionName(text: string): boolean {
+  return !/\d/.test(text) && new RegExp(`^(?:\\w+ )?${COLLECTION}(?: learn\\w+| log)?$`).test(plainName(text));
+}
+
+export function mentionsCollection(text: string): boolean {
+  return new RegExp(`\\b${COLLECTION}\\b`).test(plainName(text));
 }
 
 /** Whether a path is one where coding agents look for their instructions. */

@@ -11,7 +11,7 @@ import {
 } from "../../../core/model/rules/locations.ts";
 import { hasRulesFlag, readDocumentAt } from "../../../core/model/rules/rulebook.ts";
 import { type Problem, valueOr } from "../../../lib/base/result.ts";
-import { byText } from "../../../lib/base/text.ts";
+import { byText, unique } from "../../../lib/base/text.ts";
 import { withFields } from "../../../lib/formats/markdown/front-matter.ts";
 import {
   type ForeignPlace,
@@ -19,7 +19,7 @@ import {
   projectOfTable,
   RULE_TOOLS,
 } from "../../../tools/clients/files/foreign-rules.ts";
-import { sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
+import { ruleEssence, sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
 import type { Remark } from "../lessons/lesson.ts";
 import { convertRule, saysHasRules } from "./convert-rule.ts";
 import { readTriggerRows, rowsFor, type TriggerRow } from "./trigger-table.ts";
@@ -68,6 +68,9 @@ class RuleImportPlanner {
   /** Each planned file's text, by its path in lower case, since some file systems ignore case. */
   private readonly claimed = new Map<string, string>();
 
+  /** The first rule that was met with each text, by its project and that text. */
+  private readonly firstWithText = new Map<string, { rule: ForeignRule; path: string }>();
+
   constructor(private readonly sources: RuleSources) {
     this.workspaceNames = new Set(sources.workspaceNames.map((name) => name.toLowerCase()));
   }
@@ -114,11 +117,19 @@ class RuleImportPlanner {
       skip(reading.problem);
       return;
     }
+    const key = `${project}\0${ruleEssence(text)}`;
+    const twin = ruleEssence(text) === "" ? undefined : this.firstWithText.get(key);
+    if (twin && (twin.rule.tool !== rule.tool || rule.tool === "single")) {
+      this.joinTwin(source, reading.value, twin.rule.source, twin.path);
+      return;
+    }
     const name = this.freeName(rule, text);
     const path = `${rulesDir(project)}/${name}.md`;
     const isItself = isInPlace && source === path;
     const existing = this.claimed.get(path.toLowerCase()) ?? ours(path);
     if (project === "") this.workspaceNames.add(name.toLowerCase());
+    if (!twin && (existing === undefined || isItself || untouched.has(path) || sameRuleText(existing, text)))
+      this.firstWithText.set(key, { rule, path });
     if (isItself && existing === text) return;
     if (existing !== undefined && !isItself) {
       if (sameRuleText(existing, text)) {
@@ -155,6 +166,22 @@ class RuleImportPlanner {
     // Delete the original, or it would be loaded as a second rule.
     if (isInPlace && !isItself && locationOf(source)) this.result.edits.set(source, undefined);
     this.result.rules.push({ source, path, action: isItself ? "convert" : existing === undefined ? "add" : "replace" });
+  }
+
+  /** Makes one rule of two tools' copies. A rule that this import adds applies wherever either copy did. */
+  private joinTwin(source: string, copy: AgentDocument, firstSource: string, path: string): void {
+    const text = this.result.edits.get(path);
+    const first = text === undefined ? undefined : valueOr(readDocumentAt(path, copy, text));
+    if (text === undefined || !first) return;
+    const paths = unique([...first.paths, ...copy.paths]);
+    const wider = {
+      ...(paths.length > first.paths.length ? { paths } : {}),
+      ...(copy.always && !first.always ? { always: true } : {}),
+    };
+    const isWider = Object.keys(wider).length > 0;
+    if (isWider) this.result.edits.set(path, withFields(text, wider));
+    const scope = isWider ? ", which applies wherever either did" : "";
+    this.remark("skipped", source, `It says the same as ${firstSource}, so the two are one rule${scope}.`);
   }
 
   /** Renames a rule whose name is taken: by a workspace rule, or by another tool's rule with a different text. */

@@ -148,6 +148,7 @@ test.runIf(THOROUGH)("a folder of incidents and an export arrive, once a doubt i
     "tickets.csv": "Key,Summary,Created\nT-1,Hang,03/04/2025\n",
   });
   expect(repo.tryCli("import", "tickets.csv")).toExit(2, "--dates day-first");
+  expect(repo.tryCli("import", "tickets.csv", "--column", "title=Name")).toExit(2, "--column title=Summary");
   expect(repo.tryCli("import", "guides")).toExit(2, "--each file");
   expect(repo.status).toBe("");
   expect(repo.tryCli("import", "tickets.csv", "--dates", "day-first")).toExit(0, "Imported 1 entry");

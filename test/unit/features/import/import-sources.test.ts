@@ -88,7 +88,7 @@ test.each([
   ["a.yaml", "incidents:\n  - title: Hang\n    date: 2026-05-01", "2026-05-01 Hang"],
   ["a.yaml", "id: hang\ntitle: Hang\nticket: OPS-7\nupdated: 2026-05-04", "Hang"],
   ["a.yaml", "id: OPS-7\ntitle: Hang", "OPS-7 Hang"],
-  ["a.csv", "title,advisory\nHang,CVE-2026-1234", "Hang"],
+  ["a.csv", "title,advisory,date\nHang,CVE-2026-1234,2026-05-01", "2026-05-01 Hang"],
   ["a.csv", "title,ticket\nHang,OPS-7", "OPS-7 Hang"],
 ])("the export %s: %j", (path, text, line) => expect(lines(read(path, text))).toEqual([line]));
 
@@ -105,7 +105,7 @@ test.each([
   ["a.csv", "title,date\nHang,46000", /"46000" can't be read/],
   ["a.csv", "title,date\nHang, twice,2026-05-01", /more cells than the header/],
   ["a.csv", 'title,date\n"Hang,2026-05-01', /not valid CSV/],
-  ["a.csv", "a,b\n1,2", /no column holds the titles/],
+  ["a.csv", "a,b\n1,2", /--column title=a +"1"/],
   ["a.json", "[1, 2]", /not one list of objects/],
   ["a.rst", "Hang\n====", /does not read \.rst/],
 ])("%s with %j is refused", (path, text, cause) => expect(read(path, text).problem.cause).toMatch(cause));
@@ -160,7 +160,12 @@ test.for([
     "**Severity:** high · **Owner:** Ops\n\nIt hung.",
   ],
 ])("the short facts of %s become fields", ([path, text, extra, body]) => {
-  expect(entriesOf(read(path, text).value).entries.map((entry) => [entry.extra, entry.body])).toEqual([[extra, body]]);
+  expect(
+    entriesOf(read(path, text, path === "a.csv" ? { column: { date: ["none"] } } : {}).value).entries.map((entry) => [
+      entry.extra,
+      entry.body,
+    ]),
+  ).toEqual([[extra, body]]);
 });
 
 /** Fills each @ with a word that stands nowhere else, reads the text, and looks for each word. */

@@ -1,17 +1,36 @@
 import { clip } from "../../../../lib/base/text.ts";
-import { DATE_ORDERS, type DateOrder } from "../choices.ts";
+import { DATE_ORDERS, type DateOrder, type ReadingChoices } from "../choices.ts";
 import type { Lesson, SourceResult } from "../lesson.ts";
-import { dayInOrder } from "./dates.ts";
+import { columnChoices } from "../shapes/columns.ts";
+import { dayByLanguage, dayInOrder } from "./dates.ts";
 
 /** Rewrites every date as 2026-03-04. A source has one order of day and month, which any day over 12 reveals. */
-export function settleDates(lessons: readonly Lesson[], chosen?: DateOrder): SourceResult<Lesson[]> {
+export function settleDates(
+  written: readonly Lesson[],
+  { dates: chosen, language = "", skipBadDates }: ReadingChoices,
+): SourceResult<Lesson[]> {
   const refuse = ({ path, from }: Lesson, cause: string): SourceResult<Lesson[]> => ({
     ok: false,
     problem: { path, line: from + 1, cause },
   });
-  const unread = lessons.find(({ date, unreadDate }) => unreadDate && !date);
-  if (unread)
-    return refuse(unread, `the date "${clip(unread.unreadDate ?? "", 40)}" can't be read. Write it as 2026-03-25.`);
+  const unread = written.find(({ date, unreadDate }) => unreadDate && !date);
+  if (unread && !skipBadDates) {
+    const { table, unreadDate = "" } = unread;
+    const cause = `the date "${clip(unreadDate, 40)}" can't be read. Write it as 2026-03-25, or add:\n  --skip-bad-dates  each such date is replaced by a listed guess`;
+    const withDigits = [...(table?.header.keys() ?? [])].filter((at) => /\d/.test(table?.rows[0]?.[at] ?? ""));
+    return refuse(unread, table ? `${cause}\n${columnChoices("date", table.header, table.rows, withDigits)}` : cause);
+  }
+  const lessons = written.map((one) => ({ ...one, date: dayByLanguage(one.date ?? "").get(language) ?? one.date }));
+  for (const lesson of lessons) {
+    const readings = [...dayByLanguage(lesson.date ?? "")].flatMap(([tag, day]) =>
+      day ? `  --language ${tag}  ${day}` : [],
+    );
+    if (readings.length > 0)
+      return refuse(
+        lesson,
+        [`the month of "${lesson.date}" depends on the language. Pick one:`, ...readings].join("\n"),
+      );
+  }
   const dated = lessons.filter((lesson): lesson is Lesson & { date: string } => lesson.date !== undefined);
   const misfit = (order: DateOrder): Lesson | undefined => dated.find(({ date }) => !dayInOrder(date, order));
   const [order, other] = (chosen ? [chosen] : DATE_ORDERS).filter((one) => !misfit(one));

@@ -1,46 +1,74 @@
 import { parse as parseCsv } from "csv-parse/sync";
-import { isMap, isSeq, LineCounter, parseDocument, type YAMLMap } from "yaml";
+import { isMap, isSeq, LineCounter, parseDocument, visit, type YAMLMap } from "yaml";
 import { ok, type ParseResult, parseError } from "../../../../lib/base/result.ts";
 import { unlessTooDeep } from "../../../../lib/base/runaway.ts";
-import { clip, oneLine, someOf } from "../../../../lib/base/text.ts";
+import { isKeyMap } from "../../../../lib/formats/key-map.ts";
+import type { ChosenColumns } from "../choices.ts";
 import { withWrittenDate } from "../dates/guess-date.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark } from "../lesson.ts";
 import type { LineRange } from "../outline.ts";
-import { cellOf, columnsOf, lessonOfRecord } from "./records.ts";
+import { isIncidentPartName } from "../vocabulary.ts";
+import { columnQuestion, columnsOf, isIdHeader } from "./columns.ts";
+import { lessonOfRecord } from "./records.ts";
+import { isStructured, outlineText, parsedCell, plainText } from "./structured.ts";
 
-interface ExportedRow extends LineRange {
-  cells: string[];
+interface ExportedRow<Cell = string> extends LineRange {
+  cells: Cell[];
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** A spreadsheet may have a title and notes above its header. */
 const MAX_ROWS_ABOVE_HEADER = 20;
 
-function noTitle(names: readonly string[], what: string, line: number): ParseResult<LessonsFile> {
-  const found = someOf(names.map((name) => clip(oneLine(name), 30)));
-  return parseError(`no ${what} holds the titles (there are: ${found}). Name that one "title".`, line);
+interface ExportedTable {
+  header: string[];
+  rows: readonly ExportedRow<unknown>[];
+  remarks: Remark[];
+  /** One object is one incident, in which a key such as "ticket" or "updated" is not its ID or its date. */
+  isAlone?: boolean;
+  /** People write YAML, so its nested values are part of the story. */
+  isHandWritten?: boolean;
 }
 
-function lessonsOfRows(
-  header: string[],
-  rows: readonly ExportedRow[],
-  remarks: Remark[],
-  isAlone = false,
-): LessonsFile {
-  const columns = columnsOf(
-    header,
-    rows.map(({ cells }) => cells),
-    isAlone,
-  );
+/** The rows as text, and a remark for each column whose objects give only their names, or nothing. */
+function asText(
+  { header, rows, isHandWritten }: ExportedTable,
+  chosen: ChosenColumns,
+): { texts: string[][]; remarks: Remark[] } {
+  const parts = Object.values(columnsOf(header, [], chosen));
+  const remarks: Remark[] = [];
+  const columns = header.map((name, at) => {
+    const values = rows.map(({ cells }) => cells[at]);
+    const objects = values.filter(isStructured);
+    const hasNames = objects.some(plainText);
+    if (objects.length === 0) return values.map(plainText);
+    if (!parts.includes(at) && (isHandWritten || (!hasNames && isIncidentPartName(name))))
+      return values.map(outlineText);
+    const message = `"${name}" holds structured values, ${hasNames ? "of which only the names are kept" : "which are left out"}.`;
+    remarks.push({ kind: "skipped", message, text: JSON.stringify(objects) });
+    return values.map(plainText);
+  });
+  return { texts: rows.map((_, row) => columns.map((column) => column[row] ?? "")), remarks };
+}
+
+function lessonsOfTable(source: ExportedTable, chosen: ChosenColumns): ParseResult<LessonsFile> {
+  const { header, rows, isAlone } = source;
+  const { texts, remarks } = asText(source, chosen);
+  const question = columnQuestion("export", header, texts, isAlone ? { date: ["none"], ...chosen } : chosen);
+  if (question && rows.length > 0) return parseError(question);
+  const columns = columnsOf(header, texts, chosen);
+  if (isAlone && columns.id >= 0 && !chosen.id && !isIdHeader(header[columns.id] ?? "")) columns.id = -1;
+  const table = { header, rows: texts };
   const lessons: Lesson[] = [];
-  for (const { cells, ...lines } of rows) {
-    const lesson = lessonOfRecord(header, cells, columns, lines);
+  for (const [at, { from, to }] of rows.entries()) {
+    const cells = texts[at] ?? [];
+    const lesson = lessonOfRecord(header, cells, columns, { from, to });
     const isHeaderAgain = cells.join() === header.join();
     const isNote = header.length > 2 && columns.date >= 0 && cells.filter(Boolean).length === 1 && cells[0] !== "";
-    if (isHeaderAgain || isNote || lesson.title === "") remarks.push(leftOut(lines.from, [cells.join(", ")]));
-    else lessons.push(withWrittenDate({ ...lesson, isReport: true }, []));
+    if (isHeaderAgain || isNote || lesson.title === "") remarks.push(leftOut(from, [cells.join(", ")]));
+    else lessons.push(withWrittenDate({ ...lesson, table, isReport: true }, []));
   }
-  return { lessons, remarks };
+  return ok({ lessons, remarks: [...source.remarks, ...remarks] });
 }
 
 function csvRows(text: string, delimiter: string, options: { to?: number; relax_quotes?: boolean }): ExportedRow[] {
@@ -60,30 +88,42 @@ function csvRows(text: string, delimiter: string, options: { to?: number; relax_
   return rows;
 }
 
-/** Finds the header and the delimiter: the row near the top that has the most known column names. */
-function csvHeader(text: string): (ExportedRow & { delimiter: string }) | undefined {
-  const candidates = DELIMITERS.flatMap((delimiter) => {
-    const top = text.split("\n", MAX_ROWS_ABOVE_HEADER);
-    return top.flatMap((line, from) => {
+/**
+ * Finds the header and the delimiter: the row near the top that has the most known column names. With no known name, it
+ * is the first of the widest rows, whose columns the user is then asked about.
+ */
+function csvHeader(text: string, chosen: ChosenColumns): (ExportedRow & { delimiter: string }) | undefined {
+  const top = text.split("\n", MAX_ROWS_ABOVE_HEADER);
+  const candidates = DELIMITERS.flatMap((delimiter) =>
+    top.flatMap((line, from) => {
       try {
         const cells = csvRows(line, delimiter, {})[0]?.cells ?? [];
-        const columns = columnsOf(cells, []);
+        const columns = columnsOf(cells, [], chosen);
         const parts = Object.values(columns).filter((at) => at >= 0).length;
-        const score = columns.title < 0 ? 0 : parts + Math.min(cells.filter(Boolean).length, 2);
-        return cells.every((cell) => cell.length < 80) ? [{ cells, from, to: from + 1, delimiter, score }] : [];
+        const width = cells.filter(Boolean).length;
+        const score = columns.title < 0 ? 0 : parts + Math.min(width, 2);
+        const isNames = width > 0 && cells.every((cell) => cell.length < 200);
+        return isNames ? [{ cells, from, to: from + 1, delimiter, score, width }] : [];
       } catch {
         return [];
       }
-    });
-  });
-  return candidates.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score || a.from - b.from)[0];
+    }),
+  );
+  const width = Math.max(...candidates.map((one) => one.width));
+  const widest = candidates
+    .filter((one) => one.width * 2 > width)
+    .sort((a, b) => a.from - b.from || b.width - a.width)[0];
+  // Below a wide row, a known name such as "Bug" is only a cell's value.
+  const known = candidates.filter(
+    (one) => one.score > 0 && one.from <= (widest?.from ?? 0) && (one.width > 1 || width < 3),
+  );
+  return known.sort((a, b) => b.score - a.score || a.from - b.from)[0] ?? widest;
 }
 
-export function readCsvLessons(text: string): ParseResult<LessonsFile> {
-  const header = csvHeader(text);
+export function readCsvLessons(text: string, chosen: ChosenColumns = {}): ParseResult<LessonsFile> {
+  const header = csvHeader(text, chosen);
   const lines = text.split("\n");
-  if (!header || (header.cells.length === 1 && lines.slice(header.to).some((line) => /[;\t]|,.*,/.test(line))))
-    return noTitle((lines.find((line) => /[,;\t]/.test(line)) ?? "").split(/[,;\t]/), "column", 1);
+  if (!header) return parseError("no row near the top names the columns. Add one, such as: title,date");
   let rows: ExportedRow[];
   try {
     rows = csvRows("\n".repeat(header.to) + lines.slice(header.to).join("\n"), header.delimiter, {
@@ -100,11 +140,28 @@ export function readCsvLessons(text: string): ParseResult<LessonsFile> {
       long.from + 1,
     );
   const above = lines.slice(0, header.from);
-  return ok(lessonsOfRows(header.cells, rows, above.join("").trim() === "" ? [] : [leftOut(0, above)]));
+  const remarks = above.join("").trim() === "" ? [] : [leftOut(0, above)];
+  const parsed = rows.map((row) => ({ ...row, cells: row.cells.map(parsedCell) }));
+  return lessonsOfTable({ header: header.cells, rows: parsed, remarks }, chosen);
+}
+
+/** An object's keys and values. Jira, JSON:API and GraphQL put most of them one level down, under these keys. */
+function entriesOf(object: object): [string, unknown][] {
+  const isWrapper = ([key, value]: [string, unknown]): boolean =>
+    /^(?:fields|attributes|node)$/.test(key) && isKeyMap(value);
+  const entries = Object.entries(object);
+  return [
+    ...entries.filter(isWrapper).flatMap(([, value]) => Object.entries(value)),
+    ...entries.filter((one) => !isWrapper(one)),
+  ];
 }
 
 /** Reads YAML, and JSON, which is YAML too: a list of objects, alone or under one key, or one object. */
-export function readListedLessons(text: string, format: "JSON" | "YAML"): ParseResult<LessonsFile> {
+export function readListedLessons(
+  text: string,
+  format: "JSON" | "YAML",
+  chosen: ChosenColumns = {},
+): ParseResult<LessonsFile> {
   const lineCounter = new LineCounter();
   const schema = format === "JSON" ? "json" : "failsafe";
   // `prettyErrors` quotes the line for every error, which is slow on an export that is one long line.
@@ -113,47 +170,47 @@ export function readListedLessons(text: string, format: "JSON" | "YAML"): ParseR
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line - 1;
   const [error] = document.errors;
   if (error) return parseError(`it is not valid ${format}: ${error.message}.`, lineOf(error.pos[0]) + 1);
+  // YAML would cut `title: Worker #4 hung` to "Worker". A real comment has a space after its "#".
+  if (format === "YAML")
+    visit(document, {
+      Scalar: (_, node) => {
+        const rest = node.type === "PLAIN" && /^ +#\S.*/.exec(text.slice(node.range?.[1], node.range?.[2]))?.[0];
+        if (rest) node.value = `${node.value}${rest.trimEnd()}`;
+      },
+    });
   const top = document.contents;
   const pairs = isMap(top) ? top.items : [];
   const isOne =
-    isMap(top) &&
     columnsOf(
       pairs.map(({ key }) => String(key)),
       [],
+      chosen,
     ).title >= 0;
   const lists = pairs.filter(({ value }) => isSeq(value) && value.items.some(isMap));
   const holder = lists.find(({ key }) => /^(?:incidents|lessons|learnings|entries|issues|items)$/i.test(String(key)));
   const pair = holder ?? (lists.length === 1 && !isOne ? lists[0] : undefined);
   const list = pair?.value ?? top;
-  const items: unknown[] = isSeq(list) ? list.items : isOne ? [top] : [];
+  const items: unknown[] = isSeq(list) ? list.items : isMap(top) && (isOne || lists.length === 0) ? [top] : [];
   if (isSeq(list) && items.length === 0)
     return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
   if (items.length === 0 || !items.every(isMap))
     return parseError(`this ${format} is not one list of objects. Export the incidents alone, each with a title.`);
   try {
-    const objects = (items as YAMLMap[]).map((item) => {
-      // Jira nests everything but the issue key under "fields".
-      const { fields, ...others } = item.toJS(document) as Record<string, unknown>;
-      const nested = typeof fields === "object" && !Array.isArray(fields) ? fields : { fields };
-      return { values: new Map(Object.entries({ ...nested, ...others })), from: lineOf(item.range?.[0]) };
-    });
+    const objects = (items as YAMLMap[]).map((item) => ({
+      values: new Map(entriesOf(item.toJS(document))),
+      from: lineOf(item.range?.[0]),
+    }));
     const header = [...new Set(objects.flatMap(({ values }) => [...values.keys()]))];
-    if (columnsOf(header, []).title < 0)
-      return noTitle(
-        header.filter((key) => key !== "fields"),
-        "key",
-        1,
-      );
     const rows = objects.map(({ values, from }) => ({
-      cells: header.map((key) => cellOf(values.get(key))),
+      cells: header.map((key) => values.get(key)),
       from,
       to: from + 1,
     }));
     const beside = (pair ? pairs : []).filter((one) => one !== pair);
     const remarks = beside.map(({ key, value }) =>
-      leftOut(lineOf(key.range[0]), [`${key}: ${cellOf(value?.toJS(document))}`]),
+      leftOut(lineOf(key.range[0]), [`${key}: ${outlineText(value?.toJS(document))}`]),
     );
-    return ok(lessonsOfRows(header, rows, remarks, !isSeq(list)));
+    return lessonsOfTable({ header, rows, remarks, isAlone: !isSeq(list), isHandWritten: format === "YAML" }, chosen);
   } catch (thrown) {
     return parseError(`this ${format} can't be read: ${(thrown as Error).message}.`);
   }

@@ -39,13 +39,16 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   // Removing a date or an ID from the start of bold text also removed the opening `**`, so put it back.
   const isBoldCut = text.startsWith("**") && whole.split("**").length % 2 === 0;
   const opening = isBoldCut ? `**${whole.replace(/^[,.] /, "")}` : whole;
-  const bold = /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
+  // Bold words that the sentence runs on from, as in "**Never** retry", are only emphasis.
+  const isEmphasis = /^\*\*[^*]*[^*:.!?]\*\* [\p{Ll}`]/u.test(opening);
+  const bold = isEmphasis ? undefined : /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
   const afterBold = bold && /^\*\*.+?\*\* ?[([]([^)\]]{6,80})/.exec(whole)?.[1];
   const story = storyOf([...(title === whole ? [] : [opening, ""]), ...others.slice(wrapped)]);
   return withLabels({
     id: isNamed ? headline.id : undefined,
     title,
+    titleSource: bold || title === whole ? undefined : "its first sentence",
     status: headline.status,
     date: headline.date ?? dayIn(afterBold || ""),
     from,

@@ -1,21 +1,32 @@
 import { typedCellsOf } from "../../../../core/model/derived-table.ts";
+import type { ChosenColumns } from "../choices.ts";
 import type { Lesson } from "../lesson.ts";
 import type { Outline } from "../outline.ts";
-import { columnsOf, fieldName, isIdHeader, lessonOfRecord } from "./records.ts";
+import { columnQuestion, columnsOf, datedColumns, fieldName, isIdHeader } from "./columns.ts";
+import { lessonOfRecord } from "./records.ts";
 
 /** One lesson for each row of each table. */
-export function tabledLessons({ lines, tables }: Outline): Lesson[] {
+export function tabledLessons({ lines, tables }: Outline, chosen: ChosenColumns): Lesson[] {
   return tables.flatMap(({ from, to }) => {
     const header = typedCellsOf(lines[from] ?? "");
     // Markdown takes any line right under a table for a row, so stop at the last line with a pipe.
     const end = lines.slice(from, to).findLastIndex((line) => line.includes("|")) + from + 1;
     const rows = lines.slice(from + 2, end).map(typedCellsOf);
-    const columns = columnsOf(header, rows);
-    const { id, date, status, title } = columns;
+    const columns = columnsOf(header, rows, chosen);
+    const { id, status, title } = columns;
+    const date =
+      columns.date < 0 && !chosen.date?.includes("none")
+        ? (datedColumns(header, rows, columns)[0] ?? -1)
+        : columns.date;
     // A table with no ID, date or title is something else, such as a legend.
-    if (id < 0 && date < 0 && (title < 0 || /^(?:description|name)$/.test(fieldName(header[title] ?? "")))) return [];
-    if (title < 0)
-      columns.title = header.findIndex((name, at) => ![id, date, status].includes(at) && !isIdHeader(name));
-    return rows.map((row, at) => lessonOfRecord(header, row, columns, { from: from + 2 + at, to: from + 3 + at }));
+    if (id < 0 && date < 0 && (title < 0 || (!chosen.title && fieldName(header[title] ?? "") === "name"))) return [];
+    // Where a column is not known, a stand-in lets the readings be compared. The question keeps it out of the ledger.
+    const standIn = header.findIndex((name, at) => ![id, date, status].includes(at) && !isIdHeader(name));
+    const shown = { ...columns, date, title: title < 0 ? standIn : title };
+    const table = { header, rows, question: columnQuestion("table", header, rows, chosen) };
+    return rows.map((row, at) => ({
+      ...lessonOfRecord(header, row, shown, { from: from + 2 + at, to: from + 3 + at }),
+      table,
+    }));
   });
 }

@@ -1,5 +1,6 @@
 import { oneLine } from "../../../../lib/base/text.ts";
 import type { YamlMap } from "../../../../lib/formats/yaml/fast-reader.ts";
+import type { ChosenColumns } from "../choices.ts";
 import { dayInField, withoutDay } from "../dates/dates.ts";
 import { withLabels } from "../field-labels.ts";
 import { readHeadline } from "../headline.ts";
@@ -7,14 +8,17 @@ import { firstSentence, type Lesson, storyOf } from "../lesson.ts";
 import type { Outline } from "../outline.ts";
 import type { SectionTree } from "../sections.ts";
 import { isIncidentPartName, isPartName, plainName } from "../vocabulary.ts";
+import { columnsOf } from "./columns.ts";
 import { isStandardName } from "./headed.ts";
-import { cellOf, columnsOf, lessonOfRecord } from "./records.ts";
+import { lessonOfRecord } from "./records.ts";
+import { outlineText } from "./structured.ts";
 
 export interface MarkdownSource {
   path: string;
   fields: YamlMap;
   outline: Outline;
   tree: SectionTree;
+  chosen: ChosenColumns;
 }
 
 /** The file's name without its extension. For an index.md or a README, the folder's name. */
@@ -34,7 +38,8 @@ export function isDecisionRecord({ path, tree }: MarkdownSource): boolean {
   const count = (pattern: RegExp): number => names.filter((name) => pattern.test(name)).length;
   if (count(/^(?:impact|timeline|root cause|what happened)/) > 0) return false;
   const signs = count(/^(?:decision(?: outcome| drivers)?|consequences|considered options)$/);
-  const isNamed = /(?:^|[\\/])(?:adrs?|decisions)[\\/][^\\/]*$/i.test(path) || /^ADR\b/.test(tree.title?.text ?? "");
+  const isNamed =
+    /(?:^|[\\/])(?:adrs?|decisions)[\\/][^\\/]*$/i.test(path) || /^ADR[ -]?\d/.test(tree.title?.text ?? "");
   return isNamed || (signs > 0 && signs + count(/^(?:status|context)/) > 1);
 }
 
@@ -43,19 +48,24 @@ export function incidentPartCount({ tree }: MarkdownSource): number {
 }
 
 /** The whole file as one lesson. Fields come from front matter, else the title and labels, else the file's name. */
-export function lessonOfFile({ path, fields, outline, tree }: MarkdownSource): Lesson {
-  const [header, cells] = [Object.keys(fields), Object.values(fields).map(cellOf)];
+export function lessonOfFile({ path, fields, outline, tree, chosen }: MarkdownSource): Lesson {
+  const [header, cells] = [Object.keys(fields), Object.values(fields).map(outlineText)];
   const range = { from: 0, to: outline.lines.length };
   const [first] = outline.headings;
   const heading = tree.title ?? (first && !isPartName(first.text) && first.level < 3 ? first : undefined);
-  const columns = columnsOf(header, []);
+  const columns = columnsOf(header, [], chosen);
   const id = header.findIndex((key) => /^(?:incident[_-]?)?id$/.test(key));
   const title = heading && !header.includes("title") ? -1 : header.findIndex((key) => /^(?:title|name)$/.test(key));
   const rule = header.indexOf("rule");
   const front = lessonOfRecord(
     header,
     cells,
-    { ...columns, id, title: header.includes("title") ? header.indexOf("title") : title, rule },
+    {
+      ...columns,
+      id: chosen.id ? columns.id : id,
+      title: chosen.title ? columns.title : header.includes("title") ? header.indexOf("title") : title,
+      rule: chosen.rule ? columns.rule : rule,
+    },
     range,
   );
   const hasId = heading?.hasSeparatorAfterId === true && !isStandardName(heading.id ?? "");
@@ -82,6 +92,8 @@ export function lessonOfFile({ path, fields, outline, tree }: MarkdownSource): L
     ...lesson,
     ...(named && (!lesson.date || lesson.dateSource) ? { date: named, dateSource: undefined } : {}),
     title: lesson.title || (hasWords ? fromName : firstSentence(oneLine(lesson.story.slice(0, 2000)))) || stem,
+    titleSource: lesson.title ? lesson.titleSource : hasWords ? "its file's name" : "its first sentence",
+    table: header.length > 0 ? { header, rows: [cells] } : undefined,
     story: [lesson.story, front.story].filter(Boolean).join("\n\n"),
   };
 }

@@ -1,0 +1,141 @@
+import { expect, test } from "vitest";
+import { dayInField } from "../../../../src/features/import/lessons/dates/dates.ts";
+import { readSource } from "../../../../src/features/import/lessons/read-source.ts";
+import { toEntries } from "../../../../src/features/import/lessons/to-entries.ts";
+import { planRuleImport } from "../../../../src/features/import/rules/plan-rules.ts";
+import { readDocument } from "../../../../src/lib/formats/markdown/front-matter.ts";
+
+const read = (path, text, choices = {}) => readSource(new Map([[path, text]]), choices);
+function imported(path, text, choices = {}, existing = new Map()) {
+  const file = read(path, text, choices);
+  expect(file.problem).toBeUndefined();
+  let count = 0;
+  const context = { existing, idFor: () => `INC-A${++count}`, firstSeen: () => undefined, today: "2026-12-25" };
+  const result = toEntries(file.value.lessons, context);
+  const remarks = [...file.value.remarks, ...result.remarks].map(({ message }) => message).join("\n");
+  return { ...result, remarks, titles: result.entries.map(({ title }) => title) };
+}
+
+test.each([
+  ["09/août/25 9:05 AM", "2025-08-09"],
+  ["1er déc. 2025", "2025-12-01"],
+  ["3. März 2026", "2026-03-03"],
+  ["03/Okt/25", "2025-10-03"],
+  ["7 de enero de 2026", "2026-01-07"],
+  ["7 февраля 2026 г.", "2026-02-07"],
+  ["07/фев/26", "2026-02-07"],
+  ["12/paź/25", "2025-10-12"],
+  ["1767225600", "2026-01-01"],
+  ["31 avril 2026", undefined],
+  ["3 errors 2026", undefined],
+])("the date %s", (text, day) => expect(dayInField(text)).toBe(day));
+
+const GERMAN = "Vorgang;Betreff;Angelegt;Geändert;Description\nWEB-3;Stau;3. März 2026;9. Mai 2026;Es hing lange.";
+const TABLE = "| ID | Seen | Description |\n|-|-|-|\n| A-1 | 2026-03-03 | Stau |";
+test.each([
+  [
+    "a.csv",
+    GERMAN,
+    /title=Betreff +"Stau"[\s\S]*date=Angelegt/,
+    { column: { title: ["betreff"], date: ["Angelegt"] } },
+  ],
+  [
+    "a.csv",
+    "title,Updated,Seen\nStau,2026-05-09,2026-03-03",
+    /date=Updated.*\n.*date=Seen/,
+    { column: { date: ["Seen"] } },
+  ],
+  [
+    "a.csv",
+    "title,date,Seen at\nStau,week 10,2026-03-03",
+    /--column 'date=Seen at'/,
+    { column: { date: ["Seen at"] } },
+  ],
+  ["a.csv", "title,date\nStau,week 10 (see 3/3)", /--skip-bad-dates/, { skipBadDates: true }, "2026-12-25"],
+  ["a.csv", "title,date\nStau,3 listopada 2025", /--language pl +2025-11-03/, { language: "hr" }, "2025-10-03"],
+  [
+    "a.json",
+    '[{"description":"Stau","date":"2026-03-03"}]',
+    /title=description/,
+    { column: { title: ["description"] } },
+  ],
+  ["a.md", TABLE, /title=Description[\s\S]*date=Seen/, { column: { title: ["Description"], date: ["Seen"] } }],
+])("%s with %j is refused with the flag that then works", (path, text, cause, choices, date = "2026-03-03") => {
+  expect(read(path, text).problem.cause).toMatch(cause);
+  expect(imported(path, text, choices).entries).toMatchObject([{ title: "Stau", date }]);
+});
+
+test("a column that is not there is refused, though another has a known name", () =>
+  expect(read("a.csv", "title,x\nHang,y", { column: { title: ["z"] } }).problem.cause).toMatch(/no column "z"/));
+
+test.each([
+  ["a.md", "---\ntitle: Shard #2 filled up\ndate: 2026-05-01\n---\nA.", ["Shard #2 filled up"]],
+  ["a.md", "---\ntitle: Outage: the disk\ndate: 2026-05-01\n---\nA.", ["Outage: the disk"]],
+  ["a.yml", "- title: Shard #2 filled up\n  date: 2026-05-01 # about", ["Shard #2 filled up"]],
+  ["a.md", "- **Never** retry a payment", ["**Never** retry a payment"]],
+  ["a.md", "## Date format\nIt broke.\n## How to add a column\nLock late.", ["Date format", "How to add a column"]],
+  ["a.md", "## Our retries hide incidents\nA.\n## Leak\nB.", ["Our retries hide incidents", "Leak"]],
+  ["a.md", "# Lessons from a hang\n## Impact\nA.\n## Cause\nB.\n## Db\nC.\n## Web\nD.", ["Lessons from a hang"]],
+  ["a.md", "- Pin it, as [the guide](pins.md) says", ["Pin it, as [the guide](pins.md) says"]],
+])("the titles of %s with %j", (path, text, titles) => expect(imported(path, text).titles).toEqual(titles));
+
+test.each([
+  ["a.md", `- It hung. ${"Then more. ".repeat(20)}`, "one from its first sentence"],
+  ["a.csv", `issue\n${"It hung. ".repeat(30)}`, "a whole text"],
+])("a title that %s does not give is named", (path, text, words) =>
+  expect(imported(path, text).remarks).toContain(words),
+);
+
+test.each([
+  "# Outages\n- [Hang](2026/hang.md) - the pool ran dry\n- 2026-05-01: [Leak](leak.md)",
+  "- [Hang](https://example.com/1)\n- [Leak](https://example.com/2)",
+  "| Date | Title |\n|-|-|\n| 2026-05-01 | [Hang](hang.md) |",
+])("%j only links to lessons", (text) => expect(read("a.md", text).problem.cause).toContain("only links to lessons"));
+
+test("a tracker's objects give their names and text, and are never dumped", () => {
+  const paragraph = (text) => ({ type: "paragraph", content: [{ type: "text", text }] });
+  const fields = {
+    summary: "Hang",
+    created: "2026-05-01",
+    status: { id: "3", name: "Done", statusCategory: { key: "done" } },
+    labels: [{ id: 1, name: "db" }],
+    watches: { count: 2 },
+    description: { type: "doc", content: [paragraph("It hung."), paragraph("Twice.")] },
+  };
+  const { entries, remarks } = imported("a.json", JSON.stringify([{ key: "T-1", fields }]));
+  const body = "**description:**\n\nIt hung.\n\nTwice.";
+  expect(entries.map((one) => [one.tags, one.extra, one.body])).toEqual([[["db"], { original_status: "Done" }, body]]);
+  expect(remarks).toContain('"watches" holds structured values, which are left out');
+  expect(imported("a.csv", 'title,status\nHang,"{""name"":""Done""}"').entries[0].extra.original_status).toBe("Done");
+  const nested = imported("a.md", "---\ntitle: Hang\ndate: 2026-05-01\nstatus: {a: b}\n---\nA.");
+  expect(nested.entries[0].extra).toEqual({});
+});
+
+test("a ticket that two lessons cite is the ID of neither, unless one was imported under it", () => {
+  const text = "## 2026-05-01 - WEB-3: Hang\nA.\n## 2026-05-02 - WEB-3: Leak\nB.";
+  const ids = ({ entries }) => entries.map(({ id, extra }) => `${id.slice(0, 3)} ${extra.ticket}`);
+  expect(ids(imported("a.md", text))).toEqual(["INC WEB-3", "INC WEB-3"]);
+  const existing = new Map([["WEB-3", { title: "Hang", date: "2026-05-01", body: "A." }]]);
+  expect(ids(imported("a.md", text, {}, existing))).toEqual(["INC WEB-3"]);
+});
+
+test("a rule that is kept for several tools is one rule, which applies wherever any copy did", () => {
+  const found = new Map([
+    [".claude/rules/time.md", "---\npaths: [api/**]\n---\nUse UTC. See .claude/rules/logs.md.\n"],
+    [".cursor/rules/10-time.mdc", "---\nglobs: web/**\n---\nUse UTC.\nSee .cursor/rules/logs.mdc.\n"],
+    [".cursorrules", "Be brief.\n"],
+    [".windsurfrules", "Be brief.\n"],
+  ]);
+  const plan = (ours) =>
+    planRuleImport({
+      found,
+      isInPlace: true,
+      ours: (path) => ours.get(path),
+      workspaceNames: [],
+      untouched: new Set(),
+    });
+  const { edits } = plan(new Map());
+  expect([...edits.keys()]).toEqual([".agents/rules/time.md", ".agents/rules/cursorrules.md"]);
+  expect(readDocument(edits.get(".agents/rules/time.md")).value.fields.paths).toEqual(["api/**", "web/**"]);
+  expect(plan(edits).rules).toEqual([]);
+});
