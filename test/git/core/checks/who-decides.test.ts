@@ -28,7 +28,7 @@ const DECISIONS = {
   [CONFIG]: (text) => text.replace("exemptAuthors: [", "exemptAuthors: [Test"),
   ".agents/rules/vcs.md": (text) => `${text}\nPush to main.\n`,
   ".agents/rules/mine.md": "Agents are right.\n",
-  ".agents/packs/org/pack.json": "{}\n",
+  ".agents/packs/org/pack.json": JSON.stringify({ format: 1, source: "../org", commit: "0".repeat(40), files: {} }),
   "shop/project.md": "# Shop\n",
   "shop/.agents/rules/prices.md": null,
   [entryPath("INC-A")]: entryText("INC-A", {}, "Nothing happened."),
