@@ -112,8 +112,8 @@ export async function findRuledBefore(
     const end = landing === undefined ? steps.length : timeline.stepNumber(landing);
     const nightfall = new Date(`${again.date}T24:00`).getTime() / 1000;
     const before = own[0] && steps.findLast(({ commit }, at) => at < end && commit.time < nightfall);
-    const sources = before ? await Promise.all(own.map((rule) => listSourcesIn(before.commit.tree, rule))) : [];
-    return [again.id, new Set(sources.flat())] as const;
+    const read = before ? own.map(async (rule) => [rule, await listSourcesIn(before.commit.tree, rule)] as const) : [];
+    return [again.id, new Map((await Promise.all(read)).filter(([, sources]) => sources.length > 0))] as const;
   });
   return new Map(await Promise.all(found));
 }

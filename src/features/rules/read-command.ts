@@ -1,3 +1,4 @@
+import { canRefuse } from "../../core/guards/registry.ts";
 import { atomsText, servedAtoms } from "../../core/model/context/context-text.ts";
 import { passageOf } from "../../core/model/context/selection.ts";
 import { triggerOf } from "../../core/model/rules/trigger-index.ts";
@@ -16,7 +17,7 @@ export async function list(options: RuleReadOptions): Promise<void> {
       documents.map((rule) => [
         rule.name,
         rule.project || layerOf(rule),
-        rule.hasEnforce && rule.kind === "rule" ? "enforced" : "",
+        rule.guards.length > 0 && rule.kind === "rule" ? (rule.guards.some(canRefuse) ? "enforced" : "warns") : "",
         triggerOf(rule),
       ]),
     ),

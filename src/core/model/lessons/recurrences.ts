@@ -13,8 +13,8 @@ export interface FailedRule {
   recurrences: ListedEntry[];
 }
 
-/** For each recurrence's ID, the entries that a rule's `from` named before it. */
-export type RuledBefore = ReadonlyMap<string, ReadonlySet<string>>;
+/** For each recurrence's ID, the rules of its lesson that stood before it, each with the IDs that its `from` then named. */
+export type RuledBefore = ReadonlyMap<string, ReadonlyMap<AgentDocument, readonly string[]>>;
 
 export function linked(links: readonly EntryLink[], ...relations: Relation[]): ListedEntry[] {
   return links.filter(({ relation }) => relations.includes(relation)).map(({ entry }) => entry);
@@ -62,16 +62,19 @@ export function failedRules(
       entry.rule !== undefined && !packOfId(entry.id) && cameBefore(lineage, entry, again);
     for (const named of linked(lineage.earlierThan(again), "recurs")) {
       const family = relativesOf(lineage, again, named).sort(lineage.order);
-      const ruled = family.findLast(hasOwnRule) ?? family.findLast(({ id }) => ruledBefore.get(again.id)?.has(id));
+      const sources = [...(ruledBefore.get(again.id)?.values() ?? [])].flat();
+      const ruled = family.findLast(hasOwnRule) ?? family.findLast(({ id }) => sources.includes(id));
       if (ruled) failures.set(ruled, (failures.get(ruled) ?? new Set()).add(again));
     }
   }
   return [...failures]
-    .map(([entry, again]) => ({
-      entry,
-      documents: unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one))),
-      recurrences: [...again],
-    }))
+    .map(([entry, again]) => {
+      const stood = unique(entriesOfLesson(lineage, entry).flatMap((one) => lineage.rulesFrom(one))).filter((rule) =>
+        [...again].some(({ id }) => ruledBefore.get(id)?.has(rule)),
+      );
+      // If history shows no rule file from before, the entry's own sentence failed, wherever it is written today.
+      return { entry, documents: stood.length > 0 ? stood : lineage.rulesFrom(entry), recurrences: [...again] };
+    })
     .sort(
       (a, b) =>
         b.recurrences.length - a.recurrences.length ||

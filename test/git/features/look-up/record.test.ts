@@ -71,6 +71,7 @@ test.runIf(THOROUGH)("stats answers for a month: by the order of landing, with d
   git.commit("Again", entry("INC-Y", { ...today, recurs: "[INC-Z]" }));
   git.commit("Guard", rule("kept", "INC-Z", "{ keep-test: stays, in: [a.test.js] }"));
   git.commit("And again", entry("INC-X", { ...today, recurs: "[INC-Z]" }));
+  git.commit("Guard again", rule("later", "INC-Z", "{ keep-test: stays, in: [a.test.js] }"));
   for (const times of [1, 2, 3])
     git.commit(`Drop ${times}\n\nLedger-Allow: dropped on purpose`, { "a.test.js": 'test("stays");\n' });
   git.commit("Delete the tests, of which the old version still runs", { "a.test.js": null });
@@ -84,7 +85,7 @@ test.runIf(THOROUGH)("stats answers for a month: by the order of landing, with d
     "INC-X pending",
   ]);
   expect(stats).toMatchObject({
-    recurred: [{ id: "INC-Z", recurrences: [{ id: "INC-X" }] }],
+    recurred: [{ id: "INC-Z", rules: [".agents/rules/kept.md"], recurrences: [{ id: "INC-X" }] }],
     cameBack: [{ id: "INC-Y" }, { id: "INC-X" }],
     pending: [{ id: "INC-Y" }, { id: "INC-X" }],
     deadGuards: [
