@@ -1,13 +1,10 @@
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { onTestFinished } from "vitest";
 import { expect, test } from "../support/fixtures.ts";
 import { INDEX } from "../support/repo.ts";
 import { startGitea } from "./support/gitea.ts";
 import { launchBrowser, signIn } from "./support/gitea-browser.ts";
 import { registerRunner } from "./support/gitea-runner.ts";
-
-const [gitea, browser] = await Promise.all([startGitea(), launchBrowser()]);
-afterAll(() => Promise.all([browser.close(), gitea.stop()]));
 
 const [JUDGE, COMMENT, INDEX_JOB] = ["ledgerline", "ledgerline-comment", "ledgerline-index"];
 const TITLE = "An empty cart crashed the checkout";
@@ -24,6 +21,10 @@ test("people with only a browser contribute, record an incident and revert, and 
   fresh,
   folder,
 }) => {
+  const gitea = await startGitea();
+  onTestFinished(gitea.stop, 60_000);
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close(), 60_000);
   await gitea.api("POST", "/user/repos", { name: "shop", default_branch: "main" });
   gitea.addUser("guest");
   const repo = fresh.unhooked;
@@ -104,11 +105,12 @@ test("people with only a browser contribute, record an incident and revert, and 
   expect(onMain("cart.txt")).toBe("Add up the items.");
   expect(repo.tryCli("audit", "origin/main")).toExit(1);
 
-  await owner.page.goto("/owner/shop/_edit/main/README.md");
-  await owner.append("More.\n");
-  await owner.commitToNewBranch("readme");
-  await owner.openPullRequest();
-  await check(owner);
+  // The next comment, on any pull request, has the link.
+  repo.switch("-c", "readme", "origin/main").commit("Say more", { "README.md": "More.\n" });
+  repo.git("push", "-q", "origin", "readme");
+  await gitea.api("POST", "/repos/owner/shop/pulls", { base: "main", head: "readme", title: "Say more" });
+  await jobs(COMMENT);
+  await owner.page.goto("/owner/shop/pulls/3");
   await shoot("index", owner.comments);
   await owner.follow(owner.comments.getByRole("link", { name: "Open the pull request" }));
   await owner.openPullRequest();

@@ -4,13 +4,17 @@ import { findDebianProgram } from "./programs.ts";
 
 export function launchBrowser() {
   // No name resolves, which keeps the browser on loopback. Playwright's routes would too, but they turn its cache off.
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"];
+  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu", "--process-per-site"];
   return chromium.launch({ executablePath: findDebianProgram("chromium"), args });
 }
 
 /** Someone who has signed in to Gitea, and has only its web pages. */
 export async function signIn(browser, gitea, login) {
-  const page = await browser.newPage({ baseURL: gitea.url, viewport: { width: 1100, height: 700 } });
+  const page = await browser.newPage({
+    baseURL: gitea.url,
+    viewport: { width: 1100, height: 700 },
+    reducedMotion: "reduce",
+  });
   page.setDefaultTimeout(60_000);
   const button = (name, within = page) => within.getByRole("button", { name: new RegExp(`^\\s*${name}\\s*$`, "i") });
   /** Clicks what leads to another page, and waits for that page's scripts. */
@@ -73,6 +77,8 @@ export async function signIn(browser, gitea, login) {
         .getByText("Details")
         .click();
       await Promise.all([page.waitForResponse(/\/approve$/), button("Approve").click()]);
+      // The job's page polls and spins for as long as it is open.
+      await page.goto("about:blank");
     },
 
     /** Merges with the message that Gitea fills in. The button shows once Gitea has looked for conflicts. */

@@ -33,3 +33,8 @@ test.each([
 ])("CODEOWNERS names %s as %s", (path, pattern) => {
   expect(gitea.layout.ownersPattern(path)).toBe(pattern);
 });
+
+test("install names the buttons to turn off only where each commit owes a line", () => {
+  expect(gitea.settingsAdvice("squash")).toContain('turn off "Rebase, then fast-forward"');
+  expect(gitea.settingsAdvice("merge")).not.toContain("turn off");
+});
