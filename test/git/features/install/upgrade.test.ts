@@ -91,7 +91,7 @@ function liveWith020(repo) {
   tool("rule add frozen --path vendor --forbid edit");
   tool("rule add prices --project shop --path *.js --forbid-text float");
   tool("remember --fix", "Restart the queue.");
-  for (const claim of ["up", "down"]) tool(`remember --finding ${claim}`);
+  for (const claim of ["up", "down"]) tool(`remember ${claim} --topic ${claim} --claim is-${claim}`);
   tool("tie up down --topic staging");
   tool("prefer tabs --personal --topic indent");
   tool("rfc new --changes I2", "A draft");
