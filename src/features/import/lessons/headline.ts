@@ -33,7 +33,10 @@ const LEADING_ID = new RegExp(
   "iu",
 );
 const LEADING_DAY = new RegExp(`^[*_\`[(]{0,3}(${DAY})[\\])]?${MARKS} ?${SEPARATOR}?`, "i");
-const TRAILING_DAY = new RegExp(`(?:[\\u2012-\\u2015·•|,([（]| -) ?${MARKS}(${DAY})${MARKS}[\\])）]?$`, "i");
+const TRAILING_DAY = new RegExp(
+  `(?:[\\u2012-\\u2015·•|,([（]| -) ?${MARKS}(${DAY})${MARKS}(?:(?<=[([（][ *_\`~]{0,4}(?:${DAY})${MARKS})[\\])）]$|(?=[\\])）]?$))`,
+  "i",
+);
 const LABEL = `${MARKS}(?:[^\\p{L}\\p{N} ]{1,3} )?${MARKS}(?:status: ?${MARKS} ?)?`;
 /** A title may contain a status word too, so the word counts only before a date, a successor's ID or the line's end. */
 const PLAIN_STATUS = new RegExp(

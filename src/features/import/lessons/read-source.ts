@@ -63,7 +63,7 @@ function columnProblem(lessons: readonly Lesson[], { column = {} }: ReadingChoic
   const names = new Set(["none", ...tables.flatMap(({ header }) => header.map(fieldName))]);
   for (const part of Object.keys(column) as ColumnPart[]) {
     const [absent, [table]] = [column[part]?.find((name) => !names.has(fieldName(name))), tables];
-    if (absent === undefined) continue;
+    if (absent === undefined || lessons.length === 0) continue;
     const advice = table ? `Pick one:\n${columnChoices(part, table.header, table.rows)}` : 'Leave out "--column".';
     return parseError(`there is no column "${absent}". ${advice}`);
   }

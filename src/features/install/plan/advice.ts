@@ -7,7 +7,7 @@ import { readWorkingText } from "../../../lib/system/file-version.ts";
 import { listFilesUnder, readStat } from "../../../lib/system/read.ts";
 import { FOREIGN_FOLDERS, foreignPlaceOf } from "../../../tools/clients/files/foreign-rules.ts";
 import { wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
-import { ruleEssence } from "../../../tools/clients/files/same-rule-text.ts";
+import { ruleEssence, sameRuleHeading } from "../../../tools/clients/files/same-rule-text.ts";
 import { findObstacles } from "../doctor/obstacles.ts";
 import { findManagerObstacles } from "../hook-managers/plan-hooks.ts";
 import { agentAdvice, findAgentObstacles } from "./agent-files.ts";
@@ -16,14 +16,18 @@ import type { Installation } from "./installation.ts";
 /** Points to rules that are kept for other tools, and have not been imported. */
 function findImportAdvice(root: string): string[] {
   const table = triggerIndexPath("");
-  const essenceOf = (path: string): string => ruleEssence(readWorkingText(join(root, path)) ?? "");
+  const textOf = (path: string): string => readWorkingText(join(root, path)) ?? "";
   let ours: Set<string> | undefined;
   const waiting = FOREIGN_FOLDERS.filter((folder) =>
     listFilesUnder(root, folder).some((path) => {
       const place = foreignPlaceOf(path);
       if (!place) return false;
-      ours ??= new Set(listFilesUnder(root, rulesDir("")).map(essenceOf));
-      return !ours.has(essenceOf(path)) && !readStat(join(root, `${rulesDir("")}/${place.name}-${place.tool}.md`));
+      ours ??= new Set(listFilesUnder(root, rulesDir("")).map(textOf).map(ruleEssence));
+      return (
+        !ours.has(ruleEssence(textOf(path))) &&
+        !sameRuleHeading(textOf(path), textOf(`${rulesDir("")}/${place.name}.md`)) &&
+        !readStat(join(root, `${rulesDir("")}/${place.name}-${place.tool}.md`))
+      );
     }),
   );
   const tableText = readWorkingText(join(root, table));

@@ -14,7 +14,7 @@ export interface ForeignPlace {
 
 const PLACES: [Tool, RegExp][] = [
   ["agent", /^(?:(.*)\/)?\.agents?\/rules\/(.+)\.(?:md|mdc|markdown)$/is],
-  ["cursor", /^(?:(.*)\/)?\.cursor\/rules\/(?!ledgerline\/)(.+)\.mdc?$/is],
+  ["cursor", /^(?:(.*)\/)?\.cursor\/rules\/(?!ledgerline\/|(?:.*\/)?readme\.md$)(.+)\.mdc?$/is],
   ["claude", /^(?:(.*)\/)?\.claude\/rules\/(.+)\.md$/is],
   ["copilot", /^(?:(.*)\/)?\.github\/instructions\/(?!ledgerline\/)(.+)\.instructions\.md$/is],
   ["windsurf", /^(?:(.*)\/)?\.windsurf\/rules\/(.+)\.md$/is],

@@ -72,6 +72,8 @@ test.each([
   ["a.md", "---\ntitle: Shard #2 filled up\ndate: 2026-05-01\n---\nA.", ["Shard #2 filled up"]],
   ["a.md", "---\ntitle: Outage: the disk\ndate: 2026-05-01\n---\nA.", ["Outage: the disk"]],
   ["a.yml", "- title: Shard #2 filled up\n  date: 2026-05-01 # about", ["Shard #2 filled up"]],
+  ["a.md", "## Hang (db, 2026-05-01)\nA.\n## Leak (2026-05-02)\nB.", ["Hang (db)", "Leak"]],
+  ["a.md", "## 2026-05-01 - WEB-3: Hang\nA.\n## 2026-05-02 - Leak\nB.", ["Hang", "Leak"]],
   ["a.md", "- **Never** retry a payment", ["**Never** retry a payment"]],
   ["a.md", "## Date format\nIt broke.\n## How to add a column\nLock late.", ["Date format", "How to add a column"]],
   ["a.md", "## Our retries hide incidents\nA.\n## Leak\nB.", ["Our retries hide incidents", "Leak"]],
@@ -123,8 +125,11 @@ test("a rule that is kept for several tools is one rule, which applies wherever 
   const found = new Map([
     [".claude/rules/time.md", "---\npaths: [api/**]\n---\nUse UTC. See .claude/rules/logs.md.\n"],
     [".cursor/rules/10-time.mdc", "---\nglobs: web/**\n---\nUse UTC.\nSee .cursor/rules/logs.mdc.\n"],
+    [".claude/rules/logs.md", "# Logs\nLog little.\n"],
+    [".cursor/rules/logs.mdc", "# Logs\nLog less.\n"],
+    [".cursor/rules/README.md", "About these rules.\n"],
     [".cursorrules", "Be brief.\n"],
-    [".windsurfrules", "Be brief.\n"],
+    [".windsurfrules", "<!-- For Windsurf -->\nBe brief.\n"],
   ]);
   const plan = (ours) =>
     planRuleImport({
@@ -135,7 +140,7 @@ test("a rule that is kept for several tools is one rule, which applies wherever 
       untouched: new Set(),
     });
   const { edits } = plan(new Map());
-  expect([...edits.keys()]).toEqual([".agents/rules/time.md", ".agents/rules/cursorrules.md"]);
+  expect([...edits.keys()]).toEqual([".agents/rules/logs.md", ".agents/rules/time.md", ".agents/rules/cursorrules.md"]);
   expect(readDocument(edits.get(".agents/rules/time.md")).value.fields.paths).toEqual(["api/**", "web/**"]);
   expect(plan(edits).rules).toEqual([]);
 });

@@ -50,6 +50,8 @@ function entryHeadings(headings: readonly Heading[]): Heading[] {
   const [prefix, level] = [mostCommon(examples.map(prefixOf)), mostCommon(examples.map((one) => one.level))];
   const usual = new Set(examples.flatMap((one) => (one.level === level && one.id) || []));
   const candidates = new Set(named);
+  // Where entries carry dates, a dated heading beside them is one too, though it cites no ID.
+  const isDatedLog = prefix === undefined || examples.every(({ date, status }) => date && !status);
   let open: Heading | undefined;
   return headings.filter((heading) => {
     if (open && heading.level <= open.level) open = undefined;
@@ -57,7 +59,7 @@ function entryHeadings(headings: readonly Heading[]): Heading[] {
     const isAtLevel = heading.level === level;
     const opens =
       id === undefined || !candidates.has(heading)
-        ? isAtLevel && title !== "" && (hasKnownStatus(heading) || (prefix === undefined && heading.date !== undefined))
+        ? isAtLevel && title !== "" && (hasKnownStatus(heading) || (isDatedLog && heading.date !== undefined))
         : hasKnownStatus(heading) ||
           (open
             ? hasSeparatorAfterId && prefixOf(heading) === prefix && id !== open.id && (isAtLevel || !usual.has(id))
