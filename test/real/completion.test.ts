@@ -6,7 +6,7 @@ import { findDebianProgram, installFromConda, pathWith } from "./support/program
 
 const LAUNCHER = ".ledgerline/bin/ledgerline";
 
-/** Each has the set-up line of docs/installing.md, an alias, and Ctrl-T, which logs the line and clears it. */
+/** Each has the set-up line of docs/reference/installing.md, an alias, and Ctrl-T, which logs the line and clears it. */
 const SHELLS = {
   bash: {
     start: "bash --noprofile --rcfile rc -i",

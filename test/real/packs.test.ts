@@ -7,7 +7,7 @@ import { CHECKOUT, CONFIG, Repo } from "../support/repo.ts";
 import { startGitea } from "./support/gitea.ts";
 
 const RULE = ".agents/rules/no-drop.md";
-const RECIPE = parse(/```yaml\n(.*?)```/s.exec(readFileSync(join(CHECKOUT, "docs/packs.md"), "utf8"))[1]);
+const RECIPE = parse(/```yaml\n(.*?)```/s.exec(readFileSync(join(CHECKOUT, "docs/reference/packs.md"), "utf8"))[1]);
 
 let gitea = null;
 beforeAll(async () => {

@@ -59,7 +59,7 @@ test("the features form no cycle", () => {
 });
 
 test("each feature defines its commands, and the architecture page lists it", () => {
-  const page = readFileSync(join(CHECKOUT, "docs/architecture.md"), "utf8");
+  const page = readFileSync(join(CHECKOUT, "docs/contributing.md"), "utf8");
   for (const feature of readdirSync(join(SOURCE, "features"))) {
     expect(edges).toContainEqual(["faces/cli/program.ts", `features/${feature}/commands.ts`]);
     expect(page).toContain(`| \`${feature}\` |`);

@@ -11,8 +11,15 @@ import { CHECKOUT } from "../support/repo.ts";
 
 const read = (path) => readFileSync(join(CHECKOUT, path), "utf8");
 
+const pagesIn = (folder) =>
+  readdirSync(join(CHECKOUT, folder), { withFileTypes: true }).flatMap((item) => {
+    const path = `${folder}/${item.name}`;
+    if (item.isDirectory()) return pagesIn(path);
+    return item.isFile() && path.endsWith(".md") ? [path] : [];
+  });
+
 function rowsUnder(heading) {
-  const [, section] = read("docs/reference.md").split(`## ${heading}\n`);
+  const [, section] = read("docs/reference/commands.md").split(`## ${heading}\n`);
   return section
     .split("\n## ")[0]
     .split("\n")
@@ -61,9 +68,7 @@ test("the reference has every key with its default, and every finding code", () 
 });
 
 test("every link leads somewhere, and the README leads to every page", () => {
-  const pages = readdirSync(join(CHECKOUT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`);
+  const pages = pagesIn("docs");
   for (const page of ["README.md", ...pages]) {
     for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]+)(?:#([\w-]+))?\)/g)) {
       const target = join(dirname(page), file);

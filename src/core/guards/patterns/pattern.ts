@@ -17,7 +17,7 @@ function compileTranslated(pattern: string, wholeFile: boolean): RegExp {
   return new RegExp(source, flags);
 }
 
-/** JavaScript's regular expressions, and the spellings in docs/patterns.md. Throws a SyntaxError. */
+/** JavaScript's regular expressions, and the spellings in docs/reference/patterns.md. Throws a SyntaxError. */
 export function compilePattern(pattern: string, { wholeFile = false }: PatternOptions = {}): RegExp {
   try {
     return compileTranslated(pattern, wholeFile);
