@@ -71,7 +71,10 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
 function doubtText(readings: Readings): string | undefined {
   const rows = new Map<string, string>();
-  const [levels, others] = [LESSON_UNITS.filter((unit) => unit !== "item"), ["item"] as const];
+  const [levels, others] = [
+    LESSON_UNITS.filter((unit) => unit !== "item" && unit !== "bullet"),
+    ["item", "bullet"] as const,
+  ];
   for (const unit of [...levels, ...others]) {
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();

@@ -119,6 +119,7 @@ export class Readings {
     if (unit === "file") return [lessonOfFile(this.source)];
     if (unit === "row") return rows;
     if (unit === "block") return separatedLessons(outline);
+    if (unit === "bullet") return this.listsOutside(this.about).flat();
     if (unit === "item") {
       const lists = this.listsOutside(this.about);
       const marked = lists.filter((list) => list.some(hasIdDateOrStatus));

@@ -144,3 +144,9 @@ test("a rule that is kept for several tools is one rule, which applies wherever 
   expect(readDocument(edits.get(".agents/rules/time.md")).value.fields.paths).toEqual(["api/**", "web/**"]);
   expect(plan(edits).rules).toEqual([]);
 });
+
+test("a dated list beside an undated one has a reading that takes both", () => {
+  const text = `## Old\n- Lock late. ${"Then go. ".repeat(70)}\n## New ones that we found since\n- 2026-05-01: Hang`;
+  expect(read("a.md", text).problem.cause).toMatch(/--each bullet +2 entries/);
+  expect(imported("a.md", text, { each: "bullet" }).titles).toEqual(["Lock late.", "Hang"]);
+});
