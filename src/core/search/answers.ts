@@ -124,7 +124,13 @@ export function answersTo(question: string, candidates: readonly AnswerCandidate
     significant.filter((term) => documents[at]?.heading.includes(term)).length >= leastInHeading;
   const long = results.find((one) => candidates[one.at]?.isLong && isHeaded(one) && fits(one));
   const top = results.filter((one) => one === long || !candidates[one.at]?.isLong).slice(0, TUNING.most);
-  if (!top.some(fits)) return [];
+  // One word that no document has must not withhold the document whose heading has all the others.
+  const known = significant.filter((term) => results.some(({ held }) => held.includes(term)));
+  const headsTheRest = ({ at }: { at: number }): boolean =>
+    known.length > 0 &&
+    known.length === significant.length - 1 &&
+    known.every((term) => documents[at]?.heading.includes(term));
+  if (!top.some((one) => fits(one) || headsTheRest(one))) return [];
   return top
     .filter(({ score }) => score >= TUNING.falloff * (top[0]?.score ?? 0))
     .map(({ at }) => candidates[at]?.source ?? "");

@@ -127,6 +127,7 @@ test.for([
   ["how do I rotate the Kafka credentials", ["credentials"], ["Kafka"]],
   ["rotate kafka credentials", ["credentials"], ["kafka"]],
   ["How do I rotate the credentails in CommonJS?", ["credentials"], ["CommonJS"]],
+  ["zzyzx credentials", ["credentials"], ["zzyzx"]],
   ["can I skip a helm hook", ["hooks"], ["helm"]],
   ["How do I size 12 Kafka partitions?", [], ["size", "Kafka", "partitions"]],
 ])("an unknown word is named, and withholds nothing: %s", ([question, sources, unknownWords]) => {
