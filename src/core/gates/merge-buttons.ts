@@ -203,7 +203,9 @@ export async function judgeButtons(verdict: Verdict, request: RequestToLand): Pr
     return asErrors([fault], { button: style, isBehind });
   });
   const isClean = ofUsual?.faults.length === 0;
-  const hasLines = (descriptionOf(scope)?.fields.length ?? 0) > 0;
+  // A description that still owes its line will have one, so the setting is named in the first round.
+  const hasLines =
+    (descriptionOf(scope)?.fields.length ?? 0) > 0 || verdict.findings.some(({ code }) => code === "line-missing");
   const dropping: { button: MergeButton; fails: boolean }[] = [];
 
   for (const button of buttons) {
