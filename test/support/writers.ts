@@ -231,6 +231,8 @@ export const READERS = {
   ),
   audit: cli("audit"),
   check: cli("check"),
+  // It writes only to a forge.
+  comment: undefined,
   completion: cli("completion", "bash"),
   context: cli("context", "--query", "logs"),
   // It writes only a repository of its own, in the temporary folder, and leaves that to the user.
