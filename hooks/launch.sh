@@ -45,9 +45,9 @@ run_cli() {
   node=node
   # A desktop client's PATH often has git but not Node.
   command -v node >/dev/null 2>&1 || find_other_node "Node is not on this PATH ($PATH)"
-  # Loading extra certificates triples Node's start-up, and we use no network.
+  # Loading extra certificates triples Node's start-up, and only "comment" calls a server from Node.
   export LEDGERLINE_CA_CERTS="${NODE_EXTRA_CA_CERTS-}"
-  unset NODE_EXTRA_CA_CERTS
+  [ "${1-}" = comment ] || unset NODE_EXTRA_CA_CERTS
   case ${MSYSTEM:+${1-}} in
     '' | hook | agent) ;;
     *) if command -v cygpath >/dev/null 2>&1; then run_from_git_bash "$@"; fi ;;

@@ -57,3 +57,10 @@ test.runIf(THOROUGH)("a large import fits, with five entries in view", async ({ 
   expect(open.match(/^#### /gm)).toHaveLength(5);
   expect(folded).toMatch(/left out for size\.\n\n<\/details>/);
 });
+
+test.runIf(THOROUGH)("only the comment's Node starts with a company's own certificates", ({ repo }) => {
+  const home = repo.at(repo.home).write({ "tell.cjs": "console.log(process.env.NODE_EXTRA_CA_CERTS);" });
+  const job = repo.with({ NODE_EXTRA_CA_CERTS: "ours.pem", NODE_OPTIONS: `--require ${home.path("tell.cjs")}` });
+  const seenBy = (command) => job.run(".ledgerline/bin/ledgerline", [command]).stdout.split("\n")[0];
+  expect(["comment", "list"].map(seenBy)).toEqual(["ours.pem", "undefined"]);
+});
