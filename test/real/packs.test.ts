@@ -32,6 +32,8 @@ test("a private source's password is not kept, and the docs' job opens its updat
   expect(repo.run("grep", ["-rl", password, repo.dir, repo.home]).stdout).toBe("");
   repo.commit("Take the pack");
   repo.unhooked.git("push", "-q", gitea.urlOf("shop"), "main");
+  // Gitea takes a repository for empty until its queue has handled the first push.
+  await expect.poll(async () => (await gitea.api("GET", "/repos/owner/shop")).data.empty).toBe(false);
 
   const { data } = await gitea.api("POST", "/users/owner/tokens", { name: "packs", scopes: ["write:repository"] });
   let runs = 0;
