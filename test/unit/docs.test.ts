@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CODES } from "../../src/core/checks/registry.ts";
 import { DEFAULT_POLICY } from "../../src/core/model/config/policy.ts";
@@ -67,15 +67,19 @@ test("the reference has every key with its default, and every finding code", () 
   ).toEqual(CODES.toSorted());
 });
 
-test("every link leads somewhere, and the README leads to every page", () => {
+test("every link leads somewhere, and the README or its folder's contents lead to every page", () => {
   const pages = pagesIn("docs");
-  for (const page of ["README.md", ...pages]) {
-    for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]+)(?:#([\w-]+))?\)/g)) {
-      const target = join(dirname(page), file);
+  for (const page of ["README.md", "RELEASE-NOTES.md", ...pages]) {
+    for (const [link, file, anchor] of read(page).matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)) {
+      const target = file ? join(dirname(page), file) : page;
       expect(existsSync(join(CHECKOUT, target)), `${page}: ${link}`).toBe(true);
       if (anchor)
         expect(read(target).toLowerCase(), `${page}: ${link}`).toContain(`# ${anchor.replaceAll("-", " ")}\n`);
     }
   }
-  expect(pages.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+  const isListed = (page) =>
+    dirname(page) === "docs" || basename(page) === "README.md"
+      ? read("README.md").includes(`(${page})`)
+      : read(join(dirname(page), "README.md")).includes(`(${basename(page)})`);
+  expect(pages.filter((page) => !isListed(page))).toEqual([]);
 });
