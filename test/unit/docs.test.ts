@@ -18,10 +18,8 @@ const pagesIn = (folder) =>
     return item.isFile() && path.endsWith(".md") ? [path] : [];
   });
 
-function rowsUnder(heading) {
-  const [, section] = read("docs/reference/commands.md").split(`## ${heading}\n`);
-  return section
-    .split("\n## ")[0]
+function rowsOf(page) {
+  return read(`docs/reference/${page}.md`)
     .split("\n")
     .filter((line) => line.startsWith("| `"))
     .map((line) => cellsOf(line.replaceAll("`", "")));
@@ -29,7 +27,7 @@ function rowsUnder(heading) {
 
 test("the reference has every command with its options, and each command's help has an example", () => {
   const listed = new Map(
-    rowsUnder("Commands").map(([usage, , options = ""]) => [/^[a-z]+(?: [a-z]+)?/.exec(usage)[0], options]),
+    rowsOf("commands").map(([usage, , options = ""]) => [/^[a-z]+(?: [a-z]+)?/.exec(usage)[0], options]),
   );
   const commands = commandsOf(buildProgram());
   expect(
@@ -59,9 +57,9 @@ test("the reference has every key with its default, and every finding code", () 
     key,
     Array.isArray(value) ? `[${value}]` : value,
   ]);
-  expect(rowsUnder("Config").map((row) => row.slice(0, 2))).toEqual(defaults);
+  expect(rowsOf("config").map((row) => row.slice(0, 2))).toEqual(defaults);
   expect(
-    rowsUnder("Finding codes")
+    rowsOf("finding-codes")
       .map(([code]) => code)
       .sort(),
   ).toEqual(CODES.toSorted());
