@@ -4,7 +4,7 @@ import { CLIENTS, canRefuseFinish, runClient } from "./support/run-client.ts";
 import { finish, onceCompacted, overflowing, shell, subagent, write } from "./support/script.ts";
 
 const REFUSED = "Nothing was changed yet";
-/** Gemini's hooks can't tell a subagent from its parent, nor that the context was compressed. docs/reference/agent-clients.md says so. */
+/** Gemini's hooks can't tell a subagent from its parent, nor that the context was compressed. docs/reference/tested.md says so. */
 const servesPathRulesAgain = (client) => client !== "gemini";
 const countsIn = ({ text }) =>
   Object.fromEntries(Object.entries(WORDS).map(([rule, words]) => [rule, timesIn(text, words)]));
