@@ -1,4 +1,5 @@
 import { type ParseResult, valueOr } from "../../lib/base/result.ts";
+import { unixText } from "../../lib/base/text.ts";
 import { globLimitCauses } from "../../lib/formats/globs/glob-limits.ts";
 import { lineOfLaterDocument } from "../../lib/formats/yaml/yaml.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
@@ -24,6 +25,16 @@ function checkOneDocument({ path, before = "", after = "" }: WatchedFile): Found
   return [{ code: "config-invalid", severity, path, line, cause: LATER_DOCUMENT }];
 }
 
+/** A name or a path that was saved in a legacy encoding matches nothing. Only a changed line is refused for it. */
+function checkEncoding({ path, before = "", after = "" }: WatchedFile): Found<ConfigFault>[] {
+  if (path !== CONFIG_PATH) return [];
+  const old = new Set(unixText(before).split("\n"));
+  const isLost = (line: string): boolean => line.replace(/(?:^|\s)#.*/, "").includes("\uFFFD") && !old.has(line);
+  const line = unixText(after).split("\n").findIndex(isLost) + 1;
+  const cause = "a character of this line is lost. Save the file as UTF-8.";
+  return line === 0 ? [] : [{ code: "config-invalid", severity: "error", path, line, cause }];
+}
+
 /** A config with a glob past a limit still opens. The glob is an error for the change that writes it, and in an audit. */
 function checkGlobs(config?: ParseResult<Policy>, before?: ParseResult<Policy>): Found<ConfigFault>[] {
   const old = valueOr(before)?.humanOnly ?? [];
@@ -40,7 +51,11 @@ export const configValid: Check<ConfigFault> = {
   watches: { paths: () => [CONFIG_PATH], texts: true },
   run: ({ config, files }) =>
     config?.sides.result?.ok
-      ? [...files.flatMap(checkOneDocument), ...checkGlobs(config.sides.result, config.sides.target)]
+      ? [
+          ...files.flatMap(checkOneDocument),
+          ...files.flatMap(checkEncoding),
+          ...checkGlobs(config.sides.result, config.sides.target),
+        ]
       : checkConfig(config?.sides.result),
   auditTip: ({ config }) => [...checkConfig(config), ...checkGlobs(config)],
   codes: {

@@ -31,6 +31,8 @@ function normalizeSettings(map: YamlMap, parent = ""): YamlMap {
     const name = parent + key;
     if (value === "" && (DEFAULTS.has(name) || Object.hasOwn(DEFAULT_POLICY, name))) return [];
     if (name === "tests") return [[key, Array.isArray(value) ? value.map(normalizeTestCommand) : value]];
+    // YAML also writes "True" and "TRUE".
+    if (name === "agents.mayDecide" && typeof value === "string") return [[key, value.toLowerCase()]];
     // A pattern may hold commas.
     if (name === "merges.exemptSubjects" && typeof value === "string") return [[key, [value]]];
     if (typeof value === "string") return [[key, Array.isArray(DEFAULTS.get(name)) ? splitList(value) : value]];

@@ -8,6 +8,7 @@ const edit = (before, after) => ({
   files: [{ path: ".ledgerline/config.yml", act: "edit", before, after }],
 });
 const TWO_DOCUMENTS = "mode: warn\n---\nbranches: [trunk]\n";
+const LOST = "humanOnly: [caf\uFFFD/**]\n";
 const WIDE = `humanOnly: ["legal/${"{a,b}".repeat(11)}"]`;
 
 checkTable(configValid, {
@@ -16,6 +17,8 @@ checkTable(configValid, {
     "a readable config": { config: configChange("mode: warn") },
     "a deleted config, which is the kernel check's to refuse": { config: configChange(null) },
     "one document between markers": edit("", "---\nmode: warn\n---\n# The end.\n"),
+    "a lost character in a comment": edit("", "# Zo\uFFFD\nmode: warn # caf\uFFFD\n"),
+    "a lost character that had landed": edit(LOST, `${LOST}mode: warn\n`),
     "a readable config at the tip": { tip: { config: readConfig("mode: warn") } },
     "a glob past a limit that had landed": {
       config: { sides: { target: readConfig(WIDE), result: readConfig(`${WIDE}\nmode: warn`) } },
@@ -28,6 +31,7 @@ checkTable(configValid, {
       { config: configChange("mode: warn\nbrnches: [main]") },
       { code: "config-invalid", line: 2, message: 'Did you mean "branches"', fix: "Fix the file" },
     ],
+    "a path in a legacy encoding": [edit("", `mode: warn\n${LOST}`), { line: 2, message: "Save the file as UTF-8" }],
     "a second document": [edit("", TWO_DOCUMENTS), { code: "config-invalid", line: 2, message: "a second YAML" }],
     "one after an end marker": [edit("", "mode: warn\n...\nbranches: [trunk]\n"), { line: 3 }],
     "a second document that had landed": [edit(TWO_DOCUMENTS, `# Ours.\n${TWO_DOCUMENTS}`), { severity: "warning" }],

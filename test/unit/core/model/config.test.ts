@@ -7,6 +7,7 @@ test.each([
   "",
   "# Only a comment\n",
   "agents:\n  mayDecide: false",
+  "agents:\n  mayDecide: False",
   "\uFEFFformat: 1\r\nledger:\r\n",
   "branches: main\nledger: { dir: ./ledger/, prefix: inc }",
 ])("%j is the default policy", (text) => expect(readConfig(text).value).toEqual(DEFAULT_POLICY));
