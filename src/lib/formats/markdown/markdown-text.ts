@@ -36,6 +36,7 @@ export function quotedText(text: string): string {
 /** A code span that shows one line exactly as typed, whatever backticks it holds. */
 export function codeSpan(text: string): string {
   const mark = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
-  const gap = /^[` ]|[` ]$/.test(text) ? " " : "";
+  // Two marks with nothing between them would open a span, and pair with a later text's backticks.
+  const gap = /^[` ]|[` ]$|^$/.test(text) ? " " : "";
   return `${mark}${gap}${printable(text).replaceAll("\n", " ")}${gap}${mark}`;
 }

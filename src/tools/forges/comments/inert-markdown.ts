@@ -7,7 +7,7 @@ const PARTS = new RegExp(
   [
     // Left as they are: a code block, a code span, an escape, and the target of a link.
     /^(?<quote>(?:> )?)(?<fence>`{3,})\w*\n[\s\S]*?^\k<quote>\k<fence>$/,
-    /(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`)/,
+    /(?<ticks>`+)(?!`)[^\n]*?(?<!`)\k<ticks>(?!`)/,
     /\\[^#]/,
     /\]\([^\s)]*\)/,
     /(?<address>(?:https?:\/\/|www\.)(?:\\[_&~$]|[^\s\\`*<>\]])*[\w/=])/,
