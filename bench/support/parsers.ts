@@ -2,18 +2,24 @@ import { forbidCommand } from "../../src/core/guards/kinds/forbid-command.ts";
 import { compilePattern, patternDoubt, patternsSchema } from "../../src/core/guards/patterns/pattern.ts";
 import { readConfig } from "../../src/core/model/config/read-config.ts";
 import { atomsOf } from "../../src/core/model/context/atoms.ts";
+import { hooksKeptBy } from "../../src/core/model/hook-files.ts";
 import { readKernel } from "../../src/core/model/kernel/kernel.ts";
 import { markersOf, readRfc } from "../../src/core/model/kernel/rfc.ts";
 import { readEntry } from "../../src/core/model/ledger/entry.ts";
+import { fieldsFrom } from "../../src/core/model/ledger/fields.ts";
 import { mergeIndex, staleRows, writeIndex } from "../../src/core/model/ledger/ledger-index.ts";
-import { ledgerLineOf } from "../../src/core/model/ledger/line.ts";
+import { ledgerLineOf, withRecordedTitles } from "../../src/core/model/ledger/line.ts";
+import { Settlements } from "../../src/core/model/ledger/settlement.ts";
 import type { AgentDocument } from "../../src/core/model/rules/document.ts";
 import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
 import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
-import { readManifest } from "../../src/core/store/packs/manifest.ts";
+import { damageIn } from "../../src/core/store/packs/manifest.ts";
 import { failureExcerpt } from "../../src/core/verify/command-output.ts";
+import { junitResultsOf } from "../../src/core/verify/runners/junit.ts";
+import { readJunitCases } from "../../src/core/verify/runners/junit-xml.ts";
 import { gitCallsIn } from "../../src/features/agent-hooks/shell/git-calls.ts";
 import {
+  dayByLanguage,
   dayIn,
   dayInField,
   impossibleDayIn,
@@ -21,24 +27,30 @@ import {
   withoutDay,
 } from "../../src/features/import/lessons/dates/dates.ts";
 import { readSource } from "../../src/features/import/lessons/read-source.ts";
+import { columnQuestion } from "../../src/features/import/lessons/shapes/columns.ts";
 import { toEntries } from "../../src/features/import/lessons/to-entries.ts";
 import { convertRule } from "../../src/features/import/rules/convert-rule.ts";
 import { readTriggerRows } from "../../src/features/import/rules/trigger-table.ts";
+import { releasePatterns } from "../../src/features/install/plan/release-subjects.ts";
 import { messageSignals, titleOfSubject } from "../../src/features/suggest/signals.ts";
 import { reasonOnLine } from "../../src/lib/base/allow-mark.ts";
 import { LIMITS } from "../../src/lib/base/limits.ts";
 import { valueOr } from "../../src/lib/base/result.ts";
 import { matchSecrets, withoutSecrets } from "../../src/lib/base/secrets.ts";
+import { startedBy } from "../../src/lib/formats/command-wrappers.ts";
 import { fieldsOf, withLines, withoutFields } from "../../src/lib/formats/commit-message.ts";
 import { sameCode } from "../../src/lib/formats/equivalence/code/same-code.ts";
 import { matchesPath, reachesInto } from "../../src/lib/formats/globs/glob.ts";
 import { appendToField, replaceInField, withFields } from "../../src/lib/formats/markdown/front-matter.ts";
+import { inlineText, quotedText } from "../../src/lib/formats/markdown/markdown-text.ts";
 import { withBlock } from "../../src/lib/formats/marked-block.ts";
+import { isPowerShell, powerShellAsBash } from "../../src/lib/formats/powershell.ts";
 import { simpleCommandsIn } from "../../src/lib/formats/simple-commands.ts";
 import { readGitAddress } from "../../src/lib/git/address.ts";
 import { mcpInJson, mcpInToml } from "../../src/tools/clients/mcp-settings.ts";
 import { patchEdits, patchedText } from "../../src/tools/clients/patch.ts";
 import { AGENTS } from "../../src/tools/clients/registry.ts";
+import { inertMarkdown } from "../../src/tools/forges/comments/inert-markdown.ts";
 import { inspectWiring, PIPELINE_PATH } from "../../src/tools/forges/gitlab-wiring.ts";
 
 export interface Parser {
@@ -92,10 +104,56 @@ function jsonOf(text: string): Record<string, unknown> {
 
 /** Each parser that we wrote, for the fuzz test and for the benchmark of how its time grows. */
 export const PARSERS: Record<string, Parser> = {
-  "a pack's address and manifest": {
+  "git addresses": {
     sample: "https://us§er:pass§@example.com§/acme/rules.git§#v2§",
     markup: [..."/:@#[-", "::", "a:"],
-    parse: (text) => [readGitAddress(text), readGitAddress(text.slice("https://".length)), readManifest(text)],
+    parse: (text) => [readGitAddress(text), readGitAddress(text.slice("https://".length))],
+  },
+  "a pack's manifest": {
+    sample: `{§"format": 1, "source": "../a§", "commit": "${"a".repeat(40)}", "rules": [§"a"], "files": {§"rules/a.md": "1 §2"}}`,
+    markup: [...JSON_MARKUP, '"__proto__": "a",'],
+    parse: (text) => damageIn(new Map(Object.entries({ "pack.json": text, "rules/a.md": "A rule." }))),
+  },
+  "new titles and settlements": {
+    sample: "Merge\n\nLedger: new §A§ crash§\nLedger-For: 1234567§ none§\n",
+    markup: [...`"'.<:-`, "\nLedger: new a", "\nLedger-For: 1234567 none", `\n${"word ".repeat(14)}`],
+    parse: (text) => {
+      const fields = fieldsOf(text);
+      const line = ledgerLineOf(fields);
+      return [
+        line?.kind === "new" && withRecordedTitles(line, [{ id: "INC-A", title: "A crash" }]),
+        new Settlements([{ id: "a", fields }]).lineFor("1234567"),
+      ];
+    },
+  },
+  "release subjects": {
+    sample: "§chore(release): §v1.2.0§ [skip ci]§",
+    markup: [..."1.-(", "1.2.0 ", "1.2.0-", "release"],
+    parse: (text) => releasePatterns([text]),
+  },
+  fields: {
+    sample: "§seve§rity§=§high",
+    markup: [..."=.-\t", "__proto__"],
+    parse: (text) => fieldsFrom([text, text], { mayBeEmpty: false }),
+  },
+  "hooks in JSON": {
+    sample:
+      '§{ "hooks": { "Stop": [§"ledgerline agent a"] }, "hooksConfig": { "disabled": [§1] }, "simple-git-hooks": { "a": [§1] } }',
+    markup: [...JSON_MARKUP, '{"toString":1},'],
+    longest: WITH_TREE,
+    parse: (text) =>
+      [".gemini/settings.json", ".claude/settings.json", "package.json"].map((path) => hooksKeptBy(path, text)),
+  },
+  "hooks in scripts and TOML": {
+    sample: "§sh ledgerline§ hook commit-msg\n§[features§]\nhooks = false",
+    markup: [..."[]#", "[§]", "\n[a]", "\n ", ",features={", "ledgerline hook "],
+    parse: (text) => [".codex/config.toml", ".husky/a"].map((path) => hooksKeptBy(path, text)),
+  },
+  "a comment's text": {
+    sample: "§Ask @a about `b§` at https://example.com/§\n```\n§\n```\n",
+    markup: [...MARKDOWN, ..."@:_.", "](", "` ``", "`a", "www.", "http://", "\n/a"],
+    longest: 30_000,
+    parse: (text) => [inlineText, quotedText].map((escaped) => inertMarkdown(escaped(text))),
   },
   messages: {
     sample:
@@ -200,6 +258,16 @@ export const PARSERS: Record<string, Parser> = {
       forbidCommand.refuses?.("^terraform destroy", text),
     ],
   },
+  PowerShell: {
+    sample: `§$env:A = §'1'; & git§ commit -m "a§" 2>$null §| Out-Null`,
+    markup: [..."'\"`;&>{", "@'\n", "<#", "$(§)", "${", "$a=", "$a", "\n "],
+    parse: (text) => [isPowerShell(text, "win32"), powerShellAsBash(text)],
+  },
+  "command wrappers": {
+    sample: "§exec §-- §tool§@6 a",
+    markup: ["-a ", "-p ", "-c ", "-exec ", "workspace ", ..."-@="],
+    parse: (text) => ["sudo", "pnpm", "yarn", "uv", "mise", "find"].map((name) => startedBy(name, text.split(" "))),
+  },
   payloads: {
     sample:
       '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":["git",§1],"file_path":"a§","edits":[§{"new_string":"a"}]}}',
@@ -303,16 +371,31 @@ export const PARSERS: Record<string, Parser> = {
     longest: WITH_TREE,
     parse: importing("a.json"),
   },
+  columns: {
+    sample: "§Title§,Created§ at,Notes\nA-1§,§25 mars 2026,§b",
+    markup: [..."*_(`", "aA", ",a", ",date", "\na,1", "A-1 "],
+    longest: WITH_TREE,
+    parse: (text) => {
+      const [header = [], ...rows] = text.split("\n").map((line) => line.split(","));
+      return [{}, { title: ["Notes"] }].map((chosen) => columnQuestion("export", header, rows, chosen));
+    },
+  },
   dates: {
     sample: "§3§ March§ 2026§",
-    markup: DATES,
-    parse: (text) => [dayIn, dayInField, impossibleDayIn, monthStartIn, withoutDay].map((read) => read(text)),
+    markup: [...DATES, "3 de ", "3-mars-", "listopad ", "2026年"],
+    parse: (text) =>
+      [dayByLanguage, dayIn, dayInField, impossibleDayIn, monthStartIn, withoutDay].map((read) => read(text)),
   },
   "other tools' rules": {
     sample: "---\nglobs: a§\n§---\n| Rule | Trigger | File |\n|-|-|-|\n| a§ | b | a.md |\n",
     markup: [..."*`[|,{'\"", "\n| a"],
     longest: WITH_TREE,
     parse: (text) => [convertRule("cursor", text, []), readTriggerRows(text)],
+  },
+  "JUnit reports": {
+    sample: '<testsuite>§<testcase classname="a.§B" name="c§"><failure>§</failure></testcase></testsuite>',
+    markup: [..."<&(.[", "<a>§</a>", "&amp;", "\u001b[", '<testcase name="a"/>'],
+    parse: (text) => junitResultsOf(readJunitCases(text) ?? [], "a/B.java", ""),
   },
   "test output": {
     sample: "FAIL §a.test.ts\nError: §1 is not 2 (3 ms)§\n",

@@ -20,7 +20,7 @@ export function disablesAllHooks({ disableAllHooks }: Settings): boolean {
 
 export function disablesGeminiHooks({ hooksConfig }: Settings): boolean {
   const { enabled, disabled } = isKeyMap(hooksConfig) ? hooksConfig : ({} as Settings);
-  return enabled === false || (Array.isArray(disabled) && disabled.some((name) => `${name}`.includes("ledgerline")));
+  return enabled === false || (Array.isArray(disabled) && JSON.stringify(disabled).includes("ledgerline"));
 }
 
 /** Finds `features.hooks = false` in TOML, whether as a table, a dotted key or an inline table. */
@@ -28,8 +28,9 @@ export function disablesCodexHooks(toml: string): boolean {
   let table = "";
   return toml.split("\n").some((source) => {
     const line = source.replace(/#.*|[\s"']/g, "");
-    table = /^\[+(.*?)\]+$/.exec(line)?.[1] ?? table;
-    return /(?:^|[.{,])features(?:\.|=\{(?:.*,)?)(?:codex_)?hooks=false/.test(`${table}.${line}`);
+    // Only the end of a table's name matters, and every line below it is read with it.
+    if (line.startsWith("[") && line.endsWith("]")) table = line.replace(/[[\]]/g, "").slice(-100);
+    return /(?:^|[.{,])features(?:\.|=\{(?:(?:[^{}]|\{[^{}]*\})*,)?)(?:codex_)?hooks=false/.test(`${table}.${line}`);
   });
 }
 
@@ -65,7 +66,7 @@ function hooksInPackage(text: string): string[] {
   const manifest: unknown = parse(text);
   const hooks = isKeyMap(manifest) ? manifest["simple-git-hooks"] : undefined;
   return Object.entries(isKeyMap(hooks) ? hooks : {}).flatMap(([name, command]) =>
-    callsInScript(`${command}`).length > 0 ? [name] : [],
+    typeof command === "string" && callsInScript(command).length > 0 ? [name] : [],
   );
 }
 

@@ -5,9 +5,9 @@ import { isOwnKey } from "./entry.ts";
 
 /** Splits what `--field` was given. The value may be empty, and may hold more "=". */
 export function splitField(typed: string): [key: string, value: string] {
-  const [, key, value = ""] = /^\s*(\p{L}[\p{L}\p{N}_. -]*?)\s*=(.*)$/su.exec(typed) ?? [];
+  const [, key, value = ""] = /^\s*(\p{L}[\p{L}\p{N}_. -]*)=(.*)$/su.exec(oneLine(typed)) ?? [];
   if (key === undefined) throw usageError(`--field takes KEY=VALUE, as in severity=high, not "${typed}".`);
-  return [key, oneLine(value)];
+  return [key.trimEnd(), value.trimStart()];
 }
 
 /** The fields that `add --field` keeps. A key that is given twice holds a list. */

@@ -27,6 +27,8 @@ test.for([
   ["a new file switches them off", ".github/copilot/settings.json", undefined, '{"disableAllHooks": true}', true],
   ["a switch is deleted", ".github/copilot/settings.json", '{"disableAllHooks": true}', undefined, false],
   ["Codex's switch", ".codex/config.toml", "", "[features]\nhooks = false\n", true],
+  ["Codex's switch, inline", ".codex/config.toml", "", "features = { a = { b = 1 }, hooks = false }\n", true],
+  ["a key of another table", ".codex/config.toml", "", "[features]\n[mine]\nhooks = false\n", false],
   ["a script is deleted", ".husky/commit-msg", SCRIPT, undefined, true],
   ["the call is commented out", ".husky/commit-msg", SCRIPT, SCRIPT.replace(/^sh /m, "# sh "), true],
   ["an exit goes first", ".githooks/commit-msg", SCRIPT, `exit 0\n${SCRIPT}`, true],
