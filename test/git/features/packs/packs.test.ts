@@ -149,9 +149,17 @@ test.runIf(THOROUGH)("a pack changes only through its source, and only by a pers
   repo.sh(refused.fix);
   expect(repo.tryCommit("Windows", { [COPY]: (text) => text.replaceAll("\n", "\r\n") })).toPass();
 
+  const unlisted = repo.tryCommit("Unlist", {
+    ".agents/packs/org/pack.json": (text) => text.replace("rules/no-drop", "rules/other"),
+  });
+  expect(unlisted).toFailWith("pack-modified", "pack-modified");
+  repo.git("reset", "-q", "--hard");
+
   repo.unhooked.commit("Weaken", { [COPY]: (text) => text.replace("DROP TABLE", "STOP"), [story]: null });
   expect(repo.tryCli("check", "HEAD^..HEAD")).toFailWith("pack-modified", "pack-modified");
   expect(repo.tryCli("audit")).toFailWith("pack-modified", "pack-modified");
+  expect(repo.tryCommit("Weaken more", { [COPY]: (text) => `${text}Or do.\n` })).toFailWith("pack-modified");
+  repo.git("reset", "-q", "--hard");
   expect(repo.tryCli("doctor")).toExit(1, `${COPY} was edited`);
   repo.cli("pack", "update");
   expect(repo.tryCommit("Mend the pack")).toPass();

@@ -1,4 +1,4 @@
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { pullRequest, pushed } from "../../../support/forge-events.ts";
 
 test("a contributor with only a browser answers for an inner merge, and records an incident by the link", ({
@@ -40,4 +40,10 @@ test("a contributor with only a browser answers for an inner merge, and records 
   expect(JSON.parse(repo.tryCli("audit", "--format=json").stdout).findings.map(({ code }) => code)).toEqual([
     "index-stale",
   ]);
+});
+
+test.runIf(THOROUGH)("an entry that had landed doesn't record a new incident with its title", ({ repo }) => {
+  repo.commitEntry("INC-A", { title: "A crash" });
+  repo.branchWithCommit("topic");
+  expect(pullRequest(repo, "Ledger: new A crash")).toFailWith("line-unrecorded");
 });

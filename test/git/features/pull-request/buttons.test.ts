@@ -46,6 +46,8 @@ test.runIf(THOROUGH)("the printed settle lands green by a button that drops its 
   repo.switch("-c", "topic").sh(fix);
   const settings = { ...GITHUB_DEFAULTS, allow_rebase_merge: false };
   expect(pullRequest(repo, "", { settings })).toPass();
+  repo.unhooked.switch("-c", "more").stage({ "more.txt": "more" }).git("commit", "-q", "--amend", "--no-edit");
+  expect(pullRequest(repo, "", { branch: "more" })).toFailWith("line-missing");
   repo.switch("main").unhooked.merge("topic");
   expect(pushed(repo, red)).toPass();
   expect(repo.tryCli("audit")).toPass();
@@ -53,6 +55,7 @@ test.runIf(THOROUGH)("the printed settle lands green by a button that drops its 
   repo.git("reset", "-q", "--hard", red);
   repo.configure("merges: { style: squash }");
   expect(pullRequest(repo, "Ledger: none")).toExit(1, `Ledger-For: ${red} none`);
+  expect(pullRequest(repo, `Ledger: none\nLedger-For: ${start} none`)).toExit(1, `Ledger-For: ${red} none`);
   expect(pullRequest(repo, repo.message("topic"))).toPass();
 });
 

@@ -1,7 +1,7 @@
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { pullRequest, pushed } from "../../../support/forge-events.ts";
 import { commitGuardedFix } from "../../../support/guarded-fix.ts";
-import { amendment, entryPath, entryText } from "../../../support/repo.ts";
+import { amendment, CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
 const A = entryPath("INC-A");
 const code = (first, last) => `${first}\n${"same\n".repeat(9)}${last}\n`;
@@ -76,7 +76,7 @@ test.runIf(THOROUGH)("a rollback gets round neither the kernel nor a redaction",
   const step = land(repo, { [A]: entryText("INC-A", {}, "Acme Corp again.") });
   repo.unhooked.commit("Amend\n\nRFC: 1", { ...amendment(), "c.txt": "c" });
   revertOnTopic(repo, repo.head);
-  expect(pullRequest(repo, "Reverts #3")).toExit(1, "error kernel-");
+  expect(pullRequest(repo, "Reverts #3")).toExit(1, /^(?=.*error kernel-)(?=.*error line-missing)/s);
 
   revertOnTopic(repo, step);
   repo.unhooked.merge("topic", "-m", "Merge #2");
@@ -87,6 +87,53 @@ test.runIf(THOROUGH)("a rollback gets round neither the kernel nor a redaction",
   expect(repo.has(A)).toBe(false);
   revertOnTopic(repo, redaction);
   expect(pullRequest(repo, "Ledger: none")).toExit(1, "error entry-removed");
+});
+
+test.runIf(THOROUGH)("what only resembles a rollback is judged as any change", ({ repo }) => {
+  const NOTE = ".agents/knowledge/a.md";
+  repo.unhooked.commit("Prepare", { "b.txt": "old", [NOTE]: "Acme Corp was hit.\n" });
+  repo.commitEntry("INC-OLD", {}, "Acme Corp was hit.");
+  const step = land(repo, { "b.txt": "new", [NOTE]: null });
+  const judged = (options) => pullRequest(repo, "Reverts #1", options);
+  const amended = (script) => {
+    revertOnTopic(repo, step);
+    repo.unhooked.switch("topic").sh(`${script}; git commit -qa --amend --no-edit; git switch -q main`);
+    return judged();
+  };
+  expect(amended(":")).toExit(0);
+  repo.unhooked.git("branch", "lower");
+  repo.unhooked.switch("lower").commit("Stack", {});
+  repo.unhooked.git("rebase", "-q", "lower", "topic");
+  expect(judged({ target: "lower" })).toExit(1, "error line-missing");
+  for (const script of ["echo other >b.txt", "git checkout main b.txt", "chmod +x app.txt"])
+    expect(amended(script), script).toExit(1, "error line-missing");
+  revertOnTopic(repo, step);
+  repo.unhooked.switch("topic").commit(`Waive\n\nLedger-Waive: ${step} entry-removed For good`);
+  repo.switch("main");
+  expect(judged()).toExit(1, "error entry-removed");
+
+  repo.cli("add", "--title", "A name was taken out", "--redacts", "INC-OLD", "--remove", "Acme Corp");
+  repo.commit("Redact");
+  repo.unhooked
+    .switch("-C", "topic")
+    .commit("Undo", { "app.txt": code("old", "later"), "b.txt": "old", [NOTE]: "Acme Corp was hit.\n" });
+  repo.switch("main");
+  expect(judged()).toExit(1, "error line-missing");
+});
+
+test.runIf(THOROUGH)("a rollback loosens no config, and neither a lost entry nor a force push is one", ({ repo }) => {
+  repo.unhooked.commit("Guard", {
+    ".agents/rules/a.md": "---\npaths: [db]\nenforce:\n  - forbid: delete\n---\nKeep.\n",
+  });
+  revertOnTopic(repo, repo.commitEntry("INC-A"));
+  expect(pullRequest(repo, "Reverts #1")).toExit(1, "error entry-removed");
+  const step = repo.unhooked.commit("Protect", { [CONFIG]: "branches: [main, next]\n", "a.txt": "a" });
+  revertOnTopic(repo, step);
+  expect(pullRequest(repo, "Reverts #1")).toExit(1, /^(?=.*warning line-missing)(?=.*error kernel-)/s);
+
+  const before = repo.unhooked.commit("Migrate", { "db/1.sql": "a" });
+  repo.git("reset", "-q", "--hard", "HEAD^");
+  expect(pushed(repo, before, { forced: true })).toExit(1, "error rule-violated");
 });
 
 test.runIf(THOROUGH)("the tests job only warns of the guard that a rollback takes", ({ repo }) => {

@@ -77,6 +77,12 @@ test.each([
   expect(damageWith(files)).toEqual([{ file: Object.keys(files)[0], cause: expect.stringContaining(cause) }]);
 });
 
+test.each(["pack.json", "rules/a.md"])("a pack that has lost %s is damaged", (file) => {
+  const texts = new Map(Object.entries({ "pack.json": MANIFEST, "rules/a.md": RULE }));
+  texts.delete(file);
+  expect(damageIn(texts)).toEqual([{ file, cause: "is missing" }]);
+});
+
 test("a pack's rules outrank the workspace's, and those of a later pack", () => {
   const topic = (name) => `---\ntopic: ${name}\n---\n`;
   const book = readRulebook(

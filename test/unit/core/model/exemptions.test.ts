@@ -25,8 +25,28 @@ test.for([
   ["a merge with a release's subject", { ...merge, subject: "v12" }, false, []],
   ["a merge that only settles", { ...merge, work: [settle], isEmpty: true }, true, []],
   ["a merge that settles and changes a file", { ...merge, work: [settle] }, false, []],
+  ["a merge of a settlement and more", { ...merge, work: [settle, ...by(person)], isEmpty: true }, false, []],
+  [
+    "an empty merge with another line",
+    { ...merge, work: [{ ...settle, fields: [{ key: "rfc" }] }], isEmpty: true },
+    false,
+    [],
+  ],
+  ["a squash that only settles", { ...plain, author: undefined, work: [settle], isEmpty: true }, false, []],
+  ["a name that holds a bot's", { ...plain, author: { name: "untidy[bot]", email: "" } }, false, ["untidy[bot]"]],
+  [
+    "a bot's login on a forge",
+    { ...plain, author: { ...person, email: "1+tidy[bot]@users.noreply.example.com" } },
+    true,
+    [],
+  ],
+  ["a bot's login elsewhere", { ...plain, author: { ...person, email: "tidy[bot]@example.com" } }, false, []],
 ])("%s", ([, commit, expected, unlisted]) => {
   expect([isExempt(merges, commit), unlistedAuthors(merges, commit)]).toEqual([expected, unlisted]);
+});
+
+test("a subject excuses nothing under style: merge", () => {
+  expect(isExempt({ ...merges, style: "merge" }, { ...plain, subject: "v12" })).toBe(false);
 });
 
 test("a subject that is no pattern makes the config invalid, at its line", () => {
@@ -39,4 +59,12 @@ test("a waiver counts after a forge has wrapped it before its reason", () => {
   expect(new Settlements([{ id: "b", fields }]).waiversFor(commit, "entry-edited")).toMatchObject([
     { why: "Reviewed, and it stands" },
   ]);
+});
+
+test("a settlement answers only for its own commit, and a waiver only for its own code", () => {
+  const [commit, twin] = ["a".repeat(40), `${"a".repeat(9)}${"b".repeat(31)}`];
+  const fields = fieldsOf("Settle\n\nLedger-For: aaaaaaaaaa none\nLedger-Waive: aaaaaaaaaa entry-edited Reviewed\n");
+  const settlements = new Settlements([{ id: "b", fields }]);
+  expect([commit, twin].map((id) => settlements.lineFor(id)?.line.kind)).toEqual(["none", undefined]);
+  expect(["entry-edited", "entry-removed"].map((code) => settlements.waiversFor(commit, code).length)).toEqual([1, 0]);
 });

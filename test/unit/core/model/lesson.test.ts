@@ -53,6 +53,12 @@ test.for([
     {},
     ["superseded", "superseded", "written"],
   ],
+  [
+    "a superseded incident, whose promotion has no rule",
+    [RULED, later("INC-B", "promotes", "INC-A"), later("INC-C", "supersedes", "INC-A")],
+    {},
+    ["superseded", "pending", "pending"],
+  ],
   ["a redaction", [RULED, later("INC-B", "redacts", "INC-A")], {}, ["written", "correction"]],
   [
     "a correction",
@@ -67,6 +73,12 @@ test.for([
 test.for(["no-file", "text-gone", "test-dropped"])("a dead guard guards nothing: %s", (cause) => {
   const facts = ({ documents }) => ({ deadGuards: new Map([[documents[0].guards[0], cause]]) });
   expect(statesIn(lineageOf([INCIDENT], { [RULE]: guarding("INC-A") }, facts))).toEqual(["written"]);
+});
+
+test("a command guards nothing once the text that is required beside it is gone", () => {
+  const rule = guarding("INC-A", "{ require-text: a, in: [a.test.ts] }\n  - verify: npm test");
+  const facts = ({ documents }) => ({ deadGuards: new Map([[documents[0].guards[0], "text-gone"]]) });
+  expect(statesIn(lineageOf([INCIDENT], { [RULE]: rule }, facts))).toEqual(["written"]);
 });
 
 test.for([

@@ -41,6 +41,15 @@ test("whatever the title, the link is plain, and its entry answers the line", ()
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test.for([
+  ["another title", ["A crash"], "A leak", ["A crash"]],
+  ["one of two titles", ["A crash", "A leak"], "a leak.", ["A crash"]],
+  ["the wrapped form of the other title", ["A crash", "A leak"], "A leak at night", ["A crash"]],
+])("an entry with %s leaves a title unrecorded", ([, titles, title, left]) => {
+  const line = { kind: "new", titles, ids: [], longerTitles: ["A leak at night"] };
+  expect(withRecordedTitles(line, [{ id: "INC-A", title }]).titles).toEqual(left);
+});
+
 test("the ID stays the same from run to run, until it is taken", () => {
   const { id } = entryIn(linkFor({ title: "It broke" }));
   expect(idOfPath(new URL(linkFor({ title: "It broke" })).searchParams.get("filename"))).toBe(id);
