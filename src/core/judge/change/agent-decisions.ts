@@ -5,7 +5,7 @@ import { mergeBase } from "../../../lib/git/history/commits.ts";
 import { mergeTexts } from "../../../lib/git/merge-text.ts";
 import type { TreeId } from "../../../lib/git/trees.ts";
 import type { AgentDecision, EntryChange } from "../../checks/change.ts";
-import { readEntryFile } from "../../checks/ledger/entry-files.ts";
+import { landedVersions, readEntryFile } from "../../checks/ledger/entry-files.ts";
 import { isHookFile, takesHooksOut } from "../../model/hook-files.ts";
 import { bindingKindOf, hasSameEffect } from "../../model/rules/binding.ts";
 import { protectedAmong, readProtection } from "../../store/protected-branches.ts";
@@ -71,9 +71,10 @@ async function readMergedCommits({ reader, trees }: ChangeContext, heads: readon
   return readCommitRange(reader.repository, heads, unique(protectedAmong(all, patterns).map(({ commit }) => commit)));
 }
 
-/** The paths of the entries that redact, and of the entries that they redact. */
+/** The paths of the new entries that redact, and of the entries that they redact. */
 function redactionPaths(entries: readonly EntryChange[]): Set<string> {
-  const ids = entries.flatMap(({ id, files }) => {
+  const drafts = entries.filter((entry) => landedVersions(entry).length === 0);
+  const ids = drafts.flatMap(({ id, files }) => {
     const redacted = files.result.flatMap((file) => valueOr(readEntryFile(file))?.relations.redacts ?? []);
     return redacted.length > 0 ? [id, ...redacted] : [];
   });

@@ -78,6 +78,12 @@ test.runIf(THOROUGH)("an agent may not waive, write into a role, or edit under a
   });
   expect(agent.tryCommit("Work", { "work.txt": "Work\n" })).toPass();
   expect(agent.tryCommit("More", { [entryPath("INC-A")]: entryText("INC-A", {}, "Gone.") })).toFailWith("human-only");
+
+  // Once the redaction has landed, putting its entry back as it was redacts nothing.
+  repo.sh("git reset -q --hard; git branch -f main");
+  const landed = repo.switch("main").read(entryPath("INC-B"));
+  repo.unhooked.commit("Damage", { [entryPath("INC-B")]: `${landed}More.\n` });
+  expect(agent.tryCommit("Restore", { [entryPath("INC-B")]: landed })).toPass();
 });
 
 test.runIf(THOROUGH)("an agent commits and merges what a person approved, and not a word more", ({ repo }) => {
