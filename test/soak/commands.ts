@@ -4,12 +4,14 @@ import { Repo } from "../support/repo.ts";
 import { differencesOfRun } from "./compare.ts";
 import { commitOf } from "./graph.ts";
 import { History } from "./history.ts";
+import { auditFaults } from "./oracle/audit.ts";
 import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
 import { messageText } from "./texts.ts";
 
 /**
  * The same history, in which the gates that the library lacks are asked too: git's hooks, a server's hook, a forge's
- * jobs and `merge`. The server and the remote-tracking branches always hold what the protected branches do.
+ * jobs, `merge` and `settle --waive`. The server and the remote-tracking branches always hold what the protected
+ * branches do.
  */
 export class HistoryWithCommands extends History {
   private readonly repo;
@@ -80,6 +82,24 @@ export class HistoryWithCommands extends History {
     this.undoCommand(name);
   }
 
+  /** `settle --waive` must commit a waiver of an error that the audit has, and refuse any other. */
+  private waiveByCommand(name, [{ commit, code }, ...others]) {
+    const tip = this.branches[name];
+    const faults = auditFaults(tip).filter((one) => one.step === commit && one.code === code);
+    // The oracle names no commit within a step, and the docs don't say whether a warning can be waived.
+    const isError = faults.some(({ severity }) => severity === "error");
+    if (others.length > 0 || (faults.length > 0 && !isError)) return;
+    this.repository.checkOut(name, tip.state);
+    this.repo.git("update-index", "-q", "--refresh");
+    const run = this.repo.tryCli("settle", commit.id, "--waive", code, "--why", "It was right");
+    const line = new RegExp(`^Ledger-Waive: ${commit.id.slice(0, 7)}\\w* ${code} It was right$`, "m");
+    const isWritten = run.status === 0 && line.test(this.repo.git("log", "-1", "--format=%B"));
+    this.log.push("     asked settle --waive");
+    this.disagree(isWritten === isError ? [] : [isError ? "wrong refusal" : "silent pass"], [run.output]);
+    this.events.push(`verdict: settle --waive ${isWritten ? "passes" : "refuses"}`);
+    this.undoCommand(name);
+  }
+
   private push(name, commit) {
     const { repo, branches } = this;
     const [ref, before] = [`refs/heads/${name}`, isProtected(name) ? branches[name].id : commit.id.replace(/./g, "0")];
@@ -97,6 +117,7 @@ export class HistoryWithCommands extends History {
     this.commitWithHooks(name, commit);
     this.repository.writeCommit(commit);
     if (commit.parents.length > 1) this.mergeByCommand(name, commit);
+    if (commit.message.waives) this.waiveByCommand(name, commit.message.waives);
     this.push(name, commit);
     return passed;
   }

@@ -6,9 +6,10 @@ const RANKS = ["warning", "either", "error"];
 /** What the oracle would call a finding's subject. */
 function subjectOf({ code, id, path, commit, message }) {
   if (code.startsWith("entry-")) return id;
-  if (code === "human-only") return path;
+  if (code === "human-only" || code === "pack-modified") return path ?? "";
   if (code.startsWith("line-")) return [commit ?? "message", ...(id ? [id] : [])].join(" ");
-  return code === "rule-violated" ? `${/rule-\d+/.exec(message)?.[0]} ${path}` : "";
+  const [, pack = "", name] = /(org\/)?rules\/(rule-\d+)/.exec(message) ?? [];
+  return code === "rule-violated" ? `${pack}${name} ${path}` : "";
 }
 
 /** Each fault once, at its worst. */

@@ -8,7 +8,7 @@ import { LAYOUTS } from "./texts.ts";
 
 const LINE_KINDS = ["plain", "forbid-text", "forbid-match", "require-text"];
 
-const anyItem = (random, group) => random.pick(Object.entries(group)) ?? [];
+export const anyItem = (random, group) => random.pick(Object.entries(group)) ?? [];
 const otherLayout = (random, { layout }) => (layout + 1 + random.below(LAYOUTS.length - 1)) % LAYOUTS.length;
 const newLine = (random, kind) => ({ kind, serial: random.serial(), indent: 0 });
 const newPath = (random, folder = random.pick(FOLDERS)) => `${folder}/file-${random.serial()}.js`;
@@ -28,9 +28,9 @@ const takeFrom = (group, source) => (context) => {
   return key && { state: withItem(state, group, key, other[key]) };
 };
 
-function addEntry({ state, random }, isIndexed = true) {
+export function addEntry({ state, random }, isIndexed = true, more = {}) {
   const id = `INC-${random.serial()}`;
-  const entry = { story: random.serial(), layout: 0, slug: 0, isIndexed };
+  const entry = { story: random.serial(), layout: 0, slug: 0, isIndexed, ...more };
   return { state: withItem(state, "entries", id, entry), message: random.oneIn(4) ? { line: [id] } : {} };
 }
 
@@ -62,7 +62,7 @@ const amend = (flaw) => (context) => {
   return { state, message: flaw === "marker" ? {} : { rfcs: [number] } };
 };
 
-function newGuard(random, kind = random.pick(["forbid", ...LINE_KINDS.slice(1)])) {
+export function newGuard(random, kind = random.pick(["forbid", ...LINE_KINDS.slice(1)])) {
   const acts = random.pick([["add"], ["edit"], ["delete"], ["edit", "delete"]]);
   return {
     kind,
@@ -73,12 +73,12 @@ function newGuard(random, kind = random.pick(["forbid", ...LINE_KINDS.slice(1)])
   };
 }
 
-function someFolders(random) {
+export function someFolders(random) {
   const first = random.pick(FOLDERS);
   return FOLDERS.filter((folder) => folder === first || random.oneIn(3));
 }
 
-function addRule({ state, random }) {
+export function addRule({ state, random }) {
   const guards = [newGuard(random), newGuard(random)].filter(
     (guard, at, [first]) => at === 0 || guard.kind !== first.kind,
   );
@@ -249,7 +249,7 @@ export const EDITS = {
   ],
 };
 
-/** The edits that only a history's last steps make. */
+/** The edits that only a history's late steps make. */
 export const LATE_EDITS = {
   "move a folder with its rules": [4, moveFolder()],
   "move a folder with its rules, and edit a file": [
@@ -263,11 +263,11 @@ export const LATE_EDITS = {
 const ALL_EDITS = { ...EDITS, ...LATE_EDITS };
 
 /** Does one of the named edits, and gives its name too. */
-export function randomEdit(context, names = Object.keys(EDITS)) {
-  const weights = Object.fromEntries(names.map((name) => [name, ALL_EDITS[name][0]]));
+export function randomEdit(context, names = Object.keys(EDITS), edits = ALL_EDITS) {
+  const weights = Object.fromEntries(names.map((name) => [name, edits[name][0]]));
   for (;;) {
     const name = context.random.weighted(weights);
-    const done = ALL_EDITS[name][1](context);
+    const done = edits[name][1](context);
     if (done) return { name, message: {}, ...done };
   }
 }

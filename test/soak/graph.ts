@@ -1,6 +1,6 @@
 /*
  * A commit is { state, parents, message, ancestors }, and gets its `id` from git. Its message is
- * { line?, rfcs?, allows?, settles? }, where a line is "none", "sync", "malformed" or a list of IDs.
+ * { line?, rfcs?, allows?, settles?, waives? }, where a line is "none", "sync", "malformed" or a list of IDs.
  */
 
 export function commitOf(state, parents, message = {}) {

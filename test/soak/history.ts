@@ -7,28 +7,43 @@ import { Repository } from "../../src/lib/git/repository.ts";
 import { differences, differencesOfRun } from "./compare.ts";
 import { EDITS, LATE_EDITS, randomEdit } from "./edits.ts";
 import { between, commitOf, firstParentLine, newestShared } from "./graph.ts";
+import { addPack, SUBJECTS } from "./last-edits.ts";
 import { agentObjection } from "./oracle/agent.ts";
 import { auditFaults, auditWarnings } from "./oracle/audit.ts";
 import { decisionFaults } from "./oracle/decisions.ts";
 import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
 import { randomFrom } from "./random.ts";
 import { SoakRepository } from "./repository.ts";
-import { EMPTY, merged, same, withItem } from "./state.ts";
+import { EMPTY, isInPack, merged, same, withItem } from "./state.ts";
 import { filesOf, messageText } from "./texts.ts";
 
 const STEPS = 20;
 /** They follow the others and their audit, so that a seed which once showed a fault still plays that history. */
 const LATE_STEPS = 6;
+/** After those come the steps that keep to one of the `SUBJECTS`. A longer history takes a new subject so often. */
+const LAST_STEPS = 4;
 
 /** A protected branch that is older than the install, and one that is younger. */
 const [OLD, NEW] = ["release/1", "release/2"];
 const OLD_BRANCH_EDITS = Object.keys(EDITS).filter((name) => !/rule|index|row/.test(name));
 const AGENT_EDITS = Object.keys(EDITS).filter((name) => !/^(rename|move|allow|amend|refresh|backport)/.test(name));
 
+const DAMAGE = ["edit an entry", "drop an entry", "edit the kernel", "amend with no MAJOR", "add a forbidden line"];
 const RULE_EDITS = [
   ...Object.keys(LATE_EDITS),
   ...Object.keys(EDITS).filter((name) => /rule|RFC$|forbidden/.test(name)),
 ];
+
+/** Whether a commit does something that may be a person's to decide. */
+function mayDecideSomething({ state, parents, message }) {
+  const redacted = ({ entries }) =>
+    Object.values(entries).flatMap(({ redacts }) => (redacts ? [redacts, entries[redacts]?.story] : []));
+  const parts = ({ rules, settings, rfcs, packs, entries }) => [rules, settings, rfcs, packs, redacted({ entries })];
+  const messages = [message, ...between(parents.slice(0, 1), parents.slice(1)).map((one) => one.message)];
+  return !same(parts(state), parts(parents[0].state)) || messages.some(({ waives }) => waives);
+}
+
+const waiversOf = (step, code) => between(step.parents.slice(0, 1), [step]).map((commit) => ({ commit, code }));
 
 export class Disagreement extends Error {}
 
@@ -51,6 +66,9 @@ export class History {
   private readonly projectRemote;
   protected readonly repository;
   private project;
+  /** One of the `SUBJECTS`, in the last steps. */
+  private subject;
+  private action;
 
   constructor(seed, dir) {
     this.random = randomFrom(seed);
@@ -59,7 +77,7 @@ export class History {
     this.repository = new SoakRepository(dir);
   }
 
-  async play(steps = STEPS) {
+  async play(steps = STEPS, lastSteps = LAST_STEPS) {
     this.adopt();
     this.project = await open(this.repository.dir);
     const weights = {
@@ -79,9 +97,25 @@ export class History {
       const lateWeights = { commitRuleEdit: 6, sync: 2, land: 3, mergeProtected: 1 };
       while (this.steps < steps + LATE_STEPS) await this[this.random.weighted(lateWeights)]();
       await this.audit("main");
+      const end = this.steps + lastSteps;
+      while (this.steps < end) await this.playSubject(Math.min(end, this.steps + LAST_STEPS));
     } finally {
       await this.project.close();
     }
+  }
+
+  private async playSubject(end) {
+    const { random } = this;
+    this.subject = random.pick(Object.keys(SUBJECTS));
+    // So few steps must start with something to work on.
+    const { main } = this.branches;
+    const pack = this.subject === "packs" && !random.oneIn(4) && addPack({ state: main.state, random });
+    const start = this.subject === "waivers" ? this.edit("main", DAMAGE) : pack;
+    if (start) this.move("main", commitOf(start.state, [main], start.message));
+    const waivers = this.subject === "waivers" ? { waive: 14, waiveOwn: 3 } : { waive: 1 };
+    const weights = { commitOnSubject: 16, ...waivers, rollBack: 2, sync: 2, land: 5, mergeProtected: 1 };
+    while (this.steps < end) await this[random.weighted(weights)]();
+    await this.audit("main");
   }
 
   protected move(name, commit) {
@@ -149,14 +183,20 @@ export class History {
     );
     this.disagree(differences(faults, result, stepOf), said);
     this.events.push(`verdict: ${gate} ${result.ok ? "passes" : "refuses"}`);
-    for (const { code, severity, breach, isOptional } of faults) {
-      const kind = [code, breach && `(${breach.guard.kind})`, severity].filter(Boolean).join(" ");
+    if (this.subject && gate !== "audit") {
+      const who = gate.startsWith("an agent") ? `${this.subject}, as an agent` : this.action;
+      this.events.push(`last steps: ${who} - ${result.ok ? "accepted" : "refused"}`);
+    }
+    for (const { code, severity, breach, isOptional, excuse } of faults) {
+      const guard = breach && `(${breach.guard.kind}${isInPack(breach.name) ? ", of a pack" : ""})`;
+      const kind = [code, guard, severity, excuse && `(${excuse})`].filter(Boolean).join(" ");
       if (!isOptional) this.events.push(`${gate === "audit" ? "audit" : "finding"}: ${kind}`);
     }
     return result.ok;
   }
 
   private step(action, detail, message) {
+    this.action = action;
     this.events.push(`action: ${action}`);
     const fields = message ? messageText(message).split("\n").slice(5, -1).join("; ") : "";
     this.log.push(short(`${String(++this.steps).padStart(3)}. ${action}, ${detail}${fields && ` [${fields}]`}`));
@@ -172,8 +212,7 @@ export class History {
   /** Asks what would be refused only because a coding agent makes the commit. */
   private async checkAsAgent(name, commit) {
     const { state, parents } = commit;
-    const decides = ["rules", "settings", "rfcs"].some((part) => !same(state[part], parents[0].state[part]));
-    if (!decides) return;
+    if (!mayDecideSomething(commit)) return;
     this.log.push(`     staged on ${name} by an agent`);
     this.repository.checkOut(name, state, parents[1]);
     process.env.AI_AGENT = "1";
@@ -184,7 +223,7 @@ export class History {
     const open = faults.flatMap(({ subject, isOptional }) => (isOptional ? subject : []));
     const findings = result.findings.filter(({ code, path }) => code === "human-only" && !open.includes(path));
     this.compare(`an agent's ${parents.length > 1 ? "merge" : "commit"}`, faults, {
-      ok: findings.length === 0,
+      ok: findings.every(({ severity }) => severity !== "error"),
       findings,
     });
   }
@@ -216,7 +255,7 @@ export class History {
     return this.keep(name, commit, passed);
   }
 
-  private edit(name, names) {
+  private edit(name, names, edits) {
     const { random, branches } = this;
     const past = random.pick(
       firstParentLine(branches[name])
@@ -224,11 +263,12 @@ export class History {
         .filter(({ state }) => state.config === branches[name].state.config),
     );
     const { state } = branches[name];
-    return randomEdit({ state, random, past: past?.state ?? state, main: branches.main.state }, names);
+    const history = firstParentLine(branches[name]).map((commit) => commit.state);
+    return randomEdit({ state, random, past: past?.state ?? state, main: branches.main.state, history }, names, edits);
   }
 
-  private editedCommit(name, names) {
-    const { name: action, state, message } = this.edit(name, names);
+  private editedCommit(name, names, edits) {
+    const { name: action, state, message } = this.edit(name, names, edits);
     const line = this.random.oneIn(25) ? { line: this.random.pick(["malformed", ["INC-0"], "none"]) } : {};
     return [action, commitOf(state, [this.branches[name]], { ...message, ...line })];
   }
@@ -237,13 +277,16 @@ export class History {
     return this.random.pick(Object.keys(this.homes));
   }
 
+  private newTopic(home) {
+    const name = `topic-${this.random.serial()}`;
+    this.homes[name] = home;
+    this.move(name, this.branches[home]);
+    return name;
+  }
+
   async commitOnTopic() {
     let name = this.anyTopic();
-    if (!name || this.random.oneIn(5)) {
-      name = `topic-${this.random.serial()}`;
-      this.homes[name] = this.random.oneIn(5) ? NEW : "main";
-      this.move(name, this.branches[this.homes[name]]);
-    }
+    if (!name || this.random.oneIn(5)) name = this.newTopic(this.random.oneIn(5) ? NEW : "main");
     const [action, commit] = this.editedCommit(name);
     await this.offer(action, name, commit);
   }
@@ -257,6 +300,14 @@ export class History {
   async commitRuleEdit() {
     const name = (this.random.oneIn(2) && this.anyTopic()) || "main";
     const [action, commit] = this.editedCommit(name, RULE_EDITS);
+    await this.offer(action, name, commit);
+  }
+
+  async commitOnSubject() {
+    const { random } = this;
+    const name = random.oneIn(4) ? (random.oneIn(2) && this.anyTopic()) || this.newTopic("main") : "main";
+    const edits = SUBJECTS[this.subject];
+    const [action, commit] = this.editedCommit(name, Object.keys(edits), edits);
     await this.offer(action, name, commit);
   }
 
@@ -305,9 +356,8 @@ export class History {
     if (merge) await this.offer(`merge ${from} into ${name}`, name, merge);
   }
 
-  async land() {
+  async land(topic = this.anyTopic(), after = "") {
     const { random } = this;
-    const topic = this.anyTopic();
     const name = random.oneIn(8) ? "main" : this.homes[topic];
     const merge = topic && this.mergeOf(name, topic);
     if (!merge) return;
@@ -321,13 +371,17 @@ export class History {
     ]);
     let hasLanded = false;
     if (way === "pull request") {
-      hasLanded = this.keep(name, merge, await this.checkRange("land a pull request", name, theirs, merge.message));
+      hasLanded = this.keep(
+        name,
+        merge,
+        await this.checkRange(`land a pull request${after}`, name, theirs, merge.message),
+      );
     } else if (way === "fast-forward") {
-      hasLanded = this.keep(name, theirs, await this.checkRange("land by a fast-forward", name, theirs));
+      hasLanded = this.keep(name, theirs, await this.checkRange(`land by a fast-forward${after}`, name, theirs));
     } else {
       const rfcs = between([ours], [theirs]).flatMap(({ message }) => message.rfcs ?? []);
       const commit = way === "merge" ? merge : commitOf(merge.state, [ours], { ...merge.message, rfcs });
-      hasLanded = await this.offer(`land by a ${way}`, name, commit);
+      hasLanded = await this.offer(`land by a ${way}${after}`, name, commit);
     }
     if (!hasLanded && random.oneIn(2)) return;
     this.move(topic, undefined);
@@ -343,6 +397,45 @@ export class History {
     const ids = Object.keys(commit.state.entries).filter((id) => !commit.parents[0].state.entries[id]);
     const settles = { commit, line: ids.length > 0 ? ids : "none" };
     await this.offer("settle a line", "main", commitOf(tip.state, [tip], { line: "none", settles }));
+  }
+
+  /** Waives an error of the audit, mostly the newest, or gets its code or its commit wrong. */
+  async waive() {
+    const { random } = this;
+    const tip = this.branches.main;
+    const errors = auditFaults(tip).filter(({ step, severity }) => step && severity === "error");
+    const { step, code } = (random.oneIn(3) ? random.pick(errors) : errors.at(-1)) ?? {};
+    if (!step) return;
+    const [action, waives] = random.pick([
+      ...Array(4).fill(["waive a finding", waiversOf(step, code)]),
+      ["waive another code", waiversOf(step, code === "entry-edited" ? "entry-removed" : "entry-edited")],
+      ["waive another commit", waiversOf(step.parents[0], code)],
+    ]);
+    await this.offer(action, "main", commitOf(tip.state, [tip], { line: "none", waives }));
+  }
+
+  /** A topic does damage, waives that itself, and tries to land. */
+  async waiveOwn() {
+    const name = this.newTopic("main");
+    this.move(name, this.editedCommit(name, DAMAGE)[1]);
+    const damage = this.branches[name];
+    const codes = new Set(gateFaults(rangeChange(this.branches, "main", damage)).map(({ code }) => code));
+    const waives = [...codes].flatMap((code) => waiversOf(damage, code));
+    if (waives.length > 0) this.move(name, commitOf(damage.state, [damage], { line: "none", waives }));
+    await this.land(name, ", with its own waiver");
+  }
+
+  /** The Revert button, with no line, on a step that changed code and added an entry. Some do one thing more. */
+  async rollBack() {
+    const { random } = this;
+    const before = this.branches.main;
+    const after = (state, name) => EDITS[name][1]({ state, random }).state;
+    const step = commitOf(after(after(before.state, "add a file"), "add an entry"), [before]);
+    this.move("main", step);
+    const isExact = !random.oneIn(3);
+    const revert = commitOf(isExact ? before.state : after(before.state, "add a file"), [step]);
+    const passed = await this.checkRange(isExact ? "roll back" : "roll back, and do more", "main", revert, {});
+    this.keep("main", commitOf(revert.state, [step, revert]), passed);
   }
 
   async agentEdit() {

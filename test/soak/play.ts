@@ -12,7 +12,7 @@ export function cleanEnvironment(home) {
 }
 
 /** Plays one history in a folder of its own, and removes that unless told to keep it. */
-export async function playSeed(seed, scratch, { steps, keep, commands, pullRequests } = {}) {
+export async function playSeed(seed, scratch, { steps, lastSteps, keep, commands, pullRequests } = {}) {
   const dir = join(scratch, `seed-${seed}`);
   rmSync(dir, { recursive: true, force: true });
   const history = new (pullRequests ? PullRequestHistory : commands ? HistoryWithCommands : History)(
@@ -21,10 +21,10 @@ export async function playSeed(seed, scratch, { steps, keep, commands, pullReque
   );
   let failure: string | undefined;
   try {
-    await history.play(steps);
+    await history.play(steps, lastSteps);
   } catch (error) {
     const cause = error instanceof Disagreement ? error.message : error.stack;
-    const flags = `${steps ? ` --steps ${steps}` : ""}${commands ? " --commands" : ""}${pullRequests ? " --pull-requests" : ""}`;
+    const flags = `${steps ? ` --steps ${steps}` : ""}${lastSteps ? ` --last-steps ${lastSteps}` : ""}${commands ? " --commands" : ""}${pullRequests ? " --pull-requests" : ""}`;
     const replay = `npm run soak -- --seed ${seed} --count 1 --keep dist/soak${flags}`;
     failure = [`Seed ${seed} failed:`, ...history.log, cause, `To play it again: ${replay}`].join("\n");
   }

@@ -53,7 +53,7 @@ export class PullRequestHistory {
 
   async play(steps = STEPS) {
     const { random, style } = this;
-    const settings = { mayDecide: false, bots: [BOT], style, index: random.oneIn(4) ? "always" : "protected" };
+    const settings = { ...EMPTY.settings, bots: [BOT], style, index: random.oneIn(4) ? "always" : "protected" };
     const state = [...Array(4).fill("add a file"), "add a rule", "add a rule", "add an entry"].reduce(
       (before, name) => EDITS[name][1]({ state: before, random }).state,
       { ...EMPTY, config: true, settings },

@@ -65,8 +65,16 @@ else
     .option("--count <number>", "how many histories", wholeNumber, 200)
     .option("--seed <number>", "the first history's seed", wholeNumber, 1)
     .option("--steps <number>", "the steps of each history, before the six that move rules (default: 20)", wholeNumber)
+    .option(
+      "--last-steps <number>",
+      "the steps with waivers, redactions, the config and packs (default: 4)",
+      wholeNumber,
+    )
     .option("--workers <number>", "how many are played at once", wholeNumber, availableParallelism())
-    .option("--commands", 'also ask the hooks, the server, "ci" and "merge", as built in dist/release; much slower')
+    .option(
+      "--commands",
+      'also ask the hooks, the server, "ci", "merge" and "settle", as built in dist/release; much slower',
+    )
     .option("--pull-requests", "play pull requests instead, and hold that one whose job passes leaves main green")
     .option("--keep <folder>", "keep the repositories there, each as its last step left it")
     .action(soak)

@@ -10,7 +10,7 @@ const soak = (folder, flags) =>
 
 test("histories agree with the oracle, in repositories that git finds whole", ({ folder }) => {
   const count = THOROUGH ? 12 : 1;
-  expect(soak(folder, `--count ${count}`)).toExit(0, `with ${count * 26} steps`);
+  expect(soak(folder, `--count ${count}`)).toExit(0, `with ${count * 30} steps`);
 
   const repo = new Repo(join(folder, "seed-1/project"));
   expect(repo.tryGit("fsck", "--strict", "--no-dangling")).toMatchObject({ status: 0, stdout: "" });

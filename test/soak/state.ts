@@ -2,26 +2,35 @@
  * What a commit holds, as data. The oracle reads only this, and never a text, so it needs no parser and no pattern.
  *
  *   config    whether Ledgerline is installed
- *   settings  of the config: { mayDecide, bots, style?, index? }
- *   entries   by ID: { story, layout, slug, isIndexed }. Only `story` is meaning
+ *   settings  of the config: { mayDecide, bots, moreBranches, warns?, style?, index? }
+ *   entries   by ID: { story, layout, slug, isIndexed, redacts? }. Only `story` changes its meaning
  *   kernel    { major, sections: { preamble, I1, … }, layout }
  *   rfcs      by number: { status, names }
- *   rules     by name: { folders, guards: [{ kind, acts?, in?, warns, exceptions }] }
+ *   rules     by name: { folders, guards: [{ kind, acts?, in?, warns, exceptions }] }. A pack's is org/NAME
+ *   packs     the manifest of the one pack, org: { commit, rules }
  *   files     by a number that a rename keeps: { path, lines: [{ kind, serial, indent, allow? }] }
  */
 
 export const INVARIANTS = ["I1", "I2", "I3"];
 export const FOLDERS = ["db", "src", "test", "docs"];
-const GROUPS = ["entries", "rfcs", "rules", "files"];
+const GROUPS = ["entries", "rfcs", "rules", "packs", "files"];
 
 export const EMPTY = {
   config: false,
-  settings: { mayDecide: false, bots: [] },
+  settings: { mayDecide: false, bots: [], moreBranches: ["hotfix/*", "stable/*"] },
   kernel: { major: 1, sections: { preamble: 0, I1: 0, I2: 0, I3: 0 }, layout: 0 },
   ...Object.fromEntries(GROUPS.map((group) => [group, {}])),
 };
 
 export const same = (one, other) => one === other || JSON.stringify(one) === JSON.stringify(other);
+
+export const isInPack = (name) => name.startsWith("org/");
+
+export const rulePath = (name) => `.agents/${isInPack(name) ? "packs/org/" : ""}rules/${name.replace("org/", "")}.md`;
+
+export const MANIFEST_PATH = ".agents/packs/org/pack.json";
+
+export const entryPath = (id, { slug }) => `ledger/2026-12/${id}${slug ? `-moved-${slug}` : ""}.md`;
 
 export const keysOf = (...objects) => Object.keys(Object.assign({}, ...objects));
 

@@ -1,3 +1,6 @@
+import { createHash } from "node:crypto";
+import { entryPath, MANIFEST_PATH, rulePath } from "./state.ts";
+
 /* Writes a state as the files that a user would have, and a message as its text. */
 
 const label = (number) => String(number).padStart(4, "0");
@@ -50,9 +53,10 @@ function fileText(key, { lines }) {
   return [own.join(""), ...lines.map(lineText)].join("\n");
 }
 
-function entryText(id, { story, layout }) {
+function entryText(id, { story, layout, redacts }) {
   const body = `It broke in _way ${story}_, and we fixed it.\n\n- One cause\n- Another\n`;
-  return LAYOUTS[layout](`---\nid: ${id}\ndate: 2026-12-01\ntitle: Incident ${id}\n---\n\n${body}`);
+  const relation = redacts ? `redacts: [${redacts}]\n` : "";
+  return LAYOUTS[layout](`---\nid: ${id}\ndate: 2026-12-01\ntitle: Incident ${id}\n${relation}---\n\n${body}`);
 }
 
 function kernelText({ major, sections, layout }) {
@@ -78,26 +82,42 @@ function ruleText(name, { folders, guards }) {
       guard.exceptions ? "    exceptions: true\n" : "",
     ].join(""),
   );
-  return `---\ntitle: ${name}\ntrigger: Any work\npaths: ${globs(folders)}\nenforce:\n${items.join("")}---\n\nKeep to it.\n`;
+  return `---\ntitle: ${shortName(name)}\ntrigger: Any work\npaths: ${globs(folders)}\nenforce:\n${items.join("")}---\n\nKeep to it.\n`;
 }
 
-const entryName = (id, { slug }) => `2026-12/${id}${slug ? `-moved-${slug}` : ""}.md`;
+/** A file's second checksum is read only where the first differs, and nothing here reformats a pack. */
+function manifestText(_, { commit, rules }) {
+  const files = Object.entries(rules).map(([name, rule]) => {
+    const checksum = createHash("sha256").update(ruleText(name, rule)).digest("hex").slice(0, 16);
+    return [`rules/${shortName(name)}.md`, `${checksum} ${checksum}`];
+  });
+  const manifest = {
+    format: 1,
+    source: "../rules",
+    commit: String(commit).padStart(40, "a"),
+    files: Object.fromEntries(files),
+  };
+  return `${JSON.stringify(manifest, undefined, 2)}\n`;
+}
+
+const shortName = (name) => name.replace("org/", "");
+const entryName = (id, entry) => entryPath(id, entry).replace("ledger/", "");
 const sortedItems = (group) => Object.entries(group).sort(([one], [other]) => (one < other ? -1 : 1));
 
-const configText = ({ mayDecide, bots, style, index }) =>
-  `branches: [main, "release/*"]\n${index ? `ledger:\n  index: ${index}\n` : ""}merges:\n${style ? `  style: ${style}\n` : ""}  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
+const configText = ({ mayDecide, bots, moreBranches, warns, style, index }) =>
+  `${warns ? "mode: warn\n" : ""}branches: ${JSON.stringify(["main", "release/*", ...moreBranches])}\n${index ? `ledger:\n  index: ${index}\n` : ""}merges:\n${style ? `  style: ${style}\n` : ""}  exemptAuthors: [${bots.join(", ")}]\nagents:\n  mayDecide: ${mayDecide}\n`;
 
-const pathOf = {
-  entry: (id, entry) => `ledger/${entryName(id, entry)}`,
-  rfc: (number) => `rfcs/${label(number)}-change.md`,
-  rule: (name) => `.agents/rules/${name}.md`,
-};
+const rfcPath = (number) => `rfcs/${label(number)}-change.md`;
 
 function installedFiles({ config, settings, entries, rules }) {
   const entryRows = sortedItems(entries)
     .filter(([, { isIndexed }]) => isIndexed)
     .map(([id, entry]) => [`[${id}](${entryName(id, entry)})`, "pending", `Incident ${id}`]);
-  const ruleRows = sortedItems(rules).map(([name]) => [name, "Any work", `[${pathOf.rule(name)}](rules/${name}.md)`]);
+  const ruleRows = sortedItems(rules).map(([name]) => [
+    shortName(name),
+    "Any work",
+    `[${rulePath(name)}](${rulePath(name).replace(".agents/", "")})`,
+  ]);
   const index = ["ledger/RULES.md", table("Rules", "the ledger's entries", ["Entry", "Status", "Rule"], entryRows)];
   // Before the install, an index comes only with a backported entry.
   if (!config) return entryRows.length > 0 ? [index] : [];
@@ -123,9 +143,10 @@ export function filesOf(state) {
   return new Map([
     ["kernel/invariants.md", textOf((_, kernel) => kernelText(kernel), "", state.kernel)],
     ...installedFiles(state),
-    ...each(state.entries, pathOf.entry, entryText),
-    ...each(state.rfcs, pathOf.rfc, rfcText),
-    ...each(state.rules, pathOf.rule, ruleText),
+    ...each(state.entries, entryPath, entryText),
+    ...each(state.rfcs, rfcPath, rfcText),
+    ...each(state.rules, rulePath, ruleText),
+    ...each(state.packs, () => MANIFEST_PATH, manifestText),
     ...each(state.files, (_, { path }) => path, fileText),
   ]);
 }
@@ -134,12 +155,13 @@ function lineValue(line) {
   return Array.isArray(line) ? line.join(", ") : { none: "none", sync: "none - sync", malformed: "<ID or none>" }[line];
 }
 
-export function messageText({ line, rfcs = [], allows = [], settles }) {
+export function messageText({ line, rfcs = [], allows = [], settles, waives = [] }) {
   const fields = [
     ...(line ? [`Ledger: ${lineValue(line)}`] : []),
     ...rfcs.map((number) => `RFC: ${[label(number), `RFC-${label(number)}`, number][number % 3]}`),
     ...allows.map(({ rule, hasReason }) => `Ledger-Allow: ${rule}${hasReason ? " we agreed on it" : ""}`),
     ...(settles ? [`Ledger-For: ${settles.commit.id} ${lineValue(settles.line)}`] : []),
+    ...waives.map(({ commit, code }) => `Ledger-Waive: ${commit.id} ${code} it was right`),
   ];
   // The quoted lines must count for nothing.
   return `Work\n\n> Ledger: none\n> RFC: 0001\n\n${fields.map((field) => `${field}\n`).join("")}`;

@@ -1,10 +1,13 @@
 import { firstParentLine } from "../graph.ts";
 import { same } from "../state.ts";
 import { fault, isGoverned, stepChange } from "./change.ts";
-import { lacksRow, landedStory } from "./entries.ts";
+import { inModeOf, isLoosened, loosenings } from "./config.ts";
+import { danglingAt, lacksRow, landedStory } from "./entries.ts";
 import { faultsOf } from "./gates.ts";
 import { reaches } from "./guards.ts";
-import { kernelMeaning, lastRightKernel } from "./kernel.ts";
+import { isAmended, kernelMeaning, lastRightKernel } from "./kernel.ts";
+import { packFaultsAt } from "./packs.ts";
+import { isWaived } from "./waivers.ts";
 
 /** Undefined where the file has changed since in another way, and the contract doesn't say which it is. */
 function isBreachUndone({ key, name, guard, lines, path }, step, tip) {
@@ -29,9 +32,14 @@ function isUndone({ code, subject, breach }, step, later, tip) {
   if (code === "entry-removed") return subject in tip.state.entries;
   if (code === "entry-edited") return tip.state.entries[subject]?.story === landedStory(tip, subject);
   if (code === "rule-violated") return isBreachUndone(breach, step, tip);
+  if (code === "entry-invalid") return !danglingAt(tip).some((one) => one.subject === subject);
   if (!code.startsWith("kernel-")) return false;
-  const right = kernelMeaning(lastRightKernel(step.parents[0]));
-  return later.some(({ state }) => same(kernelMeaning(state), right));
+  const change = stepChange(step, { tip });
+  const right = kernelMeaning(lastRightKernel(change.target, tip));
+  return (
+    (!isAmended(change) || later.some(({ state }) => same(kernelMeaning(state), right))) &&
+    (!isLoosened(change) || later.some(({ state }) => loosenings(change.target.state, state).length === 0))
+  );
 }
 
 /** The faults of each first-parent step, with that `step`, and then those of the tip. */
@@ -39,12 +47,21 @@ export function auditFaults(tip) {
   const steps = firstParentLine(tip).filter(({ parents }) => isGoverned(parents[0]));
   const past = steps.flatMap((step, at) =>
     faultsOf(stepChange(step, { tip })).map((one) => {
-      const undone = one.severity === "warning" || isUndone(one, step, steps.slice(at + 1), tip);
-      return { ...one, step, severity: undone ? "warning" : undone === undefined ? "either" : one.severity };
+      if (one.severity === "warning") return { ...one, step };
+      const waived = isWaived(one, step, tip);
+      if (waived) return { ...one, step, severity: "warning", excuse: "waived" };
+      const undone = isUndone(one, step, steps.slice(at + 1), tip);
+      return {
+        ...one,
+        step,
+        severity: undone ? "warning" : [undone, waived].includes(undefined) ? "either" : one.severity,
+      };
     }),
   );
   const isStale = Object.keys(tip.state.entries).some((id) => lacksRow(tip.state, id));
-  return isStale ? [...past, fault("index-stale")] : past;
+  const isNew = ({ code, subject }) => !past.some((one) => one.code === code && one.subject === subject);
+  const standing = [...(isStale ? [fault("index-stale")] : []), ...packFaultsAt(tip), ...danglingAt(tip).filter(isNew)];
+  return [...past, ...inModeOf(tip, standing)];
 }
 
 /** A gate that lets several steps land warns of each error that an audit will then find in them. */

@@ -1,14 +1,22 @@
-import { newestShared } from "../graph.ts";
-import { keysOf, same } from "../state.ts";
+import { between, newestShared } from "../graph.ts";
+import { entryPath, keysOf, MANIFEST_PATH, rulePath, same } from "../state.ts";
 import { fault } from "./change.ts";
+import { inModeOf } from "./config.ts";
+import { newRedactions } from "./entries.ts";
 import { isAccepted } from "./kernel.ts";
 
 /** What a person alone changes, each as a path and a way to read it from a state. */
-function bindingParts(states) {
-  const rules = keysOf(...states.map((state) => state.rules));
+function bindingParts(change) {
+  const { state: now, parents } = change.result;
+  const rules = keysOf(now.rules, parents[0].state.rules);
+  const redacted = newRedactions(change).flatMap(([id, { redacts }]) =>
+    [id, redacts].filter((one) => now.entries[one] && change.changes(({ entries }) => entries[one]?.story)),
+  );
   return [
     [".ledgerline/config.yml", ({ settings }) => settings],
-    ...rules.map((name) => [`.agents/rules/${name}.md`, (state) => state.rules[name]]),
+    ...rules.map((name) => [rulePath(name), (state) => state.rules[name]]),
+    [MANIFEST_PATH, ({ packs }) => packs.org],
+    ...redacted.map((id) => [entryPath(id, now.entries[id]), ({ entries }) => entries[id]?.story]),
   ];
 }
 
@@ -31,6 +39,12 @@ function partFaults({ result, landed, elsewhere }, [path, read]) {
   return same(now, expected) && !isOptional ? [] : [fault("human-only", path, { isOptional })];
 }
 
+/** A merge may bring only the waivers that have landed. */
+function waiverFaults({ result, landed, elsewhere }) {
+  const brought = between([...landed, ...elsewhere], result.parents.slice(1));
+  return [result, ...brought].some(({ message }) => message.waives) ? [fault("human-only")] : [];
+}
+
 /** What is refused only because a coding agent is making the commit. */
 export function decisionFaults(change) {
   const { result, target } = change;
@@ -38,9 +52,9 @@ export function decisionFaults(change) {
     (number) =>
       isAccepted(result.state.rfcs[number]) && !result.parents.some(({ state }) => isAccepted(state.rfcs[number])),
   );
-  const parts = target.state.settings.mayDecide ? [] : bindingParts([result.state, result.parents[0].state]);
-  return [
+  const decided = [...bindingParts(change).flatMap((part) => partFaults(change, part)), ...waiverFaults(change)];
+  return inModeOf(target, [
     ...accepted.map((number) => fault("human-only", `rfcs/${number.padStart(4, "0")}-change.md`)),
-    ...parts.flatMap((part) => partFaults(change, part)),
-  ];
+    ...(target.state.settings.mayDecide ? [] : decided),
+  ]);
 }

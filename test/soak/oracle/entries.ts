@@ -1,19 +1,33 @@
 import { firstParentLine, newestShared } from "../graph.ts";
 import { keysOf } from "../state.ts";
-import { fault } from "./change.ts";
+import { fault, isGoverned } from "./change.ts";
+import { openFaultsBy } from "./waivers.ts";
 
-/** Nothing here redacts or waives, so an entry's last rightly landed text is its first. */
-export function landedStory(tip, id) {
-  return firstParentLine(tip).find(({ state }) => state.entries[id])?.state.entries[id].story;
+const openFaults = openFaultsBy(landedFaults);
+
+/** An entry's newest text on a first-parent line that arrived rightly: as its first, by a redaction, or with a waiver. */
+export function landedStory(side, id, tip = side) {
+  const storyIn = (commit) => commit?.state.entries[id]?.story;
+  const steps = firstParentLine(side).filter((step) => storyIn(step) && storyIn(step) !== storyIn(step.parents[0]));
+  const isRight = (step) => isGoverned(step.parents[0]) && !openFaults(step, tip).some(({ subject }) => subject === id);
+  return storyIn(steps.findLast((step, at) => at === 0 || isRight(step)));
 }
 
-function landedFaults({ target, bases, result, changes }) {
+/** The entries that the change adds, and that redact another. One that has landed before allows no further edit. */
+export function newRedactions({ target, bases, result }) {
+  const hasLanded = (id) => [...firstParentLine(target), ...bases].some(({ state }) => state.entries[id]);
+  return Object.entries(result.state.entries).filter(([id, { redacts }]) => redacts && !hasLanded(id));
+}
+
+function landedFaults(change) {
+  const { target, bases, result, changes, tip } = change;
   const sides = [target, ...bases];
   return keysOf(...[...sides, result].map(({ state }) => state.entries)).flatMap((id) => {
     if (!changes((state) => state.entries[id]?.story)) return [];
     const story = result.state.entries[id]?.story;
     if (story === undefined) return fault("entry-removed", id);
-    const right = sides.map((side) => landedStory(side, id)).find((one) => one !== undefined);
+    if (newRedactions(change).some(([, { redacts }]) => redacts === id)) return [];
+    const right = sides.map((side) => landedStory(side, id, tip)).find((one) => one !== undefined);
     return right === undefined || right === story ? [] : fault("entry-edited", id);
   });
 }
@@ -33,7 +47,24 @@ function droppedByMerges({ commits, result }) {
   });
 }
 
-export const entryFaults = (change) => [...landedFaults(change), ...droppedByMerges(change)];
+/** A redaction must name an entry that exists, and a gate refuses one that takes nothing out of it. */
+function redactionFaults(change) {
+  const { target, result, changes, tip } = change;
+  const fileOf = (entry) => entry && [entry.story, entry.layout, entry.slug];
+  return newRedactions(change).flatMap(([id, { redacts }]) => {
+    const exists = [target, result].some(({ state }) => state.entries[redacts]);
+    return exists && (tip || changes(({ entries }) => fileOf(entries[redacts]))) ? [] : fault("entry-invalid", id);
+  });
+}
+
+/** Each entry that redacts one which the commit lacks. */
+export const danglingAt = ({ state: { entries } }) =>
+  Object.entries(entries).flatMap(([id, { redacts }]) =>
+    redacts && !entries[redacts] ? fault("entry-invalid", id) : [],
+  );
+
+export const entryFaults = (change) =>
+  [landedFaults, droppedByMerges, redactionFaults].flatMap((check) => check(change));
 
 export const lacksRow = (state, id) => state.entries[id]?.isIndexed === false;
 

@@ -1,9 +1,11 @@
 import { between } from "../graph.ts";
 import { changeOf } from "./change.ts";
+import { inModeOf } from "./config.ts";
 import { entryFaults, indexFaults } from "./entries.ts";
 import { guardFaults } from "./guards.ts";
 import { kernelFaults } from "./kernel.ts";
 import { lineFaults } from "./line.ts";
+import { packFaults } from "./packs.ts";
 import { withRollbackInMind } from "./rollback.ts";
 
 /*
@@ -18,10 +20,13 @@ const protectedTips = (branches, but) =>
 
 export function faultsOf(change) {
   const faults = [entryFaults, kernelFaults, guardFaults, lineFaults].flatMap((check) => check(change));
-  return withRollbackInMind(faults, change);
+  return inModeOf(change.target, withRollbackInMind(faults, change));
 }
 
-export const gateFaults = (change) => [...faultsOf(change), ...withRollbackInMind(indexFaults(change), change)];
+export const gateFaults = (change) => [
+  ...faultsOf(change),
+  ...inModeOf(change.target, withRollbackInMind([...indexFaults(change), ...packFaults(change)], change)),
+];
 
 /** Work on a branch that is not protected, against the protected one that lacks the fewest of its commits. */
 function topicChange(branches, result, more) {

@@ -1,6 +1,8 @@
 import { firstParentLine } from "../graph.ts";
 import { keysOf, same } from "../state.ts";
-import { fault, isGoverned, stepChange } from "./change.ts";
+import { fault, isGoverned } from "./change.ts";
+import { withRollbackInMind } from "./rollback.ts";
+import { openFaultsBy } from "./waivers.ts";
 
 const fileAt = ({ files }, path) => Object.values(files).find((file) => file.path === path);
 
@@ -145,16 +147,15 @@ function breachesOf(change) {
   return first.filter((breach) => others.every((some) => some.some((other) => isSame(breach, other))));
 }
 
-const stepFaults = new WeakMap();
+const openFaults = openFaultsBy((change) => withRollbackInMind(guardFaults(change), change));
 
 /** Undoing a violation is no new one: a file may go back to the newest form in which it landed with no error. */
-function isRestored(path, { target, result }) {
+function isRestored(path, { target, result, tip = target }) {
   const beforeMoves = [];
   const right = firstParentLine(target).findLast((step) => {
     if (!isGoverned(step.parents[0])) return true;
     if (same(fileAt(step.state, path), fileAt(step.parents[0].state, path))) return false;
-    if (!stepFaults.has(step)) stepFaults.set(step, guardFaults(stepChange(step)));
-    const errors = stepFaults.get(step).flatMap(({ severity, breach }) => (severity === "error" ? breach : []));
+    const errors = openFaults(step, tip).flatMap(({ severity, breach }) => (severity !== "warning" ? breach : []));
     beforeMoves.push(...errors.flatMap((breach) => (breach.path === path && breach.editedFrom) || []));
     return !errors.some((breach) => breach.path === path || breach.editedFrom?.path === path);
   });
