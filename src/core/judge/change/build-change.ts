@@ -30,7 +30,7 @@ function messagesOf(scope: Scope): ChangeMessage[] {
 /** Reads from git everything that the checks need. Every gate builds its `Change` here. */
 export async function buildChange(context: ChangeContext): Promise<Change> {
   const { policy, scope } = context;
-  const [entries, drops, index, config, kernel, messages, rules, agentAcceptances] = await Promise.all([
+  const [entries, drops, index, config, kernel, messages, rules, agentAcceptances, buriedSecrets] = await Promise.all([
     readEntryChanges(context),
     readDrops(context),
     readIndexChange(context),
@@ -39,6 +39,7 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
     readMessages(context),
     readRuleFacts(context),
     readAgentAcceptances(context),
+    readBuriedSecrets(context),
   ]);
   const needsRfc = amendmentsOf({ policy, config, kernel }).length > 0;
   const rfcs = needsRfc
@@ -54,7 +55,7 @@ export async function buildChange(context: ChangeContext): Promise<Change> {
     packDamage: await readPackDamage(context, rules.files),
     agentSecrets: await readAgentSecrets(context),
     rfcSecrets: await readRfcSecrets(context, rules.files),
-    buriedSecrets: await readBuriedSecrets(context),
+    buriedSecrets,
     isHistory: scope.gate === "history",
     commits: messagesOf(scope),
     missingBranch: scope.missingBranch,

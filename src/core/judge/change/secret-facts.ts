@@ -1,5 +1,6 @@
 import { unique } from "../../../lib/base/text.ts";
 import type { Commit } from "../../../lib/git/history/commits.ts";
+import { listTouches } from "../../../lib/git/history/walk.ts";
 import type { TreeFile, TreeId } from "../../../lib/git/trees.ts";
 import type { BuriedSecret, Change, FileSecrets, WatchedFile } from "../../checks/change.ts";
 import { Settlements } from "../../model/ledger/settlement.ts";
@@ -62,9 +63,15 @@ export async function readBuriedSecrets(context: ChangeContext): Promise<BuriedS
   const { result, range, elsewhere } = scope;
   // Only a finished range is checked: a pending commit could do nothing about an earlier one.
   if (scope.gate === "history" || result.kind !== "commit") return [];
-  const commits = range.commits
+  const own = range.commits
     .filter(({ id }) => id !== result.id && !elsewhere?.commits.has(id) && !range.subtreeTips?.has(id))
     .reverse();
+  // Few commits touch a written file, and git finds them faster than comparing each one's trees here.
+  const touches = await listTouches(reader.repository, own, []);
+  const writing = new Set(
+    touches.flatMap(({ commit, paths }) => (paths.some((path) => isWrittenFile(policy, path)) ? commit : [])),
+  );
+  const commits = own.filter(({ id }) => writing.has(id));
   const gained: BuriedSecret[] = [];
   for (let at = 0; at < commits.length; at += COMMITS_AT_ONCE) {
     const batch = commits.slice(at, at + COMMITS_AT_ONCE);
