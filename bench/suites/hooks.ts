@@ -81,9 +81,9 @@ export function addedByHooks(scratch: Scratch, work: Work): number {
 /** With the limits for a small ledger, and for one of 10,000 entries. */
 const CASES: [string, Work, number, number][] = [
   ["a plain commit that touches nothing watched", plainCommit, 1, 1],
-  ["a plain commit that touches something watched", watchedCommit, 4, 5],
-  ["a merge", plainMerge, 3.5, 4],
-  ["a commit that adds an entry", entryCommit, 6, 8],
+  ["a plain commit that touches something watched", watchedCommit, 2.5, 2.5],
+  ["a merge", plainMerge, 2.5, 3],
+  ["a commit that adds an entry", entryCommit, 4, 6],
   ["a merge that adds an entry", entryMerge, 7, 10],
 ];
 
