@@ -18,7 +18,7 @@ test("histories agree with the oracle, in repositories that git finds whole", ({
 });
 
 // Each once showed a fault in the product that no scenario holds.
-test.runIf(THOROUGH).for([423, 628, 1050, 1260, 1905])("the history of seed %i agrees", (seed, { folder }) => {
+test.runIf(THOROUGH).for([423, 628, 1050, 1260, 1905, 40143])("the history of seed %i agrees", (seed, { folder }) => {
   expect(soak(folder, `--seed ${seed} --count 1`)).toExit(0, "The product and the oracle agree.");
 });
 

@@ -107,14 +107,14 @@ export async function isViolationUndone(now: ChangeContext, finding: ViolationFi
   const after = followsStart
     ? await followFile(now, path, start, tip)
     : ((await followFile(now, finding.path ?? "", done, tip)) ?? (await followFile(now, path, done, tip)));
+  // A file that was moved to this path has been moved back unchanged.
+  if (!before && after && (await reader.repository.trees.file(start, after.path))?.objectId === after.objectId)
+    return true;
   if (!kindOfGuard(guard).reads) {
     // A forbidden add is undone by moving the file out of the guard's paths. A deleted file must be back at its path.
     if (!before) return !after || !keepsGuardOn(rulesOf(finding), guard, after.path, ownFolders);
     return after?.objectId === before.objectId && (how !== "delete" || after.path === path);
   }
-  // A file that was moved into the guard's paths has been moved back unchanged.
-  if (!before && after && (await reader.repository.trees.file(start, after.path))?.objectId === after.objectId)
-    return true;
   if (await isRefusedEdit(now, finding, before, after)) return false;
   if (how === "moved-away" && after) {
     const [earlier = [], later = []] = await Promise.all(
