@@ -37,5 +37,9 @@ export function agentObjection(branches, name, state) {
   // A forbidden line that was there already must not stop work on the rest of the file.
   const stops = ({ severity, breach }) =>
     breach.path === path && (severity === "error" || addsException(breach)) && (breach.lines?.some(isAgents) ?? true);
-  return guardFaults(change, isAgents).some(stops) ? "a guard" : undefined;
+  // Nor must required text that the branch had lost before this edit.
+  const now = state.files[key]?.lines.map(wordsOf) ?? [];
+  const wasLostBefore = ({ breach }) =>
+    breach.guard.kind === "require-text" && key in state.files && old.every((words) => now.includes(words));
+  return guardFaults(change, isAgents).some((fault) => stops(fault) && !wasLostBefore(fault)) ? "a guard" : undefined;
 }
