@@ -27,7 +27,11 @@ function hasSlowRepeat(glob: string): boolean {
   return picomatch.parse(glob).output !== picomatch.parse(glob, unguarded).output;
 }
 
+/** Picomatch reads `{1..12}` as the characters 1 to 1, and 2. */
+const LONG_RANGE = /\{(?:\w{2,}\.\.\w+|\w\.\.\w{2,})\}/;
+
 function limitOfGroups(glob: string): string | undefined {
+  if (LONG_RANGE.test(glob)) return "a range with an end of several characters";
   if (!glob.includes("(")) return undefined;
   if (hasMore(glob, "(", MOST_GROUPS)) return `over ${MOST_GROUPS} groups in parentheses`;
   if (glob.length > LONGEST_PATH) return "parentheses and over 4,096 characters";

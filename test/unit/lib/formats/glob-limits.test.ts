@@ -39,6 +39,7 @@ test.for([
   ["over 16 groups", `db/${"@(a|b)".repeat(17)}/*.sql`, `db/${"a".repeat(17)}/a.sql`],
   ["over 4,096 characters", `db/@(${many(900, (at) => `v${at}00`).join("|")})/*.sql`, "db/v700/a.sql"],
   ["choices that overlap", "db/+(a|aa)/*.sql", "db/aaa/a.sql"],
+  ["an end of several characters", "db/v{1..12}/*.sql", "db/v7/a.sql"],
 ])("a glob with %s is named, and makes no list miss a file", ([limit, glob, covered]) => {
   expect(globLimitCauses([glob, `!${glob}`])).toEqual([
     expect.stringMatching(`${limit}.*covers all of \`db/\\*\\*/\\*.sql\``),
