@@ -1,5 +1,4 @@
 import type { Finding } from "../../core/checks/finding.ts";
-import { runsCommand } from "../../core/guards/registry.ts";
 import { idOfPath } from "../../core/model/ledger/id.ts";
 import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { rulesIn } from "../../core/model/rules/rulebook.ts";
@@ -7,6 +6,7 @@ import { loadPacks } from "../../core/store/packs/load-packs.ts";
 import type { PackManifest } from "../../core/store/packs/manifest.ts";
 import { loadRules } from "../../core/store/rules/load-rules.ts";
 import type { Snapshot } from "../../core/store/snapshot.ts";
+import { commandsOf } from "../../core/verify/choose-commands.ts";
 import { byText, counted, someOf, unique } from "../../lib/base/text.ts";
 
 type Act = "added" | "changed" | "removed";
@@ -37,12 +37,6 @@ function changedFiles(before: PackManifest | undefined, after: PackManifest | un
     .sort(byText)
     .filter((file) => old[file] !== now[file])
     .map((file) => [file, old[file] === undefined ? "added" : now[file] === undefined ? "removed" : "changed"]);
-}
-
-function commandsOf(rules: readonly AgentDocument[]): { rule: string; command: string }[] {
-  return rules.flatMap(({ name, guards }) =>
-    guards.filter(runsCommand).map(({ value }) => ({ rule: name, command: String(value) })),
-  );
 }
 
 /** Compares the packs in `names` between two snapshots. `scan` finds some rules' violations in the later one. */
@@ -79,7 +73,11 @@ export async function loadPackChanges(
         entries: files.flatMap(([file, change]) =>
           file.startsWith("entries/") ? { id: `${name}/${idOfPath(file)}`, change } : [],
         ),
-        commands: commandsOf(newRules).map((one) => ({ ...one, isNew: !known.has(one.command) })),
+        commands: commandsOf(newRules).map(({ rule, command }) => ({
+          rule: rule.name,
+          command,
+          isNew: !known.has(command),
+        })),
         violations: found.flatMap((finding) =>
           finding.code === "rule-violated"
             ? { rule: finding.rule.name, path: finding.path ?? "", line: finding.line ?? null }
