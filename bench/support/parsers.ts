@@ -13,7 +13,7 @@ import { Settlements } from "../../src/core/model/ledger/settlement.ts";
 import type { AgentDocument } from "../../src/core/model/rules/document.ts";
 import { readDocumentAt } from "../../src/core/model/rules/rulebook.ts";
 import { readOrchestrator } from "../../src/core/model/team/orchestrator.ts";
-import { damageIn } from "../../src/core/store/packs/manifest.ts";
+import { packDamageIn } from "../../src/core/store/packs/manifest.ts";
 import { failureExcerpt } from "../../src/core/verify/command-output.ts";
 import { junitResultsOf } from "../../src/core/verify/runners/junit.ts";
 import { readJunitCases } from "../../src/core/verify/runners/junit-xml.ts";
@@ -112,7 +112,7 @@ export const PARSERS: Record<string, Parser> = {
   "a pack's manifest": {
     sample: `{§"format": 1, "source": "../a§", "commit": "${"a".repeat(40)}", "rules": [§"a"], "files": {§"rules/a.md": "1 §2"}}`,
     markup: [...JSON_MARKUP, '"__proto__": "a",'],
-    parse: (text) => damageIn(new Map(Object.entries({ "pack.json": text, "rules/a.md": "A rule." }))),
+    parse: (text) => packDamageIn(new Map(Object.entries({ "pack.json": text, "rules/a.md": "A rule." }))),
   },
   "new titles and settlements": {
     sample: "Merge\n\nLedger: new §A§ crash§\nLedger-For: 1234567§ none§\n",

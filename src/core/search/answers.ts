@@ -1,7 +1,7 @@
 import { isOneTypoFrom } from "../../lib/base/spelling.ts";
 import { unique } from "../../lib/base/text.ts";
 import { rank } from "./rank.ts";
-import { isStopWord, stemOf, termsOf, wordsOf } from "./words.ts";
+import { isStopWord, termsOf, wordStem, wordsOf } from "./words.ts";
 
 export interface AnswerCandidate {
   source: string;
@@ -58,24 +58,24 @@ function isMisspelling(typed: string, word: string): boolean {
 
 /** Forms of one word that the stemmer leaves apart, such as "deployment" and "deploy". */
 function isSameRoot(one: string, other: string): boolean {
-  const [short = "", long = ""] = [one, other].map((word) => stemOf(word).replace(/i$/, "")).sort();
+  const [short = "", long = ""] = [one, other].map((word) => wordStem(word).replace(/i$/, "")).sort();
   return short.length >= 5 && long.length - short.length <= 2 && long.startsWith(short);
 }
 
 /** Answers a question, and names its words that no document has. Typos are read as the documents' words. */
 export function answerQuestion(question: string, candidates: readonly AnswerCandidate[]): Answers {
   const vocabulary = unique(candidates.flatMap(({ heading, text }) => wordsOf(`${heading} ${text}`)));
-  const known = new Set([...vocabulary.map(stemOf), ...termsOf(EVERYDAY)]);
+  const known = new Set([...vocabulary.map(wordStem), ...termsOf(EVERYDAY)]);
   const names = new Set(question.match(/(?<=\w )[A-Z][a-z]{1,6}\b/g)?.map((name) => name.toLowerCase()));
   const meant = (typed: string): string => {
-    if (isStopWord(typed) || known.has(stemOf(typed)) || names.has(typed) || !/^[a-z]+$/.test(typed)) return typed;
+    if (isStopWord(typed) || known.has(wordStem(typed)) || names.has(typed) || !/^[a-z]+$/.test(typed)) return typed;
     return (
       vocabulary.find((word) => isMisspelling(typed, word)) ??
       vocabulary.find((word) => word[0] === typed[0] && isSameRoot(typed, word)) ??
       typed
     );
   };
-  const isUnknown = (word: string): boolean => !isStopWord(word) && !known.has(stemOf(meant(word)));
+  const isUnknown = (word: string): boolean => !isStopWord(word) && !known.has(wordStem(meant(word)));
   // A script without spaces has no words to name, and a number is seldom what a rule is about.
   const typed = question
     .split(/[^\p{L}\p{N}\p{M}]+/u)

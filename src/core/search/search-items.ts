@@ -1,7 +1,7 @@
 import { editDistance, isOneTypoFrom } from "../../lib/base/spelling.ts";
 import { clip, oneLine, unique } from "../../lib/base/text.ts";
 import { rank } from "./rank.ts";
-import { isStopWord, stemOf, wordsOf } from "./words.ts";
+import { isStopWord, wordStem, wordsOf } from "./words.ts";
 
 /** A text's word stems, with a space on both sides of each. The search cache stores this form. */
 export type Stems = string;
@@ -27,7 +27,7 @@ const SAMPLE_SIZE = 300;
 export function stemsOf(text: string, vocabulary?: Set<string>): Stems {
   const words = wordsOf(text);
   for (const word of words) if (word.length <= 40) vocabulary?.add(word);
-  return ` ${words.map(stemOf).join(" ")} `;
+  return ` ${words.map(wordStem).join(" ")} `;
 }
 
 function isTypoOf(typed: string, word: string): boolean {
@@ -38,7 +38,7 @@ function isTypoOf(typed: string, word: string): boolean {
 }
 
 function standInsFor(word: string, vocabulary: readonly string[]): Map<string, number> {
-  const stem = stemOf(word);
+  const stem = wordStem(word);
   // Scripts without spaces are indexed as pairs of characters, so a single character may be either half of a pair.
   const isHalf = word.length === 1 && word > "\u0e00";
   const longer = vocabulary.filter((known) =>
@@ -50,7 +50,7 @@ function standInsFor(word: string, vocabulary: readonly string[]): Map<string, n
     words
       .sort((a, b) => a.length - b.length)
       .slice(0, isHalf ? undefined : MOST_STAND_INS)
-      .map((known) => [stemOf(known), weight]);
+      .map((known) => [wordStem(known), weight]);
   return new Map([...nearest(longer, WEIGHT.start), ...nearest(typos, WEIGHT.typo), [stem, WEIGHT.exact]]);
 }
 
@@ -59,7 +59,7 @@ export function readQuery(text: string, vocabulary: readonly string[]): SearchQu
   // Drop stop words only from an ASCII query: without accents, many Vietnamese words look like English stop words.
   const meaningful = /^[\s!-~]*$/.test(text) ? words.filter((word) => !isStopWord(word)) : words;
   const asked = (meaningful.length > 0 ? meaningful : words).slice(0, MOST_WORDS);
-  return new Map(asked.map((word) => [stemOf(word), standInsFor(word, vocabulary)]));
+  return new Map(asked.map((word) => [wordStem(word), standInsFor(word, vocabulary)]));
 }
 
 /** How an item matches one query word: the weight of its best matching stem, and its counts in head and body. */

@@ -33,7 +33,7 @@ export function wordsOf(text: string): string[] {
 
 const stems = new Map<string, string>();
 
-export function stemOf(word: string): string {
+export function wordStem(word: string): string {
   let stem = stems.get(word);
   if (stem === undefined) {
     // Convert British spellings to American ones, so that both get the same stem.
@@ -54,5 +54,5 @@ export function isStopWord(word: string): boolean {
 export function termsOf(text: string): string[] {
   return wordsOf(text)
     .filter((word) => !isStopWord(word))
-    .map(stemOf);
+    .map(wordStem);
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { RUN_SECONDS } from "../../lib/base/limits.ts";
 import { byText, someOf, unique } from "../../lib/base/text.ts";
 import type { TreeFile, TreeId } from "../../lib/git/trees.ts";
 import { replaceFilesElsewhere } from "../../lib/git/worktree/scratch.ts";
@@ -37,7 +38,6 @@ export interface TestOptions {
   deadline?: number;
 }
 
-const RUN_SECONDS = 300;
 const SUBMODULE_MODE = "160000";
 
 /** What stands at a path: a stored file, the working tree's, a text, or nothing. */

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { cannotVerify, shallowClone, usageError } from "../../lib/base/errors.ts";
+import { RUN_SECONDS } from "../../lib/base/limits.ts";
 import { unique } from "../../lib/base/text.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listWorkingPaths } from "../../lib/git/listing.ts";
@@ -171,8 +172,6 @@ export async function verifyProject(
   return runAndReport(project, plan, work.unlanded, options);
 }
 
-const FIRST_RUN_MS = 300_000;
-
 /** Runs a rule's new verify commands, or all if an `in` changed, as after a test's move. It warns of each that fails. */
 export async function runAddedCommands(
   { reader }: Project,
@@ -182,7 +181,7 @@ export async function runAddedCommands(
 ): Promise<string[]> {
   const keptBy = ({ guards }: AgentDocument): string => unique(guards.flatMap((guard) => guard.in ?? [])).join("\0");
   const added = addedCommands([rule], earlier && keptBy(earlier) === keptBy(rule) ? [earlier] : []);
-  const failures = await runVerifications(reader, added, { onStep, deadline: Date.now() + FIRST_RUN_MS });
+  const failures = await runVerifications(reader, added, { onStep, deadline: Date.now() + RUN_SECONDS * 1000 });
   return failures.map(({ quoted, output, severity, unrunCause }) =>
     [
       `warning: ${unrunCause ? `nothing is known of this command, since ${unrunCause}` : "this command fails already"}${severity === "error" ? ", and a push of the rule is refused until it passes" : ""}: ${quoted}`,

@@ -8,7 +8,7 @@ import type { AgentDocument } from "../../core/model/rules/document.ts";
 import { foldersAbove } from "../../core/model/rules/locations.ts";
 import { isInside } from "../../core/model/rules/rulebook.ts";
 import { type AnswerCandidate, type Answers, answerQuestion } from "../../core/search/answers.ts";
-import { listEntries, listOf, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
+import { listEntries, optionValues, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { withChangesNoted } from "../../core/store/rules/changed-findings.ts";
 import { loadServedRules } from "../../core/store/rules/load-rules.ts";
@@ -60,13 +60,13 @@ export async function loadContextPage(project: Project, input: ContextInput): Pr
   const { repository } = project;
   const { query, role } = input;
   const here = input.project === undefined ? projectPath(repository, ".") : projectFolder(project, input.project);
-  const paths = (listOf(input.path) ?? []).map((typed) => {
+  const paths = (optionValues(input.path) ?? []).map((typed) => {
     const path = projectPath(repository, typed);
     return input.project === undefined || isInside(here, path)
       ? path
       : projectPath(repository, resolve(repository.root, here, typed));
   });
-  const actions = listOf(input.action)
+  const actions = optionValues(input.action)
     ?.flatMap(splitList)
     .map((action) => action.toLowerCase());
   const selectors: Selectors = { paths, actions, role, here };

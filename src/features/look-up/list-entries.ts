@@ -4,7 +4,7 @@ import type { ListInput, ListResult } from "../../core/model/public-types.ts";
 import {
   entryJson,
   listEntries,
-  listOf,
+  optionValues,
   type QueryAnswer,
   unreadableJson,
 } from "../../core/store/ledger/named-entries.ts";
@@ -21,11 +21,11 @@ export async function filterEntries(
   project: Project,
   input: ListInput,
 ): Promise<QueryAnswer<ListResult> & { total: number }> {
-  const tags = listOf(input.tag)
+  const tags = optionValues(input.tag)
     ?.flatMap((typed) => [typed, ...splitList(typed)])
     .map((tag) => tag.toLowerCase());
-  const paths = listOf(input.path)?.map((path) => projectPath(project.repository, path));
-  const [since, fields] = [firstDayOf(input.since), listOf(input.field)?.map(splitField) ?? []];
+  const paths = optionValues(input.path)?.map((path) => projectPath(project.repository, path));
+  const [since, fields] = [firstDayOf(input.since), optionValues(input.field)?.map(splitField) ?? []];
   const [{ entries, unreadable }, book] = await Promise.all([
     listEntries(project),
     loadRules(project.reader.workingTree),
@@ -33,7 +33,7 @@ export async function filterEntries(
   const lineage = await loadLineage(project, entries, book);
   // A correction's fields and tags are those of the entry that it corrects, which would count twice.
   const skipsCorrections =
-    (fields.length > 0 || Boolean(tags?.length)) && !listOf(input.status)?.includes("correction");
+    (fields.length > 0 || Boolean(tags?.length)) && !optionValues(input.status)?.includes("correction");
   const passing = entries
     .filter(({ relations }) => !(skipsCorrections && relations.corrects))
     .filter((entry) => entry.date >= since && hasFields(entry.extra, fields))
@@ -44,8 +44,9 @@ export async function filterEntries(
     // The index calls every entry with no `rule` pending, even a guarded one, so here only the state may say that.
     .filter(
       ({ entry, lesson }) =>
-        listOf(input.status)?.some((one) => one === lesson.state || (one === entry.status && one !== "pending")) ??
-        true,
+        optionValues(input.status)?.some(
+          (one) => one === lesson.state || (one === entry.status && one !== "pending"),
+        ) ?? true,
     );
   const listed = passing.map(({ entry, lesson }) => Object.assign(entryJson(project, entry), stateJson(lesson)));
   const json = { entries: listed, ...unreadableJson(unreadable) };

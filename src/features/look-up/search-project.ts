@@ -2,7 +2,7 @@ import { lessonOf } from "../../core/model/lessons/lesson.ts";
 import type { SearchInput, SearchResult } from "../../core/model/public-types.ts";
 import { readQuery, type SearchQuery, searchTyped, snippetOf } from "../../core/search/search-items.ts";
 import { wordsOf } from "../../core/search/words.ts";
-import { listOf, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
+import { optionValues, type QueryAnswer, unreadableJson } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { loadSearchIndex, type SearchDocument } from "../../core/store/search-index.ts";
 import { usageError } from "../../lib/base/errors.ts";
@@ -16,7 +16,7 @@ export async function searchProject(
   const text = typed.trim();
   if (wordsOf(text).length === 0) throw usageError("Give a word to search for.");
   const { entries, items, describe, vocabulary, unreadable } = await loadSearchIndex(project);
-  const [query, name, kinds] = [readQuery(text, vocabulary), text.toUpperCase(), listOf<string>(input.kind)];
+  const [query, name, kinds] = [readQuery(text, vocabulary), text.toUpperCase(), optionValues<string>(input.kind)];
   const isNamed = ({ id }: SearchDocument): boolean => id.length === name.length && id.toUpperCase() === name;
   const found = searchTyped(items, query, text)
     .map(({ at, score }) => ({ document: describe(at), entry: entries[at], score }))

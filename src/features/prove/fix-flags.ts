@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { RUN_SECONDS } from "../../lib/base/limits.ts";
 import { many } from "../../terminal/define.ts";
 import { withGuardOptions } from "../rules/guard-flags.ts";
 
@@ -11,7 +12,11 @@ function parseSeconds(typed: string): number {
 export function withProofOptions(command: Command): Command {
   return command
     .addOption(many("--keep <glob>", "files that stay while the fix is undone, or ignored ones that a command needs"))
-    .option("--timeout <seconds>", "how long each run of tests or a command may take (default: 300)", parseSeconds);
+    .option(
+      "--timeout <seconds>",
+      `how long each run of tests or a command may take (default: ${RUN_SECONDS})`,
+      parseSeconds,
+    );
 }
 
 /** Adds `--fix`, and the options that come with it. */

@@ -15,6 +15,7 @@ import { toolFor } from "../../core/store/user-paths.ts";
 import { failureExcerpt } from "../../core/verify/command-output.ts";
 import { withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
+import { RUN_SECONDS } from "../../lib/base/limits.ts";
 import { slugOf, someOf } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { listFilesInTree } from "../../lib/git/listing.ts";
@@ -25,7 +26,7 @@ import { roleOfPath } from "../suggest/signals.ts";
 import { type FixTests, findFixTests } from "./find-tests.ts";
 import { type FixedFile, samplesFromFix } from "./fix-samples.ts";
 import { fixTestsVerdict } from "./proof-text.ts";
-import { keepFlags, PROOF_SECONDS, type Proof, type ProofOptions, proveRule } from "./prove.ts";
+import { keepFlags, type Proof, type ProofOptions, proveRule } from "./prove.ts";
 import { type BugFix, findToday, type Today } from "./resolve-fix.ts";
 import { type LessonToWrite, planRuleInto, type RuleTarget } from "./rule-into.ts";
 
@@ -143,7 +144,7 @@ async function failuresToday(
     const { ok, output } = await withScratchCheckout(
       project.repository,
       { commit, alsoCopy: options.keep },
-      ({ run }) => run(String(guard.value), rule.project, { timeout: (options.timeout ?? PROOF_SECONDS) * 1000 }),
+      ({ run }) => run(String(guard.value), rule.project, { timeout: (options.timeout ?? RUN_SECONDS) * 1000 }),
     );
     const excerpt = failureExcerpt(output).map((line) => `\n    | ${line}`);
     if (!ok) reasons.push(`The command passed at the fix, but fails on HEAD: ${guard.value}${excerpt.join("")}`);

@@ -25,6 +25,7 @@ import { failureExcerpt } from "../../core/verify/command-output.ts";
 import { withInlineTests } from "../../core/verify/runners/registry.ts";
 import { type ScratchContent, withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
+import { RUN_SECONDS } from "../../lib/base/limits.ts";
 import { someOf, unique } from "../../lib/base/text.ts";
 import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
@@ -76,7 +77,6 @@ export interface ProofOptions {
   onStep?: (step: string) => void;
 }
 
-export const PROOF_SECONDS = 300;
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|(?:ba|z)?sh)$/;
 
 async function askJudge(project: Project, rule: AgentDocument, guard: Guard, scope: Scope): Promise<GuardAnswer> {
@@ -170,7 +170,7 @@ async function proveCommand(
   rule: AgentDocument,
   guard: Guard,
   { fix, kept }: { fix: BugFix; kept: string[] },
-  { keep: alsoCopy, timeout = PROOF_SECONDS, onStep }: ProofOptions,
+  { keep: alsoCopy, timeout = RUN_SECONDS, onStep }: ProofOptions,
 ): Promise<Pick<GuardProof, "fix" | "undoing">> {
   const command = String(guard.value);
   const run = async (step: string, content: ScratchContent): Promise<GuardAnswer> => {

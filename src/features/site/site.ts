@@ -9,7 +9,7 @@ import {
   type SearchDocument,
   weightOf,
 } from "../../core/store/search-index.ts";
-import { plainText } from "../../lib/formats/markdown/markdown.ts";
+import { withoutMarkup } from "../../lib/formats/markdown/markdown.ts";
 import { entryPage } from "./entry-pages.ts";
 import { pageText } from "./frame.ts";
 import { kernelPage, rfcPage } from "./kernel-pages.ts";
@@ -57,13 +57,13 @@ async function listData(model: SiteModel): Promise<{ rows: ListRow[]; search: Se
       stemsOf(headOfEntry(entry), vocabulary),
       stemsOf(bodyOfEntry(entry, story), vocabulary),
       weightOf(entry),
-      [plainText(story), ...fieldTexts(entry.extra).map((field) => field.join(": "))].join("\n\n"),
+      [withoutMarkup(story), ...fieldTexts(entry.extra).map((field) => field.join(": "))].join("\n\n"),
     ]);
   }
   for (const document of documentItems(book.documents, rfcs, kernels, vocabulary)) {
     const { kind, id, title, head, body, weight, readText } = document;
     rows.push([hrefOf(model, document), id, kind, "", title, "", []]);
-    items.push([head, body, weight, plainText(await readText())]);
+    items.push([head, body, weight, withoutMarkup(await readText())]);
   }
   return { rows, search: { items, vocabulary: [...vocabulary].join(" ") } };
 }

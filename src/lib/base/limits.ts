@@ -13,3 +13,6 @@ export const LIMITS = {
   packFiles: 5000,
   blobBytes: 64 * 1024 * 1024,
 } as const;
+
+/** How long one run of a project's tests or of its command may take, unless `--timeout` says otherwise. */
+export const RUN_SECONDS = 300;

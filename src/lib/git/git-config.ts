@@ -93,7 +93,7 @@ export async function readMergeAttribute(repository: Repository, path: string): 
 }
 
 /** The given paths that git ignores. `check-ignore` rejects literal pathspecs, and stops at a path behind a symlink. */
-export async function listIgnored(repository: Repository, paths: readonly string[]): Promise<string[]> {
+export async function listIgnoredAmong(repository: Repository, paths: readonly string[]): Promise<string[]> {
   const { stdout } = await repository.tryGit(["check-ignore", "--", ...paths], WITH_WILDCARDS);
   return stdout.toString().split("\n").filter(Boolean);
 }

@@ -45,7 +45,7 @@ export function isOurHook(handler: unknown): boolean {
   return text.includes(`${LAUNCHER_PATH}" agent `) || text.includes(`; sh ${LAUNCHER_PATH} agent `);
 }
 
-function listOf(value: unknown): unknown[] {
+function arrayOrEmpty(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
@@ -72,8 +72,8 @@ function withHooks(spec: JsonSettings, source: string | undefined, name: string,
   for (const event of unique([...Object.keys(hooks()), ...events.map((one) => one.event)])) {
     const hook = events.find((one) => one.event === event);
     const own = hook && { name: spec.handlerName, type: "command", ...commandsFor(spec, name, event) };
-    const handlersIn = (group: unknown): unknown[] => (spec.flat ? [group] : listOf(asPayload(group).hooks));
-    const ours = listOf(hooks()[event]).flatMap((group, at) =>
+    const handlersIn = (group: unknown): unknown[] => (spec.flat ? [group] : arrayOrEmpty(asPayload(group).hooks));
+    const ours = arrayOrEmpty(hooks()[event]).flatMap((group, at) =>
       handlersIn(group).flatMap((handler, inner) =>
         isOurHook(handler) ? [{ at, inner, handler: asPayload(handler), matcher: asPayload(group).matcher }] : [],
       ),
@@ -86,12 +86,12 @@ function withHooks(spec: JsonSettings, source: string | undefined, name: string,
       continue;
     }
     for (const { at, inner } of ours.reverse()) {
-      const isAlone = handlersIn(listOf(hooks()[event])[at]).length === 1;
+      const isAlone = handlersIn(arrayOrEmpty(hooks()[event])[at]).length === 1;
       set(isAlone ? ["hooks", event, at] : ["hooks", event, at, "hooks", inner], undefined);
     }
     const handler = { ...own, [spec.flat?.timeoutKey ?? "timeout"]: hook?.timeout };
     if (hook) set(["hooks", event, -1], { matcher: hook.matcher, ...(spec.flat ? handler : { hooks: [handler] }) });
-    else if (ours.length > 0 && listOf(hooks()[event]).length === 0) set(["hooks", event], undefined);
+    else if (ours.length > 0 && arrayOrEmpty(hooks()[event]).length === 0) set(["hooks", event], undefined);
   }
   if (text === original) return source;
   if (Object.keys(hooks()).length === 0) set(["hooks"], undefined);

@@ -9,7 +9,7 @@ function section<T extends z.core.$ZodLooseShape>(shape: T): z.ZodMiniObject<T, 
   return z.strictObject(shape, { error: `must hold keys: ${Object.keys(shape).join(", ")}` });
 }
 
-function listOf(item: z.ZodMiniString<string>): z.ZodMiniArray<z.ZodMiniString<string>> {
+function listSchema(item: z.ZodMiniString<string>): z.ZodMiniArray<z.ZodMiniString<string>> {
   return z.array(item, { error: "must be a list, such as [a, b]" });
 }
 
@@ -32,11 +32,11 @@ const ledger = section({ dir: path, prefix, index: choice("always", "protected")
 const merges = section({
   style: choice("merge", "squash"),
   sync: choice("auto", "required"),
-  exemptAuthors: listOf(text),
-  exemptSubjects: listOf(pattern),
+  exemptAuthors: listSchema(text),
+  exemptSubjects: listSchema(pattern),
 });
-const kernel = section({ files: listOf(path), rfcs: path, version: path });
-const branches = listOf(text).check(z.minLength(1, { error: "must name at least one branch" }));
+const kernel = section({ files: listSchema(path), rfcs: path, version: path });
+const branches = listSchema(text).check(z.minLength(1, { error: "must name at least one branch" }));
 const runner = choice("vitest", "jest", "mocha", "node", "pytest", "go", "cargo", "junit", "tap");
 const inside = text.check(
   z.regex(/^(?![/\\]|[A-Za-z]:)(?!(?:.*\/)?(?:\.\.|\.[gG][iI][tT])(?:\/|$))[^\\\n]+$/, {
@@ -47,7 +47,7 @@ const testCommand = section({
   runner,
   run: z.optional(text),
   in: z.optional(inside),
-  files: z.optional(listOf(inside)),
+  files: z.optional(listSchema(inside)),
   report: z.optional(inside),
 }).check(
   z.refine((entry) => entry.run !== undefined || (entry.runner !== "junit" && entry.runner !== "tap"), {
@@ -59,7 +59,7 @@ const testCommand = section({
     error: "must name the XML files for junit, and is for no other runner",
   }),
 );
-const settings = { mode: choice("enforce", "warn"), branches, ledger, merges, kernel, humanOnly: listOf(text) };
+const settings = { mode: choice("enforce", "warn"), branches, ledger, merges, kernel, humanOnly: listSchema(text) };
 
 export type RunnerName = z.infer<typeof runner>;
 

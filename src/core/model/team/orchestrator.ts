@@ -44,7 +44,7 @@ interface OrchestratorRow {
   line: number;
 }
 
-function plainText({ children }: Token): string {
+function roleCellText({ children }: Token): string {
   const words = (children ?? []).filter(({ type }) => type === "text" || type === "code_inline");
   return oneLine(words.map(({ content }) => content).join("")).replace(/^["'“‘](.*)["'”’]$/, "$1");
 }
@@ -54,7 +54,7 @@ function tablesIn(tokens: readonly Token[]): OrchestratorRow[][] {
   for (const [at, token] of tokens.entries()) {
     if (token.type === "table_open") tables.push([]);
     else if (token.type === "tr_open") tables.at(-1)?.push({ cells: [], line: (token.map?.[0] ?? 0) + 1 });
-    else if (/^t[hd]_open$/.test(tokens[at - 1]?.type ?? "")) tables.at(-1)?.at(-1)?.cells.push(plainText(token));
+    else if (/^t[hd]_open$/.test(tokens[at - 1]?.type ?? "")) tables.at(-1)?.at(-1)?.cells.push(roleCellText(token));
   }
   return tables;
 }

@@ -100,7 +100,7 @@ export function unreadableJson(unreadable: EntryList["unreadable"]): UnreadableJ
 }
 
 /** An option that may be given once or several times. */
-export function listOf<T extends string>(given: OneOrMany<T> | undefined): readonly T[] | undefined {
+export function optionValues<T extends string>(given: OneOrMany<T> | undefined): readonly T[] | undefined {
   return typeof given === "string" ? [given] : given;
 }
 

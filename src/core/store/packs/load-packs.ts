@@ -3,11 +3,11 @@ import { byText } from "../../../lib/base/text.ts";
 import { PACKS_DIR, placeInPack } from "../../model/packs/names.ts";
 import { listFolders, readFiles, type Snapshot } from "../snapshot.ts";
 import {
-  damageIn,
   isPackContent,
   MANIFEST_NAME,
   type PackDamage,
   type PackManifest,
+  packDamageIn,
   readManifest,
 } from "./manifest.ts";
 
@@ -37,6 +37,6 @@ export async function loadPacks(snapshot: Snapshot, names?: readonly string[]): 
       name,
       manifest: valueOr(readManifest(texts.get(MANIFEST_NAME) ?? "")),
       texts,
-      damage: damageIn(texts),
+      damage: packDamageIn(texts),
     }));
 }

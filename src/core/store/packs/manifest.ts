@@ -69,7 +69,7 @@ export interface PackDamage {
 }
 
 /** How a pack's files differ from what its manifest records. */
-export function damageIn(texts: Texts): PackDamage[] {
+export function packDamageIn(texts: Texts): PackDamage[] {
   if (!texts.has(MANIFEST_NAME)) return [{ file: MANIFEST_NAME, cause: "is missing" }];
   const manifest = readManifest(texts.get(MANIFEST_NAME) ?? "");
   if (!manifest.ok) return [{ file: MANIFEST_NAME, cause: manifest.problem.cause }];

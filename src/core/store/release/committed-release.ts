@@ -4,7 +4,7 @@ import type { TreeId } from "../../../lib/git/trees.ts";
 import { unpackTar } from "../../../lib/system/tar.ts";
 import { RELEASES_PATH } from "../../model/config/paths.ts";
 import type { RepoReader } from "../repo-reader.ts";
-import { damageIn, isOsMetadataFile, MANIFEST_NAME } from "./release-manifest.ts";
+import { isOsMetadataFile, MANIFEST_NAME, releaseDamageIn } from "./release-manifest.ts";
 
 /** A release's folder as a commit holds it. Its paths are relative to that folder. */
 export interface CommittedRelease {
@@ -24,7 +24,7 @@ async function readFolder({ repository: { trees, objects } }: RepoReader, folder
   const files = new Map(await Promise.all(contents));
   const manifest = files.get(MANIFEST_NAME)?.toString() ?? "";
   if (!/^(?:[\da-f]{64} {2}.+\n)+$/.test(manifest)) return { files, manifest: undefined, damage: [MANIFEST_NAME] };
-  return { files, manifest, damage: damageIn({ stored: files }) };
+  return { files, manifest, damage: releaseDamageIn({ stored: files }) };
 }
 
 export async function loadCommittedRelease(

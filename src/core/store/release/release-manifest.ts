@@ -15,7 +15,7 @@ export function manifestOf(files: ReadonlyMap<string, Buffer>): string {
 }
 
 /** The files that differ from the manifest, are missing, or don't belong. */
-export function damageIn({ stored }: { stored: ReadonlyMap<string, Buffer> }): string[] {
+export function releaseDamageIn({ stored }: { stored: ReadonlyMap<string, Buffer> }): string[] {
   const listed = stored.get(MANIFEST_NAME)?.toString();
   if (listed === undefined) return [MANIFEST_NAME];
   const [promised, found] = [new Set(listed.split("\n")), new Set(manifestOf(stored).split("\n"))];

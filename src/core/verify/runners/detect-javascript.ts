@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { matchesPath } from "../../../lib/formats/globs/glob.ts";
-import { foldersAbove, type ReadFile } from "./folders.ts";
+import { foldersUpToTop, type ReadFile } from "./folders.ts";
 import { scriptedRuns, type TestProgram } from "./package-script.ts";
 import { parseJsonReport } from "./reports.ts";
 import type { TestSetup } from "./runner.ts";
@@ -44,7 +44,7 @@ export async function detectJavascript(testFile: string, read: ReadFile): Promis
   // A test of types, which only the compiler judges, is named like any other. Only a script can say that it is run.
   const isSilent = text !== undefined && !imported && /\.[cm]?tsx?$/.test(testFile) && !declaresJavascriptTest(text);
   const packages: { folder: string; manifest: Manifest }[] = [];
-  for (const folder of foldersAbove(testFile)) {
+  for (const folder of foldersUpToTop(testFile)) {
     const manifest = parseJsonReport<Manifest>(await read(posix.join(folder, "package.json")));
     if (!manifest) continue;
     packages.push({ folder, manifest });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listIgnored } from "../../../lib/git/git-config.ts";
+import { listIgnoredAmong } from "../../../lib/git/git-config.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import { forgeNamed } from "../../../tools/forges/registry.ts";
 import { jobPathOf } from "../package/shipped.ts";
@@ -35,7 +35,7 @@ export async function checkCiJob({ repository, applied, rerun }: DoctorContext):
     );
   if (text !== undefined) return failing(`${foundIn} doesn't include Ledgerline's job.`, rerun("adapt --apply"));
   if (problems.length === 0) {
-    const [ignored] = await listIgnored(repository, [foundIn, path]);
+    const [ignored] = await listIgnoredAmong(repository, [foundIn, path]);
     if (ignored === undefined)
       return fine(`${forge.job.includedFrom ? "included in" : "in"} ${foundIn}${note ? `. ${note}` : ""}`);
     return failing(`Git ignores ${ignored}, so the forge never gets it.`, {

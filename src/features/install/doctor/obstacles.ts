@@ -4,7 +4,7 @@ import { isDerived } from "../../../core/model/derived-table.ts";
 import { INDEX_NAME } from "../../../core/model/ledger/ledger-index.ts";
 import { triggerIndexPath } from "../../../core/model/rules/locations.ts";
 import { someOf } from "../../../lib/base/text.ts";
-import { listIgnored } from "../../../lib/git/git-config.ts";
+import { listIgnoredAmong } from "../../../lib/git/git-config.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { readProjectText } from "../../../lib/system/read.ts";
 import { agentsNamed } from "../../../tools/clients/registry.ts";
@@ -29,7 +29,7 @@ export async function findObstacles(
     ...policy.kernel.files,
     ...agentsNamed(agents).flatMap(({ hooks }) => hooks?.settingsPath ?? []),
   ];
-  const ignored = await listIgnored(repository, needed);
+  const ignored = await listIgnoredAmong(repository, needed);
   const found: Obstacle[] = [];
   if (ignored.length > 0)
     found.push({

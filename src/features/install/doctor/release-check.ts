@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
-import { damageIn } from "../../../core/store/release/release-manifest.ts";
+import { releaseDamageIn } from "../../../core/store/release/release-manifest.ts";
 import { pathForUser } from "../../../core/store/user-paths.ts";
 import { someOf } from "../../../lib/base/text.ts";
 import { readText } from "../../../lib/system/read.ts";
@@ -16,7 +16,7 @@ export async function checkRelease({ repository, applied, rerun }: DoctorContext
   const { version } = applied;
   const folder = `${RELEASES_PATH}/${version}`;
   const staged = readRelease(join(repository.root, folder));
-  const damage = damageIn(staged);
+  const damage = releaseDamageIn(staged);
   if (damage.length > 0) {
     const canRepair = await findOriginalFiles(repository, version);
     const fix = canRepair ? { command: repairCommand(repository.userFolder) } : { advice: noTrueCopyAdvice(version) };

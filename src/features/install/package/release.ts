@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { compareBuild, parse, type SemVer } from "semver";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { ARCHIVE_PREFIX, ownRelease } from "../../../core/store/release/own-release.ts";
-import { damageIn, isOsMetadataFile } from "../../../core/store/release/release-manifest.ts";
+import { isOsMetadataFile, releaseDamageIn } from "../../../core/store/release/release-manifest.ts";
 import { usageError } from "../../../lib/base/errors.ts";
 import { someOf, unixText } from "../../../lib/base/text.ts";
 import { shellWord } from "../../../lib/formats/shell-word.ts";
@@ -44,7 +44,7 @@ export function textIn({ files }: Release, path: string): string | undefined {
   return bytes && unixText(bytes.toString());
 }
 
-/** Returns no files for a damaged archive, which `damageIn` reports. */
+/** Returns no files for a damaged archive, which `releaseDamageIn` reports. */
 export function filesInArchive(archive: Buffer): Map<string, Buffer> {
   try {
     return unpackTar(gunzipSync(archive));
@@ -76,7 +76,7 @@ export function repairCommand(userFolder?: string): string {
 
 export function readVerifiedRelease(folder: string, userFolder?: string): Release {
   const release = readRelease(folder);
-  const damage = damageIn(release);
+  const damage = releaseDamageIn(release);
   if (damage.length === 0) return release;
   const cause = `The release in ${folder} is damaged: ${someOf(damage)} doesn't match its checksums.`;
   throw dirname(folder).endsWith(normalize(RELEASES_PATH))

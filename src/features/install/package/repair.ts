@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { RELEASES_PATH } from "../../../core/model/config/paths.ts";
 import { ownRelease } from "../../../core/store/release/own-release.ts";
-import { damageIn, MANIFEST_NAME, manifestOf } from "../../../core/store/release/release-manifest.ts";
+import { MANIFEST_NAME, manifestOf, releaseDamageIn } from "../../../core/store/release/release-manifest.ts";
 import { listFolderVersions } from "../../../lib/git/history/walk.ts";
 import type { Repository } from "../../../lib/git/repository.ts";
 import { checksum } from "../../../lib/system/checksum.ts";
@@ -52,7 +52,7 @@ export function originalFilesOf(version: string, damaged: Files, copies: readonl
   const all = [damaged, ...copies];
   const ofThisVersion = copies.filter((copy) => copy.get("VERSION")?.toString().trim() === version);
   const manifests = [damaged, ...ofThisVersion].flatMap((copy) => copy.get(MANIFEST_NAME) ?? []);
-  const misfits = manifests.map((one) => damageIn({ stored: new Map(damaged).set(MANIFEST_NAME, one) }).length);
+  const misfits = manifests.map((one) => releaseDamageIn({ stored: new Map(damaged).set(MANIFEST_NAME, one) }).length);
   return manifests
     .filter((_, at) => misfits[at] === Math.min(...misfits))
     .map((manifest) => assemble(manifest, all))
@@ -72,7 +72,7 @@ export async function repairRelease(
 ): Promise<"sound" | "repaired" | "no-true-copy"> {
   const folder = resolveInProject(repository.root, `${RELEASES_PATH}/${version}`);
   const { stored } = readRelease(folder);
-  if (damageIn({ stored }).length === 0) return "sound";
+  if (releaseDamageIn({ stored }).length === 0) return "sound";
   const files = await findOriginalFiles(repository, version);
   if (!files) return "no-true-copy";
   for (const path of stored.keys()) if (!files.has(path)) remove(join(folder, path));
@@ -92,6 +92,6 @@ export function noTrueCopyAdvice(version: string): string {
 /** The release that an upgrade starts from. Throws on damage that can be repaired, and tolerates damage that can't. */
 export async function loadBaseRelease(repository: Repository, version: string): Promise<Release> {
   const release = readRelease(findReleaseFolder(repository, version));
-  const isLost = damageIn(release).length > 0 && !(await findOriginalFiles(repository, version));
+  const isLost = releaseDamageIn(release).length > 0 && !(await findOriginalFiles(repository, version));
   return isLost ? release : loadRelease(repository, version);
 }

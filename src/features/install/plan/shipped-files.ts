@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { HOME_PATH } from "../../../core/model/config/paths.ts";
 import type { Policy } from "../../../core/model/config/schema.ts";
 import type { Applied } from "../../../core/store/release/applied.ts";
-import { damageIn } from "../../../core/store/release/release-manifest.ts";
+import { releaseDamageIn } from "../../../core/store/release/release-manifest.ts";
 import { Failure, usageError } from "../../../lib/base/errors.ts";
 import { didYouMean } from "../../../lib/base/spelling.ts";
 import { unique } from "../../../lib/base/text.ts";
@@ -44,7 +44,7 @@ async function readBaseFiles(
   policy: Policy,
 ): Promise<{ files: Map<string, Shipped>; isDamaged: boolean }> {
   const base = await loadBaseRelease(repository, applied.version);
-  const isDamaged = damageIn(base).length > 0;
+  const isDamaged = releaseDamageIn(base).length > 0;
   try {
     return { files: shippedFiles(base, applied, policy), isDamaged };
   } catch (error) {

@@ -60,7 +60,7 @@ export function markdownBlocks(text: string): Token[] {
 }
 
 /** Strips the markup from Markdown. Each block becomes a paragraph. */
-export function plainText(markdown: string): string {
+export function withoutMarkup(markdown: string): string {
   const wordsOf = ({ type, content }: Token): string =>
     type.endsWith("break") ? " " : type === "html_inline" ? "" : content;
   return markdownTokens(markdown)

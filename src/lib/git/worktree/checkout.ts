@@ -7,15 +7,18 @@ export async function checkOutFiles(
   blobs: ReadonlyMap<string, string>,
   gone: readonly string[],
 ): Promise<void> {
-  const listOf = (items: Iterable<string>): { input: string } => ({
+  const nulSeparated = (items: Iterable<string>): { input: string } => ({
     input: [...items].map((item) => `${item}\0`).join(""),
   });
   await waitForIndex(repository);
   if (gone.length > 0)
-    await repository.git(["rm", "-qf", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"], listOf(gone));
+    await repository.git(
+      ["rm", "-qf", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"],
+      nulSeparated(gone),
+    );
   await repository.git(
     ["update-index", "-z", "--index-info"],
-    listOf([...blobs].map(([path, objectId]) => `100644 ${objectId}\t${path}`)),
+    nulSeparated([...blobs].map(([path, objectId]) => `100644 ${objectId}\t${path}`)),
   );
-  await repository.git(["checkout-index", "-f", "-u", "-z", "--stdin"], listOf(blobs.keys()));
+  await repository.git(["checkout-index", "-f", "-u", "-z", "--stdin"], nulSeparated(blobs.keys()));
 }

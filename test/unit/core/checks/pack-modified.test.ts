@@ -2,7 +2,7 @@ import { format } from "prettier";
 import { expect, test } from "vitest";
 import { packModified } from "../../../../src/core/checks/pack-modified.ts";
 import { overridesIn, readRulebook, rulesIn } from "../../../../src/core/model/rules/rulebook.ts";
-import { checksumsOf, damageIn, manifestText } from "../../../../src/core/store/packs/manifest.ts";
+import { checksumsOf, manifestText, packDamageIn } from "../../../../src/core/store/packs/manifest.ts";
 import { checkTable } from "../../../support/check-table.ts";
 
 const edited = { pack: "org", path: ".agents/packs/org/rules/a.md", cause: "was edited" };
@@ -51,7 +51,7 @@ const MANIFEST = manifestText({
   files: { "rules/a.md": checksumsOf(RULE) },
 });
 const damageWith = (files) =>
-  damageIn(new Map(Object.entries({ "pack.json": MANIFEST, "rules/a.md": RULE, ...files })));
+  packDamageIn(new Map(Object.entries({ "pack.json": MANIFEST, "rules/a.md": RULE, ...files })));
 
 test("line ends and Prettier leave a pack whole", async () => {
   const windows = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
@@ -80,7 +80,7 @@ test.each([
 test.each(["pack.json", "rules/a.md"])("a pack that has lost %s is damaged", (file) => {
   const texts = new Map(Object.entries({ "pack.json": MANIFEST, "rules/a.md": RULE }));
   texts.delete(file);
-  expect(damageIn(texts)).toEqual([{ file, cause: "is missing" }]);
+  expect(packDamageIn(texts)).toEqual([{ file, cause: "is missing" }]);
 });
 
 test("a pack's rules outrank the workspace's, and those of a later pack", () => {
