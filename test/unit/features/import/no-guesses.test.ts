@@ -150,3 +150,9 @@ test("a dated list beside an undated one has a reading that takes both", () => {
   expect(read("a.md", text).problem.cause).toMatch(/--each bullet +2 entries/);
   expect(imported("a.md", text, { each: "bullet" }).titles).toEqual(["Lock late.", "Hang"]);
 });
+
+test("a list of sentences stays a list, and a list of names gives tags", () => {
+  const text = "title: Stau\ndate: 2026-03-03\ntags: [web, needs more info]\ncauses:\n  - No limit.\n  - No alert.\n";
+  const [{ tags, body }] = imported("a.yaml", text).entries;
+  expect([tags, body]).toEqual([["web", "needs more info"], "**causes:**\n\n- No limit.\n- No alert."]);
+});

@@ -15,7 +15,8 @@ export function outlineText(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (typeof value !== "object") return String(value);
   const items = itemsOf(value);
-  return items.some((item) => /[\n,:]/.test(item))
+  // Only names, such as labels, can share a line. Sentences would run together.
+  return items.some((item) => /[\n,:]|[.!?。]$|(?: \S+){5}/.test(item))
     ? items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n")
     : items.join(", ");
 }
