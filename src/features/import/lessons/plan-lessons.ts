@@ -110,5 +110,8 @@ export async function planLedgerImport(
   const remarks = [...skipped, ...conversion.remarks].sort(
     (a, b) => byText(a.path ?? "", b.path ?? "") || (a.line ?? 0) - (b.line ?? 0),
   );
-  return { ...plan, result: { entries: withStatus(prepared.entries), present, remarks } };
+  // In the source's order, so that the plan can be read beside it.
+  const places = new Map(entries.map(({ id }, at) => [id, at]));
+  const listed = withStatus(prepared.entries).sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  return { ...plan, result: { entries: listed, present, remarks } };
 }

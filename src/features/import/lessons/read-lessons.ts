@@ -150,7 +150,8 @@ export function readLessons(
     ok({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
   const parsed = parseMarkdown(text, path, column);
   if (!parsed.ok) return parsed;
-  if (!each && isDecisionRecord(parsed.value)) return skip("It records a decision, and a decision is no incident.");
+  if (!each && isDecisionRecord(parsed.value))
+    return skip('It records a decision, and a decision is no incident. "--each file" takes it too.');
   const { outline } = parsed.value;
   const readings = new Readings(parsed.value);
   const likeliest = each ?? readings.likeliest(isInFolder);

@@ -1,6 +1,8 @@
 import { isDerived } from "../../../core/model/derived-table.ts";
 import { ok, parseError } from "../../../lib/base/result.ts";
 import { counted, unixText } from "../../../lib/base/text.ts";
+import { shellWord } from "../../../lib/formats/shell-word.ts";
+import { foreignPlaceOf } from "../../../tools/clients/files/foreign-rules.ts";
 import type { ColumnPart, ReadingChoices } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import { settleDates } from "./dates/settle-dates.ts";
@@ -57,6 +59,15 @@ function readByEnding(
   return readLessons(text, { ...choices, path, isInFolder });
 }
 
+/** What to do with a file of rules. Only some tools' files are read as rules, and then by the folder above them. */
+function rulesAdvice(path: string, source: string): string {
+  if (isDerived(source)) return "Ledgerline derives it from other files.";
+  const place = foreignPlaceOf(path.replaceAll("\\", "/"));
+  return place
+    ? `It holds rules, not incidents. "import ${shellWord(place.project || ".")}" brings them in.`
+    : 'It holds rules, not incidents. Add each with "rule add". For entries, import it alone with "--each heading", "--each item" or "--each file".';
+}
+
 /** The first thing to ask about columns: a name that `--column` gave and no table has, or a table's own question. */
 function columnProblem(lessons: readonly Lesson[], { column = {} }: ReadingChoices): SourceResult<never> | undefined {
   const tables = [...new Set(lessons.flatMap(({ table }) => table ?? []))];
@@ -80,19 +91,10 @@ export function readSource(
   for (const [path, source] of files) {
     const holdsRules = isDerived(source) || (isRulesFile(path) && (isFolder || !choices.each));
     const file = holdsRules
-      ? {
-          ok: true as const,
-          value: {
-            lessons: [],
-            remarks: [
-              {
-                kind: "skipped" as const,
-                message: 'It holds rules, not incidents. "import ." brings in the rules of other tools.',
-                text: source,
-              },
-            ],
-          },
-        }
+      ? ok<LessonsFile>({
+          lessons: [],
+          remarks: [{ kind: "skipped", message: rulesAdvice(path, source), text: source }],
+        })
       : readByEnding(path, unixText(source), choices, isFolder);
     if (!file.ok) return { ok: false, problem: { ...file.problem, path } };
     const { lessons, remarks } = file.value;

@@ -156,3 +156,15 @@ test("a list of sentences stays a list, and a list of names gives tags", () => {
   const [{ tags, body }] = imported("a.yaml", text).entries;
   expect([tags, body]).toEqual([["web", "needs more info"], "**causes:**\n\n- No limit.\n- No alert."]);
 });
+
+test.each([
+  ["adr/0002-queue.md", "# Use a queue\n\n## Context\n\nLoad.\n\n## Decision\n\nA queue."],
+  ["AGENTS.md", "# Use a queue\n\nFor all mail."],
+])("%s gives no entry, and names the flag that takes it", (path, text) => {
+  expect(imported(path, text)).toMatchObject({ titles: [], remarks: expect.stringContaining('"--each file"') });
+  expect(imported(path, text, { each: "file" }).titles).toEqual(["Use a queue"]);
+});
+
+test("a tool's rule file names the folder to import", () => {
+  expect(imported("../shop/.cursor/rules/mail.mdc", "Use a queue.").remarks).toContain('"import ../shop"');
+});
