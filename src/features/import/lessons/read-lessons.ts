@@ -9,6 +9,7 @@ import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } f
 import { type Heading, type LineRange, type Outline, outlineOf } from "./outline.ts";
 import { Readings, rangeOfEachLine } from "./readings.ts";
 import { sectionTree } from "./sections.ts";
+import { hasIdDateOrStatus } from "./shapes/listed.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
 
 export const NOT_CLEARLY_AN_INCIDENT =
@@ -69,7 +70,7 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 }
 
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
-function doubtText(readings: Readings): string | undefined {
+function doubtText(readings: Readings, { lines }: Outline): string | undefined {
   const rows = new Map<string, string>();
   const [levels, others] = [
     LESSON_UNITS.filter((unit) => unit !== "item" && unit !== "bullet"),
@@ -79,11 +80,15 @@ function doubtText(readings: Readings): string | undefined {
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
     if (lessons.length === 0 || rows.has(key) || (unit === "h1" && lessons.length === 1)) continue;
+    // Any prose has paragraphs, so they are offered only where they open as entries do.
+    const opensEntry = (one: Lesson): boolean => hasIdDateOrStatus(one) || /^\*\*/.test(lines[one.from] ?? "");
+    if (unit === "paragraph" && (lessons.length < 2 || lessons.filter(opensEntry).length * 2 <= lessons.length))
+      continue;
     const titles = lessons.slice(0, 2).map(({ title, story }) => JSON.stringify(clip(title || story, 40)));
     const percent = Math.round(readings.leftOutBy(lessons).share * 100);
     rows.set(
       key,
-      `  --each ${unit.padEnd(7)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`,
+      `  --each ${unit.padEnd(9)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`,
     );
   }
   return rows.size > 1
@@ -161,7 +166,7 @@ export function readLessons(
     return parseError(
       `this only links to lessons. Import the files that it links to, by their folder. If the links themselves are wanted:\n  --each ${linked}  ${counted(readings.lessonsBy(linked).length, "entry", "entries")}`,
     );
-  const doubt = likeliest ? undefined : doubtText(readings);
+  const doubt = likeliest ? undefined : doubtText(readings, outline);
   if (doubt) return parseError(doubt);
   if (!likeliest && !isInFolder)
     return skip('It has no heading, list or table of lessons. If it is one incident, add "--each file".');

@@ -5,6 +5,7 @@ import type { LineRange, Outline } from "./outline.ts";
 import { type HeadedSection, isDatedOrNumbered, lessonOfSection, storySections, titledChildren } from "./sections.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
 import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
+import { paragraphLessons } from "./shapes/paragraphs.ts";
 import { separatedLessons } from "./shapes/separated.ts";
 import { tabledLessons } from "./shapes/tabled.ts";
 import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
@@ -117,7 +118,9 @@ export class Readings {
   private cut(unit: LessonUnit): Lesson[] {
     const { outline, rows } = this;
     if (unit === "file") return [lessonOfFile(this.source)];
-    if (unit === "row") return rows;
+    if (unit === "row")
+      return rows.length > 0 ? rows : tabledLessons(outline, this.source.chosen, { isAnyTable: true });
+    if (unit === "paragraph") return paragraphLessons(outline).filter(({ from }) => !this.about[from]);
     if (unit === "block") return separatedLessons(outline);
     if (unit === "bullet") return this.listsOutside(this.about).flat();
     if (unit === "item") {

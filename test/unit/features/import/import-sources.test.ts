@@ -130,7 +130,7 @@ test.each([
     ["Flush first.", "Quote paths."],
   ],
 ])("lessons between rules, with %s, are offered as a reading", (_, text, titles) => {
-  expect(read("a.md", text).problem.cause).toContain(`--each block    ${titles.length} entries`);
+  expect(read("a.md", text).problem.cause).toContain(`--each block      ${titles.length} entries`);
   expect(lines(read("a.md", text, { each: "block" }))).toEqual(titles);
 });
 

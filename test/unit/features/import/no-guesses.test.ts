@@ -168,3 +168,20 @@ test.each([
 test("a tool's rule file names the folder to import", () => {
   expect(imported("../shop/.cursor/rules/mail.mdc", "Use a queue.").remarks).toContain('"import ../shop"');
 });
+
+test("paragraphs that open with an ID are offered as a reading", () => {
+  const text =
+    "# Log\n\n[WEB-1] [2026-03-03] Stau\nCause: no limit\n\n- a note\n\n[WEB-2] [2026-03-04] Leak\nCause: a cache\n";
+  expect(read("a.md", text).problem.cause).toMatch(/--each paragraph +2 entries/);
+  expect(imported("a.md", text, { each: "paragraph" }).entries).toMatchObject([
+    { id: "WEB-1", date: "2026-03-03", title: "Stau", body: "Cause: no limit\n\n- a note" },
+    { id: "WEB-2", date: "2026-03-04", title: "Leak", body: "Cause: a cache" },
+  ]);
+});
+
+test("a table with no known column is offered as a reading, and then asks for its titles", () => {
+  const text = "# Pannen\n\n| Nr. | Befund | Ursache |\n|-|-|-|\n| 1 | Stau | Kein Limit |\n| 2 | Leck | Ein Cache |\n";
+  expect(read("a.md", text).problem.cause).toMatch(/--each row +2 entries/);
+  expect(read("a.md", text, { each: "row" }).problem.cause).toContain("--column title=Befund");
+  expect(imported("a.md", text, { each: "row", column: { title: ["Befund"] } }).titles).toEqual(["Stau", "Leck"]);
+});
