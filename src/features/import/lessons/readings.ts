@@ -127,7 +127,9 @@ export class Readings {
       const lists = this.listsOutside(this.about);
       const marked = lists.filter((list) => list.some(hasIdDateOrStatus));
       const isLog = shareOf(marked.flat(), hasIdDateOrStatus) >= 0.5;
-      return [...(isLog || rows.length > 0 ? marked : lists).flat(), ...rows];
+      if (isLog || rows.length > 0) return [...marked.flat(), ...rows];
+      const logs = marked.filter((list) => list.length > 1 && shareOf(list, hasIdDateOrStatus) >= MOST);
+      return (logs.length > 0 ? logs : lists).flat();
     }
     if (unit === "heading" && this.named.length > 0) return [...this.named, ...this.namedBesideHeadings()];
     const atLevel = this.source.tree.all.filter(

@@ -185,3 +185,26 @@ test("a table with no known column is offered as a reading, and then asks for it
   expect(read("a.md", text, { each: "row" }).problem.cause).toContain("--column title=Befund");
   expect(imported("a.md", text, { each: "row", column: { title: ["Befund"] } }).titles).toEqual(["Stau", "Leck"]);
 });
+
+test("an object with no title offers the keys of the objects inside it", () => {
+  const text = '[{"kind":"alarm","event":{"Befund":"Stau","Tag":"2026-03-03"}}]';
+  expect(read("a.json", text).problem.cause).toMatch(/title=event.Befund +"Stau"[\s\S]*date=event.Tag/);
+  const column = { title: ["event.Befund"], date: ["event.Tag"] };
+  expect(imported("a.json", text, { column }).entries).toMatchObject([{ title: "Stau", date: "2026-03-03" }]);
+});
+
+test("a line that only gives a date is no title, and lists beside such a log are no entries", () => {
+  const log = "- Zeit: 2026-03-03 10:20 CET\n  Folge: Stau\n- Zeit: 2026-03-04\n  Folge: Leck\n";
+  const text = `# Pannen\n\n## Muster\n\n- Zeit\n- Folge\n\n## Liste\n\n${log}\n## Offen\n\n- Alarm (2026-01-01)\n- A\n- B\n- C\n- D\n`;
+  const { entries, remarks } = imported("a.md", text, { each: "item" });
+  expect(entries.map(({ date, title }) => `${date} ${title}`)).toEqual([
+    "2026-03-03 Folge: Stau",
+    "2026-03-04 Folge: Leck",
+  ]);
+  expect(remarks).toContain("from the line below its date");
+});
+
+test("words before a date stay the title where each item has its own", () => {
+  const text = "- **Stau**: 2026-03-03\n  Kein Limit.\n- **Leck**: 2026-03-04\n  Ein Cache.\n";
+  expect(imported("a.md", text).titles).toEqual(["Stau", "Leck"]);
+});

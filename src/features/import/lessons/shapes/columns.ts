@@ -21,7 +21,7 @@ const KNOWN_NAMES: Record<ColumnPart, RegExp[]> = {
     /^(?:lesson|learning|rule)s?(?: learn\w+)?$/,
     /^name$/,
   ],
-  rule: [/^rule\b/, /^(?:lesson|learning|takeaway|prevention)/],
+  rule: [/^rule\b(?!\.\w)/, /^(?:lesson|learning|takeaway|prevention)(?!\w*\.\w)/],
   tags: [/^(?:tags|labels)$/],
 };
 

@@ -156,6 +156,12 @@ function entriesOf(object: object): [string, unknown][] {
   ];
 }
 
+/** An inner object's keys as columns, such as "event.headline", so that `--column` can name one. */
+function withInnerKeys([key, value]: [string, unknown]): [string, unknown][] {
+  if (!isKeyMap(value) || !isStructured(value)) return [[key, value]];
+  return Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item]);
+}
+
 /** Reads YAML, and JSON, which is YAML too: a list of objects, alone or under one key, or one object. */
 export function readListedLessons(
   text: string,
@@ -196,8 +202,10 @@ export function readListedLessons(
   if (items.length === 0 || !items.every(isMap))
     return parseError(`this ${format} is not one list of objects. Export the incidents alone, each with a title.`);
   try {
-    const objects = (items as YAMLMap[]).map((item) => ({
-      values: new Map(entriesOf(item.toJS(document))),
+    const entries = (items as YAMLMap[]).map((item) => entriesOf(item.toJS(document)));
+    const hasTitle = columnsOf([...new Set(entries.flat().map(([key]) => key))], [], chosen).title >= 0;
+    const objects = (items as YAMLMap[]).map((item, at) => ({
+      values: new Map(hasTitle ? entries[at] : entries[at]?.flatMap(withInnerKeys)),
       from: lineOf(item.range?.[0]),
     }));
     const header = [...new Set(objects.flatMap(({ values }) => [...values.keys()]))];

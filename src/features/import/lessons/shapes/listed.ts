@@ -1,4 +1,4 @@
-import { dayIn } from "../dates/dates.ts";
+import { DAY, dayIn } from "../dates/dates.ts";
 import { withLabels } from "../field-labels.ts";
 import { readHeadline } from "../headline.ts";
 import { firstSentence, type Lesson, MAX_TITLE_LENGTH, storyOf } from "../lesson.ts";
@@ -57,10 +57,29 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   });
 }
 
-function lessonOfItem(lines: readonly string[], item: LineRange): Lesson {
+function linesOfItem(lines: readonly string[], item: LineRange): string[] {
   const [first = "", ...others] = lines.slice(item.from, item.to);
   const indent = new RegExp(`^(?:\\t| {1,${/^\s*\S+ ?/.exec(first)?.[0].length ?? 2}})`);
-  return lessonOfLines([first.replace(BULLET, ""), ...others.map((line) => line.replace(indent, ""))], item);
+  return [first.replace(BULLET, ""), ...others.map((line) => line.replace(indent, ""))];
+}
+
+/** Some words, and then only a date and a time, as in "Datum: 2026-03-04 10:20 CET". */
+const DATE_FIELD = new RegExp(`^([^:：\\d]{1,30})[:：][*_ ]*(${DAY})\\P{L}{0,16}(?:[a-z]{2,4}\\W{0,3})?$`, "iu");
+
+/** One lesson for each item. Words before a date that several items share are a label in some language, and no title. */
+function lessonsOfList(lines: readonly string[], items: readonly LineRange[]): Lesson[] {
+  const texts = items.map((item) => linesOfItem(lines, item));
+  const labels = texts.map(([first = ""]) => DATE_FIELD.exec(first)?.[1]);
+  const isLabel = labels.filter(Boolean).length > 1 && new Set(labels.filter(Boolean)).size === 1;
+  return items.map((item, at) => {
+    const [first = "", ...others] = texts[at] ?? [];
+    const date = isLabel ? dayIn(DATE_FIELD.exec(first)?.[2] ?? "") : undefined;
+    const below = others.find((line) => line.trim() !== "")?.replace(/^\s*(?:[-*+] )?/, "");
+    if (!date || !below) return lessonOfLines([first, ...others], item);
+    const story = storyOf([first, ...others]);
+    const lesson = withLabels({ ...item, id: undefined, title: "", status: undefined, date, story });
+    return lesson.title ? lesson : { ...lesson, title: firstSentence(below), titleSource: "the line below its date" };
+  });
 }
 
 /** Lessons in groups: one for each list, and one for each paragraph whose lines all start with an ID or a date. */
@@ -74,5 +93,5 @@ export function listedLessons({ lines, lists, paragraphs }: Outline): Lesson[][]
       ),
     )
     .map((group) => group.map((block) => lessonOfLines([block.line], block)));
-  return [...lists.map((items) => items.map((item) => lessonOfItem(lines, item))), ...bareLines];
+  return [...lists.map((items) => lessonsOfList(lines, items)), ...bareLines];
 }
