@@ -70,13 +70,14 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 }
 
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
-function doubtText(readings: Readings, { lines }: Outline): string | undefined {
+function doubtText(readings: Readings, { lines }: Outline, isInFolder: boolean): string | undefined {
   const rows = new Map<string, string>();
   const [levels, others] = [
     LESSON_UNITS.filter((unit) => unit !== "item" && unit !== "bullet"),
     ["item", "bullet"] as const,
   ];
   for (const unit of [...levels, ...others]) {
+    if (unit === "paragraph" && isInFolder) continue;
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
     if (lessons.length === 0 || rows.has(key) || (unit === "h1" && lessons.length === 1)) continue;
@@ -91,11 +92,9 @@ function doubtText(readings: Readings, { lines }: Outline): string | undefined {
       `  --each ${unit.padEnd(9)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`,
     );
   }
-  return rows.size > 1
-    ? ["it is not clear what one lesson is here. Pick a reading, and try it with --dry-run:", ...rows.values()].join(
-        "\n",
-      )
-    : undefined;
+  const scope = isInFolder ? " for every file of the folder" : "";
+  const question = `it is not clear what one lesson is here. Pick a reading${scope}, and try it with --dry-run:`;
+  return rows.size > 1 ? [question, ...rows.values()].join("\n") : undefined;
 }
 
 /** Sets each lesson's `section` to the heading above it, and guesses a date for those without one. */
@@ -166,7 +165,7 @@ export function readLessons(
     return parseError(
       `this only links to lessons. Import the files that it links to, by their folder. If the links themselves are wanted:\n  --each ${linked}  ${counted(readings.lessonsBy(linked).length, "entry", "entries")}`,
     );
-  const doubt = likeliest ? undefined : doubtText(readings, outline);
+  const doubt = likeliest ? undefined : doubtText(readings, outline, isInFolder);
   if (doubt) return parseError(doubt);
   if (!likeliest && !isInFolder)
     return skip('It has no heading, list or table of lessons. If it is one incident, add "--each file".');

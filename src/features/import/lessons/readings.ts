@@ -9,7 +9,13 @@ import { paragraphLessons } from "./shapes/paragraphs.ts";
 import { separatedLessons } from "./shapes/separated.ts";
 import { tabledLessons } from "./shapes/tabled.ts";
 import { incidentPartCount, lessonOfFile, type MarkdownSource, stemOf } from "./shapes/whole-file.ts";
-import { isBoilerplateHeading, isCollectionName, isPartName, mentionsCollection } from "./vocabulary.ts";
+import {
+  isBoilerplateHeading,
+  isCollectionName,
+  isPartName,
+  mentionsCollection,
+  mentionsOneReport,
+} from "./vocabulary.ts";
 
 /** A split is ambiguous if it leaves out more than this share of the words, and more than a short preamble. */
 const MAX_LEFT_OUT = 1 / 3;
@@ -175,7 +181,9 @@ export class Readings {
       return true;
     if (isCollection || this.named.some(({ from }) => from !== tree.title?.from)) return false;
     const isDated = dayInField(stemOf(path)) !== undefined || "date" in fields;
-    if (!isInFolder && (title === "" || !(isDated || parts * 2 >= Math.max(1, tree.top.length)))) return false;
+    // The dated list in one report is its timeline, so such a name raises the question.
+    if (!isInFolder && (title === "" || !(isDated || parts * 2 >= Math.max(1, tree.top.length))))
+      return mentionsOneReport(`${title} ${stemOf(path)}`) ? undefined : false;
     return (isInFolder && isDated) || !mentionsCollection(`${title} ${stemOf(path)}`) || undefined;
   }
 

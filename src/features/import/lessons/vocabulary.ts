@@ -78,6 +78,11 @@ export function mentionsCollection(text: string): boolean {
   return new RegExp(`\\b${COLLECTION}\\b`).test(plainName(text));
 }
 
+/** Whether a name speaks of a single report, as POSTMORTEM.md does. */
+export function mentionsOneReport(text: string): boolean {
+  return /\b(?:post ?mortem|incident report|rca)\b(?! (?:log|index))/.test(plainName(text));
+}
+
 /** Whether a path is one where coding agents look for their instructions. */
 export function isRulesFile(path: string): boolean {
   return /(?:^|[\\/])(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local)?\.md|\.(?:cursor|windsurf|cline|roo)rules|copilot-instructions\.md)$|\.mdc$|\.instructions\.md$|(?:^|[\\/])\.(?:(?:agents?|claude|cline|windsurf)[\\/]rules[\\/.]|clinerules[\\/]|kiro[\\/]steering[\\/])/.test(

@@ -208,3 +208,21 @@ test("words before a date stay the title where each item has its own", () => {
   const text = "- **Stau**: 2026-03-03\n  Kein Limit.\n- **Leck**: 2026-03-04\n  Ein Cache.\n";
   expect(imported("a.md", text).titles).toEqual(["Stau", "Leck"]);
 });
+
+test("the dated list in a file that is named as one postmortem is not taken for lessons unasked", () => {
+  const text = "## Hours\n\n- 2026-03-03: paged\n- 2026-03-04: rolled back\n";
+  expect(read("POSTMORTEM.md", text).problem.cause).toMatch(/--each file +1 entry[\s\S]*--each item +2 entries/);
+  expect(imported("POSTMORTEMS.md", text).titles).toEqual(["paged", "rolled back"]);
+});
+
+test("dated paragraphs in a folder's file are one story", () => {
+  const text =
+    "---\ntitle: Two incidents in March 2026\nid: WEB-1\n---\n\nOn 3 March 2026 it hung.\n\nOn 4 March 2026 it leaked.\n";
+  expect(imported("a/b.md", text, { isFolder: true }).titles).toEqual(["Two incidents in March 2026"]);
+});
+
+test("the first of several headings is a file's title only as a listed guess", () => {
+  const remarksOn = (text) => imported("a.md", text, { each: "file" }).remarks;
+  expect(remarksOn("## Hours\n\nTen.\n\n## Tools\n\nGit.")).toContain("from its first heading");
+  expect(remarksOn("## Stau\n\nTen.\n\n## Impact\n\nSlow.")).not.toContain("no title");
+});

@@ -87,12 +87,20 @@ export function lessonOfFile({ path, fields, outline, tree, chosen }: MarkdownSo
     story: storyOf(body),
     isReport: true,
   });
+  const isOneOfSeveral =
+    front.title === "" && !tree.title && heading !== undefined && tree.top.filter(({ isPart }) => !isPart).length > 1;
   const named = dayInField(stem.replaceAll("_", "-"));
   return {
     ...lesson,
     ...(named && (!lesson.date || lesson.dateSource) ? { date: named, dateSource: undefined } : {}),
     title: lesson.title || (hasWords ? fromName : firstSentence(oneLine(lesson.story.slice(0, 2000)))) || stem,
-    titleSource: lesson.title ? lesson.titleSource : hasWords ? "its file's name" : "its first sentence",
+    titleSource: lesson.title
+      ? isOneOfSeveral
+        ? "its first heading"
+        : lesson.titleSource
+      : hasWords
+        ? "its file's name"
+        : "its first sentence",
     table: header.length > 0 ? { header, rows: [cells] } : undefined,
     story: [lesson.story, front.story].filter(Boolean).join("\n\n"),
   };
