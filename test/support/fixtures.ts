@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { linkSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect, inject } from "vitest";
-import { Repo } from "./repo.ts";
+import { CACHE, Repo } from "./repo.ts";
 
 expect.extend({
   /** It exited 1, with exactly these errors. */
@@ -42,6 +42,9 @@ export const test = base.extend({
   /** A governed repository, on main. */
   repo: async ({ folder }, use) => {
     execFileSync("cp", ["-a", join(inject("scratch"), "template"), join(folder, "project")]);
+    // The compiled code is 30 MB, so all tests share its files. Ledgerline replaces a cache, and never writes into one.
+    const code = join(inject("scratch"), "code");
+    for (const name of readdirSync(code)) linkSync(join(code, name), join(folder, "project", CACHE, name));
     await use(new Repo(join(folder, "project")));
   },
   /** A repository with one commit, and no Ledgerline. */

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Repo } from "./repo.ts";
+import { CACHE, Repo } from "./repo.ts";
 import { scratchFolder } from "./scratch-folder.ts";
 
 /** It lacks every blob that it has not checked out, and leaves a folder out of its working tree. */
@@ -15,14 +15,16 @@ function partialSparseClone(source, folder) {
   clone.cli("hooks", "install");
 }
 
-/** Each test would otherwise compile the program anew for each hook. Only the unpacked and compiled code is kept. */
+/** Each test would otherwise compile the program anew for each hook. The unpacked and compiled code goes to `../code`. */
 function warmUp(template) {
   template.sh(`cp -a . ../warm; cd ../warm; tool=.ledgerline/bin/ledgerline
-    git switch -qc topic; $tool add --title Warm; git commit -qm Add; git switch -q main; git merge -q --no-ff --no-edit topic
+    git switch -qc topic; id=$($tool add --title Warm); git commit -qm Add; git switch -q main; git merge -q --no-ff --no-edit topic
     $tool check HEAD^..; $tool list; $tool context; $tool index; git init -q --bare ../warm.git; git push -q ../warm.git main
-    $tool search warm; $tool why README.md
+    $tool search warm; $tool why README.md; $tool verify; $tool show "$id"
+    git rm -q ledger/*/INC-*.md; git commit -qm Refused || :; git reset -q --hard
     echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git commit"}}' | $tool agent claude
-    mkdir -p ../template/.git/ledgerline/cache; cp .git/ledgerline/cache/code-* .git/ledgerline/cache/unpacked-* ../template/.git/ledgerline/cache`);
+    mkdir ../code; cp ${CACHE}/code-* ${CACHE}/unpacked-* ../code
+    mkdir -p ../template/${CACHE}; rm -f ../template/${CACHE}/code-* ../template/${CACHE}/unpacked-*`);
 }
 
 /** Builds the release once, and installs it once in a repository that each test copies. */

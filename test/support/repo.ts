@@ -6,6 +6,7 @@ export const CHECKOUT = resolve(import.meta.dirname, "../..");
 export const CLI = join(CHECKOUT, "dist/release/bin/ledgerline");
 export const KERNEL = "kernel/invariants.md";
 export const CONFIG = ".ledgerline/config.yml";
+export const CACHE = ".git/ledgerline/cache";
 export const INDEX = "ledger/RULES.md";
 
 const GIT_CONFIG = `[user]

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { untilCacheable } from "../../../support/cacheable.ts";
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
-import { entryPath, entryText, INDEX, Repo } from "../../../support/repo.ts";
+import { CACHE, entryPath, entryText, INDEX, Repo } from "../../../support/repo.ts";
 
 /** A lesson lands by a merge, and an edit to it is refused. */
 function expectLoop(repo) {
@@ -69,7 +69,7 @@ test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, s
     ),
   );
 
-  const cache = repo.path(".git/ledgerline/cache");
+  const cache = repo.path(CACHE);
   expect(readdirSync(cache)).toEqual(
     expect.arrayContaining([
       "git-index",
@@ -83,6 +83,8 @@ test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, s
   );
   for (const name of readdirSync(cache)) {
     const bytes = readFileSync(join(cache, name));
+    // The compiled code is a hard link to that of the other tests.
+    rmSync(join(cache, name));
     writeFileSync(join(cache, name), bytes.fill("7", bytes.length >> 2, Math.ceil(bytes.length / 3)));
   }
   expect(answers()).toEqual(stale);
@@ -90,14 +92,13 @@ test.runIf(THOROUGH)("no verdict and no answer depends on a cache, be it warm, s
 });
 
 test("the program runs while others unpack it too, and where git's folder takes no cache", ({ repo }) => {
-  const cache = ".git/ledgerline/cache";
   repo.commitEntry("INC-A");
   const listed = repo.cli("list");
-  repo.write({ [cache]: null });
+  repo.write({ [CACHE]: null });
   const together = repo.sh("for run in 1 2 3 4; do .ledgerline/bin/ledgerline list & done; wait");
   expect(together).toBe(Array(4).fill(listed).join("\n"));
-  expect(repo.read(`${cache}/unpacked-lib-main`).slice(0, 1), "binary to text tools").toBe("\0");
+  expect(repo.read(`${CACHE}/unpacked-lib-main`).slice(0, 1), "binary to text tools").toBe("\0");
 
-  repo.write({ [cache]: null }).write({ [cache]: "A file, so that not even root can write below it." });
+  repo.write({ [CACHE]: null }).write({ [CACHE]: "A file, so that not even root can write below it." });
   expect(repo.cli("list")).toBe(listed);
 });
