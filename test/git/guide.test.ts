@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { THOROUGH, test } from "../support/fixtures.ts";
+import { test } from "../support/fixtures.ts";
 import { CHECKOUT, KERNEL, Repo } from "../support/repo.ts";
 
 const GUIDE = join(CHECKOUT, "docs/guide");
@@ -73,7 +73,7 @@ function patternOf(line) {
   return new RegExp(`^${line.split(VARYING).map(literal).join("([\\w-]+)")}$`, "m");
 }
 
-test.runIf(THOROUGH)("the guide's commands work in order, and print what it shows", ({ folder }) => {
+test("the guide's commands work in order, and print what it shows", ({ folder }) => {
   const shop = makeShop(folder);
   const inThisRun = new Map();
   const steps = readSteps();

@@ -78,4 +78,9 @@ export const THOROUGH = Boolean(process.env.CI);
 /** Both of CI's passes: the thorough one, and the one on the newest git. `npm test` leaves these out only for their time. */
 export const IN_CI = THOROUGH || Boolean(process.env.PARTIAL_SPARSE);
 
+/** A table's cases for this run: all in CI, and otherwise the first `count`. */
+export function firstUnlessInCi(count, cases) {
+  return IN_CI ? cases : cases.slice(0, count);
+}
+
 export { expect };

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { applyEdits } from "../../../../src/lib/system/edits.ts";
-import { test as base, expect, THOROUGH } from "../../../support/fixtures.ts";
+import { test as base, expect, IN_CI, THOROUGH } from "../../../support/fixtures.ts";
 import { CLI } from "../../../support/repo.ts";
 
 const LONG = "word ".repeat(400);
@@ -45,7 +45,7 @@ function expectWhole(repo) {
   expect(repo.tryGit("commit", "-q", "--allow-empty", "-m", "Go on")).toPass();
 }
 
-test.for(writers)(
+test.runIf(IN_CI).for(writers)(
   "$name, killed at each write, leaves nothing half written for the next command",
   async ({ name, args }, { used, folder }) => {
     let kills = 0;

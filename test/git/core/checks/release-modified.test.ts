@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, THOROUGH, test } from "../../../support/fixtures.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
 import { CHECKOUT, entryPath, entryText } from "../../../support/repo.ts";
 
@@ -16,32 +16,34 @@ const sumAgain = (repo, folder) =>
   repo.at(folder).sh('sums=$(cut -c67- SHA256SUMS | xargs sha256sum) && echo "$sums" >SHA256SUMS');
 const checkLast = (repo) => repo.tryCli("check", "HEAD^..HEAD");
 
-test.for([
-  ["a launcher that exits at once", (repo) => repo.write({ [LAUNCHER]: "exit 0\n" }), "not the launcher"],
-  [
-    "the same, with no record of what is applied",
-    (repo) => repo.write({ [LAUNCHER]: "exit 0\n", ".ledgerline/applied.json": null }),
-    "not the launcher",
-  ],
-  ["a changed launcher for PowerShell", (repo) => repo.write({ [`${LAUNCHER}.ps1`]: longer }), "not the launcher"],
-  ["a deleted launcher", (repo) => repo.write({ [LAUNCHER]: null }), "still applied"],
-  [
-    "a launcher that names a missing release",
-    (repo) => repo.write({ [LAUNCHER]: (text) => text.replaceAll(VERSION, "9.0.0") }),
-    "not the launcher",
-  ],
-  ["the applied release deleted", (repo) => repo.write({ [STAGED]: null }), "which this change lacks"],
-  [
-    "an edited, a missing and a stray file",
-    (repo) => repo.write({ [`${STAGED}/ADAPT.md`]: longer, [`${STAGED}/VERSION`]: null, [`${STAGED}/stray`]: "" }),
-    "ADAPT.md, VERSION, stray",
-  ],
-  [
-    "an edit with new checksums",
-    (repo) => sumAgain(repo.write({ [`${STAGED}/ADAPT.md`]: longer }), STAGED),
-    "has landed with other bytes",
-  ],
-])("%s is refused, and the printed fix undoes it", ([, damage, words], { repo }) => {
+test.for(
+  firstUnlessInCi(2, [
+    ["a launcher that exits at once", (repo) => repo.write({ [LAUNCHER]: "exit 0\n" }), "not the launcher"],
+    [
+      "an edited, a missing and a stray file",
+      (repo) => repo.write({ [`${STAGED}/ADAPT.md`]: longer, [`${STAGED}/VERSION`]: null, [`${STAGED}/stray`]: "" }),
+      "ADAPT.md, VERSION, stray",
+    ],
+    [
+      "a launcher that exits, with no record of what is applied",
+      (repo) => repo.write({ [LAUNCHER]: "exit 0\n", ".ledgerline/applied.json": null }),
+      "not the launcher",
+    ],
+    ["a changed launcher for PowerShell", (repo) => repo.write({ [`${LAUNCHER}.ps1`]: longer }), "not the launcher"],
+    ["a deleted launcher", (repo) => repo.write({ [LAUNCHER]: null }), "still applied"],
+    [
+      "a launcher that names a missing release",
+      (repo) => repo.write({ [LAUNCHER]: (text) => text.replaceAll(VERSION, "9.0.0") }),
+      "not the launcher",
+    ],
+    ["the applied release deleted", (repo) => repo.write({ [STAGED]: null }), "which this change lacks"],
+    [
+      "an edit with new checksums",
+      (repo) => sumAgain(repo.write({ [`${STAGED}/ADAPT.md`]: longer }), STAGED),
+      "has landed with other bytes",
+    ],
+  ]),
+)("%s is refused, and the printed fix undoes it", ([, damage, words], { repo }) => {
   const before = repo.head;
   damage(repo);
   repo.unhooked.commit("Tamper");

@@ -1,5 +1,5 @@
 import { Agent } from "../../../support/agents.ts";
-import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { unpackOldRelease } from "../../../support/old-release.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText } from "../../../support/repo.ts";
 
@@ -35,29 +35,26 @@ const DECISIONS = {
   [entryPath("INC-B")]: entryText("INC-B", { redacts: "[INC-A]" }),
 };
 
-test.runIf(IN_CI)(
-  "an agent's commit changes nothing that binds, and the printed fix keeps the rest of its work",
-  ({ repo }) => {
-    const agent = arrange(repo);
-    const refused = agent.tryCommit("Work", { ...DECISIONS, "work.txt": "Work\n" });
-    expect(refusedPaths(refused)).toEqual(Object.keys(DECISIONS).sort());
-    expect(refused).toExit(1, 'propose sql --body "…"');
-    agent.sh(refused.fix);
-    expect(agent.tryGit("commit", "-qm", "Work")).toPass();
-    expect(repo.git("show", "--name-only", "--format=")).toBe("work.txt");
+test("an agent's commit changes nothing that binds, and the printed fix keeps the rest of its work", ({ repo }) => {
+  const agent = arrange(repo);
+  const refused = agent.tryCommit("Work", { ...DECISIONS, "work.txt": "Work\n" });
+  expect(refusedPaths(refused)).toEqual(Object.keys(DECISIONS).sort());
+  expect(refused).toExit(1, 'propose sql --body "…"');
+  agent.sh(refused.fix);
+  expect(agent.tryGit("commit", "-qm", "Work")).toPass();
+  expect(repo.git("show", "--name-only", "--format=")).toBe("work.txt");
 
-    repo.sh("git reset -q --hard; git clean -qfd");
-    const harmless = {
-      [RULE]: (text) => text.replace("- Name each", "* Name\n  each"),
-      [CONFIG]: (text) => `# Ours.\n${text}`,
-      "shop/project.md": (text) => `${text}\nIt sells things.\n`,
-      ".agents/proposals/wish.md": "A wish.\n",
-      [entryPath("INC-C")]: entryText("INC-C"),
-    };
-    expect(agent.tryCommit("Tidy", harmless)).toPass();
-    expect(agent.tryCommit("Let me", { [CONFIG]: MAY_DECIDE })).toFailWith("human-only");
-  },
-);
+  repo.sh("git reset -q --hard; git clean -qfd");
+  const harmless = {
+    [RULE]: (text) => text.replace("- Name each", "* Name\n  each"),
+    [CONFIG]: (text) => `# Ours.\n${text}`,
+    "shop/project.md": (text) => `${text}\nIt sells things.\n`,
+    ".agents/proposals/wish.md": "A wish.\n",
+    [entryPath("INC-C")]: entryText("INC-C"),
+  };
+  expect(agent.tryCommit("Tidy", harmless)).toPass();
+  expect(agent.tryCommit("Let me", { [CONFIG]: MAY_DECIDE })).toFailWith("human-only");
+});
 
 test.runIf(THOROUGH)("an agent may not waive, write into a role, or edit under a person's redaction", ({ repo }) => {
   const agent = arrange(repo);

@@ -66,7 +66,7 @@ test("a remote's rules bind from the moment that it is tracked, though no ref ha
   expect(repo.tryCommit("Bound", { "src/b.txt": "BAD\n" }).errors).toContain("rule-violated");
 });
 
-test("a push to a fork that is behind answers only for what has not landed", ({ repo, origin }) => {
+test.runIf(IN_CI)("a push to a fork that is behind answers only for what has not landed", ({ repo, origin }) => {
   addFork(repo);
   force(repo, "Old damage", { ...editInvariant(), [entryPath(ID)]: entryText(ID) });
   repo.unhooked.git("push", "-q", "origin", "main");
@@ -140,23 +140,26 @@ test.runIf(IN_CI)(
 );
 
 for (const flag of ["", "--squash"])
-  test.skipIf(flag !== "" && !THOROUGH)(`a governed repository comes in by git subtree ${flag}`, ({ repo, origin }) => {
-    const library = Repo.create(repo.path("../library"));
-    library.install();
-    library.unhooked.commit("Adopt", {});
-    force(library, "Record", { [entryPath(ID)]: entryText(ID) });
-    library.unhooked.branchWithCommit("topic");
-    library.unhooked.merge("topic");
-    const subtree = (verb) =>
-      `git subtree ${verb} -q ${flag} -P vendor/lib ../library main -m 'Vendor\n\nLedger: none'`;
-    repo.sh(`git update-index -q --refresh; ${subtree("add")}`);
-    expect(repo.tryGit("push", "-q", "origin", "main")).toPass();
+  test.runIf(flag === "" ? IN_CI : THOROUGH)(
+    `a governed repository comes in by git subtree ${flag}`,
+    ({ repo, origin }) => {
+      const library = Repo.create(repo.path("../library"));
+      library.install();
+      library.unhooked.commit("Adopt", {});
+      force(library, "Record", { [entryPath(ID)]: entryText(ID) });
+      library.unhooked.branchWithCommit("topic");
+      library.unhooked.merge("topic");
+      const subtree = (verb) =>
+        `git subtree ${verb} -q ${flag} -P vendor/lib ../library main -m 'Vendor\n\nLedger: none'`;
+      repo.sh(`git update-index -q --refresh; ${subtree("add")}`);
+      expect(repo.tryGit("push", "-q", "origin", "main")).toPass();
 
-    force(library, "Record", { [entryPath("INC-CCCCCC")]: entryText("INC-CCCCCC") });
-    expect(repo.trySh(subtree("pull"))).toPass();
-    expect(repo.tryGit("push", "-q", origin.dir, "main")).toPass();
-    expect(repo.tryCli("audit")).toPass();
-  });
+      force(library, "Record", { [entryPath("INC-CCCCCC")]: entryText("INC-CCCCCC") });
+      expect(repo.trySh(subtree("pull"))).toPass();
+      expect(repo.tryGit("push", "-q", origin.dir, "main")).toPass();
+      expect(repo.tryCli("audit")).toPass();
+    },
+  );
 
 test.runIf(THOROUGH)("a merge that files a topic's ledger away in a folder still drops its entry", ({ repo }) => {
   repo.branchWithCommit("topic", { [entryPath(ID)]: entryText(ID) });

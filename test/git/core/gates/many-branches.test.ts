@@ -3,7 +3,7 @@ import { writeIndex } from "../../../../src/core/model/ledger/ledger-index.ts";
 import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
 import { entryPath, entryText, INDEX } from "../../../support/repo.ts";
 
-const BRANCHES = THOROUGH ? 200 : 40;
+const BRANCHES = THOROUGH ? 200 : 20;
 
 test(`${BRANCHES} branches from one commit, each adding an entry, merge with no conflict and a right index`, async ({
   repo,

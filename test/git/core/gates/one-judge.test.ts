@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { Agent } from "../../../support/agents.ts";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, test } from "../../../support/fixtures.ts";
 import { amendment, CONFIG, editInvariant, entryPath, entryText, KERNEL } from "../../../support/repo.ts";
 
 const A = entryPath("INC-A");
@@ -13,6 +13,9 @@ const amend = amendment()[KERNEL];
 /** Each case: what is arranged past the hooks, then one edit, and whether the gate refuses its commit. */
 const EDITS = {
   "a landed entry is edited": [() => {}, A, entryText("INC-A", {}, "Softened."), true],
+  "a forbidden line is added": [() => {}, "db/2.sql", "DROP a;\n", true],
+  "the kernel is edited within its RFC": [(repo) => repo.commit("Accept", rfcFor("I3")), KERNEL, amend, false],
+  "the kernel is edited outside its RFC": [(repo) => repo.commit("Accept", rfcFor("I4")), KERNEL, amend, true],
   "a landed entry is re-wrapped": [() => {}, A, entryText("INC-A", {}, "The\nstory."), false],
   "a damaged entry is restored": [(repo) => repo.commit("Damage", { [A]: "Gone.\n" }), A, entryText("INC-A"), false],
   "a frozen file is edited": [() => {}, "db/1.sql", "two\n", true],
@@ -22,21 +25,18 @@ const EDITS = {
     "one\n",
     false,
   ],
-  "a forbidden line is added": [() => {}, "db/2.sql", "DROP a;\n", true],
   "a topic has removed the rule": [
     (repo) => repo.switch("-c", "topic").commit("Off", { [RULE]: null }),
     "db/2.sql",
     "DROP a;\n",
     true,
   ],
-  "the kernel is edited within its RFC": [(repo) => repo.commit("Accept", rfcFor("I3")), KERNEL, amend, false],
-  "the kernel is edited outside its RFC": [(repo) => repo.commit("Accept", rfcFor("I4")), KERNEL, amend, true],
   "the kernel is edited with no RFC": [() => {}, KERNEL, editInvariant()[KERNEL], true],
   "a person's file is edited": [() => {}, "VERSION", "2\n", true],
 };
 
 describe("the agent guard agrees with the gate", () => {
-  test.for(Object.keys(EDITS))("when %s", (name, { repo }) => {
+  test.for(firstUnlessInCi(4, Object.keys(EDITS)))("when %s", (name, { repo }) => {
     const [arrange, path, edit, isRefused] = EDITS[name];
     repo.write({ ".claude/settings.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command }] }] } }) });
     repo.write({ [A]: entryText("INC-A"), [RULE]: RULE_TEXT, "db/1.sql": "one\n", [CONFIG]: "humanOnly: [VERSION]\n" });

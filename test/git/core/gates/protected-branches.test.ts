@@ -108,14 +108,17 @@ test.runIf(THOROUGH)(
   },
 );
 
-test("a renamed default branch is guarded while the old name lingers on the remote", ({ repo, origin: _ }) => {
-  repo.sh("git branch -m trunk; git push -q --no-verify origin trunk");
-  expect(repo.tryCli("doctor")).toExit(1, "main is renamed or gone");
-  repo.commitEntry("INC-A");
-  expect(repo.tryGit("push", "-q", "origin", "trunk")).toPass("branch-missing");
-  repo.unhooked.commit("Remove", { [A]: null });
-  expect(repo.tryGit("push", "-q", "origin", "trunk").errors).toContain("entry-removed");
-});
+test.runIf(IN_CI)(
+  "a renamed default branch is guarded while the old name lingers on the remote",
+  ({ repo, origin: _ }) => {
+    repo.sh("git branch -m trunk; git push -q --no-verify origin trunk");
+    expect(repo.tryCli("doctor")).toExit(1, "main is renamed or gone");
+    repo.commitEntry("INC-A");
+    expect(repo.tryGit("push", "-q", "origin", "trunk")).toPass("branch-missing");
+    repo.unhooked.commit("Remove", { [A]: null });
+    expect(repo.tryGit("push", "-q", "origin", "trunk").errors).toContain("entry-removed");
+  },
+);
 
 test("a default branch that was never protected stays a topic beside the protected one", ({ repo, origin: _ }) => {
   repo.sh("git switch -qc develop; git push -q --no-verify origin develop; git remote set-head origin develop");

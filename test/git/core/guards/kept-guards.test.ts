@@ -1,5 +1,5 @@
 import { Agent } from "../../../support/agents.ts";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 
 const [CODE, TEST, RULE] = ["src/key.mjs", "test/key.test.mjs", ".agents/rules/key.md"];
 const BUG = "export function key(path, locale) {\n  return path;\n}\n";
@@ -29,18 +29,21 @@ test("a lost name warns, and with the fix undone is refused until a person accep
   expect(report).toMatch(/New exceptions\n\n- \*\*key\*\* .*there is one locale/);
 });
 
-test("a test and its code move unremarked, and the hooks and an audit still guard them there", ({ repo }) => {
-  const [code, moved] = ["lib/keys.mjs", "spec/keys.mjs"];
-  const moves = { [CODE]: null, [code]: FIXED, [TEST]: null, [moved]: TESTS };
-  expect(landGuard(repo).switch("main").tryCommit("Move", moves)).toPass();
-  repo.commit("Leave a note for the hooks", { "README.md": "Edited.\n" });
-  expect(repo.tryCommit("Undo", { [code]: BUG, [moved]: "// Nothing.\n" })).toFailWith("rule-violated");
-  repo.unhooked.commit("Undo");
-  expect(repo.tryCli("audit")).toFailWith("rule-violated");
-  expect(repo.tryCli("rule", "test", "key")).toExit(0, "would have refused 1 of");
-  repo.unhooked.commit("Put the fix back", { [code]: FIXED });
-  expect(repo.tryCli("audit")).toExit(0);
-});
+test.runIf(IN_CI)(
+  "a test and its code move unremarked, and the hooks and an audit still guard them there",
+  ({ repo }) => {
+    const [code, moved] = ["lib/keys.mjs", "spec/keys.mjs"];
+    const moves = { [CODE]: null, [code]: FIXED, [TEST]: null, [moved]: TESTS };
+    expect(landGuard(repo).switch("main").tryCommit("Move", moves)).toPass();
+    repo.commit("Leave a note for the hooks", { "README.md": "Edited.\n" });
+    expect(repo.tryCommit("Undo", { [code]: BUG, [moved]: "// Nothing.\n" })).toFailWith("rule-violated");
+    repo.unhooked.commit("Undo");
+    expect(repo.tryCli("audit")).toFailWith("rule-violated");
+    expect(repo.tryCli("rule", "test", "key")).toExit(0, "would have refused 1 of");
+    repo.unhooked.commit("Put the fix back", { [code]: FIXED });
+    expect(repo.tryCli("audit")).toExit(0);
+  },
+);
 
 test("an undone fix is told to an agent and a reviewer, and not to a person who commits", ({ repo }) => {
   repo.cli("adapt", "--apply", "--agents", "claude");

@@ -1,4 +1,4 @@
-import { expect, IN_CI, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, IN_CI, test } from "../../../support/fixtures.ts";
 
 const RULE = ".agents/rules/code.md";
 const GUARDS = "  - forbid-text: DROP\n    exceptions: true\n  - forbid-match: 'catch \\{\\s*\\}'\n";
@@ -27,7 +27,7 @@ const MOVES = {
   },
 };
 
-test.for(Object.keys(MOVES))(
+test.for(firstUnlessInCi(1, Object.keys(MOVES)))(
   "%s that moves with its rule is guarded on the way, at every gate",
   (name, { repo, origin }) => {
     const { files, script, to } = MOVES[name];
@@ -52,7 +52,7 @@ test.for(Object.keys(MOVES))(
   },
 );
 
-test("a branch that moves a rule in one commit answers for its other commits", ({ repo }) => {
+test.runIf(IN_CI)("a branch that moves a rule in one commit answers for its other commits", ({ repo }) => {
   repo.commit("Guard", MOVES["a folder"].files);
   const culprit = repo.switch("-c", "topic").unhooked.commit("Drop", { "src/a.js": adding("DROP early") });
   repo.sh(MOVES["a folder"].script);

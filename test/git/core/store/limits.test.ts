@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { Repository } from "../../../../src/lib/git/repository.ts";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, THOROUGH, test } from "../../../support/fixtures.ts";
 import { CLI, CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
 /** A refusal that needed more than this would be killed, and exit with another code. */
@@ -12,7 +12,7 @@ const laughs = Array.from({ length: 12 }, (_, at) => `k${at + 1}: &k${at + 1} [$
 
 describe("past a limit comes a quick, clear refusal", () => {
   test.for(
-    [
+    firstUnlessInCi(2, [
       ["a long entry", entryText("INC-A", {}, "word ".repeat(2_000_000)), "over 1 MiB"],
       ["long front matter", entryText("INC-A", { note: "a".repeat(70_000) }), "over 64 KiB"],
       ["deep lists", entryText("INC-A", { note: "[".repeat(30_000) }), "more than 32 deep"],
@@ -22,7 +22,7 @@ describe("past a limit comes a quick, clear refusal", () => {
         "more than 32 deep",
       ],
       ["aliases that multiply", entryText("INC-A", { k0: `&k0 a\n${laughs}` }), /alias/i],
-    ].map(([name, text, words]) => ({ name, text, words })),
+    ]).map(([name, text, words]) => ({ name, text, words })),
   )("$name", ({ text, words }, { repo }) => {
     repo.stage({ [entryPath("INC-A")]: text });
     expect(capped(repo, "git commit -m Add")).toExit(1, words);

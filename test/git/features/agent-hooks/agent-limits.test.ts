@@ -16,7 +16,7 @@ const test = base.extend({
   },
 });
 
-test.runIf(IN_CI)("a landed rule forbids a command, even when its file is gone", ({ claude, repo }) => {
+test("a landed rule forbids a command, even when its file is gone", ({ claude, repo }) => {
   repo.cli("rule", "add", "keep", "--forbid-command", "^terraform destroy", "--catches", "sudo terraform destroy");
   repo.cli("rule", "edit", "keep", "--forbid-command", "^rm -rf", "--level", "warn");
   repo.write({ ".agents/rules/keep.md": (text) => `${text}\nOnly CI destroys. Push a tag instead.\n` });

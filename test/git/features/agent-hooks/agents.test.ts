@@ -191,38 +191,33 @@ test.runIf(IN_CI)(
   },
 );
 
-test.runIf(THOROUGH)(
-  "Codex's patches, Gemini's tools, and Cursor's and Copilot's calls of Claude's hooks",
-  ({ claude, repo }) => {
-    const [codex, gemini] = [
-      new Agent(repo, "codex", { session_id: "c" }),
-      new Agent(repo, "gemini", { session_id: "g" }),
-    ];
-    const patch = (body) => codex.use("apply_patch", { command: `*** Begin Patch\n${body}\n*** End Patch` });
-    expect(codex.start("compact")).toEqual({});
-    expect(patch("*** Add File: a.txt\n+a\n*** Add File: db/1.sql\n+b")).toEqual(refusal("Never lock"));
-    expect(patch("*** Add File: db/1.sql\n+b")).toEqual({});
-    expect(patch(`*** Update File: ${KERNEL}\n*** Move to: k.md\n@@\n-a\n+b`)).toEqual(refusal("rfc new"));
+test("Codex's patches, Gemini's tools, and Cursor's and Copilot's calls of Claude's hooks", ({ claude, repo }) => {
+  const [codex, gemini] = [
+    new Agent(repo, "codex", { session_id: "c" }),
+    new Agent(repo, "gemini", { session_id: "g" }),
+  ];
+  const patch = (body) => codex.use("apply_patch", { command: `*** Begin Patch\n${body}\n*** End Patch` });
+  expect(codex.start("compact")).toEqual({});
+  expect(patch("*** Add File: a.txt\n+a\n*** Add File: db/1.sql\n+b")).toEqual(refusal("Never lock"));
+  expect(patch("*** Add File: db/1.sql\n+b")).toEqual({});
+  expect(patch(`*** Update File: ${KERNEL}\n*** Move to: k.md\n@@\n-a\n+b`)).toEqual(refusal("rfc new"));
 
-    expect(gemini.write("db/1.sql")).toEqual(refusal("Never lock"));
-    gemini.send("PreCompress", { trigger: "auto" });
-    expect(gemini.write("db/1.sql")).toEqual({});
-    gemini.send("PreCompress", { trigger: "manual" });
-    expect(gemini.write("db/1.sql")).toEqual(refusal("Never lock"));
-    const push = { tool_name: "run_shell_command", tool_input: { command: "git push" } };
-    expect(gemini.send("BeforeTool", push)).toEqual({});
-    expect(gemini.send("AfterTool", { ...push, tool_response: {} })).toEqual(context("Safe git"));
+  expect(gemini.write("db/1.sql")).toEqual(refusal("Never lock"));
+  gemini.send("PreCompress", { trigger: "auto" });
+  expect(gemini.write("db/1.sql")).toEqual({});
+  gemini.send("PreCompress", { trigger: "manual" });
+  expect(gemini.write("db/1.sql")).toEqual(refusal("Never lock"));
+  const push = { tool_name: "run_shell_command", tool_input: { command: "git push" } };
+  expect(gemini.send("BeforeTool", push)).toEqual({});
+  expect(gemini.send("AfterTool", { ...push, tool_response: {} })).toEqual(context("Safe git"));
 
-    const skip = { tool_input: { command: "git push --no-verify" } };
-    const call = (payload) => claude.run("PreToolUse", JSON.stringify({ ...skip, ...payload }), "Bash").json;
-    expect(call({ hook_event_name: "preToolUse", tool_name: "Shell" }).hookSpecificOutput.permissionDecision).toBe(
-      "deny",
-    );
-    expect(call({ hook_event_name: "PreToolUse", tool_name: "Bash", timestamp: "now" }).permissionDecision).toBe(
-      "deny",
-    );
-  },
-);
+  const skip = { tool_input: { command: "git push --no-verify" } };
+  const call = (payload) => claude.run("PreToolUse", JSON.stringify({ ...skip, ...payload }), "Bash").json;
+  expect(call({ hook_event_name: "preToolUse", tool_name: "Shell" }).hookSpecificOutput.permissionDecision).toBe(
+    "deny",
+  );
+  expect(call({ hook_event_name: "PreToolUse", tool_name: "Bash", timestamp: "now" }).permissionDecision).toBe("deny");
+});
 
 describe("derived files", () => {
   test.runIf(THOROUGH)(

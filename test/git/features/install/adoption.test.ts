@@ -68,7 +68,7 @@ test.runIf(THOROUGH)("install keeps a config, a kernel, entries and a hook that 
   expect(fresh.cli("add", "--title", "It broke")).toMatch(/^OPS-\w{6}$/);
 });
 
-test.runIf(THOROUGH)("the demo plays the whole loop, whoever runs it", ({ fresh, folder }) => {
+test("the demo plays the whole loop, whoever runs it", ({ fresh, folder }) => {
   const demo = fresh.with({ AI_AGENT: "1", GIT_DIR: "/nowhere", TMPDIR: folder }).run(INSTALL, ["--demo"]);
   expect(demo.status).toBe(0);
   expect(demo.stdout.match(/(?<=^ {2}error )\S+/gm)).toEqual([

@@ -16,24 +16,21 @@ function expectSound(repo, folder = STAGED) {
   expect(repo.trySh(`cd ${folder} && sha256sum -c --quiet SHA256SUMS`)).toExit(0);
 }
 
-test.runIf(THOROUGH)(
-  "damaged before its first commit, a release is restored from git's folder, then by any checkout",
-  ({ fresh }) => {
-    fresh.install();
-    fresh.write({ [`${STAGED}/ADAPT.md`]: fixed, [`${STAGED}/lib/archive-1`]: fixed, [`${STAGED}/stray`]: "" });
-    fresh.unhooked.commit("Adopt");
-    const found = doctor(fresh);
-    expect(found).toExit(1, "doesn't match its checksums");
-    expect(fresh.trySh(found.fix)).toExit(0, "Restored the true bytes");
-    expect(doctor(fresh)).toExit(0, "The gate is live");
+test("damaged before its first commit, a release is restored from git's folder, then by any checkout", ({ fresh }) => {
+  fresh.install();
+  fresh.write({ [`${STAGED}/ADAPT.md`]: fixed, [`${STAGED}/lib/archive-1`]: fixed, [`${STAGED}/stray`]: "" });
+  fresh.unhooked.commit("Adopt");
+  const found = doctor(fresh);
+  expect(found).toExit(1, "doesn't match its checksums");
+  expect(fresh.trySh(found.fix)).toExit(0, "Restored the true bytes");
+  expect(doctor(fresh)).toExit(0, "The gate is live");
 
-    fresh.sh(`git checkout -q -- . && rm -r ${COPY}`);
-    expect(fresh.tryCommit("Work")).toExit(1, "archive-1 is missing or damaged");
-    expect(fresh.tryCli("init")).toExit(0, "Restored the true bytes");
-    expectSound(fresh);
-    expect(fresh.tryCommit("Restore the release")).toPass();
-  },
-);
+  fresh.sh(`git checkout -q -- . && rm -r ${COPY}`);
+  expect(fresh.tryCommit("Work")).toExit(1, "archive-1 is missing or damaged");
+  expect(fresh.tryCli("init")).toExit(0, "Restored the true bytes");
+  expectSound(fresh);
+  expect(fresh.tryCommit("Restore the release")).toPass();
+});
 
 test.runIf(THOROUGH)(
   "history is searched past the commit that added a release, and doctor says when there is no true copy",

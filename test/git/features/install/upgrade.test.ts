@@ -203,6 +203,22 @@ function upgradeAndGoBack(repo, folder, { version, options = [], live, reads, go
   expectGateHolds(repo, "after-going-back");
 }
 
+test("an upgrade from 0.2.0 keeps the ledger and an edited rule, and its guards still hold", ({ fresh, folder }) => {
+  const edited = ".agents/rules/vcs.md";
+  fresh.must(process.execPath, [unpackOldRelease(folder, "0.2.0"), "init"]);
+  const id = fresh.must(LAUNCHER, ["add", "--title", "A migration dropped a table"]);
+  fresh.must(LAUNCHER, ["rule", "add", "migrations", "--from", id, "--forbid-text", "DROP"]);
+  fresh.unhooked.commit("Adopt", { [edited]: (text) => `${text}\nOur own words.\n` });
+
+  expect(fresh.tryCli("init")).toExit(0, "0.2.0 → ");
+  expect(fresh.tryCommit("Upgrade")).toPass();
+  expect(fresh.must(LAUNCHER, ["--version"])).toBe(fresh.cli("--version"));
+  expect(fresh.read(edited)).toContain("Our own words.");
+  const refused = fresh.tryCommit("Drop", { "1.sql": "DROP TABLE a;\n" });
+  expect(refused).toFailWith("rule-violated");
+  expect(refused.output).toContain(id);
+});
+
 test.runIf(THOROUGH)("a project that lived with 0.1.0 upgrades, and goes back", ({ fresh, folder }) =>
   upgradeAndGoBack(fresh, folder, {
     version: "0.1.0",

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { amendment, CONFIG, editInvariant, KERNEL } from "../../../support/repo.ts";
 
 const MARKED = "Amend\n\nRFC: 0001";
@@ -60,7 +60,7 @@ describe("an unmarked edit gets one verdict", () => {
       return repo.tryCommit("Merge\n\nLedger: none", { "a.txt": "both" });
     },
   };
-  for (const [way, arrive] of Object.entries(arrivals)) {
+  for (const [way, arrive] of firstUnlessInCi(1, Object.entries(arrivals))) {
     test(way, ({ repo }) => {
       const culprit = repo.branchWithCommit("topic", { ...amendment(), "a.txt": "theirs" });
       const refused = arrive(repo);

@@ -1,31 +1,28 @@
-import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 import { writeHistory } from "../../../support/history.ts";
 import { entryPath, entryText } from "../../../support/repo.ts";
 
-test.runIf(THOROUGH)(
-  "search ranks entries, rules, knowledge and RFCs, whatever the spelling or the script",
-  ({ repo }) => {
-    writeHistory(repo);
-    const search = (...words) => repo.tryCli("search", ...words, "--format", "json").json.results;
-    const firsts = {
-      "which migratoin was edited": "INC-M4T8RW",
-      "don hang tru tien": "INC-9BQ5ZE",
-      "thanh toán": "INC-9BQ5ZE",
-      ﾀｲﾑｱｳﾄ: "INC-H6V1CN",
-      接続: "INC-H6V1CN",
-      idempot: "INC-R3G2SK",
-      "inc-7k3qxm": "INC-7K3QXM",
-      keyFor: "caching",
-      "rfc 0001": "RFC-0001",
-      xylophone: undefined,
-    };
-    expect(Object.keys(firsts).map((text) => search(text)[0]?.id)).toEqual(Object.values(firsts));
-    expect(search("zurich")).toMatchObject([{ kind: "knowledge", snippet: "The Zürich replica lags by a minute." }]);
-    expect(search("cahce", "--kind", "rule")[0].id).toBe("caching");
-    expect(repo.tryCli("search", "cache", "--limit", "1")).toExit(0, /\d more/);
-    expect(repo.tryCli("search", "?")).toExit(2, "Give a word");
-  },
-);
+test("search ranks entries, rules, knowledge and RFCs, whatever the spelling or the script", ({ repo }) => {
+  writeHistory(repo);
+  const search = (...words) => repo.tryCli("search", ...words, "--format", "json").json.results;
+  const firsts = {
+    "which migratoin was edited": "INC-M4T8RW",
+    "don hang tru tien": "INC-9BQ5ZE",
+    "thanh toán": "INC-9BQ5ZE",
+    ﾀｲﾑｱｳﾄ: "INC-H6V1CN",
+    接続: "INC-H6V1CN",
+    idempot: "INC-R3G2SK",
+    "inc-7k3qxm": "INC-7K3QXM",
+    keyFor: "caching",
+    "rfc 0001": "RFC-0001",
+    xylophone: undefined,
+  };
+  expect(Object.keys(firsts).map((text) => search(text)[0]?.id)).toEqual(Object.values(firsts));
+  expect(search("zurich")).toMatchObject([{ kind: "knowledge", snippet: "The Zürich replica lags by a minute." }]);
+  expect(search("cahce", "--kind", "rule")[0].id).toBe("caching");
+  expect(repo.tryCli("search", "cache", "--limit", "1")).toExit(0, /\d more/);
+  expect(repo.tryCli("search", "?")).toExit(2, "Give a word");
+});
 
 test.runIf(IN_CI)("why leads from a path to its rule, its incidents, their merges and what came after", ({ repo }) => {
   const merges = writeHistory(repo);
@@ -93,7 +90,7 @@ test("stats, why and the site agree on what guards a lesson, and on its exceptio
   expect(repo.read("../site/entries/INC-C.html")).toContain("only written down");
 });
 
-test.runIf(IN_CI)("add names a similar entry, and the command that it prints records the recurrence", ({ repo }) => {
+test("add names a similar entry, and the command that it prints records the recurrence", ({ repo }) => {
   writeHistory(repo);
   expect(repo.tryCli("add", "--title", "The disk filled up").stderr).toBe("");
   const added = repo.tryCli("add", "--title", "Cache keys missed the currency", "--body", "Again.");

@@ -26,36 +26,33 @@ test("a correction reaches every reader, and the lesson stays guarded", ({ repo 
   expect(repo.tryCli("add", "--title", "Wrong", "--withdraws", promotion)).toExit(0, "The rule keys still binds");
 });
 
-test.runIf(THOROUGH)(
-  "why FILE:LINE finds a fix by its id, through a squash and a rename, and no other line",
-  ({ repo }) => {
-    const git = repo.unhooked;
-    const fixOf = (place) => json(repo, "why", place).subject.line.fixOf;
-    git.commit("Start", { "a.js": "one();\ntwo();\nthree();\nfour();\nfive();\n" });
-    git.commit("Fix one", { "a.js": (text) => text.replace("one()", "one(locale)") });
-    git.commit("Tune five", { "a.js": (text) => text.replace("five()", "five(5)") });
-    const landed = repo.cli("add", "--fix", "HEAD^");
-    git.commit("Record");
-    git.switch("-c", "topic").commit("Fix two", { "a.js": (text) => text.replace("two()", "two(locale)") });
-    const squashed = repo.cli("add", "--fix", "HEAD");
-    git.commit("Record");
-    expect(fixOf("a.js:2")).toEqual([squashed]);
-    git.switch("main").git("merge", "--squash", "topic");
-    git.commit("Squash");
-    git.switch("-c", "plain").commit("Fix three", { "a.js": (text) => text.replace("three()", "three(locale)") });
-    git.commit("Record", entry("INC-C", {}));
-    git.switch("main").merge("plain", "-m", "Merge\n\nLedger: INC-C");
-    git.git("mv", "a.js", "b.js");
-    git.commit("Move and indent", { "b.js": (text) => text.replace("one", "  one") });
-    repo.write({ "b.js": (text) => `draft();\n${text}` });
-    git.git("config", "blame.ignoreRevsFile", "missing");
-    expect([2, 3, 4, 5, 6].map((line) => fixOf(`b.js:${line}`))).toEqual([[landed], [squashed], ["INC-C"], [], []]);
-    expect(repo.tryCli("why", "b.js:2:7")).toExit(0, `That is the fix of ${landed}`);
-    expect(repo.tryCli("why", "b.js:1")).toExit(0, "not committed");
-    expect(repo.tryCli("why", "b.js:2-4")).toExit(2, "one line");
-    expect(repo.tryCli("why", "b.js:7")).toExit(2, "has 6 lines");
-  },
-);
+test("why FILE:LINE finds a fix by its id, through a squash and a rename, and no other line", ({ repo }) => {
+  const git = repo.unhooked;
+  const fixOf = (place) => json(repo, "why", place).subject.line.fixOf;
+  git.commit("Start", { "a.js": "one();\ntwo();\nthree();\nfour();\nfive();\n" });
+  git.commit("Fix one", { "a.js": (text) => text.replace("one()", "one(locale)") });
+  git.commit("Tune five", { "a.js": (text) => text.replace("five()", "five(5)") });
+  const landed = repo.cli("add", "--fix", "HEAD^");
+  git.commit("Record");
+  git.switch("-c", "topic").commit("Fix two", { "a.js": (text) => text.replace("two()", "two(locale)") });
+  const squashed = repo.cli("add", "--fix", "HEAD");
+  git.commit("Record");
+  expect(fixOf("a.js:2")).toEqual([squashed]);
+  git.switch("main").git("merge", "--squash", "topic");
+  git.commit("Squash");
+  git.switch("-c", "plain").commit("Fix three", { "a.js": (text) => text.replace("three()", "three(locale)") });
+  git.commit("Record", entry("INC-C", {}));
+  git.switch("main").merge("plain", "-m", "Merge\n\nLedger: INC-C");
+  git.git("mv", "a.js", "b.js");
+  git.commit("Move and indent", { "b.js": (text) => text.replace("one", "  one") });
+  repo.write({ "b.js": (text) => `draft();\n${text}` });
+  git.git("config", "blame.ignoreRevsFile", "missing");
+  expect([2, 3, 4, 5, 6].map((line) => fixOf(`b.js:${line}`))).toEqual([[landed], [squashed], ["INC-C"], [], []]);
+  expect(repo.tryCli("why", "b.js:2:7")).toExit(0, `That is the fix of ${landed}`);
+  expect(repo.tryCli("why", "b.js:1")).toExit(0, "not committed");
+  expect(repo.tryCli("why", "b.js:2-4")).toExit(2, "one line");
+  expect(repo.tryCli("why", "b.js:7")).toExit(2, "has 6 lines");
+});
 
 test.runIf(THOROUGH)("stats answers for a month: by the order of landing, with dead and excused guards", ({ repo }) => {
   const git = repo.unhooked;

@@ -64,6 +64,11 @@ test("one repository's lesson guards two others, which fall behind and update", 
     repo.unhooked.commit("Update the pack");
     expect(repo.tryCommit("Tidy up", { "tidy.sql": "TRUNCATE orders;\n" })).toFailWith("rule-violated");
   }
+
+  const [shop] = others;
+  expect(shop.cli("pack", "list")).toMatch(new RegExp(`^org .* ${source.head.slice(0, 10)} +1 rule, 1 entry$`));
+  shop.cli("pack", "remove", "org");
+  expect(shop.has(".agents/packs")).toBe(false);
 });
 
 test.runIf(THOROUGH)("a pack's rule is shown, excused and explained as any other, with no source", ({ repo }) => {

@@ -110,7 +110,7 @@ test.runIf(THOROUGH)(
   },
 );
 
-test("a guard whose file has gone since the fix is proved only once it reaches today's", ({ repo }) => {
+test.runIf(IN_CI)("a guard whose file has gone since the fix is proved only once it reaches today's", ({ repo }) => {
   const fix = commitFix(repo, { [CODE]: FIXED });
   repo.unhooked.commit("Move", { [CODE]: null, "lib/key.sh": FIXED });
   const id = repo.cli("add", "--title", "Key", "--rule", "By locale.");

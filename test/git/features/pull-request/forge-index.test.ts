@@ -6,33 +6,30 @@ const ON_GITHUB = { ".github/workflows/test.yml": "on: push\n" };
 const INDEX_JOB = ".github/workflows/ledgerline-index.yml";
 const COMMENT_JOB = ".github/workflows/ledgerline-comment.yml";
 
-test.runIf(THOROUGH)(
-  "on a forge, two pull requests merge with no driver, and a third refreshes what is derived",
-  ({ fresh: repo }) => {
-    repo.write(ON_GITHUB).install();
-    const adopted = repo.commit("Adopt");
-    for (const id of ["INC-A", "INC-B"]) {
-      repo.switch("-c", id, "main").cli("rule", "add", id.toLowerCase(), "--path", "README.md", "--body", "Be brief.");
-      repo.commit("Record", { [entryPath(id)]: entryText(id) });
-    }
-    expect(pullRequest(repo, "Ledger: INC-A", { branch: "INC-A" })).toPass();
-    const button = (branch, line) =>
-      repo.unhooked.git("-c", "merge.ledgerline.driver=false", "merge", "--no-ff", "-m", `Merge\n\n${line}`, branch);
-    repo.switch("main");
-    for (const id of ["INC-A", "INC-B"]) button(id, `Ledger: ${id}`);
-    expect(pushed(repo, adopted)).toPass();
-    expect(repo.tryCli("doctor")).toExit(0);
-    const audit = repo.tryCli("audit");
-    expect(audit).toExit(0, "make that commit on a new branch");
+test("on a forge, two pull requests merge with no driver, and a third refreshes what is derived", ({ fresh: repo }) => {
+  repo.write(ON_GITHUB).install();
+  const adopted = repo.commit("Adopt");
+  for (const id of ["INC-A", "INC-B"]) {
+    repo.switch("-c", id, "main").cli("rule", "add", id.toLowerCase(), "--path", "README.md", "--body", "Be brief.");
+    repo.commit("Record", { [entryPath(id)]: entryText(id) });
+  }
+  expect(pullRequest(repo, "Ledger: INC-A", { branch: "INC-A" })).toPass();
+  const button = (branch, line) =>
+    repo.unhooked.git("-c", "merge.ledgerline.driver=false", "merge", "--no-ff", "-m", `Merge\n\n${line}`, branch);
+  repo.switch("main");
+  for (const id of ["INC-A", "INC-B"]) button(id, `Ledger: ${id}`);
+  expect(pushed(repo, adopted)).toPass();
+  expect(repo.tryCli("doctor")).toExit(0);
+  const audit = repo.tryCli("audit");
+  expect(audit).toExit(0, "make that commit on a new branch");
 
-    repo.switch("-c", "topic").sh(audit.fix);
-    expect(pullRequest(repo, "Ledger: none")).toPass();
-    repo.switch("main");
-    button("topic", "Ledger: none");
-    expect(repo.tryCli("index", "--check")).toPass();
-    expect(repo.status).toBe("");
-  },
-);
+  repo.switch("-c", "topic").sh(audit.fix);
+  expect(pullRequest(repo, "Ledger: none")).toPass();
+  repo.switch("main");
+  button("topic", "Ledger: none");
+  expect(repo.tryCli("index", "--check")).toPass();
+  expect(repo.status).toBe("");
+});
 
 test.runIf(THOROUGH)("the jobs that write come with a word, and --without is remembered", ({ repo }) => {
   expect(repo.tryCli("init", "--with", "index-job")).toExit(2, "adds a job for a forge");

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 import { github, pullRequest, pushed } from "../../../support/forge-events.ts";
 import { amendment, CONFIG, entryPath, entryText } from "../../../support/repo.ts";
 
@@ -172,26 +172,29 @@ describe("report", () => {
     expect(report.split("\n").length).toBeLessThan(65);
   });
 
-  test("lists a rule once, with its patterns as typed, a loosened guard, and each new exception", ({ repo }) => {
-    const rule = (more) =>
-      `---\npaths: [src]\nfrom: [INC-A]\nenforce:\n  - forbid-text: 'key\\s*=\\s*(path|url)$'\n    exceptions: true\n${more}---\nKey by locale.\n`;
-    repo.commit("Record", {
-      [A]: entryText("INC-A", { rule: "Key by locale.", paths: '["src/**"]' }),
-      ".agents/rules/keys.md": rule(""),
-    });
-    repo.switch("-c", "topic").commit("Work", { "src/a.ts": "// ledgerline-allow keys: no language\nkey = path\n" });
-    const report = repo.cli("report", "main..topic");
-    expect(report).toContain("### New exceptions\n\n- **keys** src/a.ts:2: no language");
-    expect(report.split("this touches\n\n")[1].split("\n\n")[0].split("\n")).toEqual([
-      "- .agents/rules/keys.md",
-      "  - Key by locale.",
-      "  - forbid-text: `key\\s*=\\s*(path|url)$` (takes exceptions)",
-    ]);
-    repo.commit("Loosen", { ".agents/rules/keys.md": rule("    level: warn\n") });
-    expect(repo.cli("report", "main..topic")).toMatch(/\*\*added\*\* forbid-text: .*only warns/);
-  });
+  test.runIf(IN_CI)(
+    "lists a rule once, with its patterns as typed, a loosened guard, and each new exception",
+    ({ repo }) => {
+      const rule = (more) =>
+        `---\npaths: [src]\nfrom: [INC-A]\nenforce:\n  - forbid-text: 'key\\s*=\\s*(path|url)$'\n    exceptions: true\n${more}---\nKey by locale.\n`;
+      repo.commit("Record", {
+        [A]: entryText("INC-A", { rule: "Key by locale.", paths: '["src/**"]' }),
+        ".agents/rules/keys.md": rule(""),
+      });
+      repo.switch("-c", "topic").commit("Work", { "src/a.ts": "// ledgerline-allow keys: no language\nkey = path\n" });
+      const report = repo.cli("report", "main..topic");
+      expect(report).toContain("### New exceptions\n\n- **keys** src/a.ts:2: no language");
+      expect(report.split("this touches\n\n")[1].split("\n\n")[0].split("\n")).toEqual([
+        "- .agents/rules/keys.md",
+        "  - Key by locale.",
+        "  - forbid-text: `key\\s*=\\s*(path|url)$` (takes exceptions)",
+      ]);
+      repo.commit("Loosen", { ".agents/rules/keys.md": rule("    level: warn\n") });
+      expect(repo.cli("report", "main..topic")).toMatch(/\*\*added\*\* forbid-text: .*only warns/);
+    },
+  );
 
-  test("stays within a forge's limits for a huge one", ({ repo }) => {
+  test.runIf(IN_CI)("stays within a forge's limits for a huge one", ({ repo }) => {
     const ids = Array.from({ length: 300 }, (_, at) => `INC-${at}`);
     repo.unhooked.branchWithCommit(
       "topic",

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { expect, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import {
   amendment,
   CHECKOUT,
@@ -236,20 +236,23 @@ test.runIf(IN_CI)("a clone with core.autocrlf keeps its hooks running and sees n
 });
 
 describe("add", () => {
-  test.for(["a | b\nc <script>alert(1)</script> ../../x \u001b[31m", "Lỗi bộ nhớ đệm", "キャッシュが壊れた"])(
-    "keeps %j as text",
-    (title, { repo }) => {
-      const id = repo.cli("add", "--title", title);
-      const [entry] = repo.tryCli("list", "--format", "json").json.entries;
-      expect(entry).toMatchObject({ id, title: title.replace("\n", " "), rule: null, status: "pending" });
-      expect(entry.path).toMatch(/^ledger\/\d{4}-\d\d\/INC-[0-9A-HJKMNP-TV-Z]{6}(-[a-z\d-]+)?\.md$/);
-      const row = repo.read(INDEX).trimEnd().split("\n").at(-1);
-      expect(row.split(/(?<!\\)\|/)).toHaveLength(5);
-      expect(row).not.toMatch(/(?<!\\)</);
-      expect(row + repo.cli("show", id)).not.toContain("\u001b");
-      expect(repo.tryGit("commit", "-m", "Record")).toPass();
-    },
-  );
+  test.for(
+    firstUnlessInCi(2, [
+      "a | b\nc <script>alert(1)</script> ../../x \u001b[31m",
+      "Lỗi bộ nhớ đệm",
+      "キャッシュが壊れた",
+    ]),
+  )("keeps %j as text", (title, { repo }) => {
+    const id = repo.cli("add", "--title", title);
+    const [entry] = repo.tryCli("list", "--format", "json").json.entries;
+    expect(entry).toMatchObject({ id, title: title.replace("\n", " "), rule: null, status: "pending" });
+    expect(entry.path).toMatch(/^ledger\/\d{4}-\d\d\/INC-[0-9A-HJKMNP-TV-Z]{6}(-[a-z\d-]+)?\.md$/);
+    const row = repo.read(INDEX).trimEnd().split("\n").at(-1);
+    expect(row.split(/(?<!\\)\|/)).toHaveLength(5);
+    expect(row).not.toMatch(/(?<!\\)</);
+    expect(row + repo.cli("show", id)).not.toContain("\u001b");
+    expect(repo.tryGit("commit", "-m", "Record")).toPass();
+  });
 
   test("run eight times at once loses nothing", async ({ repo }) => {
     const runs = Array.from({ length: 8 }, (_, at) =>

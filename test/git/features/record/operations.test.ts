@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, test } from "../../../support/fixtures.ts";
 import { CLI, CONFIG, entryPath, entryText, INDEX } from "../../../support/repo.ts";
 
 const withEntry = (id) => ({ [entryPath(id)]: entryText(id) });
@@ -36,7 +36,10 @@ describe("merge gives the line and the verdict of git merge through the hooks", 
       },
     },
   };
-  for (const [name, { arrange, from = "from", typed = [], line, codes = [] }] of Object.entries(cases))
+  for (const [name, { arrange, from = "from", typed = [], line, codes = [] }] of firstUnlessInCi(
+    2,
+    Object.entries(cases),
+  ))
     test(name, ({ repo }) => {
       arrange(repo);
       const start = repo.git("rev-parse", "HEAD");

@@ -62,7 +62,7 @@ test.runIf(IN_CI)("every command that writes refuses a token first, and does not
   expect([...holders(repo.dir, ANY_PART), ...holders(repo.home, ANY_PART)]).toEqual([]);
 });
 
-test.runIf(IN_CI)("the gates refuse each token, and take only a person's word that it is none", ({ repo }) => {
+test("the gates refuse each token, and take only a person's word that it is none", ({ repo }) => {
   const agent = repo.switch("-c", "topic").with({ AI_AGENT: "1" });
   const NOTE = ".agents/knowledge/keys.md";
   const files = (excuse) => ({

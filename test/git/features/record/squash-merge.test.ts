@@ -1,4 +1,4 @@
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 import { amendment, entryPath, entryText } from "../../../support/repo.ts";
 
 const SQUASH = "merges:\n  style: squash\n";
@@ -19,7 +19,7 @@ test("merge lands a branch as one commit under style: squash, and only once", ({
   expect(repo.status).toBe("");
 });
 
-test("a squash in conflict finishes with its printed fix, and a sync keeps two parents", ({ repo }) => {
+test.runIf(IN_CI)("a squash in conflict finishes with its printed fix, and a sync keeps two parents", ({ repo }) => {
   repo.configure(SQUASH);
   repo.branchWithCommit("topic", { "a.txt": "theirs\n" });
   repo.branchWithCommit("other");

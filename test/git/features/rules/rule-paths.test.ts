@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { matchesPath } from "../../../../src/lib/formats/globs/glob.ts";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, firstUnlessInCi, IN_CI, THOROUGH, test } from "../../../support/fixtures.ts";
 import { holds } from "../../../support/properties.ts";
 
 const RULE = ".agents/rules/a.md";
@@ -51,7 +51,7 @@ test("a name that exists is taken literally, and two that exist are two paths", 
   expect(scanned.sort()).toEqual(named.sort());
 });
 
-test("a glob past a limit is refused, and one that has landed misses no file", ({ repo }) => {
+test.runIf(IN_CI)("a glob past a limit is refused, and one that has landed misses no file", ({ repo }) => {
   const glob = `db/{${Array.from({ length: 1025 }, (_, at) => `v${at}/up`)}}`;
   repo.unhooked.commit("Start", { "db/v7/up/a.sql": "a\n" });
   const added = repo.tryCli("rule", "add", "data", "--title", "Keep the data", "--path", glob, "--forbid-text", "DROP");
@@ -82,10 +82,12 @@ test("a path with no file is named by the change that writes or empties it, and 
 const CODE = "export function parse(text) {\n  const parts = text.split(';');\n  return parts.map(decode);\n}\n";
 const SPLIT = { "src/index.ts": 'export * from "./parse.js";\n', "src/parse.ts": CODE };
 
-test.for([
-  ["a text guard", "forbid-text: DROP"],
-  ["a command", "verify: 'true'"],
-])("code that moves out from under %s, in a file that stays, is named", ([, guard], { repo }) => {
+test.for(
+  firstUnlessInCi(1, [
+    ["a text guard", "forbid-text: DROP"],
+    ["a command", "verify: 'true'"],
+  ]),
+)("code that moves out from under %s, in a file that stays, is named", ([, guard], { repo }) => {
   const text = (paths) => `---\npaths: ${paths}\nenforce:\n  - ${guard}\n---\nKeep the data.\n`;
   repo.commit("Guard", { "src/index.ts": CODE, [RULE]: text("[src/index.ts]") });
   repo.commit("Let the hooks note what is watched", { "notes.txt": "a\n" });

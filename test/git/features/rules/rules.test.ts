@@ -32,6 +32,17 @@ test.runIf(IN_CI)(
   },
 );
 
+test("a rule is listed and shown until it is removed", ({ repo }) => {
+  repo.cli("rule", "add", "migrations", "--path", "db", "--forbid-text", "DROP", "--body", "Never drop a table.");
+  expect(repo.cli("rule", "list")).toContain("migrations");
+  const shown = repo.cli("rule", "show", "migrations");
+  for (const words of ["Never drop a table.", "DROP"]) expect(shown).toContain(words);
+
+  repo.cli("rule", "remove", "migrations");
+  expect(repo.tryCli("rule", "show", "migrations")).toExit(2);
+  expect(repo.status).toBe("");
+});
+
 describe("enforcement", () => {
   test.runIf(IN_CI)("stands in every gate, comes from the target, and its fix works", ({ repo, origin: _ }) => {
     repo.commit("Add the rule", { [RULE]: FROZEN, "db/1.sql": "one\n" });
@@ -94,7 +105,7 @@ describe("enforcement", () => {
 });
 
 describe("layers", () => {
-  test.runIf(THOROUGH)("a project's rules need its flag, reach only inside it, and only add", ({ repo }) => {
+  test("a project's rules need its flag, reach only inside it, and only add", ({ repo }) => {
     repo.write({ "api/x.txt": "" }).cli("rule", "add", "sql", "--project", "api", "--path", "*.sql", "--forbid", "add");
     expect(repo.tryCommit("Add the rule")).toPass();
     expect(repo.read("api/.agents/rules.md")).toContain("api/.agents/rules/sql.md");
@@ -179,7 +190,7 @@ describe("context", () => {
     },
   );
 
-  test.runIf(THOROUGH)("withholds contradicting findings, retires a preference, and lets a rule win", ({ repo }) => {
+  test("withholds contradicting findings, retires a preference, and lets a rule win", ({ repo }) => {
     for (const port of ["80", "81"])
       repo
         .with(AGENT)

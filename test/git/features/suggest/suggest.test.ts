@@ -1,4 +1,4 @@
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, test } from "../../../support/fixtures.ts";
 
 const cache = (key) => ({ "src/cache.js": `export const key = ${key};\n` });
 const TITLE = "The key's locale was missing";
@@ -46,7 +46,7 @@ test("a refused merge offers the suggestion before none, and records it with its
   expect(entry).toMatch(new RegExp(`Fixed in ${second.slice(0, 10)}.*It rewrites 1 line`));
 });
 
-test("a squash is asked with evidence too, and none still finishes it", ({ repo }) => {
+test.runIf(IN_CI)("a squash is asked with evidence too, and none still finishes it", ({ repo }) => {
   fixTwice(repo);
   repo.git("merge", "--squash", "topic");
   const refused = repo.tryGit("commit", "-m", "Bring the topic in");

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, THOROUGH, test } from "../../../support/fixtures.ts";
+import { expect, test } from "../../../support/fixtures.ts";
 import { expectGate } from "../../../support/gate.ts";
 import { CHECKOUT } from "../../../support/repo.ts";
 
@@ -29,7 +29,7 @@ test("dispatch, doctor and context read the orchestrator file", ({ repo }) => {
   expect(repo.tryCli("doctor")).toExit(1, 'Did you mean "Tracker:"');
 });
 
-test.runIf(THOROUGH)("two builders get a gated worktree each under husky, and no work is lost", ({ fresh }) => {
+test("two builders get a gated worktree each under husky, and no work is lost", ({ fresh }) => {
   fresh.at(fresh.home).write({ "bin/claude": '#!/bin/sh\necho "$LEDGERLINE_ROLE" >work.txt\nexit 7\n' }, 0o755);
   const repo = fresh.with({ PATH: `${join(fresh.home, "bin")}:${fresh.env.PATH}` });
   repo.must(join(CHECKOUT, "node_modules/.bin/husky"), []);
