@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { everyFileHasQuickTest } from "./test/support/quick-tests.ts";
 
 export default defineConfig({
   define: { LEDGERLINE_VERSION: JSON.stringify(readFileSync("VERSION", "utf8").trim()) },
+  plugins: [everyFileHasQuickTest],
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/real/**"],
