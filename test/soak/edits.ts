@@ -262,12 +262,16 @@ export const LATE_EDITS = {
 
 const ALL_EDITS = { ...EDITS, ...LATE_EDITS };
 
+/** After so many, none of the edits can be made: a branch that lost its entries has nothing to redact. */
+const MOST_MISSES = 1000;
+
 /** Does one of the named edits, and gives its name too. */
 export function randomEdit(context, names = Object.keys(EDITS), edits = ALL_EDITS) {
   const weights = Object.fromEntries(names.map((name) => [name, edits[name][0]]));
-  for (;;) {
+  for (let misses = 0; misses < MOST_MISSES; misses++) {
     const name = context.random.weighted(weights);
     const done = edits[name][1](context);
     if (done) return { name, message: {}, ...done };
   }
+  return randomEdit(context, ["add a file"]);
 }
