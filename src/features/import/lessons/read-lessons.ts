@@ -11,6 +11,7 @@ import { Readings, rangeOfEachLine } from "./readings.ts";
 import { sectionTree } from "./sections.ts";
 import { hasIdDateOrStatus } from "./shapes/listed.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
+import { isPartName } from "./vocabulary.ts";
 
 export const NOT_CLEARLY_AN_INCIDENT =
   'It has no date, ID or part such as "Impact" to show that it is an incident. "--each file" takes it too.';
@@ -41,14 +42,20 @@ function skippedText(lines: readonly string[], isTaken: (at: number) => boolean)
   return runs.map(({ from, to }) => leftOut(from, lines.slice(from, to)));
 }
 
+/** A line that is all bold, and no label such as "**Fix:**". */
+function isBoldTitle(line = ""): boolean {
+  return /^\*\*(?:(?!\*\*).)*[^:：*]\*\*\s*$/.test(line) && !isPartName(line);
+}
+
 /** Remarks on headings that were kept inside a story, but look as if they were meant to start an entry. */
 function swallowedHeadings({ lines, headings }: Outline, owners: readonly (Lesson | undefined)[]): Remark[] {
   const levels = new Map(headings.map(({ from, level }) => [from, level]));
   return lines.flatMap((line, at): Remark[] => {
     const owner = owners[at];
-    const isSameLevel = owner && (levels.get(at) ?? 7) <= (levels.get(owner.from) ?? 0);
+    const isBoldToo = owner && isBoldTitle(line) && isBoldTitle(lines[owner.from]);
+    const isSameLevel = isBoldToo || (owner && (levels.get(at) ?? 7) <= (levels.get(owner.from) ?? 0));
     if (!owner || owner.from === at || !(isSameLevel || looksLikeEntry(line))) return [];
-    const place = levels.has(at) ? "" : ", inside a code fence, a quote or a comment,";
+    const place = levels.has(at) || isBoldToo ? "" : ", inside a code fence, a quote or a comment,";
     return [
       {
         kind: "guessed",
@@ -184,5 +191,6 @@ export function readLessons(
   )
     return skip(NOT_CLEARLY_AN_INCIDENT);
   const remarks = skippedText(text.split("\n"), (at) => owners[at] !== undefined || sections.has(at));
-  return ok({ lessons, remarks: unit === "heading" ? [...remarks, ...swallowedHeadings(outline, owners)] : remarks });
+  const swallowed = unit === "heading" || unit === "block" ? swallowedHeadings(outline, owners) : [];
+  return ok({ lessons, remarks: [...remarks, ...swallowed] });
 }

@@ -209,10 +209,14 @@ export class Readings {
     if (isHeaded) return "heading";
 
     const owners = rangeOfEachLine(outline, items);
+    const fences = rangeOfEachLine(outline, outline.fences);
     const kinds = sections.flatMap(({ heading, to, children }) => {
       const text = outline.lines.slice(heading.to, to).map((line, at) => ({ line, item: owners[heading.to + at] }));
       const own = [...new Set(text.flatMap(({ item }) => item ?? []))];
-      const hasProse = text.some(({ line, item }) => !item && wordCount(line) > 0 && !line.startsWith("|"));
+      // Code alone is no story: it is as often the template of an entry.
+      const hasProse = text.some(
+        ({ line, item }, at) => !item && !fences[heading.to + at] && wordCount(line) > 0 && !line.startsWith("|"),
+      );
       const hasFields = own.some(({ title }) => isPartName(title.split(/[:：]/)[0] ?? ""));
       if (own.length === 0) return hasProse ? "story" : [];
       if (hasFields || children.length > 0) return "story";

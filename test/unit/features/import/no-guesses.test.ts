@@ -226,3 +226,19 @@ test("the first of several headings is a file's title only as a listed guess", (
   expect(remarksOn("## Hours\n\nTen.\n\n## Tools\n\nGit.")).toContain("from its first heading");
   expect(remarksOn("## Stau\n\nTen.\n\n## Impact\n\nSlow.")).not.toContain("no title");
 });
+
+test("headings with only a table or code under them are not taken for lessons unasked", () => {
+  const text =
+    "# Pannen\n\n## Zahlen\n\n| Stufe | Anzahl |\n|-|-|\n| hoch | 0 |\n\n## Muster\n\n```\nTitel und Tag\n```\n";
+  expect(read("a.md", text).problem.cause).toContain("--each heading");
+});
+
+test("a bold title with no rule above it is listed as kept in the story before it", () => {
+  const text =
+    "**Stau**\n\nKein Limit.\n\n**Fix**\n\nEin Limit.\n\n**Leck**\n\nEin Cache.\n\n---\n\n**Brand**\n\nZu warm.\n";
+  const { titles, remarks } = imported("a.md", text, { each: "block" });
+  expect([titles, remarks.match(/.*kept as part.*/g)]).toEqual([
+    ["Stau", "Brand"],
+    ['"**Leck**" is kept as part of the story.'],
+  ]);
+});
