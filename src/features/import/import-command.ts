@@ -111,7 +111,7 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
   if (!stat)
     throw usageError(`There is no file or folder ${typed}. Give a file or folder of lessons, or a folder of rules.`);
   const dryRun = Boolean(options.dryRun);
-  if (stat.isDirectory() && !options.each && (await isRuleFolder(project, place))) {
+  if (stat.isDirectory() && !options.each && !options.under && (await isRuleFolder(project, place))) {
     const input = { typed, place, dryRun, untouched: findUntouchedRules(project) };
     const done = await runOperation(project, planFolderImport, input, { dryRun });
     const { rules, present, remarks } = done;

@@ -25,6 +25,8 @@ export type ChosenColumns = Partial<Record<ColumnPart, string[]>>;
 /** The flags by which the user settles an ambiguous source. */
 export interface ReadingChoices {
   each?: LessonUnit;
+  /** Words of the heading under which the lessons are. */
+  under?: string;
   column?: ChosenColumns;
   dates?: DateOrder;
   language?: string;

@@ -1,5 +1,5 @@
 import { ok, type ParseResult, parseError } from "../../../lib/base/result.ts";
-import { clip, counted, unixText } from "../../../lib/base/text.ts";
+import { clip, counted, someOf, unixText } from "../../../lib/base/text.ts";
 import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
 import { type ChosenColumns, LESSON_UNITS, type ReadingChoices } from "./choices.ts";
@@ -8,7 +8,7 @@ import { readHeadline } from "./headline.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } from "./lesson.ts";
 import { type Heading, type LineRange, type Outline, outlineOf } from "./outline.ts";
 import { Readings, rangeOfEachLine } from "./readings.ts";
-import { sectionTree } from "./sections.ts";
+import { sectionTree, textUnder } from "./sections.ts";
 import { hasIdDateOrStatus } from "./shapes/listed.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
 import { isPartName } from "./vocabulary.ts";
@@ -77,7 +77,7 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 }
 
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
-function doubtText(readings: Readings, { lines }: Outline, isInFolder: boolean): string | undefined {
+function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder: boolean): string | undefined {
   const rows = new Map<string, string>();
   const [levels, others] = [
     LESSON_UNITS.filter((unit) => unit !== "item" && unit !== "bullet"),
@@ -101,7 +101,9 @@ function doubtText(readings: Readings, { lines }: Outline, isInFolder: boolean):
   }
   const scope = isInFolder ? " for every file of the folder" : "";
   const question = `it is not clear what one lesson is here. Pick a reading${scope}, and try it with --dry-run:`;
-  return rows.size > 1 ? [question, ...rows.values()].join("\n") : undefined;
+  const hint =
+    isInFolder || headings.length < 3 ? [] : ['If one section holds the lessons, add: --under "WORDS OF ITS HEADING"'];
+  return rows.size > 1 ? [question, ...rows.values(), ...hint].join("\n") : undefined;
 }
 
 /** Sets each lesson's `section` to the heading above it, and guesses a date for those without one. */
@@ -151,21 +153,41 @@ function parseMarkdown(text: string, path: string, chosen: ChosenColumns): Parse
   return ok({ path, fields: document.value.fields, outline, tree: sectionTree(outline), chosen });
 }
 
+/** The source with only the sections that `--under` names. */
+function narrowed(parsed: ParseResult<MarkdownSource>, under: string | undefined): ParseResult<MarkdownSource> {
+  if (!parsed.ok || !under) return parsed;
+  const { outline, tree } = parsed.value;
+  const text = textUnder(under, outline, tree);
+  const names = tree.top.map(({ heading }) => `"${clip(heading.text, 40)}"`);
+  if (text === undefined)
+    return parseError(`no heading has the words "${under}". The highest are: ${someOf(names, 20) || "none"}.`);
+  const part = outlineOf(text);
+  return ok({ ...parsed.value, outline: part, tree: sectionTree(part) });
+}
+
 /** Reads one Markdown file. Every line goes into an entry, or into a remark that says it was left out. */
 export function readLessons(
   source: string,
-  { path = "", each, column = {}, isInFolder = false }: ReadingChoices & { path?: string; isInFolder?: boolean } = {},
+  {
+    path = "",
+    each,
+    under,
+    column = {},
+    isInFolder = false,
+  }: ReadingChoices & { path?: string; isInFolder?: boolean } = {},
 ): ParseResult<LessonsFile> {
   const text = unixText(source).replace(COLOURED_HEADING, "$1$2");
   const skip = (message: string): ParseResult<LessonsFile> =>
     ok({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
-  const parsed = parseMarkdown(text, path, column);
+  const parsed = narrowed(parseMarkdown(text, path, column), under);
   if (!parsed.ok) return parsed;
   if (!each && isDecisionRecord(parsed.value))
     return skip('It records a decision, and a decision is no incident. "--each file" takes it too.');
   const { outline } = parsed.value;
   const readings = new Readings(parsed.value);
-  const likeliest = each ?? readings.likeliest(isInFolder);
+  const suggested = each ?? readings.likeliest(isInFolder);
+  // `--under` names the section that holds the lessons, so that section is not taken for the only one unasked.
+  const likeliest = under && !each && suggested && readings.lessonsBy(suggested).length === 1 ? undefined : suggested;
   const linked = each ? undefined : readings.linkedUnit(likeliest);
   if (linked && isInFolder) return skip("It only links to lessons.");
   if (linked)
@@ -190,7 +212,9 @@ export function readLessons(
     incidentPartCount(parsed.value) === 0
   )
     return skip(NOT_CLEARLY_AN_INCIDENT);
-  const remarks = skippedText(text.split("\n"), (at) => owners[at] !== undefined || sections.has(at));
+  // A lesson's range may run on over lines that `--under` has emptied.
+  const isInLesson = (at: number): boolean => owners[at] !== undefined && !(under && outline.lines[at] === "");
+  const remarks = skippedText(text.split("\n"), (at) => isInLesson(at) || sections.has(at));
   const swallowed = unit === "heading" || unit === "block" ? swallowedHeadings(outline, owners) : [];
   return ok({ lessons, remarks: [...remarks, ...swallowed] });
 }

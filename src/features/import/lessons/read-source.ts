@@ -49,6 +49,8 @@ function readByEnding(
   const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
   if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
   if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
+  if (choices.under && (isInFolder || /^(?:[ct]sv|(?:nd)?json|jsonl|ya?ml)$/.test(ending)))
+    return parseError('"--under" picks a section of one Markdown file. Leave it out, or name such a file.');
   if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, choices));
   if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""), column);
   if (ending === "json") return readListedLessons(text, "JSON", column);

@@ -1,3 +1,4 @@
+import { oneLine } from "../../../lib/base/text.ts";
 import { dayIn } from "./dates/dates.ts";
 import { withLabels } from "./field-labels.ts";
 import { readHeadline } from "./headline.ts";
@@ -51,6 +52,15 @@ export function sectionTree({ headings, lines }: Outline): SectionTree {
   return isTitle
     ? { title: first.heading, top: [...first.children, ...others], all }
     : { title: undefined, top: roots, all };
+}
+
+/** The text with only the sections whose heading has these words, and the headings above them. Every line keeps its number. */
+export function textUnder(words: string, { lines }: Outline, { all }: SectionTree): string | undefined {
+  const wanted = all.filter(({ heading }) => heading.text.toLowerCase().includes(oneLine(words).toLowerCase()));
+  const above = all.filter((one) => wanted.some(({ from }) => one.from < from && from < one.to));
+  const isKept = new Array<boolean>(lines.length).fill(false);
+  for (const { from, to } of [...wanted, ...above.map(({ heading }) => heading)]) isKept.fill(true, from, to);
+  return wanted.length > 0 ? lines.map((line, at) => (isKept[at] ? line : "")).join("\n") : undefined;
 }
 
 /** Whether the heading has both a date and a title, or is numbered, as in "Lesson 3:" or "L3.". */

@@ -19,7 +19,7 @@ import {
   projectOfTable,
   RULE_TOOLS,
 } from "../../../tools/clients/files/foreign-rules.ts";
-import { ruleEssence, sameRuleHeading, sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
+import { isDriftedCopy, ruleEssence, sameRuleText } from "../../../tools/clients/files/same-rule-text.ts";
 import type { Remark } from "../lessons/lesson.ts";
 import { convertRule, saysHasRules } from "./convert-rule.ts";
 import { readTriggerRows, rowsFor, type TriggerRow } from "./trigger-table.ts";
@@ -125,7 +125,7 @@ class RuleImportPlanner {
     }
     const namesake = `${rulesDir(project)}/${rule.name}.md`;
     const kept = this.claimed.get(namesake.toLowerCase());
-    if (kept !== undefined && !sameRuleText(kept, text) && sameRuleHeading(kept, text)) {
+    if (kept !== undefined && !sameRuleText(kept, text) && isDriftedCopy(kept, text)) {
       const advice = "Add what only this copy says, or rename it and import again.";
       this.remark("skipped", source, `It is another wording of ${namesake}, which is the one rule. ${advice}`);
       return;

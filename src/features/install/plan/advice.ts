@@ -7,7 +7,7 @@ import { readWorkingText } from "../../../lib/system/file-version.ts";
 import { listFilesUnder, readStat } from "../../../lib/system/read.ts";
 import { FOREIGN_FOLDERS, foreignPlaceOf } from "../../../tools/clients/files/foreign-rules.ts";
 import { wiredAgents } from "../../../tools/clients/files/plan-agent-files.ts";
-import { ruleEssence, sameRuleHeading } from "../../../tools/clients/files/same-rule-text.ts";
+import { isDriftedCopy, ruleEssence } from "../../../tools/clients/files/same-rule-text.ts";
 import { findObstacles } from "../doctor/obstacles.ts";
 import { findManagerObstacles } from "../hook-managers/plan-hooks.ts";
 import { agentAdvice, findAgentObstacles } from "./agent-files.ts";
@@ -25,7 +25,7 @@ function findImportAdvice(root: string): string[] {
       ours ??= new Set(listFilesUnder(root, rulesDir("")).map(textOf).map(ruleEssence));
       return (
         !ours.has(ruleEssence(textOf(path))) &&
-        !sameRuleHeading(textOf(path), textOf(`${rulesDir("")}/${place.name}.md`)) &&
+        !isDriftedCopy(textOf(path), textOf(`${rulesDir("")}/${place.name}.md`)) &&
         !readStat(join(root, `${rulesDir("")}/${place.name}-${place.tool}.md`))
       );
     }),

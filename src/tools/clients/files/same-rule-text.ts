@@ -1,4 +1,4 @@
-import { oneLine } from "../../../lib/base/text.ts";
+import { oneLine, unique } from "../../../lib/base/text.ts";
 import { bodyText } from "../../../lib/formats/markdown/front-matter.ts";
 
 /** A rule's body without its short comments, where a generator notes the tool that a copy is for. */
@@ -21,8 +21,11 @@ export function sameRuleText(a: string, b: string): boolean {
   return ruleEssence(a) === ruleEssence(b);
 }
 
-/** Whether two texts open with the same heading. Two tools' files of one name that do are one rule, which has drifted. */
-export function sameRuleHeading(a: string, b: string): boolean {
+/** Whether two tools' files of one name are one rule that has drifted: they share their first heading, or most lines of one. */
+export function isDriftedCopy(a: string, b: string): boolean {
   const [left, right] = [a, b].map((text) => /^\s*#+ (.+)/.exec(wordsOf(text))?.[1]?.trim());
-  return left !== undefined && left === right;
+  if (left !== undefined && left === right) return true;
+  const [ours = [], theirs = []] = [a, b].map((text) => unique(wordsOf(text).split("\n").map(oneLine).filter(Boolean)));
+  const others = new Set(theirs);
+  return ours.filter((line) => others.has(line)).length * 2 > Math.min(ours.length, theirs.length);
 }

@@ -242,3 +242,35 @@ test("a bold title with no rule above it is listed as kept in the story before i
     ['"**Leck**" is kept as part of the story.'],
   ]);
 });
+
+test("--under reads one section, and lists the rest", () => {
+  const text =
+    "# Betrieb\n\n## Ablauf\n\n### Logs\n\nLies sie.\n\n## Pannen 2026-03-03\n\n### Stau\n\nKein Limit.\n\n### Leck\n\nEin Cache.\n\n## Ende\n\nSchluss.\n";
+  expect(read("a.md", text, { under: "Ende" }).problem.cause).toContain("--each heading");
+  expect(read("a.md", text).problem.cause).toContain("--under");
+  const { entries, remarks } = imported("a.md", text, { each: "h3", under: "pannen" });
+  expect(entries.map(({ date, title }) => `${date} ${title}`)).toEqual(["2026-03-03 Stau", "2026-03-03 Leck"]);
+  expect(remarks).toContain('7 lines outside any entry: "# Betrieb"');
+  expect(remarks).toContain('3 lines outside any entry: "## Ende"');
+  expect(read("a.md", text, { under: "Brand" }).problem.cause).toContain('"Ablauf"');
+  expect(read("a.csv", "title\nStau", { under: "Stau" }).problem.cause).toContain("one Markdown file");
+});
+
+test("two tools' files of one name that share most lines are one rule, and the other wording is named", () => {
+  const found = new Map([
+    [".cursor/rules/mail.mdc", "- Use a queue.\n"],
+    [".windsurf/rules/mail.md", "- Use a queue.\n- Retry.\n"],
+  ]);
+  const { rules, remarks } = planRuleImport({
+    found,
+    isInPlace: true,
+    ours: () => undefined,
+    workspaceNames: [],
+    untouched: new Set(),
+  });
+  expect(rules.map(({ path }) => path)).toEqual([".agents/rules/mail.md"]);
+  expect(remarks.at(-1)).toMatchObject({
+    path: ".windsurf/rules/mail.md",
+    message: expect.stringContaining("another wording"),
+  });
+});
