@@ -18,7 +18,7 @@ export function defineImportCommand(program: Command): void {
   )
     .option("--dry-run", "show the plan, and write nothing")
     .addOption(new Option("--each <unit>", "what one lesson is, where that is in doubt").choices(LESSON_UNITS))
-    .option("--under <words>", "read only the sections whose heading has these words")
+    .option("--under <words>", "read only the sections whose heading has these words, or the list with this key")
     .option("--column <part=name>", `the column that holds a part: ${COLUMN_PARTS.join(", ")}`, withColumn)
     .addOption(new Option("--dates <order>", "how to read 03/04/2025").choices(DATE_ORDERS))
     .option("--language <tag>", "the language of a month's name that two languages share, such as pl")

@@ -25,7 +25,7 @@ export type ChosenColumns = Partial<Record<ColumnPart, string[]>>;
 /** The flags by which the user settles an ambiguous source. */
 export interface ReadingChoices {
   each?: LessonUnit;
-  /** Words of the heading under which the lessons are. */
+  /** Words of the heading, or the key, under which the lessons are. */
   under?: string;
   column?: ChosenColumns;
   dates?: DateOrder;

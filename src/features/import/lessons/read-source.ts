@@ -28,7 +28,7 @@ function showsIncident({ id, date, dateSource, unreadDate, story }: Lesson): boo
 /** Reads a JSON or YAML file in a folder. A schema, settings or a bulk export is skipped, with a remark. */
 function readRecordInFolder(path: string, text: string, { each, column }: ReadingChoices): LessonsFile {
   const skip = (message: string): LessonsFile => ({ lessons: [], remarks: [{ kind: "skipped", message, text }] });
-  const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML", column);
+  const file = readListedLessons(text, /\.json$/i.test(path) ? "JSON" : "YAML", { column, each: "file" });
   if (!file.ok) return skip(`It can't be read as an incident: ${file.problem.cause}`);
   const [lesson, other] = file.value.lessons;
   if (!lesson) return file.value;
@@ -49,13 +49,13 @@ function readByEnding(
   const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
   if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
   if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
-  if (choices.under && (isInFolder || /^(?:[ct]sv|(?:nd)?json|jsonl|ya?ml)$/.test(ending)))
-    return parseError('"--under" picks a section of one Markdown file. Leave it out, or name such a file.');
+  if (choices.under && (isInFolder || /^[ct]sv$/.test(ending)))
+    return parseError('"--under" picks a part of one Markdown, JSON or YAML file. Leave it out, or name such a file.');
   if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, choices));
   if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""), column);
-  if (ending === "json") return readListedLessons(text, "JSON", column);
-  if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON", column);
-  if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML", column);
+  if (ending === "json") return readListedLessons(text, "JSON", choices);
+  if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON", choices);
+  if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML", choices);
   if (/^(?:rst|adoc|org|html?|xml|toml)$/.test(ending))
     return parseError(`import does not read .${ending}. Save it as Markdown, CSV, JSON or YAML.`);
   return readLessons(text, { ...choices, path, isInFolder });

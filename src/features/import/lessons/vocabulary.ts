@@ -60,7 +60,7 @@ export function isBoilerplateHeading(text: string): boolean {
     /^\W{0,4}(?:\w{1,12}\W{1,3})?YYYY\W?MM|[([]YYYY\W?MM|^[[<{][^\]>}]*\b(?:date|title)\b[^\]>}]*[\]>}](?!\()/i.test(
       text,
     ) ||
-    /^(?:(?:table of )?contents|toc|index|purpose|about|intro(?:duction)?|usage|legend|(?:(?:entry|lesson|incident|log|record|postmortem|file) )?(?:template|format)(?: for .*)?|how to (?:use|add|read|write|update)(?: this.*| an? (?:new )?(?:entry|lesson|incident|post ?mortem))?)$/.test(
+    /^(?:(?:table of )?contents|toc|index|purpose|about|intro(?:duction)?|usage|legend|related|references|see also|(?:(?:entry|lesson|incident|log|record|postmortem|file) )?(?:template|format)(?: for .*)?|how to (?:use|add|read|write|update)(?: this.*| an? (?:new )?(?:entry|lesson|incident|post ?mortem))?)$/.test(
       plainName(text),
     )
   );

@@ -17,7 +17,7 @@ const PLACES: [Tool, RegExp][] = [
   ["cursor", /^(?:(.*)\/)?\.cursor\/rules\/(?!ledgerline\/|(?:.*\/)?readme\.md$)(.+)\.mdc?$/is],
   ["claude", /^(?:(.*)\/)?\.claude\/rules\/(.+)\.md$/is],
   ["copilot", /^(?:(.*)\/)?\.github\/instructions\/(?!ledgerline\/)(.+)\.instructions\.md$/is],
-  ["windsurf", /^(?:(.*)\/)?\.windsurf\/rules\/(.+)\.md$/is],
+  ["windsurf", /^(?:(.*)\/)?\.windsurf\/rules\/(?!(?:.*\/)?readme\.md$)(.+)\.md$/is],
   ["cline", /^(?:(.*)\/)?\.clinerules\/(?!workflows\/|hooks\/|skills\/)(.+)\.(?:md|txt)$/is],
   ["cline", /^(?:(.*)\/)?\.cline\/rules\/(.+)\.(?:md|txt)$/is],
   ["kiro", /^(?:(.*)\/)?\.kiro\/steering\/(.+)\.md$/is],

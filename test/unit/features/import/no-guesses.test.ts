@@ -253,7 +253,7 @@ test("--under reads one section, and lists the rest", () => {
   expect(remarks).toContain('7 lines outside any entry: "# Betrieb"');
   expect(remarks).toContain('3 lines outside any entry: "## Ende"');
   expect(read("a.md", text, { under: "Brand" }).problem.cause).toContain('"Ablauf"');
-  expect(read("a.csv", "title\nStau", { under: "Stau" }).problem.cause).toContain("one Markdown file");
+  expect(read("a.csv", "title\nStau", { under: "Stau" }).problem.cause).toContain("Leave it out");
 });
 
 test("two tools' files of one name that share most lines are one rule, and the other wording is named", () => {
@@ -273,4 +273,35 @@ test("two tools' files of one name that share most lines are one rule, and the o
     path: ".windsurf/rules/mail.md",
     message: expect.stringContaining("another wording"),
   });
+});
+
+test("an export with several lists asks which holds the incidents", () => {
+  const lists = '"lanes":[{"name":"Offen"}],"cards":[{"name":"Stau","date":"2026-03-03"}]';
+  for (const text of [`{${lists}}`, `{"name":"Tafel",${lists}}`]) {
+    expect(read("a.json", text).problem.cause).toMatch(/--under lanes +1 entry\n +--under cards/);
+    expect(imported("a.json", text, { under: "cards" }).titles).toEqual(["Stau"]);
+    expect(read("a.json", text, { under: "card" }).problem.cause).toContain("--under cards");
+  }
+  expect(imported("a.json", `{"name":"Tafel",${lists}}`, { each: "file" }).titles).toEqual(["Tafel"]);
+});
+
+test("a closing list of links is no lesson", () => {
+  expect(imported("a.md", "## Stau\n\nKein Limit.\n\n## See also\n\nDas Wiki.\n", { each: "h2" }).titles).toEqual([
+    "Stau",
+  ]);
+});
+
+test('Windsurf\'s README is no rule, and its trigger "always" always applies', () => {
+  const found = new Map([
+    [".windsurf/rules/README.md", "# Our rules\n"],
+    [".windsurf/rules/mail.md", "---\ntrigger: always\n---\nUse a queue.\n"],
+  ]);
+  const { edits } = planRuleImport({
+    found,
+    isInPlace: true,
+    ours: () => undefined,
+    workspaceNames: [],
+    untouched: new Set(),
+  });
+  expect([...edits.values()].map((text) => readDocument(text).value.fields)).toEqual([{ always: "true" }]);
 });

@@ -2,8 +2,10 @@ import { parse as parseCsv } from "csv-parse/sync";
 import { isMap, isSeq, LineCounter, parseDocument, visit, type YAMLMap } from "yaml";
 import { ok, type ParseResult, parseError } from "../../../../lib/base/result.ts";
 import { unlessTooDeep } from "../../../../lib/base/runaway.ts";
+import { counted } from "../../../../lib/base/text.ts";
 import { isKeyMap } from "../../../../lib/formats/key-map.ts";
-import type { ChosenColumns } from "../choices.ts";
+import { shellWord } from "../../../../lib/formats/shell-word.ts";
+import type { ChosenColumns, ReadingChoices } from "../choices.ts";
 import { withWrittenDate } from "../dates/guess-date.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark } from "../lesson.ts";
 import type { LineRange } from "../outline.ts";
@@ -162,11 +164,15 @@ function withInnerKeys([key, value]: [string, unknown]): [string, unknown][] {
   return Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item]);
 }
 
+const LIST_KEY = /^(?:incidents|lessons|learnings|entries|issues|items)$/i;
+
+const keysOf = (node: unknown): string[] => (isMap(node) ? node.items.map(({ key }) => String(key)) : []);
+
 /** Reads YAML, and JSON, which is YAML too: a list of objects, alone or under one key, or one object. */
 export function readListedLessons(
   text: string,
   format: "JSON" | "YAML",
-  chosen: ChosenColumns = {},
+  { column: chosen = {}, under, each }: ReadingChoices = {},
 ): ParseResult<LessonsFile> {
   const lineCounter = new LineCounter();
   const schema = format === "JSON" ? "json" : "failsafe";
@@ -186,17 +192,29 @@ export function readListedLessons(
     });
   const top = document.contents;
   const pairs = isMap(top) ? top.items : [];
-  const isOne =
-    columnsOf(
-      pairs.map(({ key }) => String(key)),
-      [],
-      chosen,
-    ).title >= 0;
+  const own = columnsOf(keysOf(top), [], chosen);
   const lists = pairs.filter(({ value }) => isSeq(value) && value.items.some(isMap));
-  const holder = lists.find(({ key }) => /^(?:incidents|lessons|learnings|entries|issues|items)$/i.test(String(key)));
-  const pair = holder ?? (lists.length === 1 && !isOne ? lists[0] : undefined);
+  const sizes = lists.map(({ key, value }): [string, unknown[]] => [
+    String(key),
+    isSeq(value) ? value.items.filter(isMap) : [],
+  ]);
+  const flags = sizes
+    .map(([key, objects]) => `\n  --under ${shellWord(key)}  ${counted(objects.length, "entry", "entries")}`)
+    .join("");
+  const holder = lists.find(({ key }) => (under ? String(key) === under : LIST_KEY.test(String(key))));
+  if (under && !holder)
+    return parseError(
+      `no list of objects has the key "${under}". ${flags ? `Pick one:${flags}` : 'Leave out "--under".'}`,
+    );
+  const pair = holder ?? (lists.length === 1 && own.title < 0 ? lists[0] : undefined);
+  // A board has a name, as one incident does, but no date, and its cards have names too.
+  const mayBeBoard = own.date < 0 && sizes.some(([, [first]]) => columnsOf(keysOf(first), [], chosen).title >= 0);
+  if (!pair && lists.length > 0 && (own.title < 0 || (mayBeBoard && each !== "file")))
+    return parseError(
+      `it is not clear which list holds the incidents. Pick one:${flags}${own.title < 0 ? "" : "\n  --each file  1 entry"}`,
+    );
   const list = pair?.value ?? top;
-  const items: unknown[] = isSeq(list) ? list.items : isMap(top) && (isOne || lists.length === 0) ? [top] : [];
+  const items: unknown[] = isSeq(list) ? list.items : isMap(top) ? [top] : [];
   if (isSeq(list) && items.length === 0)
     return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
   if (items.length === 0 || !items.every(isMap))
