@@ -2,13 +2,13 @@ import { ORCHESTRATOR_PATH } from "../../core/model/team/orchestrator.ts";
 import { pathForUser } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
-import { worktreeAddArguments } from "../../lib/git/worktree/linked.ts";
+import { removalCommand, worktreeAddArguments } from "../../lib/git/worktree/linked.ts";
 import { isOnPath, runClient } from "../../lib/system/client.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
 import { print, printStderr } from "../../terminal/print.ts";
 import { planDispatch } from "./dispatch.ts";
-import { makeWorktree, planWorktree, removalCommand } from "./worktree.ts";
+import { makeWorktree, planWorktree } from "./worktree.ts";
 
 /** Returns the client's exit code. */
 export async function run(

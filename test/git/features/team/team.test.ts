@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { expect, test } from "../../../support/fixtures.ts";
+import { expect, IN_CI, lacks, test } from "../../../support/fixtures.ts";
 import { expectGate } from "../../../support/gate.ts";
 import { CHECKOUT } from "../../../support/repo.ts";
+import { WRITERS } from "../../../support/writers.ts";
 
 const orchestrator = (row) => ({
   ".agents/orchestrator.md": `| Role | Runtime | Model | Effort |\n|-|-|-|-|\n| builder | ${row} |\n\nTracker: github\n`,
@@ -55,6 +56,42 @@ test("two builders get a gated worktree each under husky, and no work is lost", 
   for (const worktree of [worktrees[0], worktrees[2]]) expectGate(worktree);
   expect(repo.trySh(removal).status).not.toBe(0);
   expect(repo.git("show", "builder-3:work.txt")).toBe("builder");
+});
+
+test.runIf(IN_CI)("what a dispatch that was cut short has left is used again, or else named", ({ repo, skip }) => {
+  skip(lacks("setsid"));
+  const { prepare, script } = WRITERS["dispatch --worktree"];
+  prepare(repo);
+  const worktree = (number) => repo.at(`../project.worktrees/builder-${number}`);
+  // Dispatch gets a process group of its own, which a filter signals during the checkout, or a hook after it.
+  const cutShort = (files) => {
+    repo.write(files, 0o755);
+    expect(repo.run("setsid", ["sh", "-c", script]).status).toBe(null);
+    for (const path of Object.keys(files)) repo.write({ [path]: null });
+  };
+  const duringCheckout = (signal) => {
+    repo.git("config", "filter.stop.smudge", `kill -${signal} 0`);
+    cutShort({ ".git/info/attributes": "README.md filter=stop\n" });
+  };
+  const afterCheckout = () => cutShort({ ".git/hooks/post-checkout": "#!/bin/sh\nkill -KILL 0\n" });
+
+  duringCheckout("INT");
+  expect(repo.trySh(script)).toExit(0, "on the new branch builder-1");
+
+  duringCheckout("KILL");
+  const afterKill = repo.trySh(script);
+  expect(afterKill).toExit(0, /left \S+builder-2, where no agent was started.*on the new branch builder-3/s);
+  repo.sh(/git worktree remove .*/.exec(afterKill.output)[0]);
+  expect(worktree(2).has(".")).toBe(false);
+
+  afterCheckout();
+  expect(repo.trySh(script)).toExit(0, "on the new branch builder-2");
+
+  afterCheckout();
+  worktree(4).write({ "README.md": "A person's work.\n" });
+  const afterEdit = repo.trySh(script);
+  expect(afterEdit).toExit(0, /left \S+builder-4,.*on the new branch builder-5/s);
+  expect(repo.trySh(/git worktree remove .*/.exec(afterEdit.output)[0])).toExit(128, "modified");
 });
 
 test("a finding is shown its nearest, and the printed command ties the two", ({ repo }) => {
