@@ -10,7 +10,7 @@ const test = base.extend({
   disk: async ({ folder }, use) => {
     const [host, disk] = [new Repo(folder, join(folder, "home")), join(folder, "disk")];
     mkdirSync(disk);
-    asRoot(host, "mount", "-t", "tmpfs", "-o", `size=32m,uid=${process.getuid()}`, "tmpfs", disk);
+    asRoot(host, "mount", "-t", "tmpfs", "-o", `size=64m,uid=${process.getuid()}`, "tmpfs", disk);
     try {
       await use(disk);
     } finally {
@@ -30,7 +30,7 @@ function runWithRoom(trial, blocks) {
   return run;
 }
 
-test.for(["add", "merge", "settle", "promote --fix", "rule prove", "import (a file)"])(
+test.for(["add", "merge", "settle", "promote --fix", "rule prove", "import (a file)", "dispatch --worktree"])(
   "%s survives a disk that is really full",
   (name, { repo, folder, disk }) => {
     const trial = new Trial(repo, WRITERS[name], folder, disk);

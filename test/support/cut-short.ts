@@ -12,7 +12,7 @@ const GITS_OWN = /\.git\/(?!hooks|config$|MERGE_HEAD$|ledgerline$|ledgerline\/re
 const PERSONAL_STATE = /^home\/.*\/(?:lock|undo|\.\d+-lock\.ledgerline-tmp)\//;
 /** These are no single files that appear whole: git changes them one setting, or one call, at a time. */
 const CHANGED_IN_STEPS = /^git$|\.git\/(?:config|MERGE_HEAD)$/;
-const BOOKKEEPING = /\/(?:lock|undo|unfinished-merge)\b|-lock\.|-probe-|^rmSync/;
+const BOOKKEEPING = /\/(?:lock|undo|unfinished-merge|unfinished-worktree)\b|-lock\.|-probe-|^rmSync/;
 
 function readFiles(top, folder = top, files = {}) {
   for (const item of readdirSync(folder, { withFileTypes: true })) {
@@ -69,9 +69,9 @@ export class Trial {
     return this.repo.with(env).trySh(script);
   }
 
-  /** Every file, what is staged and the last commit. It throws where git is not usable. */
+  /** Every file, what is staged, the branches and the last commit. It throws where git is not usable. */
   state() {
-    return { ...readFiles(this.world), git: this.repo.sh("git rev-parse HEAD; git ls-files --stage") };
+    return { ...readFiles(this.world), git: this.repo.sh("git rev-parse HEAD; git ls-files --stage; git branch") };
   }
 
   /** An MCP server exits 0 whatever its tool did, and a refusal exits as a failure does. So their words count too. */

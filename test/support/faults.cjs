@@ -8,7 +8,7 @@ const fs = require("node:fs");
 const { FAULT, FAULT_AT, FAULT_LOG } = process.env;
 const real = { ...fs };
 const WRITING_GIT =
-  /^(?:-c \S+ )*(?:add|checkout-index|commit|config --local --(?:re|un)|fast-import|hash-object -w|init|merge |merge-file|read-tree|rm|update-index|update-ref|write-tree)/;
+  /^(?:-c \S+ )*(?:add|branch --quiet -D|checkout-index|commit|config --local --(?:re|un)|fast-import|hash-object -w|init|merge |merge-file|read-tree|rm|update-index|update-ref|worktree add|write-tree)/;
 const CACHE = /ledgerline\/(?:cache|agents|serving)\b/;
 
 // Two runs must give the same bytes, so IDs and days are fixed.

@@ -42,7 +42,7 @@ export const test = base.extend({
   /** A governed repository, on main. */
   repo: async ({ folder }, use) => {
     execFileSync("cp", ["-a", join(inject("scratch"), "template"), join(folder, "project")]);
-    // The compiled code is 30 MB, so all tests share its files. Ledgerline replaces a cache, and never writes into one.
+    // The compiled code is over 30 MB, so all tests share its files. Ledgerline replaces a cache, and never writes into one.
     const code = join(inject("scratch"), "code");
     for (const name of readdirSync(code)) linkSync(join(code, name), join(folder, "project", CACHE, name));
     await use(new Repo(join(folder, "project")));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { unpackOldRelease } from "./old-release.ts";
 import { CHECKOUT, CLI, CONFIG, entryPath, entryText, INDEX, KERNEL, Repo } from "./repo.ts";
 
 const quoted = (words) => words.map((word) => `'${word}'`).join(" ");
@@ -57,6 +58,16 @@ const withPack = (repo) => {
   repo.unhooked.commit("Take the pack");
   source.commit("Move on", { [RULE]: null, ".agents/rules/disk.md": STORY });
 };
+/** The client does nothing, so all that is written is Ledgerline's and git's. */
+const withBuilder = (repo) => {
+  repo.at(repo.home).write({ "bin/claude": "#!/bin/sh\n" }, 0o755);
+  repo.unhooked.commit("Add a builder", {
+    ".agents/roles/builder.md": "# Builder\n\nBuild.\n",
+    ".agents/orchestrator.md": "| Role | Runtime | Model | Effort |\n|-|-|-|-|\n| builder | claude | | |\n",
+  });
+};
+const DISPATCH = `PATH=$HOME/bin:$PATH\n${cli("dispatch", "builder", "Do it", "--worktree")}`;
+const withServer = (repo) => repo.git("init", "-q", "--bare", "--template=", "../server.git");
 const SMALL = ["--without", "rules,agents"];
 
 /**
@@ -99,6 +110,16 @@ export const WRITERS = {
   settle: {
     prepare: (repo) => [withTopic(repo), repo.unhooked.merge("topic")],
     script: cli("settle", "HEAD", "none"),
+  },
+  "settle --all": {
+    prepare: (repo) => [
+      withEntry(repo),
+      repo.unhooked.commit("Edit", { [OLD]: (text) => `${text}Edited.\n` }),
+      withServer(repo),
+      repo.git("remote", "add", "origin", "../server.git"),
+      repo.unhooked.git("push", "-qu", "origin", "main"),
+    ],
+    script: cli("settle", "--all", "--waive", "entry-edited", "--why", "Agreed"),
   },
   restore: { prepare: withDamage, script: cli("restore", "INC-OLD"), inSteps: true },
   "restore --commit": { prepare: withDamage, script: cli("restore", "INC-OLD", "--commit"), inSteps: true },
@@ -164,6 +185,16 @@ export const WRITERS = {
     inSteps: true,
   },
   init: { fresh: true, prepare: withOwnFiles, script: cli("init", ...SMALL), inSteps: true },
+  "init --stage-only": { fresh: true, script: cli("init", "--stage-only"), inSteps: true },
+  "init (an upgrade)": {
+    fresh: true,
+    prepare: (repo) => [
+      repo.must(process.execPath, [unpackOldRelease(repo.path("../.."), "0.2.0"), "init", ...SMALL]),
+      repo.unhooked.commit("Adopt"),
+    ],
+    script: cli("init"),
+    inSteps: true,
+  },
   adapt: { script: cli("adapt", "--apply", "--agents", "claude", "--without", "rules"), inSteps: true },
   "hooks install": {
     prepare: (repo) => withOwnFiles(repo.write({ ".git/hooks": null, ".git/ledgerline": null })),
@@ -171,7 +202,7 @@ export const WRITERS = {
     inSteps: true,
   },
   "hooks install --server": {
-    prepare: (repo) => repo.git("init", "-q", "--bare", "--template=", "../server.git"),
+    prepare: withServer,
     script: cli("hooks", "install", "--server", "../server.git"),
     inSteps: true,
   },
@@ -179,6 +210,23 @@ export const WRITERS = {
     fresh: true,
     prepare: (repo) => [withOwnFiles(repo).install(...SMALL), repo.commit("Adopt")],
     script: cli("uninstall"),
+    inSteps: true,
+  },
+  "uninstall --server": {
+    prepare: (repo) => [withServer(repo), repo.cli("hooks", "install", "--server", "../server.git")],
+    script: cli("uninstall", "--server", "../server.git"),
+    inSteps: true,
+  },
+  "dispatch --worktree": { prepare: withBuilder, script: DISPATCH },
+  // Husky's folder is ignored, so the new worktree gets its hooks from dispatch.
+  "dispatch --worktree (under husky)": {
+    fresh: true,
+    prepare: (repo) => [
+      repo.must(join(CHECKOUT, "node_modules/.bin/husky"), []),
+      repo.install(...SMALL),
+      withBuilder(repo.write({ ".husky/_/post-checkout": null })),
+    ],
+    script: DISPATCH,
     inSteps: true,
   },
   "hook pre-commit": {
@@ -237,7 +285,6 @@ export const READERS = {
   context: cli("context", "--query", "logs"),
   // It writes only a repository of its own, in the temporary folder, and leaves that to the user.
   demo: undefined,
-  dispatch: undefined,
   doctor: cli("doctor"),
   list: cli("list"),
   "pack list": cli("pack", "list"),

@@ -81,18 +81,24 @@ test("every command and hook is listed as a writer or a reader", () => {
   expect(names.filter((name) => !listed.some((one) => `${one} `.startsWith(`${name} `)))).toEqual([]);
 });
 
-test.runIf(THOROUGH)("a reader gives the same answer where no cache can be written", ({ repo, folder }) => {
-  prepareForReaders(repo);
-  const preload = `--require "${join(CHECKOUT, "test/support/faults.cjs")}"`;
-  const answer = (script, fault) => {
-    repo.sh("rm -rf .git/ledgerline/cache .git/ledgerline/agents");
-    const env = { NODE_OPTIONS: preload, FAULT_LOG: join(folder, "faults.log"), FAULT: fault };
-    const { status, output } = repo.with(env).trySh(script);
-    return { status, output };
-  };
-  for (const [name, script] of Object.entries(READERS).filter(([, script]) => script)) {
-    const usual = answer(script);
-    expect(usual.status, `${name}: ${usual.output}`).toBeLessThan(2);
-    expect(answer(script, "no caches"), name).toEqual(usual);
-  }
-});
+test.runIf(THOROUGH)(
+  "a reader writes nothing, and gives the same answer where no cache can be written",
+  ({ repo, folder }) => {
+    prepareForReaders(repo);
+    const preload = `--require "${join(CHECKOUT, "test/support/faults.cjs")}"`;
+    const answer = (script, fault) => {
+      repo.sh("rm -rf .git/ledgerline/cache .git/ledgerline/agents");
+      const env = { NODE_OPTIONS: preload, FAULT_LOG: join(folder, "faults.log"), FAULT: fault };
+      const { status, output } = repo.with(env).trySh(script);
+      return { status, output };
+    };
+    const state = () => repo.sh("git status --porcelain --ignored; git diff HEAD; git for-each-ref; git worktree list");
+    const before = state();
+    for (const [name, script] of Object.entries(READERS).filter(([, script]) => script)) {
+      const usual = answer(script);
+      expect(usual.status, `${name}: ${usual.output}`).toBeLessThan(2);
+      expect(answer(script, "no caches"), name).toEqual(usual);
+      expect(state(), `${name} is a writer`).toBe(before);
+    }
+  },
+);
