@@ -20,6 +20,7 @@ export function defineImportCommand(program: Command): void {
     .addOption(new Option("--each <unit>", "what one lesson is, where that is in doubt").choices(LESSON_UNITS))
     .option("--under <words>", "read only the sections whose heading has these words, or the list with this key")
     .option("--column <part=name>", `the column that holds a part: ${COLUMN_PARTS.join(", ")}`, withColumn)
+    .option("--no-header", "the first row of CSV or TSV is an incident; the columns are column1, column2 and so on")
     .addOption(new Option("--dates <order>", "how to read 03/04/2025").choices(DATE_ORDERS))
     .option("--language <tag>", "the language of a month's name that two languages share, such as pl")
     .option("--skip-bad-dates", "treat a date that can't be read as no date")

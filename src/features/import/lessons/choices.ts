@@ -28,6 +28,8 @@ export interface ReadingChoices {
   /** Words of the heading, or the key, under which the lessons are. */
   under?: string;
   column?: ChosenColumns;
+  /** False for CSV whose first row is an incident. */
+  header?: boolean;
   dates?: DateOrder;
   language?: string;
   skipBadDates?: boolean;

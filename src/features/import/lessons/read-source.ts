@@ -45,14 +45,13 @@ function readByEnding(
   choices: ReadingChoices,
   isInFolder: boolean,
 ): SourceResult<LessonsFile> {
-  const { column } = choices;
   const ending = /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
   if (text.includes("\0")) return parseError("it is not text. Save it as UTF-8.");
   if (text.trim() === "") return ok({ lessons: [], remarks: [{ kind: "skipped", message: "It is empty." }] });
   if (choices.under && (isInFolder || /^[ct]sv$/.test(ending)))
     return parseError('"--under" picks a part of one Markdown, JSON or YAML file. Leave it out, or name such a file.');
   if (isInFolder && RECORD_FILE.test(path)) return ok(readRecordInFolder(path, text, choices));
-  if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""), column);
+  if (/^[ct]sv$/.test(ending)) return readCsvLessons(text.replace(COLOUR_CODE, ""), choices);
   if (ending === "json") return readListedLessons(text, "JSON", choices);
   if (/^(?:jsonl|ndjson)$/.test(ending)) return readListedLessons(text.replace(/^(?=\S)/gm, "- "), "JSON", choices);
   if (/^ya?ml$/.test(ending)) return readListedLessons(text, "YAML", choices);

@@ -33,6 +33,8 @@ export interface Conversion {
 
 type NamedLesson = Lesson & { ourId: string; ticket?: string };
 
+const FIXED = /^(?:fixed|resolved|closed)\b/i;
+
 /** Our IDs have one dash, so INC-2026-014 becomes INC-2026014. */
 function inOurForm(id: string): string {
   return id.replace(/(?<=-.*)-/g, "");
@@ -88,7 +90,13 @@ class LessonConverter {
         );
       fresh.set(lesson.ourId, this.entryOf(lesson, date));
     }
-    for (const lesson of all) this.setStatus(lesson, fresh);
+    const bugLists = new Set(all.filter(({ status = "" }) => FIXED.test(status)).map(({ path }) => path));
+    for (const lesson of all) {
+      const isOpenBug = bugLists.has(lesson.path) && !lesson.rule && /^active\b/i.test(lesson.status ?? "");
+      if (isOpenBug && !lesson.isReport && fresh.has(lesson.ourId))
+        this.remark(lesson, 'Others in its file are fixed, so "active" means not yet fixed, and it is pending.');
+      this.setStatus(isOpenBug ? { ...lesson, isReport: true } : lesson, fresh);
+    }
     this.result.entries = [...fresh.values()];
   }
 
@@ -224,7 +232,7 @@ class LessonConverter {
     if (verdict === "rule" && !rule && /^\W{0,4}rule\W{0,2}:/im.test(lesson.story))
       this.remark(lesson, 'Its title is its rule, and its "Rule:" line stays in the story.');
     if (verdict === "unknown") this.remark(lesson, `The status "${status}" is not known, so it is pending.`);
-    const isFixed = rule !== undefined && /^(?:fixed|resolved|closed)\b/i.test(status ?? "");
+    const isFixed = rule !== undefined && FIXED.test(status ?? "");
     if (verdict === "rule" || isFixed || (isSucceeded && !isUnresolved)) entry.rule = rule ?? title;
     else if (rule) {
       entry.body = `${entry.body}\n\n**Rule:** ${rule}`.trim();

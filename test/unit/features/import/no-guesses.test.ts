@@ -25,6 +25,7 @@ test.each([
   ["7 февраля 2026 г.", "2026-02-07"],
   ["07/фев/26", "2026-02-07"],
   ["12/paź/25", "2025-10-12"],
+  ["Tue Mar 3 09:15:00 2026 +0100", "2026-03-03"],
   ["1767225600", "2026-01-01"],
   ["31 avril 2026", undefined],
   ["3 errors 2026", undefined],
@@ -304,4 +305,19 @@ test('Windsurf\'s README is no rule, and its trigger "always" always applies', (
     untouched: new Set(),
   });
   expect([...edits.values()].map((text) => readDocument(text).value.fields)).toEqual([{ always: "true" }]);
+});
+
+test("CSV with no header names the flag that keeps its first row", () => {
+  const text = "Stau, lang;2026-03-03;offen\nLeck;2026-03-04;zu\n";
+  expect(read("a.csv", text).problem.cause).toContain("--no-header");
+  expect(read("a.csv", text, { header: false }).problem.cause).toMatch(/title=column1 +"Stau, lang"/);
+  const column = { title: ["column1"], date: ["column2"] };
+  expect(imported("a.csv", text, { header: false, column }).titles).toEqual(["Stau, lang", "Leck"]);
+});
+
+test('beside fixed bugs, "active" is an open bug and no rule', () => {
+  const rulesBeside = (status) =>
+    imported("a.md", `## Stau (ACTIVE)\nLang.\n## Leck (${status})\nKlein.\n`).entries.map(({ rule }) => rule);
+  expect(rulesBeside("RESOLVED")).toEqual([undefined, undefined]);
+  expect(rulesBeside("PENDING")).toEqual(["Stau", undefined]);
 });

@@ -60,6 +60,8 @@ export function dayInField(text: string): string | undefined {
     .normalize()
     .replace(/[\u2010-\u2013\u2212]/g, "-")
     .replace(/\s+/g, " ")
+    // Git and `date` put the time before the year.
+    .replace(/ \d\d:\d\d:\d\d(?: [A-Z]{2,5})?(?= \d{4}\b)/, "")
     .replace(/(?<!\d)(20\d\d)(\d\d)(\d\d)(?!\d)/, "$1-$2-$3")
     .replace(/^(\d{1,4})\. (\d\d?)\. (\d)/, "$1.$2.$3")
     .replace(/^(\d\d?)\.(\d\d?)\.(\d\d)(?![\d.])/, "$1/$2/$3");

@@ -122,10 +122,33 @@ function csvHeader(text: string, chosen: ChosenColumns): (ExportedRow & { delimi
   return known.sort((a, b) => b.score - a.score || a.from - b.from)[0] ?? widest;
 }
 
-export function readCsvLessons(text: string, chosen: ChosenColumns = {}): ParseResult<LessonsFile> {
-  const header = csvHeader(text, chosen);
+const NO_HEADER = 'If the first row is an incident, and names no columns, add "--no-header".';
+
+/** Numbered names for CSV with no header, by the delimiter that cuts its first row into the most cells. */
+function numberedHeader(text: string): (ExportedRow & { delimiter: string }) | undefined {
+  const headers = DELIMITERS.flatMap((delimiter) => {
+    try {
+      const cells = csvRows(text.trimStart(), delimiter, { to: 1 })[0]?.cells.map((_, at) => `column${at + 1}`) ?? [];
+      return { cells, from: 0, to: 0, delimiter };
+    } catch {
+      return [];
+    }
+  });
+  return headers.sort((a, b) => b.cells.length - a.cells.length)[0];
+}
+
+export function readCsvLessons(
+  text: string,
+  { column: chosen = {}, header: hasHeader = true }: ReadingChoices = {},
+): ParseResult<LessonsFile> {
+  const header = hasHeader ? csvHeader(text, chosen) : numberedHeader(text);
   const lines = text.split("\n");
-  if (!header) return parseError("no row near the top names the columns. Add one, such as: title,date");
+  if (!header)
+    return parseError(
+      hasHeader
+        ? `no row near the top names the columns. ${NO_HEADER}`
+        : "its first row is not valid CSV. Check the quotes.",
+    );
   let rows: ExportedRow[];
   try {
     rows = csvRows("\n".repeat(header.to) + lines.slice(header.to).join("\n"), header.delimiter, {
@@ -144,7 +167,9 @@ export function readCsvLessons(text: string, chosen: ChosenColumns = {}): ParseR
   const above = lines.slice(0, header.from);
   const remarks = above.join("").trim() === "" ? [] : [leftOut(0, above)];
   const parsed = rows.map((row) => ({ ...row, cells: row.cells.map(parsedCell) }));
-  return lessonsOfTable({ header: header.cells, rows: parsed, remarks }, chosen);
+  const file = lessonsOfTable({ header: header.cells, rows: parsed, remarks }, chosen);
+  const mayBeData = hasHeader && Object.values(columnsOf(header.cells, [])).every((at) => at < 0);
+  return file.ok || !mayBeData ? file : parseError(`${file.problem.cause}\n${NO_HEADER}`);
 }
 
 /** An object's keys and values. Jira, JSON:API and GraphQL put most of them one level down, under these keys. */
