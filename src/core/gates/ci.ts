@@ -70,7 +70,7 @@ class UpstreamReader extends RepoReader {
     const all = branchesOfRemote(branches, this.remote);
     const names = unique([...branches.defaults.map(({ name }) => name), ...USUAL_DEFAULTS]);
     const defaults = names.flatMap((name) => all.filter((branch) => branch.name === name));
-    return { all, foreign: [], defaults, current: undefined };
+    return { ...branches, all, foreign: [], defaults, current: undefined };
   }
 }
 

@@ -9,7 +9,7 @@ import { Failure } from "../../lib/base/errors.ts";
 import { valueOr } from "../../lib/base/result.ts";
 import { unique } from "../../lib/base/text.ts";
 import { shellPatternOfWord, shellPatternsOf } from "../../lib/formats/globs/shell-pattern.ts";
-import { listBranchTips, refPatternsOf } from "../../lib/git/history/branch-tips.ts";
+import { refPatternsOf, tipsAmong } from "../../lib/git/history/branch-tips.ts";
 import { USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
@@ -34,19 +34,25 @@ async function writeNote(
   // No note if a guarded file is deleted, since any new file could be where it moved to.
   if (change.enforcement.files.some(({ act }) => act === "delete")) return;
   const policy = valueOr(await reader.configIn(tree));
-  const [{ all, defaults }, { patterns }] = await Promise.all([reader.branches(), readProtection(reader, [tree])]);
+  const [{ all, defaults, listing }, { patterns }] = await Promise.all([
+    reader.branches(),
+    readProtection(reader, [tree]),
+  ]);
   const targets = protectedAmong(all, patterns);
   // No note if this change alters which branches are protected, or if no protected branch exists.
   if (!policy || policy.branches.join("\0") !== patterns.join("\0") || targets.length === 0) return;
 
   const refPatterns = refPatternsOf([...patterns, ...USUAL_DEFAULTS, ...defaults.map(({ name }) => name)]);
-  const [tips, watched] = await Promise.all([
-    listBranchTips(reader.repository, refPatterns),
-    loadWatchedPatterns(reader, build, { tree, policy }, unique(targets.map(({ commit }) => commit))),
-  ]);
-  // A fetch may have moved a branch since the judge looked.
-  const listed = new Map(tips.map(({ ref, commit }) => [ref, commit]));
-  if (!watched || [...targets, ...defaults].some(({ ref, commit }) => listed.get(ref) !== commit)) return;
+  const tips = tipsAmong(listing, refPatterns);
+  const watched = await loadWatchedPatterns(
+    reader,
+    build,
+    { tree, policy },
+    unique(targets.map(({ commit }) => commit)),
+  );
+  // The launcher must see every branch that decides the verdict.
+  const listed = new Set(tips.map((line) => line.slice(line.indexOf("refs/"), line.indexOf(":"))));
+  if (!watched || [...targets, ...defaults].some(({ ref }) => !listed.has(ref))) return;
   const judgesLandings = keys.includes("merge") && watched.some(({ squashes }) => squashes);
   writeHookNote(reader.repository, "judged", build, [
     [tree],
@@ -56,7 +62,7 @@ async function writeNote(
     watchesDeletions() ? ["D"] : [],
     keys.filter((key) => key !== "merge").map((key) => shellPatternOfWord(`${key}:`)),
     refPatterns,
-    tips.map(({ line }) => line),
+    tips,
     judgesLandings ? targets.map(({ ref }) => ref) : [],
   ]);
 }

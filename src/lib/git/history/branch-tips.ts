@@ -1,15 +1,4 @@
 import { unique } from "../../base/text.ts";
-import type { Repository } from "../repository.ts";
-
-export interface BranchTip {
-  /**
-   * The branch as hooks/launch.sh lists it: "REF:SYMREF:UPSTREAM:COMMIT", with a star in front for the current branch.
-   * UPSTREAM is included because it decides whether a remote belongs to the project.
-   */
-  line: string;
-  ref: string;
-  commit: string;
-}
 
 function refPatternsOfBranch(glob: string): string[] {
   const [, start = "", rest = ""] = /^([\w./-]*)(.*)$/s.exec(glob) ?? [];
@@ -25,10 +14,15 @@ export function refPatternsOf(branchGlobs: readonly string[]): string[] {
   return ["refs/remotes/**/HEAD", ...names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`])];
 }
 
-export async function listBranchTips(repository: Repository, refPatterns: readonly string[]): Promise<BranchTip[]> {
-  const format = "--format=%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(upstream):%(objectname)";
-  return (await repository.lines(["for-each-ref", format, ...refPatterns])).map((line) => {
-    const [ref = "", , , commit = ""] = line.replace(/^\*/, "").split(":");
-    return { line, ref, commit };
-  });
+/** As in `for-each-ref`, a pattern with no star also matches the refs below it. */
+function sourceOf(refPattern: string): string {
+  const wildcards: Record<string, string> = { "**/": "(?:[^:]*/)?", "**": "[^:]*", "*": "[^:/]*", ".": "\\." };
+  const source = refPattern.replace(/\*\*\/|\*\*?|\./g, (sign) => wildcards[sign] ?? sign);
+  return refPattern.includes("*") ? source : `${source}(?:/[^:]*)?`;
+}
+
+/** The lines of `Branches.listing` that `for-each-ref` would print for these patterns from `refPatternsOf`. */
+export function tipsAmong(listing: readonly string[], refPatterns: readonly string[]): string[] {
+  const wanted = new RegExp(`^\\*?(?:${refPatterns.map(sourceOf).join("|")}):`);
+  return listing.filter((line) => wanted.test(line));
 }

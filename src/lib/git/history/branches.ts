@@ -19,6 +19,11 @@ export interface Branches {
   current: string | undefined;
   /** The branches that may be the default one, likeliest first. */
   defaults: Branch[];
+  /**
+   * Every branch as hooks/launch.sh lists it too: "REF:SYMREF:UPSTREAM:COMMIT", with a star before the current one.
+   * UPSTREAM decides whether a remote belongs to the project.
+   */
+  listing: string[];
 }
 
 export const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
@@ -47,13 +52,15 @@ interface BranchRefs {
   remoteHeads: Branch[];
   /** The remote that each local branch tracks, by the branch's name. */
   tracked: Map<string, string | undefined>;
+  listing: string[];
 }
 
 async function listBranchRefs(repository: Repository): Promise<BranchRefs> {
-  const format = "--format=%(objectname) %(refname) %(symref) %(upstream)";
-  const refs: BranchRefs = { branches: [], remoteHeads: [], tracked: new Map() };
-  for (const line of await repository.lines(["for-each-ref", format, "refs/heads", "refs/remotes"])) {
-    const [commit = "", ref = "", pointsAt, upstream] = line.split(" ");
+  const format = "--format=%(if)%(HEAD)%(then)*%(end)%(refname):%(symref):%(upstream):%(objectname)";
+  const listing = await repository.lines(["for-each-ref", format, "refs/heads", "refs/remotes"]);
+  const refs: BranchRefs = { branches: [], remoteHeads: [], tracked: new Map(), listing };
+  for (const line of listing) {
+    const [ref = "", pointsAt, upstream, commit = ""] = line.slice(line.indexOf("refs/")).split(":");
     const branch = branchFrom(pointsAt || ref, commit);
     if (!pointsAt) refs.branches.push(branch);
     else if (ref.endsWith("/HEAD")) refs.remoteHeads.push(branch);
@@ -90,7 +97,8 @@ export async function listBranches(repository: Repository): Promise<Branches> {
   const named = repository.hasWorkingTree ? remoteHead?.name : current;
   const names = new Set([named, ...USUAL_DEFAULTS]);
   const defaults = [...names].flatMap((name) => all.filter((branch) => branch.name === name));
-  return { all, foreign: refs.branches.filter((branch) => !isOfProject(branch)), current, defaults };
+  const foreign = refs.branches.filter((branch) => !isOfProject(branch));
+  return { all, foreign, current, defaults, listing: refs.listing };
 }
 
 /** All remote-tracking branches, foreign ones included. */
