@@ -1,4 +1,4 @@
-import { inAnyCase } from "../../lib/formats/globs/shell-pattern.ts";
+import { inAnyCase } from "../../lib/formats/globs/glob.ts";
 import { HOME_PATH } from "../model/config/paths.ts";
 import type { Policy } from "../model/config/schema.ts";
 import { idOfPath } from "../model/ledger/id.ts";

@@ -45,6 +45,8 @@ export async function findLostTests(
   changed: readonly ChangedFile[],
 ): Promise<LostTest[]> {
   const { reader, policy } = context;
+  const kept = keptTestsOf(rules);
+  if (kept.length === 0) return [];
   const code = changed.filter(({ path }) => !isTestSide(policy, path));
   const testFiles = changed.filter(({ path }) => isTestSide(policy, path));
   const known = new Map<ChangedFile, Promise<EditedText[]>>();
@@ -67,7 +69,7 @@ export async function findLostTests(
     const [undone] = code.length > 0 ? await findUndoneFixes(reader, tip, [rule], () => read(code)) : [];
     return [{ rule, guard, path: loser.path, undoneIn: undone?.path }];
   };
-  return (await Promise.all(keptTestsOf(rules).map(findLoss))).flat();
+  return (await Promise.all(kept.map(findLoss))).flat();
 }
 
 export async function readLostTests(

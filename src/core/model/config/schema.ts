@@ -43,21 +43,23 @@ const inside = text.check(
     error: "must be inside the repository, with forward slashes",
   }),
 );
-const testCommand = section({
-  runner,
-  run: z.optional(text),
-  in: z.optional(inside),
-  files: z.optional(listSchema(inside)),
-  report: z.optional(inside),
-}).check(
-  z.refine((entry) => entry.run !== undefined || (entry.runner !== "junit" && entry.runner !== "tap"), {
-    path: ["run"],
-    error: "must give the command, for junit and tap",
-  }),
-  z.refine((entry) => (entry.report !== undefined) === (entry.runner === "junit"), {
-    path: ["report"],
-    error: "must name the XML files for junit, and is for no other runner",
-  }),
+const testCommand = z.lazy(() =>
+  section({
+    runner,
+    run: z.optional(text),
+    in: z.optional(inside),
+    files: z.optional(listSchema(inside)),
+    report: z.optional(inside),
+  }).check(
+    z.refine((entry) => entry.run !== undefined || (entry.runner !== "junit" && entry.runner !== "tap"), {
+      path: ["run"],
+      error: "must give the command, for junit and tap",
+    }),
+    z.refine((entry) => (entry.report !== undefined) === (entry.runner === "junit"), {
+      path: ["report"],
+      error: "must name the XML files for junit, and is for no other runner",
+    }),
+  ),
 );
 const settings = { mode: choice("enforce", "warn"), branches, ledger, merges, kernel, humanOnly: listSchema(text) };
 

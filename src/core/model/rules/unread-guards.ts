@@ -1,3 +1,4 @@
+import { lazy } from "../../../lib/base/lazy.ts";
 import type { Problem } from "../../../lib/base/result.ts";
 import { clip, oneLine, printable } from "../../../lib/base/text.ts";
 import { lineOfField, type ParsedDocument } from "../../../lib/formats/markdown/front-matter.ts";
@@ -18,10 +19,10 @@ const SIGN = "[\"']?\\s*[:：=]";
 const OWN_KEYS = GUARD_KEYS.filter((key) => key.includes("-")).map((key) => key.replaceAll("-", "[-_‐‑–]?"));
 const GUARD = `(?:(?:${OWN_KEYS.join("|")})${SIGN}|forbid${SIGN}[\\s["']*(?:add|edit|delete)\\b(?! \\w))`;
 const OPENER = `(?:enforce\\p{L}*|guards?)${SIGN}`;
-const GUARD_LINE = new RegExp(`${LEAD}(?:${OPENER}[^\\p{L}\`]*)?${GUARD}`, "iu");
-const OPENER_LINE = new RegExp(`${LEAD}${OPENER}\\s*$`, "u");
-const EVERYDAY_LINE = new RegExp(`${LEAD}(?:verify|forbid)${SIGN}`, "u");
-const FLOW_LINE = new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify${SIGN}`, "u");
+const guardLine = lazy(() => new RegExp(`${LEAD}(?:${OPENER}[^\\p{L}\`]*)?${GUARD}`, "iu"));
+const openerLine = lazy(() => new RegExp(`${LEAD}${OPENER}\\s*$`, "u"));
+const everydayLine = lazy(() => new RegExp(`${LEAD}(?:verify|forbid)${SIGN}`, "u"));
+const flowLine = lazy(() => new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify${SIGN}`, "u"));
 const FIELD_LINE = /^\s*(?:paths?|globs?|trigger|always|actions):/;
 const DELIMITER_LINE = /^[\s\p{Cf}]*[\p{Pd}−+]+\s*$/u;
 /** The words of a fast pre-check, which lets most bodies skip the line-by-line search. */
@@ -43,12 +44,12 @@ function quoted(text: string): string {
 /** The guard-like lines in one field. `isListed` says that the key is in a position where a guard would be. */
 function guardsInField(key: string, value: YamlValue, isListed: boolean): string[] {
   const line = `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
-  if (GUARD_LINE.test(`${key}: ${[value].flat()[0]}`) || (isListed && EVERYDAY_LINE.test(line))) return [line];
-  const listsGuards = Array.isArray(value) || OPENER_LINE.test(`${key}:`);
+  if (guardLine().test(`${key}: ${[value].flat()[0]}`) || (isListed && everydayLine().test(line))) return [line];
+  const listsGuards = Array.isArray(value) || openerLine().test(`${key}:`);
   return [value].flat().flatMap((item): string[] =>
     // A multi-line string swallows any guards that are indented below it.
     typeof item === "string"
-      ? item.split("\n").filter((one) => /^\s*-/.test(one) && GUARD_LINE.test(one))
+      ? item.split("\n").filter((one) => /^\s*-/.test(one) && guardLine().test(one))
       : Object.entries(item).flatMap(([inner, held]) => guardsInField(inner, held, listsGuards)),
   );
 }
@@ -77,9 +78,9 @@ function findInBody({ yaml, body, bodyLine }: ParsedDocument): Problem[] {
   const isWrapped = yaml === undefined && /^\s*(?:```|~~~)/.test(body);
   const lines = isWrapped ? body.split("\n") : linesOutsideFencesAndComments(body);
   const firstIndex = (pattern: RegExp): number => lines.findIndex((line) => pattern.test(line)) >>> 0;
-  const [opener, delimiter] = [firstIndex(OPENER_LINE), firstIndex(DELIMITER_LINE)];
+  const [opener, delimiter] = [firstIndex(openerLine()), firstIndex(DELIMITER_LINE)];
   let found = lines.flatMap((line, at) =>
-    GUARD_LINE.test(line) || FLOW_LINE.test(line) || (at > opener && EVERYDAY_LINE.test(line)) ? [at] : [],
+    guardLine().test(line) || flowLine().test(line) || (at > opener && everydayLine().test(line)) ? [at] : [],
   );
   if (found.length === 0 && yaml === undefined)
     found = lines.flatMap((line, at) => (at > delimiter && FIELD_LINE.test(line) ? [at] : [])).slice(0, 1);
@@ -99,5 +100,7 @@ export function findUnreadGuards(document: ParsedDocument): Problem[] {
 
 /** Whether a file that can't be read at all is meant to have guards. */
 export function mentionsGuards(text: string): boolean {
-  return text.split(/[\r\n]/).some((line) => OPENER_LINE.test(line) || GUARD_LINE.test(line) || FLOW_LINE.test(line));
+  return text
+    .split(/[\r\n]/)
+    .some((line) => openerLine().test(line) || guardLine().test(line) || flowLine().test(line));
 }

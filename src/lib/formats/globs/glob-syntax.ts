@@ -11,12 +11,15 @@ import { POSIX_CLASSES } from "./posix-classes.ts";
 
 /** Each wildcard multiplies the ways to match, so with more than this many, backtracking is switched off. */
 const MOST_FREE_WILDCARDS = 3;
+/** Most globs are such a path, and are plain already. */
+const PLAIN_PATH = /^\.?\w[\w.-]*(?:\/\.?\w[\w.-]*)*$/;
 const TOKEN = /\\.|\*+|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
 
 /**
  * Expands a glob's braces, and makes each result relative to the root. A glob that names a folder covers its contents.
  */
 export function plainGlobs(glob: string): string[] {
+  if (PLAIN_PATH.test(glob) && glob.length <= LONGEST_PATH) return [glob];
   const expanded = expandWithinLimits(glob);
   const fitting = unique("globs" in expanded ? expanded.globs : [widened(glob)])
     .map((one) => one.normalize("NFC"))

@@ -34,14 +34,28 @@ export function fixedStartOf(plain: string): string {
   return /^(?:[^*?[{(\\/]+(?:\/|$))*/.exec(plain)?.[0].replace(/\/$/, "") ?? "";
 }
 
+/** An ASCII word as a pattern or a glob that matches it in any case. */
+export function inAnyCase(word: string): string {
+  return word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`);
+}
+
+/** The lower-case path that `inAnyCase` made this glob from, if it did. */
+export function pathInAnyCase(plain: string): string | undefined {
+  if (!plain.includes("[")) return undefined;
+  const path = plain.replace(/\[[A-Z]([a-z])\]/g, "$1");
+  return /^[\w./-]+$/.test(path) && plain === inAnyCase(path) ? path : undefined;
+}
+
 function testOfPlain(plain: string): PathTest {
   const start = fixedStartOf(plain);
   const isExtended = EXTENDED_GLOB.test(plain);
   const middle = isExtended ? "" : (/^[^[\\]*\*\/?([^*?[\\/]+)/.exec(plain)?.[1] ?? "");
+  const folded = pathInAnyCase(plain);
   let expression: RegExp | undefined;
   return (path) => {
     // Most globs fail on their fixed start, or on the text after their last star, which spares compiling them.
     if (!path.startsWith(start) || !path.includes(middle)) return false;
+    if (folded && !path.includes("[") && !path.toLowerCase().startsWith(folded)) return false;
     expression ??= expressionOf(plain);
     return expression.test(path) || (isExtended && (matchesGlob(plain, path) || matchesGlob(`${plain}/**`, path)));
   };

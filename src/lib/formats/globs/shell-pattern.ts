@@ -1,5 +1,5 @@
 import { unique } from "../../base/text.ts";
-import { EXTENDED_GLOB, fixedStartOf } from "./glob.ts";
+import { EXTENDED_GLOB, fixedStartOf, inAnyCase, pathInAnyCase } from "./glob.ts";
 import { partsOfGlob, tidyGlobs } from "./glob-list.ts";
 import { plainGlobs } from "./glob-syntax.ts";
 
@@ -16,9 +16,8 @@ function withStars(text: string): string {
 }
 
 function patternsOfPlain(plain: string): string[] {
-  const word = plain.replace(/\[[A-Z]([a-z])\]/g, "$1");
   // The brackets may also be part of a name.
-  if (word !== plain && /^[\w./-]+$/.test(word) && plain === inAnyCase(word)) return [plain, withStars(plain)];
+  if (pathInAnyCase(plain)) return [plain, withStars(plain)];
   if (/[[\\]/.test(plain) || EXTENDED_GLOB.test(plain)) return [withStars(`${fixedStartOf(plain)}*`)];
   const glob = plain.replace(/\/\*\*$/, "");
   const forms = glob.startsWith("**/") ? [glob.slice(3), `*/${glob.slice(3)}`] : [glob];
@@ -41,11 +40,6 @@ export function shellPatternsOf(globs: readonly string[]): string[] {
   const patterns = unique(unique(tidyGlobs(globs)).flatMap(patternsOfGlob));
   const choices = [patterns, ...[3, 2, 1].map((depth) => unique(patterns.map((one) => cutToDepth(one, depth))))];
   return choices.find(({ length }) => length <= MOST_PATTERNS) ?? ["*"];
-}
-
-/** An ASCII word as a pattern or a glob that matches it in any case. */
-export function inAnyCase(word: string): string {
-  return word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`);
 }
 
 /** A pattern for any text that holds this ASCII word, in any case. */

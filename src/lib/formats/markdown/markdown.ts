@@ -1,4 +1,5 @@
 import MarkdownIt from "markdown-it";
+import { lazy } from "../../base/lazy.ts";
 
 export type MarkdownParser = InstanceType<typeof MarkdownIt>;
 export type Token = ReturnType<MarkdownParser["parse"]>[number];
@@ -20,11 +21,8 @@ export function isFullyParsed(text: string, tokens: readonly Token[]): boolean {
 
 /** Makes a parser when it is first needed, and turns its block quotes off for a text that has too many. */
 export function lazyParser(make: () => MarkdownParser): (text: string) => MarkdownParser {
-  let parser: MarkdownParser | undefined;
-  return (text) => {
-    parser ??= make();
-    return hasTooManyQuotes(text) ? parser.disable("blockquote") : parser.enable("blockquote");
-  };
+  const parser = lazy(make);
+  return (text) => (hasTooManyQuotes(text) ? parser().disable("blockquote") : parser().enable("blockquote"));
 }
 
 const whole = lazyParser(() => new MarkdownIt({ html: true }));
