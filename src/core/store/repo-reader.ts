@@ -32,7 +32,12 @@ export class RepoReader {
   private readonly memory = new Map<string, Promise<unknown>>();
   private readonly treeOfCommit = new Map<string, string>();
 
-  constructor(readonly repository: Repository) {
+  /** `branches` is a listing that the caller has already started. */
+  constructor(
+    readonly repository: Repository,
+    branches?: Promise<Branches>,
+  ) {
+    if (branches) this.memory.set("branches", branches);
     this.workingTree = workingSnapshot(repository);
     this.ledgers = new Ledgers(repository.trees);
   }

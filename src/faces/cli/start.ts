@@ -18,8 +18,8 @@ process.argv.push(...JSON.parse(process.env.LEDGERLINE_ARGUMENTS || "[]"));
 delete process.env.LEDGERLINE_ARGUMENTS;
 
 const release = dirname(__dirname);
-const [command = "", hookName] = process.argv.slice(2);
-const job = command === "hook" ? `hook-${hookName}` : command;
+const [command = "", hookName, only] = process.argv.slice(2);
+const job = command === "hook" ? `hook-${hookName}${only === "ledger" ? "-ledger" : ""}` : command;
 const gitDir = findGitFolder(process.cwd())?.gitDir;
 
 /** Finds .git/ledgerline, if an install has made it. On a server, this program itself runs from inside that folder. */

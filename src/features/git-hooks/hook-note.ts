@@ -25,6 +25,8 @@ export function writeHookNote(
   // An empty field is written as one tab, so that word splitting doesn't drop it.
   const line = [build, ...fields.map((words) => words.join("\t") || "\t")].join(" ");
   try {
+    // Replacing a file is slower than making a new one, as in `writeCacheFile`.
+    removeHookNote(repository, name);
     writeFile(pathOfNote(repository, name), `${line}\n${line}\n`);
   } catch {
     // A note only saves time, so a read-only or full disk must not fail the hook.

@@ -11,6 +11,7 @@ import { RepoReader } from "../../core/store/repo-reader.ts";
 import { EXIT, Failure } from "../../lib/base/errors.ts";
 import { oneLine, unique } from "../../lib/base/text.ts";
 import { fieldsOf, subjectOf, withLines, withoutComments, withoutFields } from "../../lib/formats/commit-message.ts";
+import type { Branches } from "../../lib/git/history/branches.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import { commentSettings } from "../../lib/git/worktree/merge-state.ts";
 import { indexInUse } from "../../lib/git/worktree/staging.ts";
@@ -79,10 +80,11 @@ export async function judgeCommit(
   agents: AgentSupport,
   file: RawMessage & { path: string },
   build: string,
+  asked: { tree: Promise<string>; branches: Promise<Branches> },
 ): Promise<CommitReport | undefined> {
-  const reader = new RepoReader(repository);
+  const reader = new RepoReader(repository, asked.branches);
   const [staged, message] = await Promise.all([
-    stagedScope(reader, undefined, Boolean(agents.findSign())),
+    stagedScope(reader, undefined, Boolean(agents.findSign()), asked.tree),
     readFinalMessage(repository, file.text),
   ]);
   // Git aborts a commit with an empty message by itself.

@@ -91,6 +91,14 @@ export class ObjectReader {
     this.child?.stdin.end();
   }
 
+  /** Lets this process exit before git has. */
+  leave(): void {
+    this.close();
+    if (this.waiting.length > 0) return;
+    this.child?.unref();
+    for (const pipe of this.child?.stdio ?? []) pipe?.destroy();
+  }
+
   private send(): void {
     this.start().stdin.write(`${this.unsent}flush\n`);
     this.unsent = "";

@@ -82,8 +82,10 @@ export class Repository {
     return isPlain ? Repository.locate(folder) : undefined;
   }
 
+  /** For the end of the process. */
   static closeAll(): void {
-    for (const repository of opened) repository.close();
+    for (const { objects } of opened) objects.leave();
+    opened.clear();
   }
 
   /** Ends the git process that reads objects. */

@@ -1,4 +1,15 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 
 // To detect damage, a cache file holds a header and then its content twice. Comparing the two copies is several times
@@ -41,14 +52,17 @@ export function writeCacheFile(file: string, stamp: string, ...parts: Buffer[]):
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   try {
     mkdirSync(dirname(file), { recursive: true });
+    const descriptor = openSync(scratch, "w");
     try {
-      writeFileSync(scratch, headerOf(stamp, length));
-      for (const part of [...parts, ...parts]) if (part.length > 0) writeFileSync(scratch, part, { flag: "a" });
-      renameSync(scratch, file);
+      for (const part of [headerOf(stamp, length), ...parts, ...parts]) writeFileSync(descriptor, part);
     } finally {
-      rmSync(scratch, { force: true });
+      closeSync(descriptor);
     }
+    // A rename onto a file makes ext4 write the new one out first, which costs a millisecond or more.
+    if (existsSync(file)) unlinkSync(file);
+    renameSync(scratch, file);
   } catch {
     // A cache only saves time, so a read-only or full disk must not fail the command.
+    if (existsSync(scratch)) rmSync(scratch, { force: true });
   }
 }

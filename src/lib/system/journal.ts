@@ -2,6 +2,7 @@ import { copyFileSync, linkSync, mkdirSync, readlinkSync, symlinkSync } from "no
 import { dirname, join, resolve } from "node:path";
 import { errorCode } from "../base/errors.ts";
 import { fingerprint, unique } from "../base/text.ts";
+import { checksum } from "./checksum.ts";
 import { pathWithin, readBytes, readStat, readText } from "./read.ts";
 import { remove, removeEmptyParents, rename, scratchName, sweepScratch, writeFailure, writeFile } from "./write.ts";
 
@@ -36,8 +37,12 @@ export type Journal<Details = unknown> = Partial<Details> & { files: JournalFile
 
 export const journalFile = (folder: string): string => join(folder, "note.json");
 
+/** Past this size, loading a native hash pays. */
+const LARGE_BYTES = 400_000;
+
 export function fingerprintOf(content: Buffer | { link: string } | undefined): string | undefined {
-  return content && ("link" in content ? `link to ${content.link}` : fingerprint(content));
+  if (!content || "link" in content) return content && `link to ${content.link}`;
+  return content.length > LARGE_BYTES ? checksum(content) : fingerprint(content);
 }
 
 /** The fingerprint of what is now at a file's path. */
