@@ -321,3 +321,12 @@ test('beside fixed bugs, "active" is an open bug and no rule', () => {
   expect(rulesBeside("RESOLVED")).toEqual([undefined, undefined]);
   expect(rulesBeside("PENDING")).toEqual(["Stau", undefined]);
 });
+
+test("a word in capitals is no title, and a numbered month is a month", () => {
+  const { entries, remarks } = imported(
+    "a.md",
+    "- **URGENT**: Flush first (03/2026).\n- **Stale cache**: Key by locale.\n",
+  );
+  expect(entries.map(({ title }) => title)).toEqual(["**URGENT**: Flush first (03/2026).", "Stale cache"]);
+  expect(remarks).toContain("2026-03-01 from the month that it names");
+});

@@ -17,6 +17,7 @@ export const DAY = [
 ].join("|");
 const ANY_DAY = new RegExp(DAY, "i");
 const WHOLE_MONTH = new RegExp(`\\b(${MONTH}),? (20\\d\\d)\\b|(?<![\\w-])(20\\d\\d)-(0[1-9]|1[0-2])(?![\\d-])`, "i");
+const NUMBERED_MONTH = /(?<![\w./#-])(0[1-9]|1[0-2])\/(20\d\d)(?![\w/-])/;
 
 function dayOf(year = "", month: string | number = "", day = ""): string | undefined {
   const text = `${year.padStart(4, "20")}-${String(month).padStart(2, "0")}-${day.padStart(2, "0")}`;
@@ -68,9 +69,10 @@ export function dayInField(text: string): string | undefined {
   return dayIn(spelled);
 }
 
-/** The first day of a month that is written with no day, as in "March 2026". */
+/** The first day of a month that is written with no day, as in "March 2026" or "03/2026". */
 export function monthStartIn(text: string): string | undefined {
-  const [, name, year, isoYear, month] = (!ANY_DAY.test(text) && WHOLE_MONTH.exec(text)) || [];
+  const iso = text.replace(NUMBERED_MONTH, "$2-$1");
+  const [, name, year, isoYear, month] = (!ANY_DAY.test(text) && WHOLE_MONTH.exec(iso)) || [];
   return name ? dayOf(year, [...monthsIn(name).values()][0], "1") : isoYear && dayOf(isoYear, month, "1");
 }
 

@@ -3,6 +3,7 @@ import { withLabels } from "../field-labels.ts";
 import { readHeadline } from "../headline.ts";
 import { firstSentence, type Lesson, MAX_TITLE_LENGTH, storyOf } from "../lesson.ts";
 import type { LineRange, Outline } from "../outline.ts";
+import { isPartName } from "../vocabulary.ts";
 import { hasKnownStatus, isStandardName } from "./headed.ts";
 
 const BULLET = /^\s*(?:[-*+]|\d+[.)])\s*(?:\[[ xX]\]\s+)?/;
@@ -41,7 +42,9 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   const opening = isBoldCut ? `**${whole.replace(/^[,.] /, "")}` : whole;
   // Bold words that the sentence runs on from, as in "**Never** retry", are only emphasis.
   const isEmphasis = /^\*\*[^*]*[^*:.!?]\*\* [\p{Ll}`]/u.test(opening);
-  const bold = isEmphasis ? undefined : /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
+  const lead = isEmphasis ? undefined : /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
+  // So is one word in capitals, such as "**CRITICAL**".
+  const bold = lead && /^\P{L}*\p{Lu}+\P{L}*$/u.test(lead) && !isPartName(lead) ? undefined : lead;
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
   const afterBold = bold && /^\*\*.+?\*\* ?[([]([^)\]]{6,80})/.exec(whole)?.[1];
   const story = storyOf([...(title === whole ? [] : [opening, ""]), ...others.slice(wrapped)]);
