@@ -59,11 +59,16 @@ const BREACHES = {
       return is.length > was.length ? { key, path: after.path, lines: without(is, was) } : [];
     }),
 
-  "require-text": (pairs, { matches, inReachLater }) => {
-    const newIn = ({ before, after }) => without(matches(after), matches(before));
+  "require-text": (pairs, { matches, inReach, inReachLater }) => {
+    // A line may also move to a file that the change extends the rule to. That file's old lines are no gain.
+    const linesIn = ({ before, after }) =>
+      [before, after].map((file) =>
+        !inReach(after) && inReachLater(after) ? linesOf(file, "require-text") : matches(file),
+      );
+    const newIn = (pair) => without(...linesIn(pair).toReversed());
     // A file gains nothing where its new lines only replace ones that went nowhere.
     const gained = pairs.flatMap((pair) => {
-      const replaced = without(without(matches(pair.before), matches(pair.after)), pairs.flatMap(newIn));
+      const replaced = without(without(...linesIn(pair)), pairs.flatMap(newIn));
       return newIn(pair).length > replaced.length ? newIn(pair) : [];
     });
     return pairs.flatMap(({ key, before, after }) => {
