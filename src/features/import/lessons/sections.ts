@@ -87,7 +87,7 @@ export function storySections(sections: readonly HeadedSection[]): HeadedSection
     const hasParts =
       titled.length * 2 <= section.children.length ||
       section.children.some(({ heading }) => isIncidentPartName(heading.text)) ||
-      (isMostlyFlat && hasOwnText);
+      (isMostlyFlat && (hasOwnText || /^\d+[.)] /.test(section.heading.text)));
     return !section.isPart && hasParts && !titled.some(isDatedOrNumbered) ? section : storySections(section.children);
   });
 }

@@ -330,3 +330,8 @@ test("a word in capitals is no title, and a numbered month is a month", () => {
   expect(entries.map(({ title }) => title)).toEqual(["**URGENT**: Flush first (03/2026).", "Stale cache"]);
   expect(remarks).toContain("2026-03-01 from the month that it names");
 });
+
+test("a numbered lesson among its like keeps its title, whatever its parts are called", () => {
+  const text = ["Stau", "Leck", "Brand"].map((title, at) => `## ${at + 1}. ${title}\n\nSo war es.\n\n`).join("");
+  expect(imported("a.md", `${text}## 4. Frost\n### Kniff\n\nHeizen.\n`).titles.at(-1)).toBe("4. Frost");
+});
