@@ -1,6 +1,7 @@
 /** The values of `--each`: what counts as one lesson in a Markdown file. "heading" picks headings at any level. */
 export const LESSON_UNITS = [
   "heading",
+  "numbered",
   "h1",
   "h2",
   "h3",

@@ -2,7 +2,15 @@ import type { LessonUnit } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import type { Lesson } from "./lesson.ts";
 import type { LineRange, Outline } from "./outline.ts";
-import { type HeadedSection, isDatedOrNumbered, lessonOfSection, storySections, titledChildren } from "./sections.ts";
+import {
+  countedSections,
+  type HeadedSection,
+  isCounted,
+  isDatedOrNumbered,
+  lessonOfSection,
+  storySections,
+  titledChildren,
+} from "./sections.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
 import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
 import { paragraphLessons } from "./shapes/paragraphs.ts";
@@ -80,9 +88,9 @@ export class Readings {
   /** How many words belong to no lesson, and their share of the file. Headings and instructions don't count. */
   leftOutBy(lessons: readonly Lesson[]): { words: number; share: number } {
     const owners = rangeOfEachLine(this.outline, lessons);
-    const wordsIn = (isCounted: (at: number) => boolean): number =>
+    const wordsIn = (isIncluded: (at: number) => boolean): number =>
       wordCount(
-        this.outline.lines.filter((line, at) => isCounted(at) && !this.about[at] && !/^#+ /.test(line)).join("\n"),
+        this.outline.lines.filter((line, at) => isIncluded(at) && !this.about[at] && !/^#+ /.test(line)).join("\n"),
       );
     const words = wordsIn((at) => !owners[at]);
     return { words, share: words && words / wordsIn(() => true) };
@@ -138,6 +146,8 @@ export class Readings {
       return (logs.length > 0 ? logs : lists).flat();
     }
     if (unit === "heading" && this.named.length > 0) return [...this.named, ...this.namedBesideHeadings()];
+    if (unit === "numbered")
+      return countedSections(this.source.tree.top).map((section) => lessonOfSection(outline, section));
     const atLevel = this.source.tree.all.filter(
       ({ heading }) => `h${heading.level}` === unit && !isBoilerplateHeading(heading.text),
     );
@@ -206,6 +216,9 @@ export class Readings {
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
     if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
       return undefined;
+    // Ambiguous too: a heading with no number among numbered ones is as often an appendix as a lesson.
+    const counted = sections.filter(isCounted).length;
+    if (counted > 1 && counted < sections.length && counted * 2 >= sections.length) return undefined;
     if (isHeaded) return "heading";
 
     const owners = rangeOfEachLine(outline, items);

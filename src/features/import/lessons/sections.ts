@@ -71,6 +71,16 @@ export function isDatedOrNumbered({ heading }: HeadedSection): boolean {
   );
 }
 
+/** Whether the heading opens with a count in any language, as in "3. Title", "[003] Title" or "Vorfall #3: Title". */
+export function isCounted({ heading }: HeadedSection): boolean {
+  return /^[^\p{L}\p{N}]{0,6}(?:\p{L}+ ?[#№]?)?\d{1,3}(?:[.):\]]| [\u2012-\u2015-] )/u.test(heading.text);
+}
+
+/** The highest sections with such a heading. */
+export function countedSections(sections: readonly HeadedSection[]): HeadedSection[] {
+  return sections.flatMap((section) => (isCounted(section) ? section : countedSections(section.children)));
+}
+
 /** The subsections that are not story parts such as "Impact". */
 export function titledChildren({ children }: HeadedSection): HeadedSection[] {
   return children.filter(({ isPart }) => !isPart);

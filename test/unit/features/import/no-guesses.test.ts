@@ -335,3 +335,13 @@ test("a numbered lesson among its like keeps its title, whatever its parts are c
   const text = ["Stau", "Leck", "Brand"].map((title, at) => `## ${at + 1}. ${title}\n\nSo war es.\n\n`).join("");
   expect(imported("a.md", `${text}## 4. Frost\n### Kniff\n\nHeizen.\n`).titles.at(-1)).toBe("4. Frost");
 });
+
+test("a heading with no number among numbered ones raises the question", () => {
+  const text = "## 1. Stau\n\nKein Limit.\n\n## 2. Leck\n\nEin Cache.\n\n## Kontakte\n\nDie Zentrale.\n";
+  expect(read("a.md", text).problem.cause).toMatch(/--each heading +3 entries[\s\S]*--each numbered +2 entries/);
+  expect(imported("a.md", text, { each: "numbered" }).titles).toEqual(["1. Stau", "2. Leck"]);
+});
+
+test("CSV may write a quote inside a cell with a backslash", () => {
+  expect(imported("a.csv", 'title,date\n"Der \\"Stau\\" blieb","2026-03-03"\n').titles).toEqual(['Der "Stau" blieb']);
+});

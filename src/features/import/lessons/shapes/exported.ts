@@ -1,4 +1,4 @@
-import { parse as parseCsv } from "csv-parse/sync";
+import { type Options, parse as parseCsv } from "csv-parse/sync";
 import { isMap, isSeq, LineCounter, parseDocument, visit, type YAMLMap } from "yaml";
 import { ok, type ParseResult, parseError } from "../../../../lib/base/result.ts";
 import { unlessTooDeep } from "../../../../lib/base/runaway.ts";
@@ -73,7 +73,7 @@ function lessonsOfTable(source: ExportedTable, chosen: ChosenColumns): ParseResu
   return ok({ lessons, remarks: [...source.remarks, ...remarks] });
 }
 
-function csvRows(text: string, delimiter: string, options: { to?: number; relax_quotes?: boolean }): ExportedRow[] {
+function csvRows(text: string, delimiter: string, options: Options): ExportedRow[] {
   const rows: ExportedRow[] = [];
   let from = 0;
   parseCsv(text, {
@@ -88,6 +88,16 @@ function csvRows(text: string, delimiter: string, options: { to?: number; relax_
     },
   });
   return rows;
+}
+
+/** R and MySQL write a quote inside a cell as \", which is read only where the standard form fails. */
+function csvBody(text: string, delimiter: string): ExportedRow[] {
+  try {
+    return csvRows(text, delimiter, { relax_quotes: true });
+  } catch (error) {
+    if (!text.includes('\\"')) throw error;
+    return csvRows(text, delimiter, { escape: "\\" });
+  }
 }
 
 /**
@@ -151,9 +161,7 @@ export function readCsvLessons(
     );
   let rows: ExportedRow[];
   try {
-    rows = csvRows("\n".repeat(header.to) + lines.slice(header.to).join("\n"), header.delimiter, {
-      relax_quotes: true,
-    });
+    rows = csvBody("\n".repeat(header.to) + lines.slice(header.to).join("\n"), header.delimiter);
   } catch (error) {
     const { message, lines: line } = error as Error & { lines?: number };
     return parseError(`it is not valid CSV (${message}). Check the quotes.`, line);
