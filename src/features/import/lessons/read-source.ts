@@ -101,10 +101,12 @@ export function readSource(
     const { lessons, remarks } = file.value;
     read.push({ lessons: lessons.map((one) => ({ ...one, path })), remarks: remarks.map((one) => ({ ...one, path })) });
   }
-  const [unsure, ...others] = read
-    .flatMap(({ remarks }) => remarks)
-    .filter(({ message }) => message === NOT_CLEARLY_AN_INCIDENT);
-  const [doubts, taken] = [others.length + 1, read.filter((file) => file.lessons.length > 0).length];
+  const unclear = read.flatMap(({ remarks }) => remarks).filter(({ message }) => message === NOT_CLEARLY_AN_INCIDENT);
+  const [doubts, taken] = [unclear.length, read.filter((file) => file.lessons.length > 0).length];
+  // Beside incidents with names of their own, a README only describes its empty folder.
+  const isReadme = (path = ""): boolean => /(?:^|[\\/])readme\.\w+$/i.test(path);
+  const hasOwnNames = read.some(({ lessons }) => lessons.some(({ path }) => !isReadme(path)));
+  const unsure = unclear.find(({ path }) => !(hasOwnNames && isReadme(path)));
   if (unsure && doubts * 4 > taken) {
     const cause = `nothing shows that this is an incident, and that holds for ${doubts} of ${doubts + taken} files. If each is one:\n  --each file  ${counted(doubts + taken, "entry", "entries")}`;
     return { ok: false, problem: { path: unsure.path, line: 1, cause } };

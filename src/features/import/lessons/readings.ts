@@ -216,7 +216,7 @@ export class Readings {
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
     if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
       return undefined;
-    // Ambiguous too: a heading with no number among numbered ones is as often an appendix as a lesson.
+    // Ambiguous too: a plain heading among numbered or dated ones is as often an appendix as a lesson.
     const counted = sections.filter(isCounted).length;
     if (counted > 1 && counted < sections.length && counted * 2 >= sections.length) return undefined;
     if (isHeaded) return "heading";

@@ -71,9 +71,12 @@ export function isDatedOrNumbered({ heading }: HeadedSection): boolean {
   );
 }
 
-/** Whether the heading opens with a count in any language, as in "3. Title", "[003] Title" or "Vorfall #3: Title". */
+/** Whether the heading has a date, or opens with a count in any language, as in "3. Title", "[003] Title" or "Vorfall #3: Title". */
 export function isCounted({ heading }: HeadedSection): boolean {
-  return /^[^\p{L}\p{N}]{0,6}(?:\p{L}+ ?[#№]?)?\d{1,3}(?:[.):\]]| [\u2012-\u2015-] )/u.test(heading.text);
+  return (
+    heading.date !== undefined ||
+    /^[^\p{L}\p{N}]{0,6}(?:\p{L}+ ?[#№]?)?\d{1,3}(?:[.):\]]| [\u2012-\u2015-] )/u.test(heading.text)
+  );
 }
 
 /** The highest sections with such a heading. */

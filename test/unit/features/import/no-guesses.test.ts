@@ -345,3 +345,21 @@ test("a heading with no number among numbered ones raises the question", () => {
 test("CSV may write a quote inside a cell with a backslash", () => {
   expect(imported("a.csv", 'title,date\n"Der \\"Stau\\" blieb","2026-03-03"\n').titles).toEqual(['Der "Stau" blieb']);
 });
+
+test("a heading with no date among dated ones raises the question", () => {
+  const text = "## 2026-03-03 Stau\n\nKein Limit.\n\n## 2026-03-04 Leck\n\nEin Cache.\n\n## Später\n\nNoch nichts.\n";
+  expect(read("a.md", text).problem.cause).toMatch(/--each numbered +2 entries/);
+  expect(imported("a.md", text, { each: "numbered" }).titles).toEqual(["Stau", "Leck"]);
+});
+
+test("the README of an empty subfolder is left out, and stops nothing", () => {
+  const files = new Map([
+    ["in/open/2026-03-03.md", "# Stau\n\nLang.\n"],
+    ["in/done/README.md", "# Done\n\nMove them here.\n"],
+  ]);
+  const { lessons, remarks } = readSource(files, { isFolder: true }).value;
+  expect([lessons.map(({ title }) => title), remarks.map(({ path }) => path)]).toEqual([
+    ["Stau"],
+    ["in/done/README.md"],
+  ]);
+});
