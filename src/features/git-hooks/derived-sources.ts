@@ -9,7 +9,7 @@ import { shellPatternsOf } from "../../lib/formats/globs/shell-pattern.ts";
 import { currentBranch } from "../../lib/git/history/branches.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
-import { stagedTreeDespiteConflicts } from "../../lib/git/worktree/staging.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
 import { writeHookNote } from "./hook-note.ts";
 
 const RULE_SOURCES = [
@@ -22,16 +22,17 @@ const RULE_SOURCES = [
 ];
 
 /**
- * Which derived files the staged change may have made stale. Also writes the note of their sources that lets
+ * Which derived files the staged `tree` may have made stale. Also writes the note of their sources that lets
  * `pre_commit` in hooks/launch.sh skip Node next time. `agentFiles` are the derived files that agents read.
  */
 export async function findDerivedToRefresh(
   repository: Repository,
+  tree: TreeId,
   agentFiles: readonly string[],
   build: string,
 ): Promise<"all" | "ledger" | "none"> {
   const { trees } = repository;
-  const [tree, head] = await Promise.all([stagedTreeDespiteConflicts(repository), findCommit(repository, "HEAD")]);
+  const head = await findCommit(repository, "HEAD");
   const [config, parsed, differences] = await Promise.all([
     trees.file(tree, CONFIG_PATH),
     new RepoReader(repository).configIn(tree),

@@ -12,6 +12,7 @@ import { shellPatternOfWord, shellPatternsOf } from "../../lib/formats/globs/she
 import { refPatternsOf, tipsAmong } from "../../lib/git/history/branch-tips.ts";
 import { USUAL_DEFAULTS } from "../../lib/git/history/branches.ts";
 import type { Repository } from "../../lib/git/repository.ts";
+import type { TreeId } from "../../lib/git/trees.ts";
 import { mergeState } from "../../lib/git/worktree/merge-state.ts";
 import { removeHookNote, writeHookNote } from "./hook-note.ts";
 import { loadWatchedPatterns } from "./watched-patterns.ts";
@@ -81,13 +82,21 @@ export async function noteJudged(verdict: Verdict, scope: StagedScope, build: st
  * Judges the staged tree before there is a message, so that commit-msg need not start Node a second time. Only a clean
  * verdict is handed on. This one assumes an empty message, so a finding may not hold for the real commit.
  */
-export async function judgeBeforeMessage(repository: Repository, build: string, isByAgent = true): Promise<void> {
+export async function judgeBeforeMessage(
+  repository: Repository,
+  build: string,
+  isByAgent = true,
+  staging?: Promise<TreeId>,
+): Promise<void> {
   if (mergeState(repository).kind !== "plain") return;
   try {
     // The verdict on a person's abandoned attempt must not pass the same commit by an agent.
     removeHookNote(repository, "judged");
     const reader = new RepoReader(repository);
-    const scope = { ...(await stagedScope(reader, { subject: "", fields: [] }, isByAgent)), isPreliminary: true };
+    const scope = {
+      ...(await stagedScope(reader, { subject: "", fields: [] }, isByAgent, staging)),
+      isPreliminary: true,
+    };
     const verdict = await judgeLanding(reader, scope);
     if (verdict) await noteJudged(verdict, scope, build);
   } catch (error) {

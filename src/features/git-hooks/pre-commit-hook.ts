@@ -1,6 +1,7 @@
 import { readOwnBuild } from "../../core/store/release/own-build.ts";
 import { someOf } from "../../lib/base/text.ts";
 import { Repository } from "../../lib/git/repository.ts";
+import { stagedTreeDespiteConflicts } from "../../lib/git/worktree/staging.ts";
 import { printStderr } from "../../terminal/print.ts";
 import { AGENT_SUPPORT } from "../../tools/clients/support.ts";
 import { finishCloneSetup } from "../install/plan/clone.ts";
@@ -20,11 +21,17 @@ async function loadAgentFileGlobs(): Promise<string[]> {
 export async function run([only]: string[]): Promise<void> {
   const repository = await Repository.openWorkingTree(process.cwd());
   const build = readOwnBuild();
-  const stale = only === "ledger" ? only : await findDerivedToRefresh(repository, await loadAgentFileGlobs(), build);
+  const staging = only === "ledger" ? undefined : stagedTreeDespiteConflicts(repository);
+  repository.objects.start();
+  const [tree, agentFiles] = await Promise.all([staging, staging && loadAgentFileGlobs()]);
+  const stale = agentFiles ? await findDerivedToRefresh(repository, tree, agentFiles, build) : "ledger";
   const paths =
     stale === "none" ? [] : await refreshForCommit(repository, AGENT_SUPPORT, stale === "all" ? undefined : stale);
   if (paths.length > 0) printStderr(`ledgerline: refreshed and staged ${someOf(paths)}`);
   // With nothing to refresh, another attempt at this commit would skip this hook, so the verdict must hold for an agent.
   const isByAgent = stale === "none" || Boolean(AGENT_SUPPORT.findSign());
-  await Promise.all([judgeBeforeMessage(repository, build, isByAgent), finishCloneSetup(repository)]);
+  await Promise.all([
+    judgeBeforeMessage(repository, build, isByAgent, paths.length === 0 ? staging : undefined),
+    finishCloneSetup(repository),
+  ]);
 }
