@@ -12,9 +12,9 @@ import type { Policy } from "../model/config/schema.ts";
 import { followsRenames, namesFile } from "../model/rules/command-paths.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import { guardReaches } from "../model/rules/reach.ts";
-import { readRulebook, rulesIn, type Texts } from "../model/rules/rulebook.ts";
+import { rulesIn, type Texts } from "../model/rules/rulebook.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
-import { listRuleFiles } from "../store/rules/load-rules.ts";
+import { listRuleFiles, readRulesWithGuards } from "../store/rules/load-rules.ts";
 import { readFiles } from "../store/snapshot.ts";
 
 export interface Work {
@@ -34,7 +34,7 @@ export interface Work {
 }
 
 function verifyingRules(texts: Texts): AgentDocument[] {
-  return rulesIn(readRulebook(texts)).filter(({ guards }) =>
+  return rulesIn(readRulesWithGuards(texts)).filter(({ guards }) =>
     guards.some((guard) => runsCommand(guard) || runsTest(guard)),
   );
 }

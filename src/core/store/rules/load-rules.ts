@@ -21,6 +21,7 @@ import {
   readDocumentAt,
   readRulebook,
   rulesIn,
+  type Texts,
   type Unreadable,
 } from "../../model/rules/rulebook.ts";
 import { readCache, writeCache } from "../cache.ts";
@@ -142,6 +143,18 @@ export async function loadUnreadableGuards(snapshot: Snapshot, folders: readonly
   return (await readGuardedRules(snapshot, folders)).unreadable;
 }
 
+function mayBeRule(path: string): boolean {
+  return (locationOf(path)?.kind ?? "rule") === "rule";
+}
+
+/** Most rules have no guards, so this skips them, unless a project's rule or a pack's topic could clash with one. */
+export function readRulesWithGuards(texts: Texts): Rulebook {
+  const rules = [...texts].filter(([path]) => mayBeRule(path));
+  if (rules.some(([path]) => locationOf(path)?.project)) return readRulebook(new Map(rules));
+  const mayMatter = rules.some(([path]) => path.startsWith(`${PACKS_DIR}/`)) ? /enforce|topic/i : /enforce/i;
+  return readRulebook(new Map(rules.filter(([, text]) => mayMatter.test(text ?? ""))));
+}
+
 interface GuardedRules {
   rules: AgentDocument[];
   unreadable: Unreadable[];
@@ -162,7 +175,6 @@ async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]):
     [PACKS_DIR, ...["", ...folders].map(rulesDir)].map((one) => snapshot.listFolder(one)),
   );
   const projects = folders.filter((_, at) => listings[at + 2]?.stamp !== undefined);
-  const mayMatter = listings[0]?.stamp === undefined ? /enforce/i : /enforce|topic/i;
   const flags = await Promise.all(projects.map((project) => snapshot.findFile(inProject(project, PROJECT_FILE))));
   const key = [
     projects,
@@ -171,14 +183,8 @@ async function readGuardedRules(snapshot: Snapshot, folders: readonly string[]):
     flags.map((file) => file?.version),
   ];
   const load = async (): Promise<GuardedRules> => {
-    const files = (await listRuleFiles(snapshot, folders)).filter(
-      ({ path }) => (locationOf(path)?.kind ?? "rule") === "rule",
-    );
-    // Most rules have no guards, so skip parsing them, unless a project's rule or a pack's topic could clash with one.
-    const wanted = [...(await readFiles(files))].filter(
-      ([, text]) => projects.length > 0 || mayMatter.test(text ?? ""),
-    );
-    return guardedRulesIn(readRulebook(new Map(wanted)));
+    const files = (await listRuleFiles(snapshot, folders)).filter(({ path }) => mayBeRule(path));
+    return guardedRulesIn(readRulesWithGuards(await readFiles(files)));
   };
   return snapshot.repository.once(`enforced ${JSON.stringify(key)}`, load);
 }
