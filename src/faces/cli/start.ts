@@ -11,7 +11,8 @@ declare const LEDGERLINE_ARCHIVES: Record<string, string>;
 declare const LEDGERLINE_BUILD: string;
 
 /** The commands that must start quickly, and so write the cache. Other commands write nothing to the git directory. */
-const CACHED_COMMANDS = /^(?:hook-[a-z-]+|agent|add|check|context|index|list|search|show|verify|why)$/;
+const CACHED_COMMANDS =
+  /^(?:hook-[a-z-]+|agent|add|check|context|index|list|report|search|show|stats|suggest|verify|why)$/;
 
 // The PowerShell launcher passes arguments in this variable. Child processes must not inherit it.
 process.argv.push(...JSON.parse(process.env.LEDGERLINE_ARGUMENTS || "[]"));
@@ -88,8 +89,12 @@ function requireLibrary(name: string): unknown {
 // Compiling the program costs as much as the rest of a hook, so V8's compiled form is kept for the next run.
 // V8 keeps only the functions that ran, and a merge runs other ones than a commit.
 const isMerging = gitDir && existsSync(join(gitDir, "MERGE_HEAD"));
-// A command that writes no cache uses that of `add`, which covers the argument parser and most of the loaders.
-const codeFile = cache && join(cache, `code-${writesCache ? `${job}${isMerging ? "-merge" : ""}` : "add"}`);
+// A command that writes no cache borrows one. That of `add` covers the argument parser and most of the loaders.
+const codeFile =
+  cache &&
+  (writesCache
+    ? join(cache, `code-${job}${isMerging ? "-merge" : ""}`)
+    : ["add", "hook-pre-commit"].map((name) => join(cache, `code-${name}`)).find(existsSync));
 const source = readPackedFile("lib/main");
 const codeStamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch}`;
 const cachedData = codeFile === undefined ? undefined : readCacheFile(codeFile, codeStamp);

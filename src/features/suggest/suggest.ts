@@ -9,7 +9,7 @@ import { listEntryFiles, loadEntries } from "../../core/store/ledger/load-entrie
 import { invalidConfig, loadConfig } from "../../core/store/load-config.ts";
 import type { Project } from "../../core/store/project.ts";
 import { RepoReader } from "../../core/store/repo-reader.ts";
-import type { Snapshot } from "../../core/store/snapshot.ts";
+import type { Snapshot, SnapshotFile } from "../../core/store/snapshot.ts";
 import { Failure } from "../../lib/base/errors.ts";
 import { findCommit, resolveRevision } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
@@ -26,11 +26,23 @@ export interface FoundSuggestions {
 
 /** The most suggestions, and the most earlier incidents, that a merge or a report shows. */
 const MOST_SHOWN = 3;
+const FEW_SUSPECTS = 20;
 
-async function loadLedger(snapshot: Snapshot, dir: string): Promise<{ entries: PlacedEntry[]; texts: string[] }> {
-  const listing = await snapshot.listFolder(dir);
-  const texts = await Promise.all((await listEntryFiles(listing)).map(async ({ read }) => (await read()) ?? ""));
-  return { entries: (await loadEntries(snapshot, listing)).entries, texts };
+/** The entries of all the snapshots, and their texts. A file that several share is read once. */
+async function loadLedgers(
+  snapshots: readonly Snapshot[],
+  dir: string,
+): Promise<{ entries: PlacedEntry[]; texts: string[] }> {
+  const entries = new Map<string, PlacedEntry>();
+  const files = new Map<unknown, SnapshotFile>();
+  for (const snapshot of snapshots) {
+    const listing = await snapshot.listFolder(dir);
+    for (const entry of (await loadEntries(snapshot, listing)).entries) entries.set(entry.id, entry);
+    for (const file of await listEntryFiles(listing))
+      files.set((snapshot.source === "git" && file.version) || file, file);
+  }
+  const texts = await Promise.all([...files.values()].map(async ({ read }) => (await read()) ?? ""));
+  return { entries: [...entries.values()], texts };
 }
 
 /** `snapshots` hold the entries that may already record a commit. They are read only if there is a suggestion. */
@@ -46,9 +58,11 @@ async function findSuggestions(
   const ranked = rankSuggestions(suspects.filter(({ paths }) => !paths.some(touchesEntry)));
   if (ranked.length === 0) return { suggestions: [], commitCount: commits.length, unseen, entries: [] };
 
-  const ledgers = await Promise.all(snapshots.map((snapshot) => loadLedger(snapshot, dir)));
-  const entries = [...new Map(ledgers.flatMap((one) => one.entries).map((entry) => [entry.id, entry])).values()];
-  const isNamed = namedCommitTest(ledgers.flatMap(({ texts }) => texts.map(withoutEvidence)));
+  const { entries, texts } = await loadLedgers(snapshots, dir);
+  // For a few suspects, a plain search leaves out nearly every text, which is far quicker than reading each for ids.
+  const mayName = (text: string): boolean =>
+    ranked.length > FEW_SUSPECTS || ranked.some(({ commit }) => text.includes(commit.slice(0, 7)));
+  const isNamed = namedCommitTest(texts.filter(mayName).map(withoutEvidence));
   // Matched by date and title, since a rebase or a cherry-pick changes a commit's id but keeps those.
   const recorded = new Set(entries.map(({ date, title }) => `${date} ${title}`));
   const citing = new Set(commits.filter((commit) => countCitedBy(commit) > 0).map(({ id }) => id));
