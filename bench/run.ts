@@ -4,8 +4,10 @@ import { parseArgs } from "node:util";
 import { adoption } from "./suites/adoption.ts";
 import { agents } from "./suites/agents.ts";
 import { commands, growth, history } from "./suites/commands.ts";
+import { governed } from "./suites/governed.ts";
 import { guards } from "./suites/guards.ts";
 import { hooks } from "./suites/hooks.ts";
+import { interfaces } from "./suites/interfaces.ts";
 import { keptTests } from "./suites/kept-tests.ts";
 import { packs } from "./suites/packs.ts";
 import { parsers } from "./suites/parsers.ts";
@@ -14,15 +16,20 @@ import { retrieval } from "./suites/retrieval.ts";
 import { suggestions } from "./suites/suggestions.ts";
 import type { Figure } from "./support/timing.ts";
 
-const { values, positionals } = parseArgs({ options: { repo: { type: "string" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { repo: { type: "string" }, beside: { type: "string" } },
+  allowPositionals: true,
+});
 
 // The hooks add to the repositories, so they come after the suites that only read them.
 const SUITES: Record<string, () => Iterable<Figure>> = {
   history,
   growth,
   commands,
+  interfaces,
   agents,
   hooks,
+  governed: () => governed(values.beside),
   adoption: () => adoption(values.repo),
   guards,
   packs,

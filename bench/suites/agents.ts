@@ -1,6 +1,6 @@
 import { projectOf } from "../support/project.ts";
 import type { Scratch } from "../support/scratch.ts";
-import { type Figure, inStarts, letFilesSettle, STARTS, type Trial } from "../support/timing.ts";
+import { cpuInStarts, type Figure, inStarts, letFilesSettle, STARTS, type Trial } from "../support/timing.ts";
 
 const HOOK = "sh .ledgerline/bin/ledgerline agent claude";
 const SHELL_CALL = { tool_name: "Bash", tool_input: { command: "ls" } };
@@ -13,23 +13,17 @@ function send(scratch: Scratch, hook: string, payload: string): string {
   return scratch.run("sh", hook.split(" ").slice(1), payload);
 }
 
-/** The CPU time of a command and all that it starts, against Node's. The shell's `times` counts both. */
-function cpuInStarts(scratch: Scratch, command: string, input: string): number {
-  const seconds = (line: string): number => {
-    const script = `for _ in 1 2 3 4 5 6 7 8 9 10; do printf %s "$1" | ${line}; done; times`;
-    const children = scratch.run("sh", ["-c", script, "sh", input]).trim().split("\n").at(-1) ?? "";
-    return [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + Number(m) * 60 + Number(s), 0);
-  };
-  const ratios = [1, 2, 3].map(() => seconds(command) / seconds("node -e 0"));
-  return ratios.sort((a, b) => a - b)[1] ?? Number.NaN;
-}
-
 function* quietHook(scratch: Scratch, work: string, payload: string, hook = HOOK, limit?: number): Generator<Figure> {
   const trial: Trial = () => () => {
     if (send(scratch, hook, payload) !== "") throw new Error(`The hook had something to say: ${work}`);
   };
   yield { work, value: inStarts(scratch, trial), unit: STARTS, limit };
-  yield { work: "  its CPU time", value: cpuInStarts(scratch, hook, payload), unit: STARTS, limit };
+  yield {
+    work: "  its CPU time",
+    value: cpuInStarts(scratch, `printf %s "$1" | ${hook}`, payload),
+    unit: STARTS,
+    limit,
+  };
 }
 
 export function* agents(): Generator<Figure> {
