@@ -1,4 +1,6 @@
+import { normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import { parseXml, type XmlElement } from "@rgrove/parse-xml";
+import { decodeText } from "../../../lib/base/text.ts";
 import type { TestResult } from "./runner.ts";
 
 export interface JunitCase extends Omit<TestResult, "file"> {
@@ -26,6 +28,13 @@ function casesIn(element: XmlElement, suiteFile?: string): JunitCase[] {
   return [
     { name, classname, file, outcome: "failed", message: text.startsWith(summary) ? text : `${summary}\n${text}` },
   ];
+}
+
+/** A report's text, in the encoding that it declares. A byte-order mark comes before the declaration, and decides. */
+export function decodeReport(bytes: Buffer): string {
+  const [, label = ""] = /^<\?xml [^>]*encoding=["'](?!utf)([\w.:-]+)/i.exec(bytes.toString("latin1", 0, 200)) ?? [];
+  const encoding = normalizeEncoding(label);
+  return encoding ? new TextDecoder(encoding).decode(bytes) : decodeText(bytes);
 }
 
 /** Undefined for a report that is missing, cut short or not JUnit's. */

@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { matchesPath } from "../../../lib/formats/globs/glob.ts";
 import { listFiles, pathWithin, readStat, readText, realPath } from "../../../lib/system/read.ts";
 import { remove } from "../../../lib/system/write.ts";
-import { type JunitCase, readJunitCases } from "./junit-xml.ts";
+import { decodeReport, type JunitCase, readJunitCases } from "./junit-xml.ts";
 import { allUnloaded, commandWith, JAVASCRIPT_LOAD_FAILURE, joinReports, withoutReport } from "./reports.ts";
 import { NotRun, type Runner, type TestJob, type TestResult } from "./runner.ts";
 
@@ -56,7 +57,7 @@ export const junit: Runner = {
   async run(job) {
     for (const old of listReports(job)) remove(old);
     const ran = await job.sh(commandWith(job, []));
-    const reports = listReports(job).map((path) => readJunitCases(readText(path)));
+    const reports = listReports(job).map((path) => readJunitCases(decodeReport(readFileSync(path))));
     if (reports.length === 0 || reports.includes(undefined)) return withoutReport(job.files, ran, COMPILE_FAILURE);
     const cases = reports.flatMap((one) => one ?? []);
     return joinReports(

@@ -3,7 +3,7 @@ import { readCargoOutput } from "../../../../../src/core/verify/runners/cargo.ts
 import { readGoEvents } from "../../../../../src/core/verify/runners/go.ts";
 import { readJestReport } from "../../../../../src/core/verify/runners/jest-report.ts";
 import { junitResultsOf } from "../../../../../src/core/verify/runners/junit.ts";
-import { readJunitCases } from "../../../../../src/core/verify/runners/junit-xml.ts";
+import { decodeReport, readJunitCases } from "../../../../../src/core/verify/runners/junit-xml.ts";
 import { resultsOfNodeEvents } from "../../../../../src/core/verify/runners/node.ts";
 import { readPytestReport } from "../../../../../src/core/verify/runners/pytest.ts";
 import { foldResults } from "../../../../../src/core/verify/runners/reports.ts";
@@ -76,6 +76,18 @@ test("cargo's rows fold, and other files' tests are left out", () => {
   const text = `${lines.map((line) => `test ${line}\n`).join("")}test result: FAILED.`;
   const results = readCargoOutput(text, "src/a.rs", ["a"], "mod b; mod t { fn rows() {} fn p() {} }");
   expect(linesOf(results)).toEqual(["t > rows: failed", "t > p: passed"]);
+});
+
+test.each([
+  ["ISO-8859-1", Buffer.from("caf\xe9", "latin1"), "café"],
+  ["Shift_JIS", Buffer.from([0x83, 0x65, 0x83, 0x58, 0x83, 0x67]), "テスト"],
+  ["UTF-8", Buffer.from("café"), "café"],
+  ["UTF-16", Buffer.from("café"), "café"],
+  ["IBM850", Buffer.from("plain"), "plain"],
+])("a JUnit report that declares %s keeps its test's name", (encoding, name, expected) => {
+  const start = `<?xml version="1.0" encoding="${encoding}"?><testsuite><testcase name="`;
+  const report = Buffer.concat([Buffer.from(start), name, Buffer.from('"/></testsuite>')]);
+  expect(readJunitCases(decodeReport(report))).toMatchObject([{ name: expected }]);
 });
 
 test("half a report is none", () => {
