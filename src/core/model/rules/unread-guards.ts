@@ -26,14 +26,9 @@ const flowLine = lazy(() => new RegExp(`${LEAD}${OPENER}\\s*[[{][^\\p{L}]*verify
 const FIELD_LINE = /^\s*(?:paths?|globs?|trigger|always|actions):/;
 const DELIMITER_LINE = /^[\s\p{Cf}]*[\p{Pd}−+]+\s*$/u;
 /** The words of a fast pre-check, which lets most bodies skip the line-by-line search. */
-const KEY_WORDS = [
-  ...new Set(GUARD_KEYS.map((key) => key.split("-")[0])),
-  "path",
-  "glob",
-  "trigger",
-  "always",
-  "actions",
-];
+const GUARD_WORDS = [...new Set(GUARD_KEYS.map((key) => key.split("-")[0]))];
+const MAY_HOLD_GUARD = new RegExp(GUARD_WORDS.join("|"), "i");
+const KEY_WORDS = [...GUARD_WORDS, "path", "glob", "trigger", "always", "actions"];
 const MAY_HOLD_KEY = new RegExp(`(?:${KEY_WORDS.join("|")})\\S{0,9}\\s?[:：=]`, "i");
 const ODD_SPACE = /[^\S \t]/;
 
@@ -44,6 +39,7 @@ function quoted(text: string): string {
 /** The guard-like lines in one field. `isListed` says that the key is in a position where a guard would be. */
 function guardsInField(key: string, value: YamlValue, isListed: boolean): string[] {
   const line = `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
+  if (!MAY_HOLD_GUARD.test(line)) return [];
   if (guardLine().test(`${key}: ${[value].flat()[0]}`) || (isListed && everydayLine().test(line))) return [line];
   const listsGuards = Array.isArray(value) || openerLine().test(`${key}:`);
   return [value].flat().flatMap((item): string[] =>
@@ -57,9 +53,9 @@ function guardsInField(key: string, value: YamlValue, isListed: boolean): string
 function findInFrontMatter(document: ParsedDocument): Problem[] {
   const { enforce = [], ...others } = document.fields;
   // A guard under another key is fine if "enforce" includes it through a YAML alias.
-  const read = new Set(guardsInField("enforce", enforce, false));
+  const read = lazy(() => new Set(guardsInField("enforce", enforce, false)));
   return Object.entries(others).flatMap(([key, value]) => {
-    const lost = guardsInField(key, value, true).filter((guard) => !read.has(guard));
+    const lost = guardsInField(key, value, true).filter((guard) => !read().has(guard));
     if (ODD_SPACE.test(key[0] ?? "")) {
       const at = document.yaml?.split("\n").findIndex((line) => line.toLowerCase().startsWith(key)) ?? 0;
       const cause = `${quoted(lost[0] ?? key)} is indented with no-break spaces, so it is not read. Type plain spaces.`;

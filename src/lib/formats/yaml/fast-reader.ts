@@ -7,54 +7,90 @@ export interface YamlMap {
 export const PARSE_OPTIONS = { schema: "failsafe", logLevel: "silent", prettyErrors: false } as const;
 
 const PAIR = /^([A-Za-z][\w-]{0,80}):(?: +(.*))?$/;
-const QUOTED = /^"([^"\\]*)"$|^'([^']*(?:''[^']*)*)'$/;
+const SINGLE_QUOTED = /'[^']*(?:''[^']*)*'/.source;
+/** With only those escapes that JSON has too. */
+const DOUBLE_QUOTED = /"[^"\\]*(?:\\["\\nt][^"\\]*)*"/.source;
+const QUOTED = new RegExp(`^(?:${SINGLE_QUOTED}|${DOUBLE_QUOTED})$`);
 const PLAIN = /^[^\s\-?:,[\]{}#&*!|>'"%@`][^#]*$/;
+const LISTED = new RegExp(` *(?:${SINGLE_QUOTED}|${DOUBLE_QUOTED}) *(?=,|$)|[^,[\\]{}]+`, "g");
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they need the full parser
 const UNUSUAL = /[\u0000-\u0009\u000b-\u001f\u007f-\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]/;
 
+/** A guard's list of samples is four deep. */
+const MOST_DEPTH = 6;
+
 function scalar(text: string): string | undefined {
-  const quoted = QUOTED.exec(text);
-  if (quoted) return quoted[1] ?? quoted[2]?.replaceAll("''", "'");
+  if (QUOTED.test(text)) return text.startsWith('"') ? JSON.parse(text) : text.slice(1, -1).replaceAll("''", "'");
   return PLAIN.test(text) && !text.includes(": ") && !text.endsWith(":") ? text : undefined;
 }
 
-function value(text: string): YamlValue | undefined {
+function scalarOrList(text: string): YamlValue | undefined {
   if (!text.startsWith("[")) return scalar(text);
-  if (!text.endsWith("]")) return undefined;
   const inside = text.slice(1, -1).trim();
-  if (/[[\]{}]/.test(inside)) return undefined;
-  const items = inside === "" ? [] : inside.split(",").map((item) => scalar(item.trim()));
+  const written = inside.match(LISTED) ?? [];
+  if (!text.endsWith("]") || written.join(",") !== inside) return undefined;
+  const items = written.map((item) => scalar(item.trim()));
   return items.every((item) => item !== undefined) ? items : undefined;
 }
 
-/**
- * Reads the plain YAML that nearly every entry and config uses, and returns undefined for anything else. This saves
- * hooks from loading the full parser, and is many times faster on a large ledger.
- */
-export function readSimpleYaml(text: string): YamlMap | undefined {
-  if (UNUSUAL.test(text)) return undefined;
-  const top: YamlMap = {};
-  // The last top-level key, if it can take nested lines. `start` is the indent, and any dash, that they must share.
-  let open: { key: string; start?: string; map: YamlMap; list: YamlValue[] } | undefined;
-  for (const line of text.split("\n")) {
-    const content = line.trim();
-    if (content === "" || content.startsWith("#")) continue;
-    const start = /^ *(?:- )?/.exec(line)?.[0] ?? "";
-    const rest = line.slice(start.length).trimEnd();
-    const [, key, written = ""] = PAIR.exec(rest) ?? [];
-    const parsed = key === undefined ? scalar(rest) : written === "" ? "" : value(written);
-    if (parsed === undefined || (key === undefined && !start.endsWith("- "))) return undefined;
-    if (start === "") {
-      if (key === undefined || key in top) return undefined;
-      top[key] = parsed;
-      open = written === "" ? { key, map: {}, list: [] } : undefined;
-      continue;
-    }
-    if (!open || (open.start ?? start) !== start || (key !== undefined && key in open.map)) return undefined;
-    open.start = start;
-    if (start.endsWith("- ")) open.list.push(key === undefined ? parsed : { [key]: parsed });
-    else open.map[key ?? ""] = parsed;
-    top[open.key] = start.endsWith("- ") ? open.list : open.map;
+/** A value that is whole on its line, where a comment may follow it. */
+function lineValue(text: string): YamlValue | undefined {
+  const whole = scalarOrList(text);
+  return whole === undefined && text.includes(" #") ? scalarOrList(text.slice(0, text.indexOf(" #")).trimEnd()) : whole;
+}
+
+interface Line {
+  indent: number;
+  text: string;
+}
+
+/** The unread lines are kept last first. Each reader takes those of its own indent, and leaves the rest. */
+function takeMap(unread: Line[], indent: number, depth: number): YamlMap | undefined {
+  const map: YamlMap = {};
+  for (let line = unread.at(-1); line?.indent === indent; line = unread.at(-1)) {
+    const [, key, written = ""] = PAIR.exec(line.text) ?? [];
+    if (key === undefined || key in map) return undefined;
+    unread.pop();
+    const value = written === "" || written.startsWith("#") ? takeBelow(unread, indent, depth + 1) : lineValue(written);
+    if (value === undefined) return undefined;
+    map[key] = value;
   }
-  return top;
+  return map;
+}
+
+function takeList(unread: Line[], indent: number, depth: number): YamlValue[] | undefined {
+  const list: YamlValue[] = [];
+  for (let line = unread.at(-1); line?.indent === indent && line.text.startsWith("- "); line = unread.at(-1)) {
+    const text = line.text.slice(2);
+    const opensMap = PAIR.test(text);
+    unread.pop();
+    if (opensMap) unread.push({ indent: indent + 2, text });
+    const item = opensMap ? takeMap(unread, indent + 2, depth + 1) : lineValue(text);
+    if (item === undefined) return undefined;
+    list.push(item);
+  }
+  return list;
+}
+
+/** The value of a key that has none on its own line. A list may stand at the key's own indent. */
+function takeBelow(unread: Line[], indent: number, depth: number): YamlValue | undefined {
+  const next = unread.at(-1);
+  if (depth > MOST_DEPTH) return undefined;
+  if (next && next.indent >= indent && next.text.startsWith("- ")) return takeList(unread, next.indent, depth);
+  return next && next.indent > indent ? takeMap(unread, next.indent, depth) : "";
+}
+
+/**
+ * Reads the plain YAML that nearly every entry, rule and config uses, and returns undefined for anything else. Loading
+ * the full parser costs a hook as much as starting Node, and it is many times slower on a large ledger.
+ */
+export function readSimpleYaml(source: string): YamlMap | undefined {
+  if (UNUSUAL.test(source)) return undefined;
+  const unread: Line[] = [];
+  for (const line of source.split("\n").reverse()) {
+    const text = line.trim();
+    if (text !== "" && !text.startsWith("#")) unread.push({ indent: line.length - line.trimStart().length, text });
+  }
+  const top = takeMap(unread, 0, 1);
+  return unread.length === 0 ? top : undefined;
 }
