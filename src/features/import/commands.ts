@@ -12,8 +12,8 @@ function withColumn(typed: string, earlier: ChosenColumns = {}): ChosenColumns {
 export function defineImportCommand(program: Command): void {
   define(
     program,
-    "import <path>",
-    "bring in lessons from a file, a folder or an export, or other tools' rules",
+    "import <paths...>",
+    "bring in lessons from files, a folder or an export, or other tools' rules",
     "import LESSONS.md --dry-run",
   )
     .option("--dry-run", "show the plan, and write nothing")

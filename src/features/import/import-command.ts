@@ -21,6 +21,7 @@ import type { Remark } from "./lessons/lesson.ts";
 import { type LedgerImport, planLedgerImport } from "./lessons/plan-lessons.ts";
 import { isRuleFolder } from "./rules/find-rules.ts";
 import { type FolderImport, planFolderImport } from "./rules/plan-folder.ts";
+import type { ImportSource } from "./source-text.ts";
 
 export interface ImportOptions extends FormatOption, ReadingChoices {
   dryRun?: boolean;
@@ -99,8 +100,7 @@ function packAdvice({ repository }: Project, root: string): string {
   return `That repository uses Ledgerline, and an import copies only once, without the incidents. A pack brings them, and can be updated:\n    ${toolFor(repository)} pack add ${slugOf(basename(root)).slice(0, 40) || "shared"} ${source}`;
 }
 
-export async function run(typed: string, options: ImportOptions): Promise<void> {
-  const project = await openProject();
+function sourceAt(typed: string): ImportSource {
   const place = realPath(resolve(typed));
   const stat = readStat(place);
   // An address may hold a password, so the message doesn't repeat it.
@@ -110,16 +110,26 @@ export async function run(typed: string, options: ImportOptions): Promise<void> 
     );
   if (!stat)
     throw usageError(`There is no file or folder ${typed}. Give a file or folder of lessons, or a folder of rules.`);
+  return { typed, place };
+}
+
+export async function run(paths: string[], options: ImportOptions): Promise<void> {
+  const project = await openProject();
+  const sources = paths.map(sourceAt);
+  const folder = sources.find(({ place }) => readStat(place)?.isDirectory());
+  if (folder && sources.length > 1)
+    throw usageError(`${folder.typed} is a folder. Give one folder alone, or only files. Nothing was written.`);
   const dryRun = Boolean(options.dryRun);
-  if (stat.isDirectory() && !options.each && !options.under && (await isRuleFolder(project, place))) {
-    const input = { typed, place, dryRun, untouched: findUntouchedRules(project) };
+  if (folder && !options.each && !options.under && (await isRuleFolder(project, folder.place))) {
+    const input = { ...folder, dryRun, untouched: findUntouchedRules(project) };
     const done = await runOperation(project, planFolderImport, input, { dryRun });
     const { rules, present, remarks } = done;
     printEither(options, { dryRun, rules, present, remarks }, () => rulesText(done, dryRun));
     if (done.governedRoot) printStderr(packAdvice(project, done.governedRoot));
     return;
   }
-  const done = await runOperation(project, planLedgerImport, { ...options, typed, place }, { dryRun });
+  const typed = paths.length > 1 ? counted(paths.length, "file") : paths.join();
+  const done = await runOperation(project, planLedgerImport, { ...options, typed, sources }, { dryRun });
   const { present, remarks } = done;
   const entries = done.entries.map((entry) => entryJson(project, entry));
   printEither(options, { dryRun, entries, present, remarks }, () => ledgerText(done, typed, dryRun));

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, normalize, sep } from "node:path";
 import { type Failure, usageError } from "../../../lib/base/errors.ts";
 import type { Problem } from "../../../lib/base/result.ts";
 import { listFiles, readStat } from "../../../lib/system/read.ts";
@@ -33,13 +33,22 @@ function skipReason(name: string, all: readonly string[]): string | undefined {
   return isAlone ? undefined : "It is about the folder.";
 }
 
-export function readLessonFiles({ typed, place }: ImportSource): LessonFiles {
-  const isFolder = readStat(place)?.isDirectory() === true;
-  const files: LessonFiles = { isFolder, texts: new Map(), places: new Map(), unread: [] };
+/** The files of a folder, or the file itself. `name` is the part of its path that says what kind of file it is. */
+function filesOf({ typed, place }: ImportSource): { name: string; path: string; file: string }[] {
+  if (!readStat(place)?.isDirectory())
+    return [{ name: normalize(typed).replaceAll(sep, "/"), path: typed, file: place }];
   const isShown = (name: string): boolean => !name.startsWith(".") && name !== "node_modules";
-  const names = isFolder ? listFiles(place, isShown).filter(isShown) : [""];
-  for (const name of names) {
-    const [path, file] = isFolder ? [join(typed, name), join(place, name)] : [typed, place];
+  const names = listFiles(place, isShown).filter(isShown);
+  return names.map((name) => ({ name, path: join(typed, name), file: join(place, name) }));
+}
+
+/** Several files are read as a folder that holds only them. */
+export function readLessonFiles(sources: readonly ImportSource[]): LessonFiles {
+  const isFolder = sources.length > 1 || sources.some(({ place }) => readStat(place)?.isDirectory());
+  const files: LessonFiles = { isFolder, texts: new Map(), places: new Map(), unread: [] };
+  const listed = sources.flatMap(filesOf);
+  const names = listed.map(({ name }) => name);
+  for (const { name, path, file } of listed) {
     const message = isFolder && (readStat(file)?.isFile() ? skipReason(name, names) : "It is a link.");
     if (message) {
       files.unread.push({ kind: "skipped", path, message });

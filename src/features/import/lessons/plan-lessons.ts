@@ -65,9 +65,9 @@ export interface LedgerImport {
 
 export async function planLedgerImport(
   project: Project,
-  source: ImportSource & ReadingChoices,
+  source: { typed: string; sources: readonly ImportSource[] } & ReadingChoices,
 ): Promise<Planned<LedgerImport>> {
-  const sources = readLessonFiles(source);
+  const sources = readLessonFiles(source.sources);
   const file = readSource(sources.texts, { ...source, isFolder: sources.isFolder });
   if (!file.ok) throw refusal(file.problem.path ?? source.typed, file.problem);
   const { lessons } = file.value;
@@ -75,7 +75,9 @@ export async function planLedgerImport(
   if (lessons.length === 0) {
     const reasons = skipped.map(({ path, message }) => `\n  ${path}: ${message}`);
     const more = reasons.length > 10 ? `\n  and ${reasons.length - 10} more` : "";
-    throw usageError(`${source.typed} holds no entry. Nothing was written.${reasons.slice(0, 10).join("")}${more}`);
+    throw usageError(
+      `${source.typed} ${source.sources.length > 1 ? "hold" : "holds"} no entry. Nothing was written.${reasons.slice(0, 10).join("")}${more}`,
+    );
   }
 
   const { dir } = project.policy.ledger;

@@ -13,6 +13,9 @@ import { hasIdDateOrStatus } from "./shapes/listed.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
 import { isPartName } from "./vocabulary.ts";
 
+export const LEAVE_FILES_OUT =
+  "To leave a file out, name the wanted files in place of the folder, as in: import FOLDER/2*.md";
+
 export const NOT_CLEARLY_AN_INCIDENT =
   'It has no date, ID or part such as "Impact" to show that it is an incident. "--each file" takes it too.';
 
@@ -101,8 +104,8 @@ function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder:
   }
   const scope = isInFolder ? " for every file of the folder" : "";
   const question = `it is not clear what one lesson is here. Pick a reading${scope}, and try it with --dry-run:`;
-  const hint =
-    isInFolder || headings.length < 3 ? [] : ['If one section holds the lessons, add: --under "WORDS OF ITS HEADING"'];
+  const under = headings.length < 3 ? [] : ['If one section holds the lessons, add: --under "WORDS OF ITS HEADING"'];
+  const hint = isInFolder ? [LEAVE_FILES_OUT] : under;
   return rows.size > 1 ? [question, ...rows.values(), ...hint].join("\n") : undefined;
 }
 

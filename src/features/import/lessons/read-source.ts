@@ -7,7 +7,7 @@ import type { ColumnPart, ReadingChoices } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
 import { settleDates } from "./dates/settle-dates.ts";
 import type { Lesson, LessonsFile, SourceResult } from "./lesson.ts";
-import { NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
+import { LEAVE_FILES_OUT, NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
 import { columnChoices, fieldName } from "./shapes/columns.ts";
 import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
 import { stemOf } from "./shapes/whole-file.ts";
@@ -108,7 +108,7 @@ export function readSource(
   const hasOwnNames = read.some(({ lessons }) => lessons.some(({ path }) => !isReadme(path)));
   const unsure = unclear.find(({ path }) => !(hasOwnNames && isReadme(path)));
   if (unsure && doubts * 4 > taken) {
-    const cause = `nothing shows that this is an incident, and that holds for ${doubts} of ${doubts + taken} files. If each is one:\n  --each file  ${counted(doubts + taken, "entry", "entries")}`;
+    const cause = `nothing shows that this is an incident, and that holds for ${doubts} of ${doubts + taken} files. If each is one:\n  --each file  ${counted(doubts + taken, "entry", "entries")}\n${LEAVE_FILES_OUT}`;
     return { ok: false, problem: { path: unsure.path, line: 1, cause } };
   }
   const found = read.flatMap((file) => file.lessons);

@@ -5,6 +5,7 @@ import type { LineRange, Outline } from "./outline.ts";
 import {
   countedSections,
   type HeadedSection,
+  hasTitlesInPart,
   isCounted,
   isDatedOrNumbered,
   lessonOfSection,
@@ -106,6 +107,7 @@ export class Readings {
     const { words, share } = this.leftOutBy(lessons);
     const isSure = shareOf(lessons, hasIdDateOrStatus) >= MOST;
     if (share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isSure))) return undefined;
+    if (this.named.length === 0 && this.straysFromCollection(lessons)) return undefined;
     // Titles such as "Cause" and "Fix" show that one story was cut into its parts.
     return shareOf(lessons, ({ title }) => isPartName(title)) > 1 - MOST ? undefined : unit;
   }
@@ -127,6 +129,13 @@ export class Readings {
     return shareOf(items, onlyLinks) >= MOST && (likeliest || this.leftOutBy(items).share <= MAX_LEFT_OUT)
       ? unit
       : undefined;
+  }
+
+  /** Whether one section is named as the place of the lessons, such as "Learnings", and these come from others too. */
+  private straysFromCollection(lessons: readonly Lesson[]): boolean {
+    const places = this.source.tree.top.filter(({ heading }) => isCollectionName(heading.text));
+    const inside = lessons.filter(({ from }) => places.some((place) => place.from < from && from < place.to));
+    return inside.length > 0 && inside.length < lessons.length;
   }
 
   private cut(unit: LessonUnit): Lesson[] {
@@ -216,6 +225,7 @@ export class Readings {
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
     if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
       return undefined;
+    if (sections.some(hasTitlesInPart)) return undefined;
     // Ambiguous too: a plain heading among numbered or dated ones is as often an appendix as a lesson.
     const counted = sections.filter(isCounted).length;
     if (counted > 1 && counted < sections.length && counted * 2 >= sections.length) return undefined;

@@ -55,8 +55,10 @@ export function sectionTree({ headings, lines }: Outline): SectionTree {
 }
 
 /** The text with only the sections whose heading has these words, and the headings above them. Every line keeps its number. */
-export function textUnder(words: string, { lines }: Outline, { all }: SectionTree): string | undefined {
-  const wanted = all.filter(({ heading }) => heading.text.toLowerCase().includes(oneLine(words).toLowerCase()));
+export function textUnder(words: string, { lines }: Outline, { all, title }: SectionTree): string | undefined {
+  const named = all.filter(({ heading }) => heading.text.toLowerCase().includes(oneLine(words).toLowerCase()));
+  // The file's title would bring in every section.
+  const wanted = named.length > 1 ? named.filter(({ heading }) => heading !== title) : named;
   const above = all.filter((one) => wanted.some(({ from }) => one.from < from && from < one.to));
   const isKept = new Array<boolean>(lines.length).fill(false);
   for (const { from, to } of [...wanted, ...above.map(({ heading }) => heading)]) isKept.fill(true, from, to);
@@ -87,6 +89,11 @@ export function countedSections(sections: readonly HeadedSection[]): HeadedSecti
 /** The subsections that are not story parts such as "Impact". */
 export function titledChildren({ children }: HeadedSection): HeadedSection[] {
   return children.filter(({ isPart }) => !isPart);
+}
+
+/** Whether a part of the section has several titled subsections, as "Lessons" has in the notes of a day's work. */
+export function hasTitlesInPart({ children }: HeadedSection): boolean {
+  return children.some((child) => titledChildren(child).length > 1 || hasTitlesInPart(child));
 }
 
 /** The sections that are one lesson each, because their subsections, if any, are parts of a story. */

@@ -1,14 +1,15 @@
 import type { Entry, Relation } from "../../../core/model/ledger/entry.ts";
 import { isPlaceholder } from "../../../core/model/ledger/id.ts";
-import { clip, oneLine, unique } from "../../../lib/base/text.ts";
+import { clip, oneLine, someOf, unique } from "../../../lib/base/text.ts";
 import { labelledFields } from "./field-labels.ts";
 import { predecessorsIn, statusMeaning, successorsIn } from "./headline.ts";
 import { type Lesson, MAX_TITLE_LENGTH, proseOf, type Remark } from "./lesson.ts";
+import { findSameText, hasTextOf, type StoredEntry } from "./same-text.ts";
 
 /** What an import needs to know besides the file. */
 export interface ImportContext {
   /** The entries already in the ledger, which an import never changes. */
-  existing: ReadonlyMap<string, Pick<Entry, "title" | "date" | "body" | "rule">>;
+  existing: ReadonlyMap<string, StoredEntry>;
   /** Derives an ID from text, so that a second import gives a lesson the same ID. */
   idFor: (text: string) => string;
   /** The date of the commit that first added the lesson to its file. */
@@ -74,6 +75,7 @@ class LessonConverter {
       const isCited = shared.has(id) && this.context.existing.get(id)?.title !== lesson.title;
       this.name(isCited ? { ...lesson, id: undefined, ticket: lesson.id } : lesson);
     }
+    this.dropSameText();
     const all = [...this.named.values()];
     // A date is borrowed only from an entry in the same file, since the order of files says nothing about time.
     const before = new Map<string | undefined, string>();
@@ -98,6 +100,17 @@ class LessonConverter {
       this.setStatus(isOpenBug ? { ...lesson, isReport: true } : lesson, fresh);
     }
     this.result.entries = [...fresh.values()];
+    this.result.present = unique(this.result.present);
+  }
+
+  private dropSameText(): void {
+    for (const [id, holders] of findSameText(this.named, this.context.existing)) {
+      const { path, from } = this.named.get(id) as NamedLesson;
+      const message = `The ledger has its text in ${someOf(holders, 5)}, titled or cut in another way, which stays.`;
+      this.result.remarks.push({ kind: "skipped", path, line: from + 1, message });
+      this.result.present.push(...holders);
+      this.named.delete(id);
+    }
   }
 
   private remark({ path, from, ourId }: NamedLesson, message: string, kind: Remark["kind"] = "guessed"): void {
@@ -168,7 +181,8 @@ class LessonConverter {
     const sameStory = [proseOf(lesson), lesson.story].some(
       (story) => oneLine(existing.body).startsWith(oneLine(story)) && (sameTitle || story !== ""),
     );
-    if (!sameTitle && !sameStory) this.result.clashes.push({ id: lesson.ourId, lesson });
+    if (!sameTitle && !sameStory && !hasTextOf(lesson, lesson.ourId, existing))
+      this.result.clashes.push({ id: lesson.ourId, lesson });
     else if (!sameTitle || !sameStory)
       this.remark(lesson, `The ledger has it with another ${sameTitle ? "story" : "title"}, which stays.`, "skipped");
     this.result.present.push(lesson.ourId);

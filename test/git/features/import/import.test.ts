@@ -183,3 +183,17 @@ test("one guess about many entries takes one line, and JSON lists each", ({ repo
   expect(run.output.match(/from today\..*/g)).toEqual([expect.stringContaining("The same goes for 6 more")]);
   expect(repo.tryCli("import", "LESSONS.md", "--dry-run", "--format", "json").json.remarks).toHaveLength(7);
 });
+
+test("named files are read as a folder without its others, and another reading adds nothing", ({ repo }) => {
+  const told = (title) => `# ${title}\n\n## Seen\n\n${title} for a whole hour.\n\n## Done\n\nWe ended it: ${title}.\n`;
+  repo.write({
+    "pm/1.md": told("The queue stalled"),
+    "pm/2.md": told("The disk was full"),
+    "pm/map.md": told("A map"),
+  });
+  expect(repo.tryCli("import", "pm")).toExit(2, "name the wanted files in place of the folder");
+  expect(repo.tryCli("import", "pm", "pm/1.md")).toExit(2, "pm is a folder");
+  expect(repo.tryCli("import", "pm/1.md", "pm/2.md", "--each", "file")).toExit(0, "Imported 2 entries from 2 files");
+  expect(repo.tryCli("import", "pm/1.md", "--each", "h2")).toExit(0, "Nothing to import");
+  expect(listed(repo)).toHaveLength(2);
+});

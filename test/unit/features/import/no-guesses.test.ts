@@ -363,3 +363,55 @@ test("the README of an empty subfolder is left out, and stops nothing", () => {
     ["in/done/README.md"],
   ]);
 });
+
+test("a day's notes with titled lessons inside one part are in doubt", () => {
+  const day = (date, one, two) =>
+    `## ${date}: Work\n\n### Went well\n\nAll.\n\n### Lessons\n\n#### ${one}\n\nA.\n\n#### ${two}\n\nB.\n\n`;
+  const text = day("2026-03-01", "Sort first", "Lock late") + day("2026-03-02", "Trim input", "Pin Node");
+  expect(read("LESSONS.md", text).problem.cause).toMatch(/--each h4 +4 entries/);
+  const { entries } = imported("LESSONS.md", text, { each: "h4" });
+  expect(entries.map(({ date, title }) => `${date} ${title}`)).toEqual([
+    "2026-03-01 Sort first",
+    "2026-03-01 Lock late",
+    "2026-03-02 Trim input",
+    "2026-03-02 Pin Node",
+  ]);
+});
+
+test("lists beside a section that is named for the lessons are in doubt", () => {
+  const text = "# Learnings\n\n## Ideas\n\n- Add a dark theme\n\n## Learnings\n\n- Sort first\n- Lock late\n";
+  expect(read("notes.md", text).problem.cause).toContain("--under");
+  expect(imported("notes.md", text, { under: "Learnings" }).titles).toEqual(["Sort first", "Lock late"]);
+});
+
+const stored = (...entries) =>
+  new Map(entries.map(([title, body, date = "2026-03-01"], at) => [`OLD-${at + 1}`, { title, body, date }]));
+const SORT = "Sort the rows before paging, or some of them come twice";
+const LOCK = "Take the lock only after the slow download has ended";
+const DAY_OF_TWO = `## 2026-03-01: Paging\n\n- ${SORT}\n- ${LOCK}\n`;
+test.each([
+  ["another title", "- **NOTE**: Pin Node\n", "item", stored(["NOTE", "**NOTE**: Pin Node"]), 1],
+  ["a title that was cut", `- ${SORT}\n`, "item", stored(["Sort the rows bef…", SORT]), 1],
+  ["a coarser cut", DAY_OF_TWO, "item", stored(["Paging", `- ${SORT}\n- ${LOCK}`]), 1],
+  ["a finer cut", DAY_OF_TWO, "heading", stored([SORT, ""], [LOCK, ""]), 2],
+  [
+    "its ID and another title",
+    "### OLD-1: Paging\n\nRows came twice.",
+    "heading",
+    stored(["Rows came twice.", "**Name:** Paging"]),
+    1,
+  ],
+])("a lesson that was stored with %s is not added again", (_, text, each, existing, count) => {
+  const { entries, clashes, present, remarks } = imported("a.md", text, { each }, existing);
+  expect([entries, clashes, present.length]).toEqual([[], [], count]);
+  expect(remarks).toContain("The ledger has it");
+});
+
+test.each([
+  ["happened on another day", `- 2026-04-09: ${SORT}\n`, stored([SORT, ""])],
+  ["has a ticket of its own", `- WEB-7: ${SORT}\n`, stored([SORT, ""])],
+  ["is a few words of a story", "- Sort the rows\n", stored(["Paging", `${SORT}. ${LOCK}.`])],
+  ["only quotes an entry", `- Pin Node\n\n  ${SORT}. ${LOCK}.\n`, stored(["Sort the rows", ""])],
+])("a lesson that %s is new, though the ledger has such words", (_, text, existing) => {
+  expect(imported("a.md", text, { each: "item" }, existing).entries).toHaveLength(1);
+});
