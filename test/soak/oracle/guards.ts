@@ -83,11 +83,15 @@ const BREACHES = {
 };
 
 /** The changed files, each as `side` has it and as the result does. A rename is seen from the base. */
-function changedFiles(side, base, { result, changes }) {
+function changedFiles(side, base, { target, result, changes }) {
   const changed = (file) => (file && changes((state) => fileAt(state, file.path)) ? file : undefined);
   return keysOf(base.files, result.state.files).flatMap((key) => {
     const [old, after] = [changed(base.files[key]), changed(result.state.files[key])];
-    const before = (old ?? after) && (fileAt(side, (old ?? after).path) ?? old);
+    // Where the target made the same move, the base's lines count as being at the new path.
+    const isSharedMove = after && base.files[key] && !old && target.state.files[key]?.path === after.path;
+    const moved = isSharedMove ? { ...base.files[key], path: after.path } : undefined;
+    if (moved && same(moved.lines, after.lines)) return [];
+    const before = (old ?? after) && (fileAt(side, (old ?? after).path) ?? old ?? moved);
     return before || after ? { key, before, after } : [];
   });
 }

@@ -10,6 +10,10 @@ export interface ChangedFile {
   sides: Sides<TreeFile | undefined>;
 }
 
+export function isSameFile(a: TreeFile | undefined, b: TreeFile | undefined): boolean {
+  return a?.objectId === b?.objectId;
+}
+
 /** The files whose content differs from the target's and from each base's. `roots` limit the search. */
 export async function changedFiles(trees: Trees, sides: Sides<TreeId>, roots = [""]): Promise<ChangedFile[]> {
   // With one base, diff against that: for a branch that is far behind, it is much smaller than the target's diff.
@@ -23,7 +27,7 @@ export async function changedFiles(trees: Trees, sides: Sides<TreeId>, roots = [
       ),
     })),
   );
-  return files.filter((file) => isChanged(file.sides, (a, b) => a?.objectId === b?.objectId));
+  return files.filter((file) => isChanged(file.sides, isSameFile));
 }
 
 /** Whether a file is added, edited or deleted. A file that only a base has counts as edited, not added. */

@@ -16,6 +16,7 @@ import { readEnforcedChange } from "./enforcement.ts";
 import { changedFiles, readWatchedFiles } from "./files.ts";
 import { readLostTests } from "./lost-tests.ts";
 import { rootsOf } from "./roots.ts";
+import { followSharedMoves } from "./shared-moves.ts";
 
 type RuleFacts = Pick<Change, "files" | "enforcement" | "rulebook" | "agentPaths">;
 
@@ -84,12 +85,13 @@ export async function readRuleFacts(context: ChangeContext): Promise<RuleFacts> 
     ? await Promise.all(unique([sides.result, sides.target, ...sides.bases]).map((tree) => ruleStateIn(context, tree)))
     : [];
   const unreadable = scope.lands && all?.length ? await findUnrepairedRules(context, folders) : undefined;
+  const forGuards = rules.length > 0 ? await followSharedMoves(reader.repository, sides, files) : files;
   return {
     files: await readWatchedFiles(trees, files, textGlobs),
     enforcement: {
-      ...(await readEnforcedChange(context, rules, files, folders)),
+      ...(await readEnforcedChange(context, rules, forGuards, folders)),
       unreadable,
-      lostTests: await readLostTests(context, rules, files),
+      lostTests: await readLostTests(context, rules, forGuards),
     },
     rulebook: result && { result, before, keepsIndexes: policy.ledger.index === "always" || scope.lands },
     agentPaths: await listAgentPaths(context),

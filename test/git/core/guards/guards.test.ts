@@ -124,3 +124,16 @@ test.runIf(IN_CI)("a file that landed with a warning is as guarded as any other"
   expect(repo.tryCommit("Add", { "db/1.sql": "DROP a\n" })).toPass("rule-violated");
   expect(repo.tryCommit("Delete", { "db/1.sql": null })).toFailWith("rule-violated");
 });
+
+test("a file that main and a branch both moved is compared with its text before the move", ({ repo }) => {
+  const guards = "forbid-text: DROP\n  - require-text: '^test'";
+  repo.unhooked.commit("Rule", { [RULE]: ruleText(guards), "db/a.js": `${TESTS}DROP a\n` });
+  repo.git("branch", "topic");
+  repo.unhooked.commit("Move and improve", { "db/a.js": null, "db/b.js": `${TESTS}test("c");\n` });
+  repo.switch("topic").git("mv", "db/a.js", "db/b.js");
+  const quotedFor = (text) => findingsOf(repo.stage({ "db/b.js": text }), "check").map(({ message }) => message);
+  expect(quotedFor(`${TESTS}DROP a\n`)).toEqual([]);
+  expect(quotedFor(`// More.\n${TESTS}DROP a\n`)).toEqual([]);
+  expect(quotedFor(`${TESTS}DROP a\nDROP b\n`)).toEqual([expect.stringContaining("forbids this line: DROP b")]);
+  expect(quotedFor(`${TESTS.replace('test("b");\n', "")}DROP a\n`)).toEqual([expect.stringContaining('test("b")')]);
+});
