@@ -107,7 +107,9 @@ function findLastValidKernel(
 ): Promise<Landed<string> | undefined> {
   const { reader, policy } = context;
   const { trees } = reader.repository;
-  return findLastValidVersion(context, judgeStep, {
+  // Most kernels last changed in the adoption, which is costly to judge, and which may write any kernel.
+  const judgeLater: StepJudge = async (timeline, step) => (step === timeline.steps[0] ? [] : judgeStep(timeline, step));
+  return findLastValidVersion(context, judgeLater, {
     paths: [CONFIG_PATH, ...policy.kernel.files],
     concerns: (touched) => touched === path,
     read: async (commit) => guardedText(trees, await trees.file(await reader.treeOf(commit), path)),
