@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { compileFunction, Script } from "node:vm";
+import { Script } from "node:vm";
 import { readCacheFile, writeCacheFile } from "../../lib/system/cache-file.ts";
 import { commonFolder, findGitFolder } from "../../lib/system/git-folder.ts";
 import { unpackTar } from "../../lib/system/tar.ts";
@@ -72,6 +72,19 @@ function readPackedFile(path: string): Buffer | undefined {
   return bytes;
 }
 
+/**
+ * Compiles the source of a function. That costs as much as the rest of a hook, so V8's compiled form is kept in
+ * `codeFile` for the next run.
+ */
+function compile(path: string, source: string, codeFile: string | undefined): (...args: unknown[]) => void {
+  const stamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch} ${path}`;
+  const cachedData = codeFile ? readCacheFile(codeFile, stamp) : undefined;
+  const script = new Script(source, { filename: join(release, path), cachedData });
+  if (codeFile && writesCache && (!cachedData || script.cachedDataRejected))
+    process.on("exit", () => writeCacheFile(codeFile, stamp, script.createCachedData()));
+  return script.runInThisContext();
+}
+
 const libraries = new Map<string, { exports: unknown }>();
 
 /** The bundle's `require`: "lib/NAME" is a library from the archives, and any other name is a Node built-in. */
@@ -81,12 +94,11 @@ function requireLibrary(name: string): unknown {
   if (loaded) return loaded.exports;
   const library = { exports: {} };
   libraries.set(name, library);
-  const options = { filename: join(release, name) };
-  compileFunction(String(readPackedFile(name)), ["require", "module"], options)(requireLibrary, library);
+  const source = `(function (require, module) {${readPackedFile(name)}\n})`;
+  compile(name, source, cache && join(cache, `code-${name.replace("/", "-")}`))(requireLibrary, library);
   return library.exports;
 }
 
-// Compiling the program costs as much as the rest of a hook, so V8's compiled form is kept for the next run.
 // V8 keeps only the functions that ran, and a merge runs other ones than a commit.
 const isMerging = gitDir && existsSync(join(gitDir, "MERGE_HEAD"));
 // A command that writes no cache borrows one. That of `add` covers the argument parser and most of the loaders.
@@ -95,11 +107,5 @@ const codeFile =
   (writesCache
     ? join(cache, `code-${job}${isMerging ? "-merge" : ""}`)
     : ["add", "hook-pre-commit"].map((name) => join(cache, `code-${name}`)).find(existsSync));
-const source = readPackedFile("lib/main");
-const codeStamp = `${LEDGERLINE_BUILD} ${process.version} ${process.arch}`;
-const cachedData = codeFile === undefined ? undefined : readCacheFile(codeFile, codeStamp);
-const main = join(release, "lib", "main");
-const script = new Script(source?.toString("latin1") ?? "", { filename: main, cachedData });
-if (codeFile !== undefined && writesCache && (!cachedData || script.cachedDataRejected))
-  process.on("exit", () => writeCacheFile(codeFile, codeStamp, script.createCachedData()));
-script.runInThisContext()(requireLibrary, dirname(main), readPackedFile);
+const main = compile("lib/main", readPackedFile("lib/main")?.toString("latin1") ?? "", codeFile);
+main(requireLibrary, join(release, "lib"), readPackedFile);
