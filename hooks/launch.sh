@@ -176,12 +176,12 @@ is_already_judged() (
 compare_derived_sources() (
   read_note derived || exit 1
   set -- $note
-  [ $# -eq 5 ] || exit 1
-  config=$1 config_id=$2 branch=$3 rule_sources=$4 ledger=$5
+  [ $# -eq 6 ] || exit 1
+  base=$1 revision=$2 noted_id=$3 branch=$4 rule_sources=$5 ledger=$6
   [ "$branch" = "$tab" ] || { read -r _ current <"$git_dir/HEAD" && [ "$current" = "$branch" ]; } || exit 1
-  read_staged HEAD || exit 1
+  read_staged "$base" || exit 1
   if may_touch "$staged" "$rule_sources"; then exit 1; fi
-  [ "$(git rev-parse -q --verify "HEAD:$config")" = "${config_id#"$tab"}" ] || exit 1
+  [ "$(git rev-parse -q --verify "$revision")" = "${noted_id#"$tab"}" ] || exit 1
   if may_touch "$staged" "$ledger"; then exit 10; fi
 )
 

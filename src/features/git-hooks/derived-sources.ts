@@ -1,3 +1,4 @@
+import { SETTING_GLOBS } from "../../core/judge/watched.ts";
 import { isProtected } from "../../core/model/config/loosenings.ts";
 import { CONFIG_PATH } from "../../core/model/config/policy.ts";
 import { PACKS_DIR } from "../../core/model/packs/names.ts";
@@ -10,7 +11,8 @@ import { currentBranch } from "../../lib/git/history/branches.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import type { Repository } from "../../lib/git/repository.ts";
 import type { TreeId } from "../../lib/git/trees.ts";
-import { writeHookNote } from "./hook-note.ts";
+import { mergeState } from "../../lib/git/worktree/merge-state.ts";
+import { removeHookNote, writeHookNote } from "./hook-note.ts";
 
 const RULE_SOURCES = [
   CONFIG_PATH,
@@ -21,16 +23,45 @@ const RULE_SOURCES = [
   `${AGENTS_DIR}/knowledge`,
 ];
 
+export interface StaleDerived {
+  stale: "all" | "ledger" | "none";
+  /** Set where only what has landed could have made them stale. Call it if the refresh finds nothing to do. */
+  noteFresh?: () => void;
+}
+
+/** What `pre_commit` in hooks/launch.sh compares, to skip Node. */
+interface DerivedNote {
+  /** The index must equal this in every source. */
+  base: string;
+  /** A revision that must still name this object, or none. */
+  revision: [name: string, id: string | undefined];
+  branch: string | undefined;
+  sources: readonly string[];
+  ledger: string;
+}
+
+function writeNote(repository: Repository, build: string, note: DerivedNote): void {
+  const [name, id] = note.revision;
+  writeHookNote(repository, "derived", build, [
+    [note.base],
+    [name],
+    id === undefined ? [] : [id],
+    note.branch === undefined ? [] : [`refs/heads/${note.branch}`],
+    shellPatternsOf(note.sources),
+    shellPatternsOf([note.ledger]),
+  ]);
+}
+
 /**
- * Which derived files the staged `tree` may have made stale. Also writes the note of their sources that lets
- * `pre_commit` in hooks/launch.sh skip Node next time. `agentFiles` are the derived files that agents read.
+ * Which derived files the staged `tree` may have made stale. Also writes the note that lets the launcher skip Node next
+ * time. `agentFiles` are the derived files that agents read.
  */
 export async function findDerivedToRefresh(
   repository: Repository,
   tree: TreeId,
   agentFiles: readonly string[],
   build: string,
-): Promise<"all" | "ledger" | "none"> {
+): Promise<StaleDerived> {
   const { trees } = repository;
   const head = await findCommit(repository, "HEAD");
   const [config, parsed, differences] = await Promise.all([
@@ -40,22 +71,26 @@ export async function findDerivedToRefresh(
   ]);
   const policy = valueOr(parsed);
   const branch = policy?.ledger.index === "protected" ? ((await currentBranch(repository)) ?? "") : undefined;
-  // With `index: protected`, topic branches don't update the indexes, so here they may be stale whatever is staged.
-  if (branch !== undefined && isProtected(policy?.branches ?? [], branch)) return "all";
-
-  const sources = [...RULE_SOURCES, ...agentFiles];
+  const paths = differences.map(({ path }) => path);
   // A branch with no config uses another branch's, which may put the ledger anywhere.
   const ledger = policy?.ledger.dir;
-  writeHookNote(repository, "derived", build, [
-    [CONFIG_PATH],
-    config ? [config.objectId] : [],
-    branch === undefined ? [] : [`refs/heads/${branch}`],
-    shellPatternsOf(sources),
-    shellPatternsOf([ledger ?? "*.md"]),
-  ]);
-  const paths = differences.map(({ path }) => path);
-  if (paths.some((path) => matchesPath(sources, path))) return "all";
-  return paths.some((path) => (ledger ? `${path}/`.startsWith(`${ledger}/`) : path.endsWith(".md")))
-    ? "ledger"
-    : "none";
+  const touchesLedger = paths.some((path) => (ledger ? `${path}/`.startsWith(`${ledger}/`) : path.endsWith(".md")));
+
+  // With `index: protected`, topic branches don't update the indexes, so here they may be stale whatever is staged.
+  if (ledger && branch !== undefined && isProtected(policy.branches, branch)) {
+    removeHookNote(repository, "derived");
+    const sources = [...SETTING_GLOBS, ...agentFiles, ledger];
+    const isSourceStaged = touchesLedger || paths.some((path) => matchesPath(sources, path));
+    if (!head || isSourceStaged || mergeState(repository).kind !== "plain") return { stale: "all" };
+    // A pull may bring an entry and the rollback that takes it, which leaves the tree as it was. It sets ORIG_HEAD.
+    const revision: DerivedNote["revision"] = ["ORIG_HEAD", (await findCommit(repository, "ORIG_HEAD"))?.id];
+    const note = { base: head.tree, revision, branch, sources, ledger };
+    return { stale: "all", noteFresh: () => writeNote(repository, build, note) };
+  }
+
+  const sources = [...RULE_SOURCES, ...agentFiles];
+  const revision: DerivedNote["revision"] = [`HEAD:${CONFIG_PATH}`, config?.objectId];
+  writeNote(repository, build, { base: "HEAD", revision, branch, sources, ledger: ledger ?? "*.md" });
+  if (paths.some((path) => matchesPath(sources, path))) return { stale: "all" };
+  return { stale: touchesLedger ? "ledger" : "none" };
 }

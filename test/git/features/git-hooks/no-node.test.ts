@@ -182,6 +182,33 @@ test.runIf(THOROUGH)("squashes and indexes that a protected branch keeps start N
   expect(starts(onMain)).toEqual(["pre-commit", "commit-msg"]);
 });
 
+test("under index: protected, main skips Node until something lands that the derived files follow from", ({ repo }) => {
+  const entry = (id) => ({ [entryPath(id)]: entryText(id, { rule: "Take care." }) });
+  const plain = () => starts(counted(repo).tryCommit("Plain", { "a.txt": repo.head }));
+  repo.configure("ledger:\n  index: protected\n");
+  expect([plain(), plain(), plain()].slice(1)).toEqual([[], []]);
+
+  repo.unhooked.commit("Land an entry", entry("INC-AAAAAA"));
+  expect(plain()).toEqual(["pre-commit"]);
+  expect(repo.git("show", `HEAD:${INDEX}`)).toContain("INC-AAAAAA");
+  expect([plain(), plain()]).toEqual([["pre-commit"], []]);
+
+  // An entry and its rollback leave the tree as it was.
+  repo.unhooked.switch("-c", "forge").commit("Land another", { ...entry("INC-BBBBBB"), "b.txt": "b" });
+  repo.unhooked.sh("git revert --no-edit HEAD; git switch -q main; git pull -q --ff-only . forge");
+  expect(plain()).toEqual(["pre-commit"]);
+  expect(repo.git("show", `HEAD:${INDEX}`)).toContain("INC-BBBBBB");
+});
+
+test.runIf(THOROUGH)("under index: protected, a person's attempt passes nothing for an agent", ({ repo }) => {
+  repo.configure("humanOnly: [deploy]\nledger:\n  index: protected\n");
+  for (const files of [SRC_RULE, { "deploy/a": "a" }]) {
+    const copy = copyOf(repo).stage({ ...files, "src/a": "a" });
+    for (const _ of [1, 2]) expect(copy.with({ GIT_EDITOR: "false" }).tryGit("commit").status).toBe(1);
+    expect(copy.with({ AI_AGENT: "1" }).tryCommit("Work", {})).toFailWith("human-only");
+  }
+});
+
 test.runIf(THOROUGH)("a rule that only the target has is watched, as is one of a project", ({ repo }) => {
   repo.configure(GUARDED[CONFIG]);
   repo.git("branch", "topic");
