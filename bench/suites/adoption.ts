@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { type OldProject, oldProject } from "../support/old-project.ts";
 import { CLI, Scratch, TOP } from "../support/scratch.ts";
 import { type Figure, inStarts, nodeStart, paired, STARTS, type Trial } from "../support/timing.ts";
+import { addedByHooks, plainCommit } from "./hooks.ts";
 
 const ROUNDS = 5;
 const KERNEL = "kernel/invariants.md";
@@ -58,6 +59,10 @@ function* commits(clone: Scratch, { busyFile }: OldProject): Generator<Figure> {
     "Keep.",
   );
   yield figure("the first commit of a rule", inStarts(clone, again("docs: add a rule"), ROUNDS), 15);
+
+  const adopted = clone.git("rev-parse", "HEAD").trim();
+  yield figure("what the hooks add to a plain commit on the default branch", addedByHooks(clone, plainCommit));
+  clone.git("reset", "-q", "--hard", adopted);
 
   clone.write(KERNEL, `${readFileSync(join(clone.dir, KERNEL), "utf8")}\nOne more sentence.\n`);
   clone.git("add", KERNEL);

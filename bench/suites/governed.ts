@@ -27,7 +27,8 @@ function* costOf(name: string, scratch: Scratch): Generator<Figure> {
 /** `beside` is a repository in which another tool's hooks refuse `console.log` under src/. A copy of it is measured. */
 export function* governed(beside: string | undefined): Generator<Figure> {
   const ours = projectOf({ entries: 20, merges: 20 });
-  ours.cli("rule", "add", "no-log", "--path", "src/**", "--forbid-text", "console\\.log", "--body", "Use the logger.");
+  const guard = ["--forbid-text", "console\\.log", "--catches", "console.log(1)"];
+  ours.cli("rule", "add", "no-log", "--path", "src/**", ...guard, "--body", "Use the logger.");
   ours.git("commit", "-qm", "docs: add a rule");
   yield* costOf("our hooks", ours);
   ours.write("../empty-hook.cjs", EMPTY_HOOK);
