@@ -5,10 +5,10 @@ import type { LineRange, Outline } from "./outline.ts";
 import {
   countedSections,
   type HeadedSection,
-  hasTitlesInPart,
   isCounted,
   isDatedOrNumbered,
   lessonOfSection,
+  mayHoldSeveral,
   storySections,
   titledChildren,
 } from "./sections.ts";
@@ -225,7 +225,7 @@ export class Readings {
     const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
     if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
       return undefined;
-    if (sections.some(hasTitlesInPart)) return undefined;
+    if (sections.some(mayHoldSeveral)) return undefined;
     // Ambiguous too: a plain heading among numbered or dated ones is as often an appendix as a lesson.
     const counted = sections.filter(isCounted).length;
     if (counted > 1 && counted < sections.length && counted * 2 >= sections.length) return undefined;
@@ -247,7 +247,10 @@ export class Readings {
       if (hasProse) return isTopic && heading.title === "" ? "unsure" : "story";
       return isTopic ? "list" : "unsure";
     });
-    if (shareOf(kinds, (kind) => kind === "list") >= MOST) return listed;
+    // Below a topic, a short heading is as often a lesson's title as a narrower topic.
+    const belowTopic = new Set(above.flatMap(({ heading, children }) => (heading.date ? [] : children)));
+    if (shareOf(kinds, (kind) => kind === "list") >= MOST)
+      return shareOf(sections, (one) => belowTopic.has(one) && one.heading.title !== "") < 0.5 ? listed : undefined;
     return shareOf(kinds, (kind) => kind === "story") >= MOST && !kinds.includes("list") ? "heading" : undefined;
   }
 }

@@ -91,9 +91,18 @@ export function titledChildren({ children }: HeadedSection): HeadedSection[] {
   return children.filter(({ isPart }) => !isPart);
 }
 
-/** Whether a part of the section has several titled subsections, as "Lessons" has in the notes of a day's work. */
-export function hasTitlesInPart({ children }: HeadedSection): boolean {
+function hasTitlesInPart({ children }: HeadedSection): boolean {
   return children.some((child) => titledChildren(child).length > 1 || hasTitlesInPart(child));
+}
+
+/**
+ * Whether the section may be the notes of a day's work, with several lessons: a part of it has titled subsections, or
+ * no part is an incident's, and it is only a date or has a part such as "Gotchas".
+ */
+export function mayHoldSeveral(section: HeadedSection): boolean {
+  const names = section.children.map(({ heading }) => heading.text);
+  const isNotes = names.some((name) => section.heading.title === "" || isCollectionName(name));
+  return hasTitlesInPart(section) || (isNotes && !names.some(isIncidentPartName));
 }
 
 /** The sections that are one lesson each, because their subsections, if any, are parts of a story. */

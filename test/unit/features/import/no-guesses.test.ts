@@ -415,3 +415,28 @@ test.each([
 ])("a lesson that %s is new, though the ledger has such words", (_, text, existing) => {
   expect(imported("a.md", text, { each: "item" }, existing).entries).toHaveLength(1);
 });
+
+test.each([
+  [
+    "days whose parts are lists",
+    "## 2026-03-01\n\n### Patterns\n\n- Sort first\n- Lock late\n\n## 2026-03-02\n\n### Patterns\n\n- Pin Node\n",
+    "item",
+    ["Sort first", "Lock late", "Pin Node"],
+  ],
+  [
+    "titled days with a list of gotchas",
+    "## 2026-03-01: Paging\n\n### Gotchas\n\n- Sort first\n- Lock late\n\n## 2026-03-02: CI\n\n### Gotchas\n\n- Pin Node\n",
+    "item",
+    ["Sort first", "Lock late", "Pin Node"],
+  ],
+  [
+    "short headings with lists, below a topic",
+    "## Hosting\n\n### Cold starts\n\n- They take ten seconds\n- Keep it off\n\n### Wrong region\n\n- It adds a delay\n",
+    "heading",
+    ["Cold starts", "Wrong region"],
+  ],
+])("%s are in doubt", (_, text, each, titles) => {
+  const { cause } = read("LESSONS.md", `# Lessons\n\n${text}`).problem;
+  expect(cause).toMatch(new RegExp(`--each ${each} +${titles.length} entries`));
+  expect(imported("LESSONS.md", `# Lessons\n\n${text}`, { each }).titles).toEqual(titles);
+});
