@@ -1,4 +1,7 @@
-/** The values of `--each`: what counts as one lesson in a Markdown file. "heading" picks headings at any level. */
+/**
+ * The values of `--each`: what counts as one lesson in a Markdown file. "heading" picks headings at any level.
+ * Of two that give the same lessons, a question offers the first.
+ */
 export const LESSON_UNITS = [
   "heading",
   "numbered",
@@ -6,12 +9,12 @@ export const LESSON_UNITS = [
   "h2",
   "h3",
   "h4",
-  "item",
-  "bullet",
   "row",
   "paragraph",
   "block",
   "file",
+  "item",
+  "bullet",
 ] as const;
 export type LessonUnit = (typeof LESSON_UNITS)[number];
 

@@ -116,8 +116,10 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
   const id = hasId && idMatch(rest) ? take(LEADING_ID) : null;
   const second = takeDay(LEADING_DAY);
   const start = statusStart(rest);
-  const status = statusText(rest.slice(start)) || undefined;
-  rest = rest.slice(0, start).trim();
+  // A status may end a remark, as in "(found in review, fixed)". The title keeps the rest, and its bracket.
+  const endsRemark = /\([^()]{1,200}$/.test(rest.slice(0, start)) && /^[^()]+\)$/.test(rest.slice(start));
+  const status = statusText(rest.slice(start, endsRemark ? -1 : undefined)) || undefined;
+  rest = rest.slice(0, start).trim() + (endsRemark ? ")" : "");
   const date = first ?? second ?? takeDay(TRAILING_DAY) ?? dayIn(status ?? "");
   return {
     id: id?.[1]?.toUpperCase(),

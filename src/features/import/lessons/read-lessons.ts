@@ -82,15 +82,12 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
 function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder: boolean): string | undefined {
   const rows = new Map<string, string>();
-  const [levels, others] = [
-    LESSON_UNITS.filter((unit) => unit !== "item" && unit !== "bullet"),
-    ["item", "bullet"] as const,
-  ];
-  for (const unit of [...levels, ...others]) {
+  for (const unit of LESSON_UNITS) {
     if (unit === "paragraph" && isInFolder) continue;
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
-    if (lessons.length === 0 || rows.has(key) || (unit === "h1" && lessons.length === 1)) continue;
+    if (lessons.length === 0 || rows.has(key) || (lessons.length === 1 && (unit === "h1" || unit === "block")))
+      continue;
     // Any prose has paragraphs, so they are offered only where they open as entries do.
     const opensEntry = (one: Lesson): boolean => hasIdDateOrStatus(one) || /^\*\*/.test(lines[one.from] ?? "");
     if (unit === "paragraph" && (lessons.length < 2 || lessons.filter(opensEntry).length * 2 <= lessons.length))

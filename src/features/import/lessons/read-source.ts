@@ -9,7 +9,8 @@ import { settleDates } from "./dates/settle-dates.ts";
 import type { Lesson, LessonsFile, SourceResult } from "./lesson.ts";
 import { LEAVE_FILES_OUT, NOT_CLEARLY_AN_INCIDENT, readLessons } from "./read-lessons.ts";
 import { columnChoices, fieldName } from "./shapes/columns.ts";
-import { readCsvLessons, readListedLessons } from "./shapes/exported.ts";
+import { readCsvLessons } from "./shapes/csv.ts";
+import { readListedLessons } from "./shapes/objects.ts";
 import { stemOf } from "./shapes/whole-file.ts";
 import { isIncidentPartName, isRulesFile } from "./vocabulary.ts";
 

@@ -198,6 +198,14 @@ export class Readings {
     );
     if (parts > 1 && !hasStoriesBelow && (!isCollection || shareOf(tree.top, ({ isPart }) => isPart) > 0.5))
       return true;
+    // "Lessons learned: moving the queue to Postgres" may be one story, told in chapters.
+    const subject = title
+      .split(/ [\u2012-\u2015-] |: /)
+      .slice(1)
+      .join(" ");
+    const isEssay =
+      wordCount(subject) > TOPIC_WORDS && shareOf(tree.top, (one) => isCounted(one) && !one.heading.date) >= MOST;
+    if (isEssay && !isInFolder) return undefined;
     if (isCollection || this.named.some(({ from }) => from !== tree.title?.from)) return false;
     const isDated = dayInField(stemOf(path)) !== undefined || "date" in fields;
     // The dated list in one report is its timeline, so such a name raises the question.

@@ -440,3 +440,29 @@ test.each([
   expect(cause).toMatch(new RegExp(`--each ${each} +${titles.length} entries`));
   expect(imported("LESSONS.md", `# Lessons\n\n${text}`, { each }).titles).toEqual(titles);
 });
+
+test("numbered chapters under a title with a subject of its own are in doubt", () => {
+  const text =
+    "# Lessons learned: moving the queue to another host\n\n## 1. Before\n\nSlow.\n\n## 2. After\n\nQuick.\n";
+  expect(read("lessons.md", text).problem.cause).toMatch(/--each file +1 entry/);
+});
+
+test("a status at the end of a remark leaves the title's bracket closed", () => {
+  const text =
+    "## 2026-03-01: Keys were off (found in review, fixed)\n\nA.\n\n## Disk full (2026-03-02, fixed)\n\nB.\n";
+  const { entries } = imported("lessons.md", text);
+  expect(entries.map(({ date, title, extra }) => [date, title, extra.original_status])).toEqual([
+    ["2026-03-01", "Keys were off (found in review)", "fixed"],
+    ["2026-03-02", "Disk full", "fixed"],
+  ]);
+});
+
+test("a log with no lessons yet is not offered as lessons", () => {
+  const { lessons, remarks } = read("lessons.md", "# Lessons\n\n> Newest first.\n\n---\n\n<!-- Add below -->\n").value;
+  expect([lessons, remarks[0].message]).toEqual([[], expect.stringContaining("no heading, list or table")]);
+});
+
+test("CSV that escapes quotes with a backslash keeps its other backslashes", () => {
+  const text = String.raw`title,date${"\n"}"Say \"no\", in C:\temp\new",2026-03-03`;
+  expect(imported("a.csv", text).titles).toEqual([String.raw`Say "no", in C:\temp\new`]);
+});

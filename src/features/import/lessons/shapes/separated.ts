@@ -19,7 +19,7 @@ function blocksOf({ lines, headings, fences }: Outline): LineRange[] {
       open = undefined;
       isAside = isBoilerplateHeading(highHeadings.get(at) ?? "");
     } else if (open) open.to = at + 1;
-    else if (!isAside && line.trim() !== "") {
+    else if (!isAside && !/^\s*(?:<!--.*-->\s*)?$/.test(line)) {
       open = { from: at, to: at + 1 };
       blocks.push(open);
     }
