@@ -258,7 +258,7 @@ export interface EnforcedChange {
   rules: AgentDocument[];
   /** The target's rules whose guards can't be read. Set only if the change lands and repairs none of them. */
   unreadable?: Unreadable[];
-  /** The result's rules. Read only where the change touches a rule. */
+  /** The rules once the change has landed. Read only where the change touches a rule. */
   rulesAfter?: AgentDocument[];
   files: FileChange[];
   lostTests?: LostTest[];

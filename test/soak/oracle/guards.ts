@@ -115,18 +115,22 @@ function carriedBy(pairs, name, rule, guard, successors) {
   return (file) => hasMoved && isAtNewPlace(file);
 }
 
-function breachesIn(pairs, { target, result }) {
+function breachesIn(pairs, { target, result, changes }) {
+  // A rule that the change leaves alone lands as the target has it, however old the branch's copy is.
+  const rulesAfter = keysOf(target.state.rules, result.state.rules).flatMap((name) => {
+    const rule = (changes((state) => state.rules[name]) ? result : target).state.rules[name];
+    return rule ? [[name, rule]] : [];
+  });
   return Object.entries(target.state.rules).flatMap(([name, rule]) =>
     rule.guards.flatMap((guard) => {
-      const successors = Object.keys(result.state.rules).filter((one) => one === name || !target.state.rules[one]);
+      const successors = rulesAfter.filter(([one]) => one === name || !target.state.rules[one]);
       const inReach = (file) => reaches(rule, guard, file);
       const inReachLater = (file) =>
-        successors
-          .map((one) => result.state.rules[one])
-          .some((later) => later.guards.some((one) => one.kind === guard.kind && reaches(later, one, file)));
+        successors.some(([, later]) =>
+          later.guards.some((one) => one.kind === guard.kind && reaches(later, one, file)),
+        );
       const matches = (file) => (inReach(file) ? linesOf(file, guard.kind) : []);
-      const laterRules = successors.map((one) => [one, result.state.rules[one]]);
-      const isCarried = carriedBy(pairs, name, rule, guard, laterRules);
+      const isCarried = carriedBy(pairs, name, rule, guard, successors);
       return BREACHES[guard.kind](pairs, { guard, inReach, inReachLater, isCarried, matches }).map((breach) => ({
         ...breach,
         name,

@@ -85,11 +85,15 @@ export function violationFinding({ violation, fault }: GuardOutcome, from?: stri
   };
 }
 
+/** What a rule enforces and where, as a text to compare. */
+export function meaningOf({ path, paths, guards }: AgentDocument): string {
+  return JSON.stringify([path, paths, guards]);
+}
+
 /** Marks the errors that the change's own version of their rule would not give. */
 function withRuleEdits({ policy, enforcement, isHistory }: Change, findings: Found<ViolationFault>[]): typeof findings {
   const { rules, rulesAfter } = enforcement;
   if (!rulesAfter || isHistory || findings.length === 0) return findings;
-  const meaningOf = ({ path, paths, guards }: AgentDocument): string => JSON.stringify([path, paths, guards]);
   const [before, after] = [new Set(rules.map(meaningOf)), new Set(rulesAfter.map(meaningOf))];
   const edited = rulesAfter.filter((rule) => !before.has(meaningOf(rule)));
   const stillRefused = new Set(

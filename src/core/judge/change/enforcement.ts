@@ -1,7 +1,10 @@
 import { ALLOW_MARK } from "../../../lib/base/allow-mark.ts";
+import { unique } from "../../../lib/base/text.ts";
 import { listCommits } from "../../../lib/git/history/commits.ts";
 import { mergeState } from "../../../lib/git/worktree/merge-state.ts";
 import type { EnforcedChange } from "../../checks/change.ts";
+import { meaningOf } from "../../checks/rules/rules-enforced.ts";
+import { isChanged, mapSides, readSides } from "../../checks/sides.ts";
 import { type Allowance, allowancesIn, allowValuesOf } from "../../guards/exceptions.ts";
 import type { FileChange } from "../../guards/guard-kind.ts";
 import { keepsText } from "../../guards/registry.ts";
@@ -33,6 +36,18 @@ export async function readAllowances({ reader, scope, policy }: ChangeContext): 
   return [...made, ...own.map((value) => ({ value, isByAgent: result.isByAgent && !carried.includes(value) }))];
 }
 
+/** The rules once the change has landed. Where a branch is merely behind on a rule, the target's version holds. */
+async function readRulesAfter({ reader, trees }: ChangeContext, folders: readonly string[]): Promise<AgentDocument[]> {
+  const lists = await readSides(trees, (tree) => reader.enforcedRulesIn(tree, folders));
+  const byPath = mapSides(lists, (rules) => new Map(rules.map((rule) => [rule.path, rule])));
+  const isSame = (a?: AgentDocument, b?: AgentDocument): boolean => (a && meaningOf(a)) === (b && meaningOf(b));
+  return unique([...byPath.result.keys(), ...byPath.target.keys()]).flatMap((path) => {
+    const sides = mapSides(byPath, (rules) => rules.get(path));
+    const isBehind = !isSame(sides.result, sides.target) && !isChanged(sides, isSame);
+    return (isBehind ? sides.target : sides.result) ?? [];
+  });
+}
+
 /** Reads what the guards need to judge a change. `folders` are the folders that may be projects. */
 export async function readEnforcedChange(
   context: ChangeContext,
@@ -40,12 +55,12 @@ export async function readEnforcedChange(
   changed: readonly ChangedFile[],
   folders: readonly string[],
 ): Promise<EnforcedChange> {
-  const { reader, scope, policy, trees } = context;
+  const { reader, scope, policy } = context;
   const files = await readGuardedFiles(reader.repository, changed, rules, ownFoldersOf(policy));
   const change = { rules, files, allowances: await readAllowances(context), restored: [], restoreFrom: scope.target };
   if (files.length === 0) return change;
   const touchesRules = changed.some(({ path }) => isRulebookFile(path));
-  const rulesAfter = touchesRules ? await reader.enforcedRulesIn(trees.result, folders) : undefined;
+  const rulesAfter = touchesRules ? await readRulesAfter(context, folders) : undefined;
   // A rule may have moved with its files, and required text may move to a file that only the changed rule reaches.
   const mayMove = touchesRules && files.some(({ act }) => act === "delete");
   const later = (rulesAfter ?? []).filter(({ guards }) => mayMove || guards.some(keepsText));

@@ -137,3 +137,18 @@ test("a file that main and a branch both moved is compared with its text before 
   expect(quotedFor(`${TESTS}DROP a\nDROP b\n`)).toEqual([expect.stringContaining("forbids this line: DROP b")]);
   expect(quotedFor(`${TESTS.replace('test("b");\n', "")}DROP a\n`)).toEqual([expect.stringContaining('test("b")')]);
 });
+
+const KEEP = "require-text: '^test'";
+
+test.for([
+  ["removed", ".agents/rules/spec.md", "[spec]", null],
+  ["narrowed", RULE, "[db, spec]", ruleText(KEEP)],
+])("required text may not move under a rule that main has since %s", ([, path, paths, later], { repo }) => {
+  const rules = { [RULE]: ruleText(KEEP), [path]: ruleText(KEEP, paths) };
+  repo.unhooked.commit("Rules", { ...rules, "db/a.js": TESTS, "db/b.js": "", "spec/b.js": "" });
+  repo.git("branch", "topic");
+  repo.unhooked.commit("Guard less", { [path]: later });
+  repo.switch("topic").git("mv", "db/a.js", "spec/a.js");
+  repo.stage({ ".agents/rules/other.md": ruleText("forbid-text: DROP") });
+  expect(repo.tryGit("commit", "-qm", "Move")).toExit(1, "would not reach it at spec/a.js");
+});
