@@ -224,7 +224,7 @@ export async function guardFix(
   // A pattern is proved on the files as the fix named them.
   const code = isTyped ? changed : await followFiles(project, changed, fix, today);
   const into = input.into ?? `rule:${await nameRule(project, lesson.title, lesson.id ?? fix.after.slice(0, 7))}`;
-  const typed = { items: itemsWithSamples(input, files, code), tests: [], code, exceptions: input.exceptions ?? true };
+  const typed = { items: itemsWithSamples(input, files, code), tests: [], code, exceptions: input.exceptions };
   const target = { into, project: input.project, guards: typed };
   await input.check?.(target);
   const { drafted } = await planRuleInto(project, target, lesson);

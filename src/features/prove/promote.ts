@@ -87,7 +87,11 @@ export async function planUnprovedPromotion(
   if (items.length === 0) return planPromotion(project, input);
   const { id, title } = ownEntryNamed(project, await listEntries(project), input.id);
   const into = input.into ?? `rule:${await nameRule(project, input.title ?? title, id)}`;
-  return planPromotion(project, { ...input, into, guards: { items, tests: [], code: [], exceptions: true } });
+  return planPromotion(project, {
+    ...input,
+    into,
+    guards: { items, tests: [], code: [], exceptions: input.exceptions },
+  });
 }
 
 /** Gives an incident the guards of its fix. There is no promotion where the proof of a typed guard failed. */

@@ -21,7 +21,7 @@ import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { appendToField, withFields, writeDocument } from "../../lib/formats/markdown/front-matter.ts";
 import { readProjectText } from "../../lib/system/read.ts";
 import type { Edits } from "../../lib/system/write.ts";
-import type { GuardItem } from "../rules/typed-guards.ts";
+import { allowsNoExceptions, type GuardItem } from "../rules/typed-guards.ts";
 
 /** The guards that come from a fix. Paths are from the top of the repository. */
 interface FixGuards {
@@ -32,7 +32,8 @@ interface FixGuards {
   fix?: string;
   /** The fixed files, which `items` must reach. */
   code: string[];
-  exceptions: boolean;
+  /** Undefined where no flag said. */
+  exceptions: boolean | undefined;
 }
 
 /** A rule's whole new text, and the rule with only the guards that come from the fix. */
@@ -92,12 +93,14 @@ function withGuards({ folder, name, text }: RuleText, { items, tests, fix, code,
   const kept = tests.map(({ name: test, file }) => ({
     "keep-test": test,
     in: [relativeTo(folder, file)],
-    ...(!exceptions && { exceptions }),
+    ...(exceptions === false && { exceptions }),
   }));
+  const isStrict = exceptions === undefined && allowsNoExceptions(present.guards);
+  const typed = isStrict ? items.map(({ exceptions: _, ...item }): GuardItem => item) : items;
   const all: GuardItem[] = [
     ...kept,
     ...(fix ? [{ "keep-fix": fix }] : []),
-    ...items.map((item) => (widened && !item.in ? { ...item, in: widened } : item)),
+    ...typed.map((item) => (widened && !item.in ? { ...item, in: widened } : item)),
   ];
   const guardsIn = (some: GuardItem[]): Guard[] => mustRead(path, writeDocument({ enforce: some }, "")).guards;
   const keyOf = ({ kind, value, in: globs, level }: Guard): string => JSON.stringify([kind, value, globs, level]);

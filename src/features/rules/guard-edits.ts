@@ -16,6 +16,7 @@ import { appendToField, readDocument, replaceInField } from "../../lib/formats/m
 import { splitList } from "../../lib/formats/values.ts";
 import type { WritableFields, WritableValue } from "../../lib/formats/yaml/write-yaml.ts";
 import {
+  allowsNoExceptions,
   type GuardOptions,
   guardItemsOf,
   requireGuardsFor,
@@ -154,9 +155,9 @@ function withGuardsAdded(text: string, edits: GuardEdits, isStrict: boolean): st
 /** Removes, changes and adds guards in a rule's text. Only a guard that a flag names is changed or taken away. */
 export function withGuardEdits(text: string, edits: GuardEdits): string {
   const guards = writtenGuardsOf(text);
-  // If none of the rule's guards allows exceptions, new ones don't either, unless `--exceptions` is given.
-  const excusable = guards.filter(takesExceptions);
-  const isStrict = excusable.length > 0 && !excusable.some((guard) => settingsAfter(guard, guard, {}).exceptions);
+  const isStrict = allowsNoExceptions(
+    guards.map((one) => ({ ...one, exceptions: Boolean(settingsAfter(one, one, {}).exceptions) })),
+  );
   if (edits.removeGuard) {
     if (indexToChange(guards, edits) !== undefined)
       throw usageError("Removing a guard changes the others' numbers, so change one with a second command.");

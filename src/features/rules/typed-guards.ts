@@ -33,6 +33,12 @@ export function takesExceptions(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).judge !== undefined;
 }
 
+/** If none of a rule's guards allows exceptions, new ones don't either, unless `--exceptions` is given. */
+export function allowsNoExceptions(guards: readonly Pick<Guard, "kind" | "exceptions">[]): boolean {
+  const excusable = guards.filter(takesExceptions);
+  return excusable.length > 0 && !excusable.some(({ exceptions }) => exceptions);
+}
+
 export function takesSamples(guard: Pick<Guard, "kind">): boolean {
   return kindOfGuard(guard).refuses !== undefined;
 }

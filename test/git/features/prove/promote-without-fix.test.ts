@@ -28,3 +28,13 @@ test.runIf(THOROUGH)("a guard with no fix is still checked, and goes into a rule
   repo.commit("Guard the tables");
   expect(repo.tryCommit("Drop", { "db/a.sql": "DROP TABLE a;\n" }).errors).toEqual(["rule-violated"]);
 });
+
+test.runIf(THOROUGH)("a guard that joins strict ones takes no exception, unless a flag says so", ({ repo }) => {
+  const id = repo.cli("add", "--title", "A table was dropped", "--path", "db/**");
+  const lenient = () => repo.read(".agents/rules/tables.md").match(/exceptions: true/g)?.length ?? 0;
+  repo.cli("promote", id, "--forbid-text", "DROP", "--into", "tables", "--no-exceptions");
+  repo.cli("promote", id, "--forbid-text", "TRUNCATE", "--into", "tables");
+  expect(lenient()).toBe(0);
+  repo.cli("promote", id, "--forbid-text", "DELETE", "--into", "tables", "--exceptions");
+  expect(lenient()).toBe(1);
+});
