@@ -49,6 +49,9 @@ function normalizeTestCommand(item: YamlValue): YamlValue {
 
 function unknownKeyMessage(path: string[]): string {
   if (path[0] === "tests") return `unknown key "${path.join(".")}". The keys are: runner, run, in, files, report.`;
+  const [section, inner] = path.join(".").split(".");
+  if (path.length === 1 && DEFAULTS.has(path.join()))
+    return `"${path.join()}" must be written on two lines: "${section}:", and "${inner}:" indented below it.`;
   const known = ["format", ...Object.keys(DEFAULT_POLICY), ...DEFAULTS.keys()];
   const lastOf = (name: string): string => name.split(".").at(-1) ?? name;
   const nearLast = closestWord(path.at(-1) ?? "", known.map(lastOf));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { branchChoices } from "../../../core/model/config/loosenings.ts";
 import { HOME_PATH } from "../../../core/model/config/paths.ts";
 import { PACKS_DIR } from "../../../core/model/packs/names.ts";
 import { blockContent, withBlock } from "../../../lib/formats/marked-block.ts";
@@ -93,7 +94,7 @@ export function planForgeFiles(
     const files = readProjectFiles(root, new Map([...texts, ...otherJobs]));
     const leftOut = choices.without.map((name) => writerJobPath(jobPath, name));
     const read = (path: string): string | undefined => (leftOut.includes(path) ? undefined : files.read(path));
-    const { text, problems, note } = inspect({ ...files, read }, { path: jobPath, branches: policy.branches });
+    const { text, problems, note } = inspect({ ...files, read }, { path: jobPath, branches: branchChoices(policy) });
     if (text !== undefined) edits.push({ path: includedFrom, why: "a marked block", rewrite: () => text });
     advice.push(...problems.map(({ cause, fix }) => `${cause} ${fix}`), ...(note ? [note] : []));
   }

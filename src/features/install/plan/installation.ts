@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { branchChoices } from "../../../core/model/config/loosenings.ts";
 import { HOME_PATH } from "../../../core/model/config/paths.ts";
 import { CONFIG_PATH, DEFAULT_POLICY } from "../../../core/model/config/policy.ts";
 import { readConfig } from "../../../core/model/config/read-config.ts";
@@ -93,7 +94,7 @@ export async function loadInstallation(repository: Repository, request: InstallR
     ...applied?.values,
     forge,
     ...(job && { job }),
-    branches: flowList(policy.branches),
+    branches: flowList(branchChoices(policy)),
     ...readJobValues(root),
     ...kernelValues(policy),
   };

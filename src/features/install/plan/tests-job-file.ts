@@ -1,3 +1,4 @@
+import { branchChoices } from "../../../core/model/config/loosenings.ts";
 import { rulesIn } from "../../../core/model/rules/rulebook.ts";
 import { loadRules } from "../../../core/store/rules/load-rules.ts";
 import { workingSnapshot } from "../../../core/store/working-snapshot.ts";
@@ -44,7 +45,7 @@ export async function planTestsJobFile(
   const hasGuards = countRunnableGuards(rulesIn(await loadRules(workingSnapshot(repository)))) > 0;
   const isAsked = otherDecisions.size < decisions.size;
   if (!isAsked && !(hasGuards && isTestsJobDue(forge, project, { ownerFiles }))) return nothing;
-  const { path, text, note } = draftTestsJob(forge, project, template, policy.branches);
+  const { path, text, note } = draftTestsJob(forge, project, template, branchChoices(policy));
   const items = await planReleaseFile(repository, path, { base: undefined, next: text }, "take");
   return { items, written: new Map([[path, text]]), advice: [note], otherDecisions };
 }

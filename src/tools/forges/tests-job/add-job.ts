@@ -1,4 +1,5 @@
 import { type Planned, writtenAndStaged } from "../../../core/apply/run-operation.ts";
+import { branchChoices } from "../../../core/model/config/loosenings.ts";
 import { APPLIED_PATH } from "../../../core/model/config/paths.ts";
 import { rulesIn } from "../../../core/model/rules/rulebook.ts";
 import type { Project } from "../../../core/store/project.ts";
@@ -22,14 +23,16 @@ export async function planTestsJob({ repository, reader, policy }: Project): Pro
   if (countRunnableGuards(rulesIn(await loadRules(workingTree))) === 0) return unchanged;
   if (!(await askOfFiles(workingTree, (project) => isTestsJobDue(forge, project, applied)))) return unchanged;
   const template = readOwnTemplate(dialectOf(forge).template);
-  const job = await askOfFiles(workingTree, (project) => draftTestsJob(forge, project, template, policy.branches));
+  const job = await askOfFiles(workingTree, (project) =>
+    draftTestsJob(forge, project, template, branchChoices(policy)),
+  );
   const edits = new Map([
     [job.path, job.text],
     [APPLIED_PATH, appliedText({ ...applied, ownerFiles: [...applied.ownerFiles, job.path] })],
   ]);
   const { includedFrom, inspect, path } = forge.job;
   if (includedFrom) {
-    const site = { path, branches: policy.branches };
+    const site = { path, branches: branchChoices(policy) };
     const { text } = await askOfFiles(withEdits(workingTree, edits), (project) => inspect(project, site));
     if (text !== undefined) edits.set(includedFrom, text);
   }

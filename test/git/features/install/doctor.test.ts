@@ -66,3 +66,14 @@ test.runIf(THOROUGH)("under a global core.hooksPath, a checkout keeps its gate a
   repo.cli("hooks", "install");
   expect(repo.at("../on-host").git("config", "core.hooksPath")).toBe(".githooks");
 });
+
+test.runIf(THOROUGH)("a workflow lists each choice of a protected branch's braces", ({ fresh }) => {
+  fresh.git("remote", "add", "origin", "git@github.com:example/project.git");
+  fresh.install();
+  fresh.write({ ".ledgerline/config.yml": "branches: [main, 'release/{1,2}.*']\n" });
+  fresh.cli("adapt", "--apply");
+  expect(fresh.read(".github/workflows/ledgerline.yml")).toMatch(
+    /branches: \[main, .release\/1\.\*., .release\/2\.\*.\]/,
+  );
+  expect(fresh.tryCli("doctor").output).not.toContain('"branches"');
+});

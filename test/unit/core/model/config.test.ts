@@ -15,6 +15,7 @@ test.each([
 test.each([
   ["mode: enforce\nledger:\n  prefx: OPS", 3, 'Did you mean "ledger.prefix"?'],
   ["style: squash", 1, 'Did you mean "merges.style"?'],
+  ["merges.style: squash", 1, '"merges:", and "style:" indented'],
   ["colour: red", 1, "The keys are:"],
   ["mode: off", 1, "must be enforce or warn"],
   ["branches: []", 1, "at least one"],
@@ -33,6 +34,8 @@ test.each([
   [["release/*"], ["release/**"], 0],
   [["release/**"], ["release/*"], 1],
   [["release/*"], ["release/1"], 1],
+  [["release/{1,2}.*"], ["release/1.*", "release/2.*"], 0],
+  [["release/{1,2}.*"], ["release/1.*"], 1],
 ])("going from the branches %j to %j loosens %i things", (before, after, count) => {
   expect(loosenings({ ...DEFAULT_POLICY, branches: before }, { ...DEFAULT_POLICY, branches: after })).toHaveLength(
     count,
