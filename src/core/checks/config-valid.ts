@@ -1,6 +1,7 @@
 import { type ParseResult, valueOr } from "../../lib/base/result.ts";
 import { unixText } from "../../lib/base/text.ts";
 import { globLimitCauses } from "../../lib/formats/globs/glob-limits.ts";
+import { cutValueProblem, droppedMarkProblem } from "../../lib/formats/yaml/lost-text.ts";
 import { lineOfLaterDocument } from "../../lib/formats/yaml/yaml.ts";
 import { CONFIG_PATH } from "../model/config/policy.ts";
 import type { Policy } from "../model/config/schema.ts";
@@ -35,6 +36,23 @@ function checkEncoding({ path, before = "", after = "" }: WatchedFile): Found<Co
   return line === 0 ? [] : [{ code: "config-invalid", severity: "error", path, line, cause }];
 }
 
+const TAKES_TEXT = /^(?:exemptSubjects|exemptAuthors|humanOnly|branches|files|run)$/;
+
+/** Text that YAML drops from a value changes what the value matches. Only a changed line is refused for it. */
+function checkLostText({ path, before = "", after = "" }: WatchedFile): Found<ConfigFault>[] {
+  if (path !== CONFIG_PATH) return [];
+  const [old, text] = [new Set(unixText(before).split("\n")), unixText(after)];
+  const lines = text.split("\n");
+  const isNew = ({ line }: { line: number }): boolean => !old.has(lines[line - 1] ?? "");
+  const cut = cutValueProblem(
+    text,
+    (one) => /^#\S/.test(one.text) && TAKES_TEXT.test(one.innerKey ?? "") && isNew(one),
+  );
+  return [cut, droppedMarkProblem(text)].flatMap((problem) =>
+    problem && isNew(problem) ? { code: "config-invalid", severity: "error", path, ...problem } : [],
+  );
+}
+
 /** A config with a glob past a limit still opens. The glob is an error for the change that writes it, and in an audit. */
 function checkGlobs(config?: ParseResult<Policy>, before?: ParseResult<Policy>): Found<ConfigFault>[] {
   const old = valueOr(before)?.humanOnly ?? [];
@@ -54,6 +72,7 @@ export const configValid: Check<ConfigFault> = {
       ? [
           ...files.flatMap(checkOneDocument),
           ...files.flatMap(checkEncoding),
+          ...files.flatMap(checkLostText),
           ...checkGlobs(config.sides.result, config.sides.target),
         ]
       : checkConfig(config?.sides.result),

@@ -96,7 +96,8 @@ function diagnose(path: RulePath, files: readonly string[]): Pick<DeadPath, "cau
     return spelling !== glob && lettersOf(spelling) === lettersOf(glob)
       ? { cause: "no-file", meant: spelling }
       : undefined;
-  const parts = partsOfGlob(glob);
+  // YAML joins a list's item that is indented too far to the one above it, with its dash.
+  const parts = partsOfGlob(glob).filter((part) => part !== "-");
   if (parts.length > 1 && parts.some(isAlive)) return { cause: "several", meant: parts.join(", ") };
   const bare = glob.replace(/^\.?\//, "");
   const inProject = bare.startsWith(`${rule.project}/`) ? [bare.slice(rule.project.length + 1)] : [];

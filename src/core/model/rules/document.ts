@@ -155,7 +155,7 @@ export function readAgentDocument(path: string, location: DocumentLocation, text
     filesVersion: fields.files_version || undefined,
     date: fields.date || undefined,
     supersededBy: fields.superseded_by || undefined,
-    doubt: binds ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,
+    doubt: binds && unread.length === 0 ? (newDocumentProblem(text) ?? lostCharacter(document.value)) : undefined,
     unread: unread.length > 0 ? unread : undefined,
   });
 }

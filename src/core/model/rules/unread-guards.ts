@@ -4,7 +4,9 @@ import { clip, oneLine, printable } from "../../../lib/base/text.ts";
 import { lineOfField, type ParsedDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
 import type { YamlValue } from "../../../lib/formats/yaml/fast-reader.ts";
+import { droppedMarkProblem } from "../../../lib/formats/yaml/lost-text.ts";
 import { GUARD_KEYS } from "../../guards/registry.ts";
+import { SETTING_KEYS } from "../../guards/settings.ts";
 
 /*
  * Finds text that looks like a guard in a place where guards are not read. Front matter may hold other tools' keys and
@@ -90,8 +92,28 @@ function findInBody({ yaml, body, bodyLine }: ParsedDocument): Problem[] {
   }));
 }
 
+/** One unquoted item in brackets that is made of ranges, such as `0-9a-f`, or has no letter or digit. */
+const CLASS_AS_LIST =
+  /^[ -]*(?:forbid|require)[-_]\w+: +(\[\^?(?:(?:(?:\\\w+|[^\s\\"',])-(?:\\\w+|[^\s\\"',])_?){1,9}|[^\w\s"',\]]{2,99})\]) *$/im;
+
+/** A guard that is read, but not as it was typed. */
+function findMisread(document: ParsedDocument): Problem[] {
+  const { yaml = "", yamlLine, fields } = document;
+  const strays = SETTING_KEYS.filter((key) => fields.enforce && key in fields).map((key) => ({
+    cause: `"${key}" is not indented under a guard, so it is not read. Indent it as far as the guard's own key.`,
+    line: lineOfField(document, [key]),
+  }));
+  const listed = yaml.includes(": [") ? CLASS_AS_LIST.exec(yaml) : undefined;
+  const asList = listed && {
+    cause: `YAML takes ${quoted(listed[1] ?? "")} for a list, and drops its brackets. Put the pattern in single quotes.`,
+    line: yaml.slice(0, listed.index).split("\n").length,
+  };
+  const lost = [droppedMarkProblem(yaml), asList].flatMap((one) => (one ? { ...one, line: yamlLine + one.line } : []));
+  return [...strays, ...lost];
+}
+
 export function findUnreadGuards(document: ParsedDocument): Problem[] {
-  return [...findInFrontMatter(document), ...findInBody(document)];
+  return [...findInFrontMatter(document), ...findMisread(document), ...findInBody(document)];
 }
 
 /** Whether a file that can't be read at all is meant to have guards. */

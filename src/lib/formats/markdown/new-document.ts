@@ -1,12 +1,13 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { Problem } from "../../base/result.ts";
-import { clip } from "../../base/text.ts";
-import { countAliases, frontMatterComments } from "../yaml/comments.ts";
+import { countAliases, type YamlComment } from "../yaml/comments.ts";
+import { cutValueProblem, droppedMarkProblem } from "../yaml/lost-text.ts";
 import { readDocument } from "./front-matter.ts";
 import { linesOutsideFences } from "./markdown.ts";
 
 /** Keys that take only an ID, a day or a fixed word. A comment after one was never meant as part of the value. */
 const TAKES_NO_TEXT = /^(?:id|date|from|always|by|promotes|supersedes|withdraws|recurs|redacts)$/i;
+const GUARD_TAKES_NO_TEXT = /^(?:level|exceptions|forbid|keep-fix)$/i;
 const CONFLICT_MARKER = /^(?:<{7}|>{7}|\|{7})(?: \S|$)/;
 
 /** The 1-based line of the first conflict marker. "=======" doesn't count, since it can underline a heading. */
@@ -30,11 +31,10 @@ export function newDocumentProblem(source: string): Problem | undefined {
     return { cause: `the YAML is over ${LIMITS.yamlBytes / 1024} KiB.`, line: yamlLine };
   if (countAliases(yaml) > LIMITS.yamlAliases)
     return { cause: `the YAML has more than ${LIMITS.yamlAliases} aliases.`, line: yamlLine };
-  const cut = frontMatterComments(yaml).find(({ key = "", mayBeText }) => mayBeText && !TAKES_NO_TEXT.test(key));
-  if (cut) {
-    const cause = `YAML takes \`${clip(cut.text, 40)}\` for a comment, and drops it from "${cut.key}". Put the value in quotes, or the comment on a line of its own.`;
-    return { cause, line: yamlLine + cut.line };
-  }
+  const takesText = ({ key = "", innerKey = "" }: YamlComment): boolean =>
+    !TAKES_NO_TEXT.test(key) && !(/^enforce$/i.test(key) && GUARD_TAKES_NO_TEXT.test(innerKey));
+  const lost = cutValueProblem(yaml, takesText) ?? droppedMarkProblem(yaml);
+  if (lost) return { ...lost, line: yamlLine + lost.line };
   const conflict = conflictLine(body);
   if (conflict === undefined) return undefined;
   const cause = "it holds a conflict marker. Resolve the conflict, or put the marker in a code fence to quote it.";

@@ -19,6 +19,8 @@ export interface YamlComment {
   scalarsBefore: number;
   /** The top-level key above or beside the comment. */
   key: string | undefined;
+  /** The nearest key, at any depth. */
+  innerKey: string | undefined;
   isOnOwnLine: boolean;
   /**
    * The comment follows an unquoted or empty value, so its author may have meant it as text, as in `title: Fix #12`.
@@ -29,16 +31,17 @@ export interface YamlComment {
 interface Leaf {
   node: YamlNode;
   key: string | undefined;
+  innerKey: string | undefined;
   /** The offset of the key or the dash that the value belongs to. */
   ownerStart: number;
 }
 
-function leavesOf(node: YamlNode | null | undefined, key?: string, ownerStart = 0): Leaf[] {
+function leavesOf(node: YamlNode | null | undefined, key?: string, ownerStart = 0, innerKey = key): Leaf[] {
   if (!node) return [];
-  if (node.items) return node.items.flatMap((item) => leavesOf(item, key, node.range?.[0]));
-  if (!("key" in node)) return node.range ? [{ node, key, ownerStart }] : [];
+  if (node.items) return node.items.flatMap((item) => leavesOf(item, key, node.range?.[0], innerKey));
+  if (!("key" in node)) return node.range ? [{ node, key, innerKey, ownerStart }] : [];
   return [node.key, node.value as YamlNode].flatMap((part) =>
-    leavesOf(part, key ?? node.key?.source, node.key?.range?.[0]),
+    leavesOf(part, key ?? node.key?.source, node.key?.range?.[0], node.key?.source),
   );
 }
 
@@ -68,6 +71,7 @@ export function commentsOf(text: string, root: YamlNode | null): YamlComment[] {
         line,
         scalarsBefore,
         key: previous?.key,
+        innerKey: previous?.innerKey,
         isOnOwnLine,
         mayBeText: follows && isInside,
       });
@@ -86,6 +90,21 @@ function parseFrontMatter(yaml: string): YamlNode | null {
 /** The comments of front matter that is known to parse. */
 export function frontMatterComments(yaml = ""): YamlComment[] {
   return /(?:^|\s)#/.test(yaml) ? commentsOf(yaml, parseFrontMatter(yaml)) : [];
+}
+
+/** The first "!" or "&word" before an unquoted value, which YAML takes for a tag or an anchor, and drops. */
+export function findDroppedMark(yaml: string): { text: string; line: number; key: string | undefined } | undefined {
+  if (!/(?:[:-][ \t]|[[,])[ \t]{0,9}(?:!\s|&)/.test(yaml)) return undefined;
+  const leaves = leavesOf(parseFrontMatter(yaml));
+  const usesAnchors = countAliases(yaml) > 0;
+  for (const {
+    node: { type, tag, anchor, range },
+    innerKey,
+  } of leaves) {
+    const text = tag === "!" ? tag : anchor !== undefined && !usesAnchors && `&${anchor}`;
+    if (type === "PLAIN" && text) return { text, line: yaml.slice(0, range?.[0]).split("\n").length, key: innerKey };
+  }
+  return undefined;
 }
 
 export function countAliases(yaml: string): number {

@@ -17,6 +17,7 @@ test.each(
     ["an unknown key", entry({ ticket: "issue #12" }), 5, '"ticket"'],
     ["a tag", entry({ tags: "#cache" }), 5, '"tags"'],
     ["an item", entry({ tags: "\n  - a\n  - #cache\n  - b" }), 7, '"tags"'],
+    ["a rule that starts with an anchor", entry({ rule: "&nbsp; is no space" }), 5, "`&nbsp;`"],
     ["a conflict", entry({}, `Before.\n\n${CONFLICT}`), 9, "conflict marker"],
     ["what is left of a conflict", entry({}, "Two.\n>>>>>>> topic"), 8, "conflict marker"],
     ["front matter of too many bytes", entry({ note: "é".repeat(33_000) }), 1, "64 KiB"],

@@ -33,6 +33,13 @@ checkTable(rulebookValid, {
     "a new guard beside a doubtful one that has landed": edited(guards(SLASHES), guards(SLASHES, "forbid: edit")),
     "new words in a rule whose guard was never read": edited(LICENSED, { [RULE]: `${LICENSED[RULE]}More.\n` }),
     "the repair of such a rule": edited(LICENSED, guards("forbid: edit")),
+    "comments after a guard's settings": becomes(guards("forbid: edit # frozen\n    level: warn # for now")),
+    "marks that YAML keeps": becomes(
+      guards("verify: '! grep -q A b'", "verify: make && ! ls a", "forbid-text: '[0-9]'"),
+    ),
+    "lists of patterns": becomes(guards("forbid-text: [TODO]", "forbid-text: [a-b, c-d]", "forbid-text: [no-op]")),
+    "an anchor that is used": becomes(guards("forbid-text: &word TODO", "forbid-match: *word")),
+    "another tool's level": becomes({ [RULE]: `---\nlevel: high\n---\n${PLAIN}` }),
     "a tip with no rules": { tip: {} },
     "a new guard beside a landed glob that is past a limit": edited(guards(WIDE), guards(WIDE, "forbid: add")),
   },
@@ -43,6 +50,21 @@ checkTable(rulebookValid, {
     "a comment that switches a project's rules off": [
       becomes({ "shop/project.md": `<!-- MIT -->\n${SHOP["shop/project.md"]}`, "shop/.agents/rules/a.md": PLAIN }),
       { code: "rule-drift", message: "where it is not read" },
+    ],
+    "a command whose ! YAML drops": [
+      becomes(guards("verify: ! grep -rq SECRET web")),
+      { ...invalid('drops the `!` at the start of "verify"'), line: 3, severity: "error" },
+    ],
+    "an exclusion whose ! YAML drops": [
+      becomes({ [RULE]: "---\npaths:\n  - src\n  - ! src/a\n---\n" }),
+      invalid("`!`"),
+    ],
+    "a pattern whose first word YAML drops": [becomes(guards("forbid-text: &nbsp; x")), invalid("`&nbsp;`")],
+    "a class that YAML takes for a list": [becomes(guards("forbid-text: [0-9a-f]")), invalid("`[0-9a-f]` for a list")],
+    "a class of signs": [becomes(guards("forbid: edit", "forbid-text: [“”]")), { ...invalid("for a list"), line: 4 }],
+    "a setting that is not indented": [
+      becomes(guards("forbid: edit\nlevel: warn")),
+      invalid('"level" is not indented'),
     ],
     "a misspelt key": [
       becomes(BROKEN),
