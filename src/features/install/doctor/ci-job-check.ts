@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { branchChoices } from "../../../core/model/config/loosenings.ts";
 import { listIgnoredAmong } from "../../../lib/git/git-config.ts";
 import { readStat } from "../../../lib/system/read.ts";
 import { forgeNamed } from "../../../tools/forges/registry.ts";
@@ -18,7 +19,7 @@ export async function checkCiJob({ repository, applied, rerun }: DoctorContext):
   const forge = forgeNamed(applied?.values.forge);
   if (!applied || !forge || applied.without.includes("ci")) return undefined;
   const { root } = repository;
-  const { branches } = await loadPolicyOrDefault(repository);
+  const branches = branchChoices(await loadPolicyOrDefault(repository));
   // The forge may now read another workflow folder than the one that install wrote to.
   const path = forge.layout?.jobPath((one) => readStat(join(root, one)) !== undefined) ?? forge.job.path;
   const {
