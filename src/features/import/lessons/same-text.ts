@@ -1,4 +1,5 @@
 import type { Entry } from "../../../core/model/ledger/entry.ts";
+import { unique } from "../../../lib/base/text.ts";
 import { DATE_ORDERS } from "./choices.ts";
 import { dayInOrder, daysIn } from "./dates/dates.ts";
 import type { Lesson } from "./lesson.ts";
@@ -32,7 +33,7 @@ function wordingOf(own: readonly (string | undefined)[], others: readonly (strin
     .flatMap((text = "") => text.split("\n"))
     .map((line) => wordsOf(line.replace(/^\*\*[^*]+:\*\*|(?<![\p{L}\p{N}])[\p{L}\p{N}]*…$/gu, "")))
     .filter((line) => line.trim() !== "");
-  return { lines, whole: wordsOf([...own, ...others].join(" ")), size: Buffer.byteLength(lines.join("")) };
+  return { lines, whole: wordsOf([...own, ...others].join(" ")), size: sizeOf([{ lines }]) };
 }
 
 function lessonWording({ id, title, story, rule, status, section }: Lesson): Wording {
@@ -44,7 +45,9 @@ function entryWording(id: string, { title, body, rule, extra }: StoredEntry): Wo
 }
 
 const holds = (outer: Wording, inner: Wording): boolean => inner.lines.every((line) => outer.whole.includes(line));
-const sizeOf = (texts: readonly Wording[]): number => texts.reduce((sum, { size }) => sum + size, 0);
+/** A line that several texts repeat counts once. */
+const sizeOf = (texts: readonly Pick<Wording, "lines">[]): number =>
+  Buffer.byteLength(unique(texts.flatMap(({ lines }) => lines)).join(""));
 
 /** Whether an entry says all that a lesson says, whichever line each takes for the title. */
 export function hasTextOf(lesson: Lesson, id: string, entry: StoredEntry): boolean {
@@ -52,7 +55,11 @@ export function hasTextOf(lesson: Lesson, id: string, entry: StoredEntry): boole
 }
 
 /** For each outer text, the inner ones that it holds. Only those with an inner text's rarest word are searched. */
-function findHeld<Outer extends Wording, Inner extends Wording>(outers: Outer[], inners: Inner[]): Map<Outer, Inner[]> {
+function findHeld<Outer extends Wording, Inner extends Wording>(
+  outers: Outer[],
+  inners: Inner[],
+  mayHold: (outer: Outer, inner: Inner) => boolean,
+): Map<Outer, Inner[]> {
   const byWord = new Map<string, Outer[]>();
   for (const outer of inners.length > 0 ? outers : [])
     for (const word of new Set(outer.whole.split(" "))) byWord.get(word)?.push(outer) ?? byWord.set(word, [outer]);
@@ -60,16 +67,20 @@ function findHeld<Outer extends Wording, Inner extends Wording>(outers: Outer[],
   for (const inner of inners) {
     const lists = inner.lines.flatMap((line) => line.trim().split(" ")).map((word) => byWord.get(word) ?? []);
     for (const outer of lists.sort((a, b) => a.length - b.length)[0] ?? [])
-      if (holds(outer, inner)) held.get(outer)?.push(inner) ?? held.set(outer, [inner]);
+      if (mayHold(outer, inner) && holds(outer, inner)) held.get(outer)?.push(inner) ?? held.set(outer, [inner]);
   }
   return held;
 }
 
+/** The entry's date, and those in its text, which another reading may take for its date. */
+function daysOf({ date, title, body, extra }: StoredEntry): Set<string | undefined> {
+  const written = daysIn(`${title}\n${body}\n${outlineText(extra)}`);
+  return new Set([date, ...written.flatMap((day) => DATE_ORDERS.map((order) => dayInOrder(day, order)))]);
+}
+
 /** The same words on another day are another incident. */
-function isSameDay({ date, dateSource }: Lesson, entry: StoredEntry): boolean {
-  if (!date || dateSource || date === entry.date) return true;
-  const written = daysIn(`${entry.title}\n${entry.body}\n${outlineText(entry.extra)}`);
-  return written.some((day) => DATE_ORDERS.some((order) => dayInOrder(day, order) === date));
+function isSameDay({ date, dateSource }: Lesson, days: ReadonlySet<string | undefined>): boolean {
+  return !date || dateSource !== undefined || days.has(date);
 }
 
 /**
@@ -83,19 +94,31 @@ export function findSameText(
   const found = new Map<string, string[]>();
   if (existing.size === 0 || [...named.keys()].every((id) => existing.has(id))) return found;
   const lessons = new Map([...named].map(([id, lesson]) => [id, { id, lesson, ...lessonWording(lesson) }]));
-  const entries = [...existing].map(([id, entry]) => ({ id, entry, ...entryWording(id, entry) }));
+  const entries = [...existing].map(([id, entry]) => ({
+    id,
+    date: entry.date,
+    days: daysOf(entry),
+    ...entryWording(id, entry),
+  }));
   const fresh = [...lessons.values()].filter(({ id }) => !existing.has(id));
 
-  for (const [outer, held] of findHeld(entries, fresh)) {
+  for (const [outer, held] of findHeld(entries, fresh, ({ days }, { lesson }) => isSameDay(lesson, days))) {
     // What an entry's own lesson still says is not this lesson's text, but a repeat of it.
     const owner = lessons.get(outer.id);
-    const parts = held.filter((one) => isSameDay(one.lesson, outer.entry) && !(owner && holds(owner, one)));
+    const parts = held.filter((one) => !(owner && holds(owner, one)));
     if (sizeOf(parts) >= Math.min(TELLING_SIZE, outer.size / 2)) for (const { id } of parts) found.set(id, [outer.id]);
   }
-  const others = fresh.filter(({ id, lesson }) => !found.has(id) && lesson.id === undefined);
+  const others = fresh
+    .filter(({ id, lesson }) => !found.has(id) && lesson.id === undefined)
+    .map((one) => ({ ...one, days: new Set(daysIn(one.lesson.story)) }));
   const unowned = entries.filter(({ id }) => !named.has(id));
-  for (const [outer, held] of findHeld(others, unowned)) {
-    const parts = held.filter(({ entry }) => held.length > 1 || isSameDay(outer.lesson, entry));
+  // A small part of a story, such as a line of its timeline, may have been given any date.
+  const wholes = findHeld(
+    others,
+    unowned,
+    (whole, part) => part.size * 2 < whole.size || whole.days.has(part.date) || isSameDay(whole.lesson, part.days),
+  );
+  for (const [outer, parts] of wholes) {
     // A lesson that only quotes an entry is a new one.
     if (sizeOf(parts) * 2 > outer.size)
       found.set(

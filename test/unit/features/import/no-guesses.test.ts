@@ -409,6 +409,7 @@ test.each([
 
 test.each([
   ["happened on another day", `- 2026-04-09: ${SORT}\n`, stored([SORT, ""])],
+  ["happened a third time", `- 2026-04-09: ${SORT}\n`, stored([SORT, ""], [SORT, "", "2026-03-02"])],
   ["has a ticket of its own", `- WEB-7: ${SORT}\n`, stored([SORT, ""])],
   ["is a few words of a story", "- Sort the rows\n", stored(["Paging", `${SORT}. ${LOCK}.`])],
   ["only quotes an entry", `- Pin Node\n\n  ${SORT}. ${LOCK}.\n`, stored(["Sort the rows", ""])],
