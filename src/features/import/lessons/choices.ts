@@ -15,6 +15,7 @@ export const LESSON_UNITS = [
   "file",
   "item",
   "bullet",
+  "bold",
 ] as const;
 export type LessonUnit = (typeof LESSON_UNITS)[number];
 

@@ -86,8 +86,7 @@ function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder:
     if (unit === "paragraph" && isInFolder) continue;
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
-    if (lessons.length === 0 || rows.has(key) || (lessons.length === 1 && (unit === "h1" || unit === "block")))
-      continue;
+    if (lessons.length === 0 || rows.has(key) || (lessons.length === 1 && /^(?:h1|block|bold)$/.test(unit))) continue;
     // Any prose has paragraphs, so they are offered only where they open as entries do.
     const opensEntry = (one: Lesson): boolean => hasIdDateOrStatus(one) || /^\*\*/.test(lines[one.from] ?? "");
     if (unit === "paragraph" && (lessons.length < 2 || lessons.filter(opensEntry).length * 2 <= lessons.length))

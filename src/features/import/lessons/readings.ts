@@ -12,6 +12,7 @@ import {
   storySections,
   titledChildren,
 } from "./sections.ts";
+import { boldLessons } from "./shapes/bold.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
 import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
 import { paragraphLessons } from "./shapes/paragraphs.ts";
@@ -107,7 +108,8 @@ export class Readings {
     const { words, share } = this.leftOutBy(lessons);
     const isSure = shareOf(lessons, hasIdDateOrStatus) >= MOST;
     if (share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isSure))) return undefined;
-    if (this.named.length === 0 && this.straysFromCollection(lessons)) return undefined;
+    if (this.named.length === 0 && (this.straysFromCollection(lessons) || this.crossesBoldTitles(unit)))
+      return undefined;
     // Titles such as "Cause" and "Fix" show that one story was cut into its parts.
     return shareOf(lessons, ({ title }) => isPartName(title)) > 1 - MOST ? undefined : unit;
   }
@@ -138,12 +140,26 @@ export class Readings {
     return inside.length > 0 && inside.length < lessons.length;
   }
 
+  /** Whether the unit joins many bold titles under one topic, or parts a bold title from the text below it. */
+  private crossesBoldTitles(unit: LessonUnit): boolean {
+    const [lessons, bold] = [this.lessonsBy(unit), this.lessonsBy("bold")];
+    if (unit === "item") {
+      const told = new Set(bold.flatMap(({ from, story }) => (story === "" ? [] : from)));
+      return bold.length >= lessons.length * MOST && lessons.some(({ from, story }) => story === "" && told.has(from));
+    }
+    const topics = lessons.filter((one) => !hasIdDateOrStatus(one) && wordCount(one.title) <= TOPIC_WORDS);
+    const owners = rangeOfEachLine(this.outline, topics);
+    const titled = bold.filter(({ from, title }) => owners[from] && wordCount(title) > TOPIC_WORDS);
+    return unit === "heading" && titled.length > lessons.length;
+  }
+
   private cut(unit: LessonUnit): Lesson[] {
     const { outline, rows } = this;
     if (unit === "file") return [lessonOfFile(this.source)];
     if (unit === "row")
       return rows.length > 0 ? rows : tabledLessons(outline, this.source.chosen, { isAnyTable: true });
     if (unit === "paragraph") return paragraphLessons(outline).filter(({ from }) => !this.about[from]);
+    if (unit === "bold") return boldLessons(outline).filter(({ from }) => !this.about[from]);
     if (unit === "block") return separatedLessons(outline);
     if (unit === "bullet") return this.listsOutside(this.about).flat();
     if (unit === "item") {

@@ -467,3 +467,23 @@ test("CSV that escapes quotes with a backslash keeps its other backslashes", () 
   const text = String.raw`title,date${"\n"}"Say \"no\", in C:\temp\new",2026-03-03`;
   expect(imported("a.csv", text).titles).toEqual([String.raw`Say "no", in C:\temp\new`]);
 });
+
+test.each([
+  "Read this first.\n\n## Hosting\n\n**Sort the rows before you page**\nA.\n\n**Fix:** B.\n\n**Take the lock after the download**\nC.\n\n**Pin the version of Node here**\nD.\n",
+  "- **Sort the rows before you page**\n- A.\n\n**Fix:** B.\n\n- **Take the lock after the download**\nC.\n\n- **Pin the version of Node here**\nD.\n",
+])("bold titles that another reading would join or part are in doubt: %#", (text) => {
+  expect(read("gotchas.md", `# Gotchas\n\n${text}`).problem.cause).toMatch(/--each bold +3 entries/);
+  const { entries } = imported("gotchas.md", `# Gotchas\n\n${text}`, { each: "bold" });
+  expect(entries.map(({ title, body }) => [title, body])).toEqual([
+    ["Sort the rows before you page", expect.stringMatching(/A\.\n\n\*\*Fix:\*\* B\.$/)],
+    ["Take the lock after the download", "C."],
+    ["Pin the version of Node here", "D."],
+  ]);
+});
+
+test("a bold title ends at a full-width colon", () => {
+  expect(imported("a.md", "- **先排序**：否则行会重复。\n- **晚加锁：**下载很慢。\n").titles).toEqual([
+    "先排序",
+    "晚加锁",
+  ]);
+});

@@ -42,7 +42,9 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   const opening = isBoldCut ? `**${whole.replace(/^[,.] /, "")}` : whole;
   // Bold words that the sentence runs on from, as in "**Never** retry", are only emphasis.
   const isEmphasis = /^\*\*[^*]*[^*:.!?]\*\* [\p{Ll}`]/u.test(opening);
-  const lead = isEmphasis ? undefined : /^\*\*(.+?)[:.]?\*\*[\s:.\u2012-\u2015-]+\S/.exec(opening)?.[1];
+  const lead = isEmphasis
+    ? undefined
+    : /^\*\*(.+?)(?:[:.]?\*\*[\s:.：。\u2012-\u2015-]+|[：。]\*\*\s*)\S/.exec(opening)?.[1];
   // So is one word in capitals, such as "**CRITICAL**".
   const bold = lead && /^\P{L}*\p{Lu}+\P{L}*$/u.test(lead) && !isPartName(lead) ? undefined : lead;
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
@@ -60,7 +62,7 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   });
 }
 
-function linesOfItem(lines: readonly string[], item: LineRange): string[] {
+export function linesOfItem(lines: readonly string[], item: LineRange): string[] {
   const [first = "", ...others] = lines.slice(item.from, item.to);
   const indent = new RegExp(`^(?:\\t| {1,${/^\s*\S+ ?/.exec(first)?.[0].length ?? 2}})`);
   return [first.replace(BULLET, ""), ...others.map((line) => line.replace(indent, ""))];
