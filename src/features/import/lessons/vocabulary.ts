@@ -57,6 +57,7 @@ export function isBoilerplateHeading(text: string): boolean {
   if (/\d{4}|^\W{0,3}[A-Z]+-\d/.test(text) && !/^\W*YYYY/.test(text)) return false;
   return (
     isPlaceForEntries(text) ||
+    /^[[(](?:TEMPLATE|EXAMPLE)[\])]/.test(text) ||
     /^\W{0,4}(?:\w{1,12}\W{1,3})?YYYY\W?MM|[([]YYYY\W?MM|^[[<{][^\]>}]*\b(?:date|title)\b[^\]>}]*[\]>}](?!\()/i.test(
       text,
     ) ||

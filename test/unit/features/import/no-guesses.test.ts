@@ -487,3 +487,10 @@ test("a bold title ends at a full-width colon", () => {
     "晚加锁",
   ]);
 });
+
+test("a heading that is marked as the template is no lesson, and a tag of that word is one", () => {
+  const text = "# Lessons\n\n## [TEMPLATE] A sample\n\nWhat broke.\n\n## [template] Escape each name\n\nIt ran.\n";
+  const { titles, remarks } = imported("lessons.md", text);
+  expect(titles).toEqual(["[template] Escape each name"]);
+  expect(remarks).toContain("outside any entry");
+});
