@@ -1,5 +1,6 @@
 import { runOperation } from "../../core/apply/run-operation.ts";
 import { EXIT, type ExitCode } from "../../lib/base/errors.ts";
+import { someOf } from "../../lib/base/text.ts";
 import { addTestsJob } from "../../terminal/add-tests-job.ts";
 import { readBodyOption } from "../../terminal/input.ts";
 import { openProject } from "../../terminal/open-project.ts";
@@ -24,9 +25,13 @@ export async function run(typed: string, { fix, ...options }: Omit<PromoteInput,
     if (promotion) print(promotion.id);
     return promotion ? EXIT.clean : EXIT.findings;
   }
-  const { id, written } = await runOperation(project, planUnprovedPromotion, input);
+  const { id, written, unreached = [] } = await runOperation(project, planUnprovedPromotion, input);
   print(id);
   if (written) printStderr(writtenNotes(project, written).join("\n"));
+  if (unreached.length > 0)
+    printStderr(
+      `warning: the incident is about ${someOf(unreached)} too, where the rule doesn't reach. To guard more, give --in GLOB.`,
+    );
   if (typedGuardsOf(options).length > 0) printStderr("Not proved, since no --fix names a commit to try it on.");
   return EXIT.clean;
 }

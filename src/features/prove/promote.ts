@@ -1,13 +1,19 @@
 import { planEdits } from "../../core/apply/derived-files.ts";
 import { type Planned, runOperation, undoKilledRun } from "../../core/apply/run-operation.ts";
 import { planEntries } from "../../core/apply/write-entries.ts";
+import { ignoresPaths } from "../../core/guards/registry.ts";
+import { ownFoldersOf } from "../../core/model/config/policy.ts";
 import { standingText } from "../../core/model/ledger/status.ts";
+import type { AgentDocument } from "../../core/model/rules/document.ts";
+import { governs } from "../../core/model/rules/reach.ts";
 import { listEntries, ownEntryNamed } from "../../core/store/ledger/named-entries.ts";
 import type { Project } from "../../core/store/project.ts";
 import { toolFor } from "../../core/store/user-paths.ts";
 import { usageError } from "../../lib/base/errors.ts";
 import { oneLine } from "../../lib/base/text.ts";
+import { matchesPath } from "../../lib/formats/globs/glob.ts";
 import { shellWord } from "../../lib/formats/shell-word.ts";
+import { listWorkingPaths } from "../../lib/git/listing.ts";
 import { type GuardOptions, guardItemsOf } from "../rules/typed-guards.ts";
 import { type FixOptions, type GuardedFix, guardFix, nameRule } from "./guard-fix.ts";
 import { resolveFix } from "./resolve-fix.ts";
@@ -30,6 +36,10 @@ export interface Promotion {
   id: string;
   /** The document that the rule was written into. */
   written?: string;
+  /** The rule, with only the guards that it gained. */
+  guarding?: AgentDocument;
+  /** The incident's files that those guards don't reach. */
+  unreached?: string[];
 }
 
 /** Gives a pending incident its rule in a new entry, and with `into` writes the rule into a document too. */
@@ -61,10 +71,17 @@ async function planPromotion(project: Project, input: PromoteInput): Promise<Pla
     );
   }
   const lesson = { id: incident.id, title: title ?? incident.title, paths: path ?? incident.paths, rule };
-  const { edits, path: written } = into === undefined ? {} : await planRuleInto(project, { ...input, into }, lesson);
+  const {
+    edits,
+    path: written,
+    drafted,
+  } = into === undefined ? {} : await planRuleInto(project, { ...input, into }, lesson);
   // An entry that promotes and gives no rule would only be pending in the incident's place.
   if (edits && rule === "")
-    return { ...(await planEdits(project, edits, { only: "rules" })), result: { id: incident.id, written } };
+    return {
+      ...(await planEdits(project, edits, { only: "rules" })),
+      result: { id: incident.id, written, guarding: drafted?.rule },
+    };
   const story = [body, input.record, written && `Written into ${written}.`].filter(Boolean).join("\n\n");
   const draft = {
     title: title ?? incident.title,
@@ -75,7 +92,16 @@ async function planPromotion(project: Project, input: PromoteInput): Promise<Pla
     relations: { promotes: [incident.id] },
   };
   const plan = await planEntries(project, [draft], edits);
-  return { ...plan, result: { id: plan.result[0]?.id ?? "", written } };
+  return { ...plan, result: { id: plan.result[0]?.id ?? "", written, guarding: drafted?.rule } };
+}
+
+/** A rule that was there before keeps its own paths, which may be narrower than the incident's. */
+async function listUnreached({ repository, policy }: Project, rule: AgentDocument, paths: string[]): Promise<string[]> {
+  if (paths.length === 0 || rule.guards.every(ignoresPaths)) return [];
+  const own = ownFoldersOf(policy);
+  return (await listWorkingPaths(repository, [])).filter(
+    (path) => matchesPath(paths, path) && !governs(rule, path, own),
+  );
 }
 
 /** Gives an incident its rule, with the guards that the flags name. With no fix to try them on, none is proved. */
@@ -85,13 +111,16 @@ export async function planUnprovedPromotion(
 ): Promise<Planned<Promotion>> {
   const items = guardItemsOf(input);
   if (items.length === 0) return planPromotion(project, input);
-  const { id, title } = ownEntryNamed(project, await listEntries(project), input.id);
+  const { id, title, paths } = ownEntryNamed(project, await listEntries(project), input.id);
   const into = input.into ?? `rule:${await nameRule(project, input.title ?? title, id)}`;
-  return planPromotion(project, {
+  const plan = await planPromotion(project, {
     ...input,
     into,
     guards: { items, tests: [], code: [], exceptions: input.exceptions },
   });
+  const { guarding } = plan.result;
+  const unreached = guarding && !input.in ? await listUnreached(project, guarding, input.path ?? paths) : [];
+  return { ...plan, result: { ...plan.result, unreached } };
 }
 
 /** Gives an incident the guards of its fix. There is no promotion where the proof of a typed guard failed. */

@@ -38,3 +38,14 @@ test.runIf(THOROUGH)("a guard that joins strict ones takes no exception, unless 
   repo.cli("promote", id, "--forbid-text", "DELETE", "--into", "tables", "--exceptions");
   expect(lenient()).toBe(1);
 });
+
+test.runIf(THOROUGH)("promote names the incident's files that a narrower rule leaves out", ({ repo }) => {
+  repo.commit("Tables", { "db/migrations/1.sql": "a\n", "db/seed.sql": "b\n" });
+  repo.cli("rule", "add", "tables", "--path", "db/migrations", "--body", "Take care.");
+  const id = repo.cli("add", "--title", "A table was emptied", "--path", "db");
+  const promote = (...flags) => repo.tryCli("promote", id, "--into", "tables", "--forbid-text", ...flags);
+  expect(promote("DROP")).toExit(0, "about db/seed.sql too");
+  expect(promote("TRUNCATE", "--in", "db").output).not.toContain("warning");
+  repo.commit("Guard the tables");
+  expect(repo.tryCommit("Empty", { "db/seed.sql": "TRUNCATE a;\n" }).errors).toEqual(["rule-violated"]);
+});
