@@ -113,6 +113,18 @@ function sourceAt(typed: string): ImportSource {
   return { typed, place };
 }
 
+function commandText({ repository }: Project, paths: readonly string[], options: ImportOptions): string {
+  const { under, column = {}, dates, language, skipBadDates, dryRun } = options;
+  const words = [
+    ...paths,
+    ...Object.entries({ under, dates, language }).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : [])),
+    ...Object.entries(column).flatMap(([part, names]) => names.flatMap((name) => ["--column", `${part}=${name}`])),
+    ...(skipBadDates ? ["--skip-bad-dates"] : []),
+    ...(dryRun ? ["--dry-run"] : []),
+  ];
+  return `${toolFor(repository)} import ${words.map((word) => shellWord(word)).join(" ")}`;
+}
+
 export async function run(paths: string[], options: ImportOptions): Promise<void> {
   const project = await openProject();
   const sources = paths.map(sourceAt);
@@ -129,7 +141,8 @@ export async function run(paths: string[], options: ImportOptions): Promise<void
     return;
   }
   const typed = paths.length > 1 ? counted(paths.length, "file") : paths.join();
-  const done = await runOperation(project, planLedgerImport, { ...options, typed, sources }, { dryRun });
+  const command = commandText(project, paths, options);
+  const done = await runOperation(project, planLedgerImport, { ...options, typed, sources, command }, { dryRun });
   const { present, remarks } = done;
   const entries = done.entries.map((entry) => entryJson(project, entry));
   printEither(options, { dryRun, entries, present, remarks }, () => ledgerText(done, typed, dryRun));

@@ -38,4 +38,6 @@ export interface ReadingChoices {
   dates?: DateOrder;
   language?: string;
   skipBadDates?: boolean;
+  /** The command that was run, which a question repeats with its answer. */
+  command?: string;
 }

@@ -1,8 +1,8 @@
-import { oneLine } from "../../../lib/base/text.ts";
+import { oneLine, unique } from "../../../lib/base/text.ts";
 import { DAY, dayIn, dayInField, monthStartIn } from "./dates/dates.ts";
 import { bare, statusMeaning, statusText } from "./headline.ts";
 import { firstSentence, type Lesson } from "./lesson.ts";
-import { isField } from "./vocabulary.ts";
+import { isField, plainName } from "./vocabulary.ts";
 
 interface LabelPattern {
   inLine: RegExp;
@@ -70,6 +70,19 @@ export function labelledFields(story: string): [key: string, value: string][] {
         ?.trim() ?? "";
     return isField(key, value) ? [[key, value] as [string, string]] : [];
   });
+}
+
+/** A few words in any language that open a line as a subheading, in bold or before a colon. */
+const ANY_LABEL = /^#+ (.{1,40})$|^[ \t]{0,8}(?:[-*>] )?(?:\*\*([^*\n]{1,40})\*\*|([^:：\n]{1,24})(?:: |：))/gm;
+
+/** Whether several stories all have some label once. A story that repeats it holds several lessons. */
+export function shareLabel(stories: readonly string[]): boolean {
+  const labels = stories.map((story) =>
+    [...story.matchAll(ANY_LABEL)].map(([, heading, bold, plain]) => plainName(heading ?? bold ?? plain ?? "")),
+  );
+  const isOnceInEach = (name: string): boolean =>
+    name !== "" && labels.every((own) => own.includes(name) && own.indexOf(name) === own.lastIndexOf(name));
+  return stories.length > 1 && unique(labels[0] ?? []).some(isOnceInEach);
 }
 
 /** Fills in a missing status, date or title from labels in the lesson's story, such as `**Date:**`. */

@@ -2,7 +2,7 @@ import { ok, type ParseResult, parseError } from "../../../lib/base/result.ts";
 import { clip, counted, someOf, unixText } from "../../../lib/base/text.ts";
 import { readDocument } from "../../../lib/formats/markdown/front-matter.ts";
 import { linesOutsideFencesAndComments } from "../../../lib/formats/markdown/markdown.ts";
-import { type ChosenColumns, LESSON_UNITS, type ReadingChoices } from "./choices.ts";
+import { type ChosenColumns, LESSON_UNITS, type LessonUnit, type ReadingChoices } from "./choices.ts";
 import { withWrittenDate } from "./dates/guess-date.ts";
 import { readHeadline } from "./headline.ts";
 import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } from "./lesson.ts";
@@ -80,9 +80,13 @@ function unclosedFence({ lines, fences }: Outline): number | undefined {
 }
 
 /** The error for an ambiguous file, which lists each distinct `--each` choice. Undefined if there is only one. */
-function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder: boolean): string | undefined {
+function doubtText(
+  readings: Readings,
+  { lines, headings }: Outline,
+  { first, command, isInFolder }: { first: LessonUnit | undefined; command: string; isInFolder: boolean },
+): string | undefined {
   const rows = new Map<string, string>();
-  for (const unit of LESSON_UNITS) {
+  for (const unit of first ? [first, ...LESSON_UNITS] : LESSON_UNITS) {
     if (unit === "paragraph" && isInFolder) continue;
     const lessons = readings.lessonsBy(unit);
     const key = unit === "file" ? unit : lessons.map(({ from, to }) => [from, to]).join();
@@ -93,13 +97,11 @@ function doubtText(readings: Readings, { lines, headings }: Outline, isInFolder:
       continue;
     const titles = lessons.slice(0, 2).map(({ title, story }) => JSON.stringify(clip(title || story, 40)));
     const percent = Math.round(readings.leftOutBy(lessons).share * 100);
-    rows.set(
-      key,
-      `  --each ${unit.padEnd(9)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`,
-    );
+    const row = `  --each ${unit.padEnd(9)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`;
+    rows.set(key, rows.size === 0 ? `${row}\n      ${command} --each ${unit}` : row);
   }
   const scope = isInFolder ? " for every file of the folder" : "";
-  const question = `it is not clear what one lesson is here. Pick a reading${scope}, and try it with --dry-run:`;
+  const question = `it is not clear what one lesson is here. Pick a reading${scope}. With --dry-run, it shows every title:`;
   const under = headings.length < 3 ? [] : ['If one section holds the lessons, add: --under "WORDS OF ITS HEADING"'];
   const hint = isInFolder ? [LEAVE_FILES_OUT] : under;
   return rows.size > 1 ? [question, ...rows.values(), ...hint].join("\n") : undefined;
@@ -173,6 +175,7 @@ export function readLessons(
     under,
     column = {},
     isInFolder = false,
+    command = "import",
   }: ReadingChoices & { path?: string; isInFolder?: boolean } = {},
 ): ParseResult<LessonsFile> {
   const text = unixText(source).replace(COLOURED_HEADING, "$1$2");
@@ -184,16 +187,17 @@ export function readLessons(
     return skip('It records a decision, and a decision is no incident. "--each file" takes it too.');
   const { outline } = parsed.value;
   const readings = new Readings(parsed.value);
-  const suggested = each ?? readings.likeliest(isInFolder);
+  const { unit: suggested, isCertain } = each ? { unit: each, isCertain: true } : readings.likeliest(isInFolder);
   // `--under` names the section that holds the lessons, so that section is not taken for the only one unasked.
-  const likeliest = under && !each && suggested && readings.lessonsBy(suggested).length === 1 ? undefined : suggested;
+  const isWholeSection = under && !each && suggested && readings.lessonsBy(suggested).length === 1;
+  const likeliest = isCertain && !isWholeSection ? suggested : undefined;
   const linked = each ? undefined : readings.linkedUnit(likeliest);
   if (linked && isInFolder) return skip("It only links to lessons.");
   if (linked)
     return parseError(
       `this only links to lessons. Import the files that it links to, by their folder. If the links themselves are wanted:\n  --each ${linked}  ${counted(readings.lessonsBy(linked).length, "entry", "entries")}`,
     );
-  const doubt = likeliest ? undefined : doubtText(readings, outline, isInFolder);
+  const doubt = likeliest ? undefined : doubtText(readings, outline, { first: suggested, command, isInFolder });
   if (doubt) return parseError(doubt);
   if (!likeliest && !isInFolder)
     return skip('It has no heading, list or table of lessons. If it is one incident, add "--each file".');

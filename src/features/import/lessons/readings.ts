@@ -1,5 +1,6 @@
 import type { LessonUnit } from "./choices.ts";
 import { dayInField } from "./dates/dates.ts";
+import { shareLabel } from "./field-labels.ts";
 import type { Lesson } from "./lesson.ts";
 import type { LineRange, Outline } from "./outline.ts";
 import {
@@ -10,7 +11,6 @@ import {
   lessonOfSection,
   mayHoldSeveral,
   storySections,
-  titledChildren,
 } from "./sections.ts";
 import { boldLessons } from "./shapes/bold.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
@@ -30,7 +30,7 @@ import {
 /** A split is ambiguous if it leaves out more than this share of the words, and more than a short preamble. */
 const MAX_LEFT_OUT = 1 / 3;
 const PREAMBLE_WORDS = 120;
-/** The share of sections or items that must be alike before the unit is chosen without asking the user. */
+/** The share of sections or items that must be alike to suggest a unit. */
 const MOST = 0.75;
 /** A heading of at most this many words, with only a list under it, is a topic such as "Testing", not a lesson. */
 const TOPIC_WORDS = 4;
@@ -98,20 +98,17 @@ export class Readings {
     return { words, share: words && words / wordsIn(() => true) };
   }
 
-  /** The unit that the file's structure suggests, or undefined if the user must choose. */
-  likeliest(isInFolder: boolean): LessonUnit | undefined {
+  /** The unit that the file's structure suggests. Unless it is certain, it only comes first in the question. */
+  likeliest(isInFolder: boolean): { unit?: LessonUnit; isCertain: boolean } {
     const isOne = this.isOneIncident(isInFolder);
-    if (isOne !== false) return isOne && "file";
+    if (isOne !== false) return { unit: "file", isCertain: isOne === true };
     const unit = this.named.length > 0 ? "heading" : this.unitByStructure();
-    if (!unit) return undefined;
     const lessons = this.lessonsBy(unit);
     const { words, share } = this.leftOutBy(lessons);
-    const isSure = shareOf(lessons, hasIdDateOrStatus) >= MOST;
-    if (share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isSure))) return undefined;
-    if (this.named.length === 0 && (this.straysFromCollection(lessons) || this.crossesBoldTitles(unit)))
-      return undefined;
-    // Titles such as "Cause" and "Fix" show that one story was cut into its parts.
-    return shareOf(lessons, ({ title }) => isPartName(title)) > 1 - MOST ? undefined : unit;
+    const isMarked = this.named.length > 0 || this.areMarked(unit, lessons);
+    const leavesMuch = share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isMarked));
+    if (lessons.length === 0 || leavesMuch) return { isCertain: false };
+    return { unit, isCertain: isMarked || this.isOnlyReading(unit, lessons) };
   }
 
   /** The unit of a list or table that is an index: most of its items only link to a lesson that is told elsewhere. */
@@ -133,24 +130,34 @@ export class Readings {
       : undefined;
   }
 
-  /** Whether one section is named as the place of the lessons, such as "Learnings", and these come from others too. */
-  private straysFromCollection(lessons: readonly Lesson[]): boolean {
-    const places = this.source.tree.top.filter(({ heading }) => isCollectionName(heading.text));
-    const inside = lessons.filter(({ from }) => places.some((place) => place.from < from && from < place.to));
-    return inside.length > 0 && inside.length < lessons.length;
+  /** Whether the source itself marks these as its lessons: each has an ID or a date, or all have the same fields. */
+  private areMarked(unit: LessonUnit, lessons: readonly Lesson[]): boolean {
+    if (unit === "heading" && this.sections.some(mayHoldSeveral)) return false;
+    const numbered = new Set(this.sections.filter(isDatedOrNumbered).map(({ from }) => from));
+    // A date with no title may head all the lessons of that day.
+    const hasMark = ({ id, date, title, from }: Lesson): unknown => id || (date && title) || numbered.has(from);
+    if (lessons.every(hasMark)) return true;
+    if (unit === "row") return new Set(lessons.map(({ table }) => table?.header.join())).size === 1;
+    return shareLabel(lessons.map(({ story }) => story));
   }
 
-  /** Whether the unit joins many bold titles under one topic, or parts a bold title from the text below it. */
-  private crossesBoldTitles(unit: LessonUnit): boolean {
-    const [lessons, bold] = [this.lessonsBy(unit), this.lessonsBy("bold")];
-    if (unit === "item") {
-      const told = new Set(bold.flatMap(({ from, story }) => (story === "" ? [] : from)));
-      return bold.length >= lessons.length * MOST && lessons.some(({ from, story }) => story === "" && told.has(from));
-    }
-    const topics = lessons.filter((one) => !hasIdDateOrStatus(one) && wordCount(one.title) <= TOPIC_WORDS);
-    const owners = rangeOfEachLine(this.outline, topics);
-    const titled = bold.filter(({ from, title }) => owners[from] && wordCount(title) > TOPIC_WORDS);
-    return unit === "heading" && titled.length > lessons.length;
+  /** Whether the file is one flat list, or one level of sections that hold nothing which could be a lesson itself. */
+  private isOnlyReading(unit: LessonUnit, lessons: readonly Lesson[]): boolean {
+    const { title, all } = this.source.tree;
+    const sections = all.filter(({ heading, from }) => heading !== title && !this.about[from]);
+    const lists = this.listsOutside(this.about).filter((list) => list.length > 0);
+    if (this.lessonsBy("row").length > 0) return false;
+    if (unit === "item")
+      return (
+        lists.length === 1 && sections.every(({ heading }) => heading.title === "" || isCollectionName(heading.text))
+      );
+    const isPlain = (one: HeadedSection): boolean => !one.isPart && one.children.length === 0;
+    return (
+      lists.length + this.lessonsBy("bold").length === 0 &&
+      sections.length === lessons.length &&
+      sections.every(isPlain) &&
+      new Set(sections.map(isCounted)).size === 1
+    );
   }
 
   private cut(unit: LessonUnit): Lesson[] {
@@ -214,14 +221,6 @@ export class Readings {
     );
     if (parts > 1 && !hasStoriesBelow && (!isCollection || shareOf(tree.top, ({ isPart }) => isPart) > 0.5))
       return true;
-    // "Lessons learned: moving the queue to Postgres" may be one story, told in chapters.
-    const subject = title
-      .split(/ [\u2012-\u2015-] |: /)
-      .slice(1)
-      .join(" ");
-    const isEssay =
-      wordCount(subject) > TOPIC_WORDS && shareOf(tree.top, (one) => isCounted(one) && !one.heading.date) >= MOST;
-    if (isEssay && !isInFolder) return undefined;
     if (isCollection || this.named.some(({ from }) => from !== tree.title?.from)) return false;
     const isDated = dayInField(stemOf(path)) !== undefined || "date" in fields;
     // The dated list in one report is its timeline, so such a name raises the question.
@@ -230,51 +229,22 @@ export class Readings {
     return (isInFolder && isDated) || !mentionsCollection(`${title} ${stemOf(path)}`) || undefined;
   }
 
-  private unitByStructure(): LessonUnit | undefined {
+  private unitByStructure(): LessonUnit {
     const { sections, rows, outline } = this;
     const items = this.cut("item");
-    const listed = items.length === rows.length ? "row" : "item";
+    const listed = rows.length > 0 && items.length === rows.length ? "row" : "item";
     const isLog = shareOf(items, hasIdDateOrStatus) >= MOST && this.leftOutBy(items).share <= MAX_LEFT_OUT;
-    const isHeaded = shareOf(sections, isDatedOrNumbered) >= 0.5;
+    if (sections.length === 0 || (isLog && items.some(({ id }) => id))) return listed;
     // With at most one dated line under each heading, the line starts that heading's story.
     const opensStories =
       items.length <= sections.length && shareOf(sections, ({ heading }) => heading.title !== "") >= MOST;
-    if (isLog && opensStories && !items.some(({ id }) => id))
+    if (isLog && opensStories)
       return shareOf(items, ({ from }) => /^[-*+] /.test(outline.lines[from] ?? "")) < 0.5 ? "heading" : listed;
-    if (isLog && (!isHeaded || items.some(({ id }) => id))) return listed;
-    if (sections.length === 0) return items.length > 0 ? listed : undefined;
-
-    // Ambiguous: a dated or numbered heading with titled subsections may be one lesson, or a day's several.
-    const chosen = new Set(sections);
-    const above = this.source.tree.all.filter((one) => one.heading !== this.source.tree.title && !chosen.has(one));
-    if (above.some((one) => isDatedOrNumbered(one) && titledChildren(one).some((child) => !isDatedOrNumbered(child))))
-      return undefined;
-    if (sections.some(mayHoldSeveral)) return undefined;
-    // Ambiguous too: a plain heading among numbered or dated ones is as often an appendix as a lesson.
-    const counted = sections.filter(isCounted).length;
-    if (counted > 1 && counted < sections.length && counted * 2 >= sections.length) return undefined;
-    if (isHeaded) return "heading";
-
-    const owners = rangeOfEachLine(outline, items);
-    const fences = rangeOfEachLine(outline, outline.fences);
-    const kinds = sections.flatMap(({ heading, to, children }) => {
-      const text = outline.lines.slice(heading.to, to).map((line, at) => ({ line, item: owners[heading.to + at] }));
-      const own = [...new Set(text.flatMap(({ item }) => item ?? []))];
-      // Code alone is no story: it is as often the template of an entry.
-      const hasProse = text.some(
-        ({ line, item }, at) => !item && !fences[heading.to + at] && wordCount(line) > 0 && !line.startsWith("|"),
-      );
-      const hasFields = own.some(({ title }) => isPartName(title.split(/[:：]/)[0] ?? ""));
-      if (own.length === 0) return hasProse ? "story" : [];
-      if (hasFields || children.length > 0) return "story";
-      const isTopic = wordCount(heading.title) <= TOPIC_WORDS;
-      if (hasProse) return isTopic && heading.title === "" ? "unsure" : "story";
-      return isTopic ? "list" : "unsure";
-    });
-    // Below a topic, a short heading is as often a lesson's title as a narrower topic.
-    const belowTopic = new Set(above.flatMap(({ heading, children }) => (heading.date ? [] : children)));
-    if (shareOf(kinds, (kind) => kind === "list") >= MOST)
-      return shareOf(sections, (one) => belowTopic.has(one) && one.heading.title !== "") < 0.5 ? listed : undefined;
-    return shareOf(kinds, (kind) => kind === "story") >= MOST && !kinds.includes("list") ? "heading" : undefined;
+    if (shareOf(sections, isDatedOrNumbered) >= 0.5) return "heading";
+    const isTopical =
+      shareOf(sections, ({ heading }) => wordCount(heading.title) <= TOPIC_WORDS) >= 0.5 &&
+      this.leftOutBy(items).share <= 1 - MOST &&
+      shareOf(items, ({ title }) => isPartName(title.split(/[:：]/)[0] ?? "")) <= 1 - MOST;
+    return isLog || (isTopical && !this.areMarked("heading", this.lessonsBy("heading"))) ? listed : "heading";
   }
 }

@@ -87,7 +87,7 @@ export function countedSections(sections: readonly HeadedSection[]): HeadedSecti
 }
 
 /** The subsections that are not story parts such as "Impact". */
-export function titledChildren({ children }: HeadedSection): HeadedSection[] {
+function titledChildren({ children }: HeadedSection): HeadedSection[] {
   return children.filter(({ isPart }) => !isPart);
 }
 

@@ -53,6 +53,17 @@ test("a file that can't arrive whole is refused, and nothing is written", ({ rep
   expect(repo.status).toBe("");
 });
 
+test("the command in a question runs as it is printed, with the flags that were given", ({ repo }) => {
+  repo.write({
+    "our notes.md": "## Db\n\n- Lock late\n- Sort first\n\n## Web\n\n- Set a timeout\n- Retry (03/04/2026)\n- Log it\n",
+  });
+  const asked = repo.tryCli("import", "our notes.md", "--dates", "day-first");
+  expect(asked).toExit(2, "Nothing was written");
+  repo.sh(/^ +(.* import .*)$/m.exec(asked.stderr)[1]);
+  expect(listed(repo)).toHaveLength(5);
+  expect(listed(repo).join()).toContain("2026-04-03");
+});
+
 test.runIf(THOROUGH)(
   "another workspace's rules replace only what is the catalog's and unedited",
   ({ repo, folder }) => {

@@ -30,28 +30,22 @@ test("a date's own field may be short", () => expect(dayInField("20260304")).toB
 test.each([
   [
     "prose under headings",
-    "# Gotchas\n## Flush first\nIt hung:\n- a\n- b\n## Quote paths\nIt split.",
+    "# Gotchas\n## Flush first\nIt hung.\n## Quote paths\nIt split.",
     ["Flush first", "Quote paths"],
   ],
-  [
-    "headings under topics",
-    "# Lessons\n## Db\n### Lock late\nIt hung.\n## Web\n### Set a timeout\nIt hung.",
-    ["Lock late", "Set a timeout"],
-  ],
+  ["one flat list", "# Notes\n## Lessons\n- Lock late\n- Set a timeout", ["Lock late", "Set a timeout"]],
+  ["labels in any language", "## Db\n### Stau\nUrsache: A.\n- a\n## Web\n### Leck\nUrsache: B.", ["Stau", "Leck"]],
   [
     "repeated parts",
     "## Stau\n### Ursache\nA.\n### Folge\nB.\n## Leck\n### Ursache\nC.\n### Folge\nD.",
     ["Stau", "Leck"],
   ],
   ["labelled bullets", "## Hang\n- **Cause:** a lock\n- **Fix:** none\n## Leak\n- **Cause:** a map", ["Hang", "Leak"]],
-  ["lists under topics", "# Lessons\n## Db\n- Lock late\n## Web\n- Set a timeout", ["Lock late", "Set a timeout"]],
-  ["one heading with no date", "## 2026-05-01 Hang\nA.\n## Leak\nB.", ["2026-05-01 Hang", "Leak"]],
   [
     "dates in stories",
     "## Hang\n*4 May 2026.* A.\n## Leak\nB.\n\n- Found: May 9, 2026",
     ["2026-05-04 Hang", "2026-05-09 Leak"],
   ],
-  ["a day over lessons", "## 2026-05-01\n### Hang\nA.\n### Leak\nB.", ["2026-05-01 Hang", "2026-05-01 Leak"]],
   ["a template", "# Lessons\n## Format\n- Cause: why\n## Hang\nA.", ["Hang"]],
   [
     "a place for later entries",
@@ -79,6 +73,41 @@ test.each([
 ])("Markdown with %s", (_, text, expected) => expect(lines(read("a.md", text))).toEqual(expected));
 
 test.each([
+  [
+    "a list in a story",
+    "# Gotchas\n## Flush first\nIt hung:\n- a\n- b\n## Quote paths\nIt split.",
+    "heading",
+    ["Flush first", "Quote paths"],
+  ],
+  [
+    "headings under topics",
+    "# Lessons\n## Db\n### Lock late\nIt hung.\n## Web\n### Set a timeout\nIt hung.",
+    "heading",
+    ["Lock late", "Set a timeout"],
+  ],
+  [
+    "lists under topics",
+    "# Lessons\n## Db\n- Lock late\n## Web\n- Set a timeout",
+    "item",
+    ["Lock late", "Set a timeout"],
+  ],
+  ["one heading with no date", "## 2026-05-01 Hang\nA.\n## Leak\nB.", "heading", ["2026-05-01 Hang", "Leak"]],
+  [
+    "a day over lessons",
+    "## 2026-05-01\n### Hang\nA.\n### Leak\nB.",
+    "heading",
+    ["2026-05-01 Hang", "2026-05-01 Leak"],
+  ],
+  ["a label that a section repeats", "## Db\nFix: A.\n- a\n\nFix: B.\n## Web\nFix: C.", "heading", ["Db", "Web"]],
+  ["a table in a story", "## Hang\nA.\n\n|a|b|\n|-|-|\n|1|2|\n## Leak\nB.", "heading", ["Hang", "Leak"]],
+])("Markdown with %s marks no lessons, so the likeliest reading is only offered first", (_, text, each, expected) => {
+  const [, first, command] = read("a.md", text, { command: "import a.md" }).problem.cause.split("\n");
+  expect(first).toMatch(new RegExp(`--each ${each} +2 entries`));
+  expect(command.trim()).toBe(`import a.md --each ${each}`);
+  expect(lines(read("a.md", text, { each }))).toEqual(expected);
+});
+
+test.each([
   ["a.csv", 'Tickets\n\nIssue key;Summary;Created\nT-1;"Hang; twice";14.05.2026\n;;\n', "T-1 2026-05-14 Hang; twice"],
   ["a.csv", "id,title\nT-1,\u001b[31mHang\u001b[0m", "T-1 Hang"],
   ["a.tsv", "title\tdate\nHang\t1 May 2026", "2026-05-01 Hang"],
@@ -95,11 +124,11 @@ test.each([
 test.each([
   ["a.md", "- 03/04/2025: Hang", /--dates day-first +2025-04-03\n +--dates month-first +2025-03-04/],
   ["a.md", "- 13/04/2025: Hang\n- 04/13/2025: Leak", /04\/13\/2025 has its month first/],
-  ["a.md", "## 2026-01-05: Hang\nA.\n## 2026-02-30: Leak\nB.", /"2026-02-30" can't be read/],
+  ["a.md", "## 2026-01-05: Hang\nFix: A.\n## 2026-02-30: Leak\nFix: B.", /"2026-02-30" can't be read/],
   [
     "a.md",
     "## Db\n- Lock late\n- Index\n## The pool leaked\nA.",
-    /--each heading +2 entries[\s\S]*--each item +2 entries/,
+    /--each item +2 entries[\s\S]*--each heading +2 entries/,
   ],
   ["a.md", `${"A long tale. ".repeat(60)}\n\n- Hang`, /--each item +1 entry, 99% of the text left out/],
   ["a.csv", "title,date\nHang,46000", /"46000" can't be read/],

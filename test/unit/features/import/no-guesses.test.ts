@@ -333,7 +333,9 @@ test("a word in capitals is no title, and a numbered month is a month", () => {
 
 test("a numbered lesson among its like keeps its title, whatever its parts are called", () => {
   const text = ["Stau", "Leck", "Brand"].map((title, at) => `## ${at + 1}. ${title}\n\nSo war es.\n\n`).join("");
-  expect(imported("a.md", `${text}## 4. Frost\n### Kniff\n\nHeizen.\n`).titles.at(-1)).toBe("4. Frost");
+  expect(imported("a.md", `${text}## 4. Frost\n### Kniff\n\nHeizen.\n`, { each: "heading" }).titles.at(-1)).toBe(
+    "4. Frost",
+  );
 });
 
 test("a heading with no number among numbered ones raises the question", () => {
@@ -442,9 +444,9 @@ test.each([
   expect(imported("LESSONS.md", `# Lessons\n\n${text}`, { each }).titles).toEqual(titles);
 });
 
-test("numbered chapters under a title with a subject of its own are in doubt", () => {
+test("numbered chapters with lists of their own are in doubt", () => {
   const text =
-    "# Lessons learned: moving the queue to another host\n\n## 1. Before\n\nSlow.\n\n## 2. After\n\nQuick.\n";
+    "# Lessons learned: moving the queue to another host\n\n## 1. Before\n\nSlow.\n\n## 2. After\n\n- Quick.\n";
   expect(read("lessons.md", text).problem.cause).toMatch(/--each file +1 entry/);
 });
 
