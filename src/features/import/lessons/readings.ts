@@ -133,12 +133,21 @@ export class Readings {
   /** Whether the source itself marks these as its lessons: each has an ID or a date, or all have the same fields. */
   private areMarked(unit: LessonUnit, lessons: readonly Lesson[]): boolean {
     if (unit === "heading" && this.sections.some(mayHoldSeveral)) return false;
+    // A date with no title, or with only a list below it, may head all the lessons of that day.
+    const isDays = unit === "heading" && this.isAllLists() && this.lessonsBy("bullet").length > lessons.length;
     const numbered = new Set(this.sections.filter(isDatedOrNumbered).map(({ from }) => from));
-    // A date with no title may head all the lessons of that day.
-    const hasMark = ({ id, date, title, from }: Lesson): unknown => id || (date && title) || numbered.has(from);
+    const hasMark = ({ id, date, title, from }: Lesson): unknown =>
+      id || (date ? title && !isDays : numbered.has(from));
     if (lessons.every(hasMark)) return true;
     if (unit === "row") return new Set(lessons.map(({ table }) => table?.header.join())).size === 1;
     return shareLabel(lessons.map(({ story }) => story));
+  }
+
+  /** Whether nearly all the text is in list items, and these are no fields such as "Cause". */
+  private isAllLists(): boolean {
+    const items = this.lessonsBy("bullet");
+    const fields = shareOf(items, ({ title }) => isPartName(title.split(/[:：]/)[0] ?? ""));
+    return Math.max(fields, this.leftOutBy(items).share) <= 1 - MOST;
   }
 
   /** Whether the file is one flat list, or one level of sections that hold nothing which could be a lesson itself. */
@@ -241,10 +250,8 @@ export class Readings {
     if (isLog && opensStories)
       return shareOf(items, ({ from }) => /^[-*+] /.test(outline.lines[from] ?? "")) < 0.5 ? "heading" : listed;
     if (shareOf(sections, isDatedOrNumbered) >= 0.5) return "heading";
-    const isTopical =
-      shareOf(sections, ({ heading }) => wordCount(heading.title) <= TOPIC_WORDS) >= 0.5 &&
-      this.leftOutBy(items).share <= 1 - MOST &&
-      shareOf(items, ({ title }) => isPartName(title.split(/[:：]/)[0] ?? "")) <= 1 - MOST;
-    return isLog || (isTopical && !this.areMarked("heading", this.lessonsBy("heading"))) ? listed : "heading";
+    const areTopics =
+      shareOf(sections, ({ heading }) => wordCount(heading.title) <= TOPIC_WORDS) >= 0.5 && this.isAllLists();
+    return isLog || (areTopics && !this.areMarked("heading", this.lessonsBy("heading"))) ? listed : "heading";
   }
 }

@@ -427,6 +427,12 @@ test.each([
     ["Sort first", "Lock late", "Pin Node"],
   ],
   [
+    "titled days that are only lists",
+    "## 2026-03-01: Paging\n\n- Sort first\n- Lock late\n",
+    "item",
+    ["Sort first", "Lock late"],
+  ],
+  [
     "titled days with a list of gotchas",
     "## 2026-03-01: Paging\n\n### Gotchas\n\n- Sort first\n- Lock late\n\n## 2026-03-02: CI\n\n### Gotchas\n\n- Pin Node\n",
     "item",
