@@ -52,12 +52,8 @@ export function writeCacheFile(file: string, stamp: string, ...parts: Buffer[]):
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   try {
     mkdirSync(dirname(file), { recursive: true });
-    const descriptor = openSync(scratch, "w");
-    try {
-      for (const part of [headerOf(stamp, length), ...parts, ...parts]) writeFileSync(descriptor, part);
-    } finally {
-      closeSync(descriptor);
-    }
+    writeFileSync(scratch, headerOf(stamp, length));
+    for (const part of [...parts, ...parts]) if (part.length > 0) writeFileSync(scratch, part, { flag: "a" });
     // A rename onto a file makes ext4 write the new one out first, which costs a millisecond or more.
     if (existsSync(file)) unlinkSync(file);
     renameSync(scratch, file);
