@@ -130,6 +130,9 @@ export function readHeadline(line: string, { hasId = true } = {}): Headline {
   };
 }
 
+/** "Accepted as harmless" and "active investigation" speak of the bug, and not of a rule. */
+const IN_A_PHRASE = /^\W*(?:[Aa]ccepted|[Aa]ctive) +(?!(?:as (?:of|a rule)|and|at|by|from|in|on|since|with)\b)[a-z]/;
+
 /** Classifies a status. If it has several, as in "promoted, then superseded", superseded and withdrawn win. */
 export function statusMeaning(status: string): StatusMeaning {
   const text = status
@@ -139,7 +142,8 @@ export function statusMeaning(status: string): StatusMeaning {
   if (/\bsuper[sc]eded\b|\breplaced by\b/i.test(text)) return "superseded";
   if (/\b(?:withdrawn|retracted|revoked|demoted)\b/i.test(text)) return "withdrawn";
   const verdict = STATUS_WORDS.find(([, words]) => opens(words))?.[0] ?? "unknown";
-  return verdict === "rule" && /^\W*\w+\?|\bno rule\b|^accepted risk/i.test(text) ? "unknown" : verdict;
+  const isHedged = /^\W*\w+\?|\bno rule\b|^accepted risk/i.test(text) || IN_A_PHRASE.test(text);
+  return verdict === "rule" && isHedged ? "unknown" : verdict;
 }
 
 /** The IDs after "by", as in "superseded by OPS-019/OPS-026" or "OPS-019/026". IDs in a remark are left out. */

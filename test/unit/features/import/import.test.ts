@@ -84,6 +84,10 @@ test.each([
   ["promoted (superseded OPS-3)", "rule", ["OPS-3"]],
   ["promoted, supersedes OPS-3", "rule", []],
   ["accepted risk, no rule", "unknown", []],
+  ["Accepted as permissive behaviour. It loses no data.", "unknown", []],
+  ["active investigation", "unknown", []],
+  ["Accepted on 2026-03-04", "rule", []],
+  ["Accepted March 2026", "rule", []],
   ["not yet promoted", "pending", []],
   ["withdrawn by OPS-4", "withdrawn", ["OPS-4"]],
 ])("the status %s", (status, verdict, successors) => {
