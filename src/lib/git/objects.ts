@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cannotVerify, type Failure } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
+import { IS_DEBUGGING } from "../system/debug-log.ts";
 import { gitFailure, startFailure, startGit } from "./process.ts";
 
 export interface GitObject {
@@ -91,10 +92,10 @@ export class ObjectReader {
     this.child?.stdin.end();
   }
 
-  /** Lets this process exit before git has. */
+  /** Lets this process exit before git has, unless the debug log waits for its line. */
   leave(): void {
     this.close();
-    if (this.waiting.length > 0) return;
+    if (this.waiting.length > 0 || IS_DEBUGGING) return;
     this.child?.unref();
     for (const pipe of this.child?.stdio ?? []) pipe?.destroy();
   }

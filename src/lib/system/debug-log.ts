@@ -1,11 +1,11 @@
 import { writeSync } from "node:fs";
 import { withoutSecrets } from "../base/secrets.ts";
 
-const IS_ON = !["", "0", undefined].includes(process.env.LEDGERLINE_DEBUG);
+export const IS_DEBUGGING = !["", "0", undefined].includes(process.env.LEDGERLINE_DEBUG);
 
 /** Starts timing one piece of work. Under LEDGERLINE_DEBUG=1, the returned function logs it to standard error. */
 export function startDebugLine(kind: "git" | "cache" | "check"): (subject: string) => void {
-  if (!IS_ON) return () => {};
+  if (!IS_DEBUGGING) return () => {};
   const start = performance.now();
   return (subject) =>
     writeSync(

@@ -166,6 +166,7 @@ test("LEDGERLINE_DEBUG logs git calls and caches to standard error, and changes 
   expect(logged.stderr).toMatch(/^(?:ledgerline debug: \w+ .+ \(\d+\.\d ms\)\n)+$/);
   expect(logged.stderr).toMatch(/debug: git \S/);
   expect(logged.stderr).toMatch(/debug: cache hit /);
+  expect(repo.with({ LEDGERLINE_DEBUG: "1" }).tryCli("check").stderr).toContain("debug: git cat-file");
 });
 
 const CONSUMER = `import { type EntryJson, LedgerlineError, open } from "ledgerline";
