@@ -13,7 +13,7 @@ function mayUndo(step, base, result) {
 /** The one rollback of which the oracle is sure: all of the target's newest step is undone, and nothing else is done. */
 function undoesTarget(target, base, result) {
   const [before, after] = [target.parents[0]?.state, target.state];
-  if (base !== target || result.state !== before || !same(before.kernel, after.kernel)) return false;
+  if (base !== target || !same(result.state, before) || !same(before.kernel, after.kernel)) return false;
   return !Object.entries(after.entries).some(([id, { redacts }]) => redacts && !before.entries[id]);
 }
 
