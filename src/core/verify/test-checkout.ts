@@ -27,6 +27,8 @@ export interface TestRequest {
   setup: TestSetup;
   files: string[];
   names?: string[];
+  /** Takes only `files` from `tests`, and their helpers from `code`. */
+  withoutHelpers?: boolean;
 }
 
 export interface TestOptions {
@@ -104,14 +106,16 @@ export class ReusedCheckout {
   }
 
   /** Where the checkout must differ from the commit that it was made of. */
-  private async listPlaced({ tests, code, files }: TestRequest): Promise<Map<string, Placed>> {
+  private async listPlaced({ tests, code, files, withoutHelpers }: TestRequest): Promise<Map<string, Placed>> {
     const { reader, policy, start } = this;
     const wanted = new Map<string, Placed>();
+    const goesWithTests = (path: string): boolean =>
+      isTestSide(policy, path) && (!withoutHelpers || files.includes(path));
     for (const [version, isOfTests] of [
       [code, false],
       [tests, true],
     ] as const) {
-      const isOwn = (path: string): boolean => isTestSide(policy, path) === isOfTests;
+      const isOwn = (path: string): boolean => goesWithTests(path) === isOfTests;
       for (const { path, before, after } of await reader.repository.trees.differences(
         start,
         await reader.treeOf(version.commit),

@@ -1,6 +1,6 @@
 import type { Policy } from "../../model/config/schema.ts";
 import type { RepoReader } from "../../store/repo-reader.ts";
-import { type CodeVersion, findSetup, type ReusedCheckout } from "../test-checkout.ts";
+import { type CodeVersion, findSetup, type ReusedCheckout, type TestRequest } from "../test-checkout.ts";
 import { followTest, type NamedTest, resultsOfTest } from "./follow-test.ts";
 
 /** How one version of a test ended. `message` has the runner's words, and for "unrun" the cause. */
@@ -23,6 +23,15 @@ export interface TestToFollow {
   names: string[];
 }
 
+/**
+ * The runner's config or command may need a helper that an old version lacks. That version then doesn't load, and a
+ * later one may. A test that takes its runner down does so with any helpers.
+ */
+async function runsWithNewHelpers(checkout: ReusedCheckout, request: TestRequest, step: string): Promise<boolean> {
+  const run = await checkout.run({ ...request, withoutHelpers: true }, `${step}, with the change's helpers`);
+  return run.kind === "ran";
+}
+
 /** Runs the test, as the version `tests` has it, on `code`. */
 export async function runVersion(
   { reader, policy, checkout, test, from, names }: TestToFollow,
@@ -41,7 +50,10 @@ export async function runVersion(
     };
   const request = { tests, code, setup, files: [followed.file], names: tests === from ? names : undefined };
   const run = await checkout.run(request, step, isRepeat);
-  if (run.kind === "unrun") return { outcome: "unrun", message: run.cause, output: run.output };
+  if (run.kind === "unrun") {
+    const isStale = tests !== code && !run.timedOut && (await runsWithNewHelpers(checkout, request, step));
+    return { outcome: isStale ? "unloaded" : "unrun", message: run.cause, output: run.output };
+  }
   const results = resultsOfTest(followed, run.results, tests !== from);
   const [unloaded] = run.unloaded;
   if (results.length === 0)

@@ -132,7 +132,7 @@ function jobFor(
       const options = { timeout: timeoutMs, env: { ...OFFLINE, ...env } };
       const result = await checkout.run(`export PATH=${programs.join("")}"$PATH"\n${command}`, setup.in, options);
       const cause = result.timedOut ? `it did not end within ${timeoutMs / 1000} s` : startFailureOf(result);
-      if (cause) throw new NotRun(cause, result.output);
+      if (cause) throw new NotRun(cause, result.output, result.timedOut);
       return result;
     },
   };
@@ -171,7 +171,8 @@ export async function runTests(
     );
     return { kind: "ran", ...joinReports([{ results, unloaded }, missing]) };
   } catch (error) {
-    if (error instanceof NotRun) return { kind: "unrun", cause: error.message, output: error.output };
+    if (error instanceof NotRun)
+      return { kind: "unrun", cause: error.message, output: error.output, timedOut: error.timedOut };
     throw error;
   }
 }

@@ -35,7 +35,8 @@ export interface TestReport {
   unloaded: { file: string; message: string }[];
 }
 
-export type TestRun = ({ kind: "ran" } & TestReport) | { kind: "unrun"; cause: string; output: string };
+export type TestRun =
+  ({ kind: "ran" } & TestReport) | { kind: "unrun"; cause: string; output: string; timedOut: boolean };
 
 /** What a runner is asked to do. Its `files`, and those that it reports, start at `folder`. */
 export interface TestJob {
@@ -64,10 +65,12 @@ export interface Runner {
 /** Nothing was learned of the tests. */
 export class NotRun extends Error {
   readonly output: string;
+  readonly timedOut: boolean;
 
-  constructor(cause: string, output: string) {
+  constructor(cause: string, output: string, timedOut = false) {
     super(cause);
     this.output = output;
+    this.timedOut = timedOut;
   }
 }
 

@@ -78,6 +78,19 @@ test.runIf(IN_CI)(
   },
 );
 
+test("a runner that needs a newer helper than the kept version has runs a later version", ({ repo }) => {
+  const script = JSON.stringify({ scripts: { pretest: "sh test/prepare.sh", test: "node --test" } });
+  land(landGuard(repo), "Prepare the tests", { "package.json": script, "test/prepare.sh": "true\n" });
+  expect(repo.write({ [CODE]: `${FIXED}// Edited.\n` }).tryCli("verify")).toPass();
+  expect(repo.write({ [CODE]: BUG, [TEST]: flipped }).tryCli("verify")).toFailWith("rule-violated");
+});
+
+test.runIf(IN_CI)("a kept test that takes its runner down is not passed over for a weaker one", ({ repo }) => {
+  const fatal = FIXED.replace("{\n", '{\n  if (locale === "de") process.kill(process.ppid, "SIGKILL");\n');
+  land(landGuard(repo), "Weaken", { [TEST]: (text) => text.replace(/assert\.equal.*/, "") });
+  expect(repo.write({ [CODE]: fatal }).tryCli("verify")).toExit(3, "Can't verify");
+});
+
 test.runIf(THOROUGH)("a change's own version counts only while no line of the fix is undone", ({ repo }) => {
   landGuard(repo).write({ [CODE]: renamed(BUG), [TEST]: renamed(flipped(TESTS)) });
   expect(repo.tryCli("verify")).toExit(1, "also undoes lines of the fix");
