@@ -1,5 +1,8 @@
-import { Script } from "node:vm";
+import { type Context, createContext, runInContext } from "node:vm";
 import { errorCode } from "./errors.ts";
+
+/** Only a script can be given a timeout. A context for it costs about a millisecond, so all share one. */
+let context: Context | undefined;
 
 /**
  * Runs work that may never end, such as a backtracking match, and returns false if it timed out. A busy or suspended
@@ -10,7 +13,8 @@ export function finishesWithin(milliseconds: number, work: () => void): boolean 
   for (let timeout = milliseconds; ; timeout *= 2) {
     const start = process.cpuUsage();
     try {
-      new Script("work()").runInNewContext({ work }, { timeout });
+      context ??= createContext();
+      runInContext("work()", Object.assign(context, { work }), { timeout });
       return true;
     } catch (error) {
       if (errorCode(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
