@@ -1,3 +1,5 @@
+import { ANY_RULE_FOLDER } from "../../../tools/clients/files/foreign-rules.ts";
+
 /** The usual headings inside an incident report. */
 const INCIDENT_PARTS =
   "impact|timeline|(?:root )?causes?|root cause analysis|symptoms?|detection|resolution|remediation|mitigations?|recovery|trigger|" +
@@ -84,9 +86,10 @@ export function mentionsOneReport(text: string): boolean {
   return /\b(?:post ?mortem|incident report|rca)\b(?! (?:log|index))/.test(plainName(text));
 }
 
+const RULES_FILE =
+  /(?:^|\/)(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local)?\.md|\.[a-z]+rules|copilot-instructions\.md)$|\.mdc$|\.instructions\.md$/;
+
 /** Whether a path is one where coding agents look for their instructions. */
 export function isRulesFile(path: string): boolean {
-  return /(?:^|[\\/])(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local)?\.md|\.(?:cursor|windsurf|cline|roo)rules|copilot-instructions\.md)$|\.mdc$|\.instructions\.md$|(?:^|[\\/])\.(?:(?:agents?|claude|cline|windsurf)[\\/]rules[\\/.]|clinerules[\\/]|kiro[\\/]steering[\\/])/.test(
-    path,
-  );
+  return new RegExp(`${RULES_FILE.source}|(?:^|/)${ANY_RULE_FOLDER}[/.]`).test(path.replaceAll("\\", "/"));
 }

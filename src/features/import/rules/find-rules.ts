@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_PATH } from "../../../core/model/config/policy.ts";
 import { AGENTS_DIR, PROJECT_FILE } from "../../../core/model/rules/locations.ts";
@@ -13,7 +14,7 @@ import {
   foreignPlaceOf,
   projectOfTable,
   SINGLE_RULE_FILES,
-  UNREAD_RULE_PLACES,
+  unreadRulePlaces,
 } from "../../../tools/clients/files/foreign-rules.ts";
 import type { Remark } from "../lessons/lesson.ts";
 import { type ImportSource, readSourceText } from "../source-text.ts";
@@ -24,10 +25,9 @@ const NEVER_ENTERED = new Set([".git", "node_modules", ".ledgerline"]);
 /** The root of the workspace that holds `place`, the path from there, and whether that root is this repository. */
 function findWorkspace({ repository }: Project, place: string): { top: string; within: string; isInPlace: boolean } {
   const root = realPath(repository.root);
-  const top =
-    /^(.*?)[\\/]\.(?:agents?|cursor|claude|github|windsurf|kiro|cline|clinerules)(?:[\\/](?:rules|instructions|steering)(?:[\\/].*)?)?$/.exec(
-      place,
-    )?.[1] ?? place;
+  const tools = [AGENTS_DIR, ...FOREIGN_FOLDERS].map((folder) => `\\${folder.split("/")[0]}`).join("|");
+  const inTool = new RegExp(String.raw`^(.*?)[\\/](?:${tools})(?:[\\/](?:rules|instructions|steering)(?:[\\/].*)?)?$`);
+  const top = inTool.exec(place)?.[1] ?? place;
   // A foreign workspace copied into the repository for import is not one of the repository's projects.
   const isOwn =
     top === root ||
@@ -83,7 +83,7 @@ export async function findRules(
     if (text.ok) found.set(path, text.value);
     else unread.push({ kind: "skipped", path, message: `It can't be read: ${text.problem.cause}` });
   }
-  const single = within === "" ? UNREAD_RULE_PLACES.filter((path) => readStat(join(top, path))) : [];
+  const single = within === "" ? unreadRulePlaces(readdirSync(top)).filter((path) => readStat(join(top, path))) : [];
   for (const path of single)
     unread.push({ kind: "skipped", path, message: 'Its rules are not read. Add each with "rule add".' });
   if (unread.length === 0 && ![...found.keys()].some(foreignPlaceOf))

@@ -17,7 +17,7 @@ const PLACES: [Tool, RegExp][] = [
   ["cursor", /^(?:(.*)\/)?\.cursor\/rules\/(?!ledgerline\/|(?:.*\/)?readme\.md$)(.+)\.mdc?$/is],
   ["claude", /^(?:(.*)\/)?\.claude\/rules\/(.+)\.md$/is],
   ["copilot", /^(?:(.*)\/)?\.github\/instructions\/(?!ledgerline\/)(.+)\.instructions\.md$/is],
-  ["windsurf", /^(?:(.*)\/)?\.windsurf\/rules\/(?!(?:.*\/)?readme\.md$)(.+)\.md$/is],
+  ["windsurf", /^(?:(.*)\/)?\.(?:windsurf|devin)\/rules\/(?!(?:.*\/)?readme\.md$)(.+)\.md$/is],
   ["cline", /^(?:(.*)\/)?\.clinerules\/(?!workflows\/|hooks\/|skills\/)(.+)\.(?:md|txt)$/is],
   ["cline", /^(?:(.*)\/)?\.cline\/rules\/(.+)\.(?:md|txt)$/is],
   ["kiro", /^(?:(.*)\/)?\.kiro\/steering\/(.+)\.md$/is],
@@ -31,6 +31,7 @@ export const FOREIGN_FOLDERS = [
   ".claude/rules",
   ".github/instructions",
   ".windsurf/rules",
+  ".devin/rules",
   ".clinerules",
   ".cline/rules",
   ".kiro/steering",
@@ -38,18 +39,18 @@ export const FOREIGN_FOLDERS = [
 
 export const SINGLE_RULE_FILES = [".cursorrules", ".windsurfrules", ".clinerules"];
 
-/** Rule files that `import` can't read. It lists them as skipped, so that nobody assumes they were imported. */
-export const UNREAD_RULE_PLACES = [
-  ".github/copilot-instructions.md",
-  ".roo/rules",
-  ".roorules",
-  ".continue/rules",
-  ".amazonq/rules",
-  ".augment/rules",
-  ".trae/rules",
-  ".kilocode/rules",
-  ".junie/guidelines.md",
-];
+/** The folder of rules of any tool, whether `import` can read it or not. New tools keep to this form. */
+export const ANY_RULE_FOLDER = /\.(?:[a-z][\w-]{0,40}\/rules|github\/instructions|kiro\/steering|clinerules)/.source;
+
+/** The rules that `import` can't read, given the names at the top of a workspace. Not all of these places exist. */
+export function unreadRulePlaces(names: readonly string[]): string[] {
+  const hidden = names.filter((name) => /^\.(?!agents$)[a-z]/.test(name));
+  return [
+    ...hidden.map((name) => (name.endsWith("rules") ? name : `${name}/rules`)),
+    ".github/copilot-instructions.md",
+    ".junie/guidelines.md",
+  ].filter((path) => !FOREIGN_FOLDERS.includes(path) && !SINGLE_RULE_FILES.includes(path));
+}
 
 export function foreignPlaceOf(path: string): ForeignPlace | undefined {
   for (const [tool, pattern] of PLACES) {

@@ -1,5 +1,6 @@
 import { oneLine, unique } from "../../../lib/base/text.ts";
 import { bodyText } from "../../../lib/formats/markdown/front-matter.ts";
+import { ANY_RULE_FOLDER } from "./foreign-rules.ts";
 
 /** A rule's body without its short comments, where a generator notes the tool that a copy is for. */
 function wordsOf(text: string): string {
@@ -10,10 +11,7 @@ function wordsOf(text: string): string {
 export function ruleEssence(text: string): string {
   return oneLine(wordsOf(text))
     .replace(/\.(?:mdc|instructions\.md)\b/g, ".md")
-    .replace(
-      /\bmdc:|\.(?:(?:agents?|cursor|claude|windsurf|cline)\/rules|github\/instructions|kiro\/steering|clinerules)\//g,
-      "",
-    );
+    .replace(new RegExp(`\\bmdc:|${ANY_RULE_FOLDER}/`, "g"), "");
 }
 
 /** Whether two files say the same, whichever tools they are kept for. */

@@ -177,12 +177,15 @@ test("the rules of Cline, Kiro, Windsurf and .cursorrules come in, and the other
     ".clinerules/workflows/ship.md": "Ship it.\n",
     ".kiro/steering/api.md": "---\ninclusion: fileMatch\nfileMatchPattern: 'api/**'\n---\nReturn JSON.\n",
     ".windsurf/rules/logs.md": "---\ntrigger: always_on\n---\nLog little.\n",
+    ".devin/rules/sql.md": "---\ntrigger: glob\nglobs: **/*.sql\n---\nName each column.\n",
     ".roo/rules/a.md": "Rest.\n",
+    ".newest/rules/a.md": "Wait.\n",
   });
   expect(repo.tryCli("import", ".cursorrules")).toExit(2, "holds rules");
   const { output } = repo.tryCli("import", ".");
-  for (const words of ["Imported 5 rules", "workflows/ship.md: It is not read", ".roo/rules: Its rules are not read"])
-    expect(output).toContain(words);
+  for (const words of ["Imported 6 rules", "workflows/ship.md: It is not read"]) expect(output).toContain(words);
+  expect(output.match(/\S+(?=: Its rules are not read)/g)).toEqual([".newest/rules", ".roo/rules"]);
+  expect(repo.tryCli("import", ".newest/rules")).toExit(2, "holds rules");
   const context = repo.cli("context") + repo.cli("context", "--path", "api/a.ts");
   for (const words of ["Use tabs.", "Be brief.", "Return JSON.", "Log little."]) expect(context).toContain(words);
   expect(repo.tryCli("import", ".")).toExit(0, "Nothing to import");
