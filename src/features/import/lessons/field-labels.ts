@@ -29,12 +29,24 @@ const FIELD_LABELS = ["severity", "priority", "owner", "link", "ticket"].map((ke
 }));
 const OPENING_DAY = new RegExp(`^[^\\p{L}\\p{N}]{0,6}(?:on )?(${DAY})`, "iu");
 
+/** A line of this length that ends no sentence was wrapped by an editor. */
+const WRAPPED_LINE = /^.{60,}[^.!?。|·\\]$/;
+const OPENS_ANEW = /^(?:$|[#>|]|[-*+] |\d+[.)] |-{3}|`{3}|~{3}|[*_]{0,2}[\p{L} ]{1,24}[*_]{0,2}[:：])/u;
+const NEXT_LABEL = / [|·] [*_]{2}[^*_]{1,40}(?:[:：][*_]{2}|[*_]{2}[:：]).*| ·$/;
+
+/** A value that starts in the line `at`, with the lines that it was wrapped onto, up to the next label. */
+function wrappedValue(start: string, lines: readonly string[], at: number): string {
+  let end = at + 1;
+  while (end < at + 10 && WRAPPED_LINE.test(lines[end - 1] ?? "") && !OPENS_ANEW.test(lines[end] ?? "")) end++;
+  return [start, ...lines.slice(at + 1, end)].join(" ").replace(NEXT_LABEL, "");
+}
+
 /** The value after a label: in `**Date:** x`, in a row `| Date | x |`, or under a heading of that name. */
 function labelled(lines: readonly string[], { inLine, heading }: LabelPattern): string | undefined {
   for (const [at, line] of lines.entries()) {
     const match = inLine.exec(line);
     if (match && !/^\|?[ :]*-{2}/.test(lines[at + 1]?.includes("|") ? (lines[at + 1] ?? "") : ""))
-      return match[1] ?? match[2];
+      return match[2] ?? wrappedValue(match[1] ?? "", lines, at);
     if (heading.test(line)) return paragraphIn(lines.slice(at + 1));
   }
   return undefined;

@@ -108,7 +108,9 @@ export class Readings {
     const isMarked = this.named.length > 0 || this.areMarked(unit, lessons);
     const leavesMuch = share > MAX_LEFT_OUT && (words > PREAMBLE_WORDS || (share > 0.6 && !isMarked));
     if (lessons.length === 0 || leavesMuch) return { isCertain: false };
-    return { unit, isCertain: isMarked || this.isOnlyReading(unit, lessons) };
+    if (isMarked || this.isOnlyReading(unit, lessons)) return { unit, isCertain: true };
+    const isCards = (level: LessonUnit): boolean => shareLabel(this.lessonsBy(level).map(({ story }) => story));
+    return { unit: (["h2", "h3", "h4"] as const).find(isCards) ?? unit, isCertain: false };
   }
 
   /** The unit of a list or table that is an index: most of its items only link to a lesson that is told elsewhere. */

@@ -502,3 +502,24 @@ test("a heading that is marked as the template is no lesson, and a tag of that w
   expect(titles).toEqual(["[template] Escape each name"]);
   expect(remarks).toContain("outside any entry");
 });
+
+const LONG = "The nightly export held the lock on the table of orders while";
+test.each([
+  [`**Summary:** ${LONG}\nCheckout waited\n**Owner:** web`, { title: `${LONG} Checkout waited` }],
+  ["**Summary:** The export hung\nIt held a lock.", { title: "The export hung" }],
+  [`**Summary:** ${LONG} idle\nOwner: web`, { title: `${LONG} idle` }],
+  [`**Summary:** Hung\n**Status:** fixed (${LONG}\nidle) · **Owner:** web`, { status: `fixed (${LONG} idle)` }],
+])("a labelled value runs over its wrapped lines, up to the next label: %j", (story, lesson) => {
+  expect(read("a.md", `## OPS-1:\n\n${story}\n\n## OPS-2: Other\n\nText.\n`).value.lessons[0]).toMatchObject(lesson);
+});
+
+test("the level whose headings all have one label is offered first", () => {
+  const cards = ["Lock late", "Sort first"].map((title) => `### ${title}\n\nSeverity: high. It hung.\n`).join("\n");
+  const { cause } = read("a.md", `# Notes\n\n## In short\n\nSo much broke.\n\n## Cards\n\n${cards}`).problem;
+  expect(cause).toContain("import --each h3");
+});
+
+test("a fault in YAML is named by its own line, and not the blank one above", () => {
+  const { problem } = read("a.yml", "bugs:\n  - title: One\n    note: |\n      Text.\n\n- title: Two\n");
+  expect(problem).toMatchObject({ line: 6, cause: expect.stringContaining("indent") });
+});

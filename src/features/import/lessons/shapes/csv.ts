@@ -103,7 +103,10 @@ export function readCsvLessons(
     rows = csvBody("\n".repeat(header.to) + lines.slice(header.to).join("\n"), header.delimiter);
   } catch (error) {
     const { message, lines: line } = error as Error & { lines?: number };
-    return parseError(`it is not valid CSV (${message}). Check the quotes.`, line);
+    return parseError(
+      `it is not valid CSV (${message}). A quote inside a cell is written twice, as in "a ""b"" c".`,
+      line,
+    );
   }
   const long = rows.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
   if (long)

@@ -44,7 +44,12 @@ export function readListedLessons(
   if (!document) return parseError(`this ${format} nests too deeply. Export the incidents alone.`);
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line - 1;
   const [error] = document.errors;
-  if (error) return parseError(`it is not valid ${format}: ${error.message}.`, lineOf(error.pos[0]) + 1);
+  if (error) {
+    // The parser may point at the blank line above the fault.
+    const start = error.pos[0] + Math.max(0, text.slice(error.pos[0]).search(/\S/));
+    const advice = format === "YAML" ? " Check this line's indent and quotes." : "";
+    return parseError(`it is not valid ${format}: ${error.message}.${advice}`, lineOf(start) + 1);
+  }
   // YAML would cut `title: Worker #4 hung` to "Worker". A real comment has a space after its "#".
   if (format === "YAML")
     visit(document, {
