@@ -162,28 +162,34 @@ function breachesOf(change) {
 
 const openFaults = openFaultsBy((change) => withRollbackInMind(guardFaults(change), change));
 
-/** Undoing a violation is no new one: a file may go back to the newest form in which it landed with no error. */
+/**
+ * Undoing a violation is no new one: a file may go back to the newest form in which it landed with no error. Undefined
+ * where that depends on a step whose verdict is open, as that of an older rollback is.
+ */
 function isRestored(path, { target, result, tip = target }) {
-  const beforeMoves = [];
-  const right = firstParentLine(target).findLast((step) => {
-    if (!isGoverned(step.parents[0])) return true;
-    if (same(fileAt(step.state, path), fileAt(step.parents[0].state, path))) return false;
-    const errors = openFaults(step, tip).flatMap(({ severity, breach }) => (severity !== "warning" ? breach : []));
-    beforeMoves.push(...errors.flatMap((breach) => (breach.path === path && breach.editedFrom) || []));
-    return !errors.some((breach) => breach.path === path || breach.editedFrom?.path === path);
-  });
   const now = fileAt(result.state, path);
-  return same(fileAt(right.state, path), now) || beforeMoves.some(({ lines }) => same(lines, now?.lines));
+  const [answers, beforeMoves] = [new Set(), []];
+  for (const step of firstParentLine(target).toReversed()) {
+    const isJudged = isGoverned(step.parents[0]);
+    if (isJudged && same(fileAt(step.state, path), fileAt(step.parents[0].state, path))) continue;
+    const errors = (isJudged ? openFaults(step, tip) : []).filter(
+      ({ severity, breach }) => severity !== "warning" && (breach.path === path || breach.editedFrom?.path === path),
+    );
+    if (errors.every(({ severity, isOptional }) => severity === "either" || isOptional))
+      answers.add(same(fileAt(step.state, path), now) || beforeMoves.some(({ lines }) => same(lines, now?.lines)));
+    if (errors.length === 0) break;
+    beforeMoves.push(...errors.flatMap(({ breach }) => (breach.path === path && breach.editedFrom) || []));
+  }
+  return answers.size > 1 ? undefined : answers.has(true);
 }
 
 /** `isAgents` says which lines a coding agent wrote, since it may add no exception. */
 export function guardFaults(change, isAgents = () => false) {
-  return breachesOf(change)
-    .filter((breach) => !isExcused(breach, change, isAgents) && !isRestored(breach.path, change))
-    .map((breach) =>
-      fault("rule-violated", `${breach.name} ${breach.path}`, {
-        severity: breach.guard.warns ? "warning" : "error",
-        breach,
-      }),
-    );
+  return breachesOf(change).flatMap((breach) => {
+    const isLetThrough = isExcused(breach, change, isAgents) || isRestored(breach.path, change);
+    if (isLetThrough) return [];
+    const severity = breach.guard.warns ? "warning" : "error";
+    const isOptional = isLetThrough === undefined;
+    return fault("rule-violated", `${breach.name} ${breach.path}`, { severity, breach, isOptional });
+  });
 }
