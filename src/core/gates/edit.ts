@@ -87,6 +87,10 @@ export function stopsEdit(finding: Finding): boolean {
   return Boolean(traitsOf(finding).stopsAgentEdit) && !onlyWarns;
 }
 
+function uncovers(finding: Finding, path: string): boolean {
+  return Boolean(traitsOf(finding).leavesUncovered?.(finding).includes(path));
+}
+
 /**
  * Judges a coding agent's edit: the findings on one file if the working tree were committed with `text` in it. An
  * undefined `text` deletes the file. Findings that a later edit can fix, such as a missing version bump, are left out.
@@ -106,10 +110,13 @@ export async function judgeEdit(
       reader,
       await stagedScope(reader, { subject: "", fields }, true, Promise.resolve(tree)),
     );
-    const stops = (finding: Finding): boolean =>
-      (finding.path === path && stopsEdit(finding)) ||
-      (fields.length === 0 && Boolean(traitsOf(finding).leavesUncovered?.(finding).includes(path)));
-    const found = verdict?.findings.filter(stops) ?? [];
+    // The deletion of a file that this branch has renamed is reported under the name that landed.
+    const mayBeOfFile = async ({ path: named }: Finding): Promise<boolean> =>
+      named === path || (text === undefined && named !== undefined && !(await repository.trees.file(tree, named)));
+    const found: Finding[] = [];
+    for (const finding of verdict?.findings ?? [])
+      if ((stopsEdit(finding) && (await mayBeOfFile(finding))) || (fields.length === 0 && uncovers(finding, path)))
+        found.push(finding);
     // There is no commit message yet, so assume that it cites every usable RFC.
     const usable = fields.length === 0 && found.length > 0 ? (verdict?.change.openRfcs.filter(isAccepted) ?? []) : [];
     const markers = usable.map(({ number }) => `RFC: ${number}`).join("\n");
@@ -129,13 +136,15 @@ export async function judgeEdit(
     await findingsIn(await treeWith(new Map([...texts, ...edit]))),
   ];
   // A forbidden line that was already there must not block other edits to the file. The commit hook will refuse it.
-  const quotedIn = (finding: Finding): string | undefined =>
-    finding.code === "rule-violated" && finding.quoted !== undefined
-      ? `${finding.exceptionFault} ${finding.quoted}`
-      : undefined;
-  const old = before.flatMap((finding) => quotedIn(finding) ?? []);
+  // Nor must another file that the branch had lost.
+  const keyOf = (finding: Finding): string | undefined => {
+    const violation = finding.code === "rule-violated" ? finding : undefined;
+    if (finding.path !== path && !uncovers(finding, path)) return `${finding.path} ${violation?.rule.path}`;
+    return violation?.quoted === undefined ? undefined : `${violation.exceptionFault} ${violation.quoted}`;
+  };
+  const old = before.flatMap((finding) => keyOf(finding) ?? []);
   return after.filter((finding) => {
-    const at = old.indexOf(quotedIn(finding) ?? "\0");
+    const at = old.indexOf(keyOf(finding) ?? "\0");
     return at < 0 || old.splice(at, 1).length === 0;
   });
 }

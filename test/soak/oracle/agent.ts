@@ -37,6 +37,16 @@ export function agentObjection(branches, name, state) {
   // A forbidden line that was there already must not stop work on the rest of the file.
   const stops = ({ severity, breach }) =>
     breach.path === path && (severity === "error" || addsException(breach)) && (breach.lines?.some(isAgents) ?? true);
+  // A deleted file that the branch had renamed is known by its old path.
+  const losses = (some) =>
+    guardFaults(some).flatMap(({ severity, subject, breach }) =>
+      severity === "error" && !Object.values(state.files).some((file) => file.path === breach.path) ? subject : [],
+    );
+  const count = (subjects, subject) => subjects.filter((one) => one === subject).length;
+  if (!(key in state.files)) {
+    const [before, after] = [losses(changeTo(head.state)), losses(change)];
+    if (after.some((subject) => count(after, subject) > count(before, subject))) return "a guard";
+  }
   // Nor must required text that the branch had lost before this edit.
   const now = state.files[key]?.lines.map(wordsOf) ?? [];
   const wasLostBefore = ({ breach }) =>

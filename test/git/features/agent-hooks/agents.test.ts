@@ -166,6 +166,27 @@ describe("refusals", () => {
   });
 });
 
+test("an agent can't delete a guarded file by the new name that its branch gave it", ({ claude: _, repo }) => {
+  const deleting = (path) =>
+    new Agent(repo, "codex").use("Bash", {
+      command: `apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: ${path}\n*** End Patch\nEOF`,
+    });
+  const [entry, renamed] = [entryPath("INC-A"), entryPath("INC-A").replace(".md", "-renamed.md")];
+  repo.unhooked.commit("Guard", {
+    [RULE]: ruleText("paths: [db]\nenforce:\n  - require-text: ^test", "Keep the tests."),
+    [entry]: entryText("INC-A"),
+    "db/a.js": "test(1);\n",
+    "db/lost.js": "test(2);\n",
+    "db/plain.js": "run();\n",
+  });
+  repo.switch("-c", "topic").git("mv", entry, renamed);
+  repo.git("mv", "db/a.js", "db/b.js");
+  repo.unhooked.commit("Rename", { "db/lost.js": null });
+  expect(deleting(renamed)).toEqual(refusal("a landed entry never goes"));
+  expect(deleting("db/b.js")).toEqual(refusal("test(1);"));
+  expect(deleting("db/plain.js").refusal ?? "").not.toContain("test(2);");
+});
+
 test("an agent can't lift the refusals by editing what they rest on", ({ claude, repo }) => {
   expect(claude.replace(CONFIG, "mode: enforce", "mode: warn")).toEqual(refusal("goes to mode: warn"));
   expect(claude.replace(CONFIG, "mode: enforce", "mood: enforce")).toEqual(refusal("unreadable"));
