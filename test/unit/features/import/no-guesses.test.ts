@@ -523,3 +523,9 @@ test("a fault in YAML is named by its own line, and not the blank one above", ()
   const { problem } = read("a.yml", "bugs:\n  - title: One\n    note: |\n      Text.\n\n- title: Two\n");
   expect(problem).toMatchObject({ line: 6, cause: expect.stringContaining("indent") });
 });
+
+test("a digit in prose is no sign of a date column, and a date in a code span is no incident's", () => {
+  const description = `${LONG} 2 jobs waited for the row of \`2016-10-11\`.`;
+  const { entries } = imported("a.json", JSON.stringify([{ title: "Hung", description }]));
+  expect(entries).toMatchObject([{ title: "Hung", date: "2026-12-25" }]);
+});

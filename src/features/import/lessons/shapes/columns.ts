@@ -77,6 +77,8 @@ export function datedColumns(header: readonly string[], rows: Rows, columns: Col
 }
 
 const MOST_COLUMNS_SHOWN = 40;
+/** Room for a weekday, a time and a zone's full name. A longer cell is prose. */
+const MOST_DATE_LENGTH = 70;
 
 /** One line for each of these columns that holds anything: the flag that picks it, and its first value. */
 export function columnChoices(
@@ -102,7 +104,7 @@ export function columnChoices(
 
 /**
  * The question to ask where the column of the titles or of the dates is not known. An export may write its dates in a form
- * that we can't read, so there any digit raises the question. A Markdown table often has its date in a heading above.
+ * that we can't read, so there any short cell with a digit raises the question. A Markdown table often has its date in a heading above.
  */
 export function columnQuestion(
   kind: "export" | "table",
@@ -114,8 +116,9 @@ export function columnQuestion(
   const ask = (part: ColumnPart, among?: number[]): string =>
     `it is not known which column holds the ${part}s. Pick one:\n${columnChoices(part, header, rows, among)}`;
   const dated = datedColumns(header, rows, columns);
+  const mayBeDate = (cell: string): boolean => /\d/.test(cell) && cell.length <= MOST_DATE_LENGTH;
   const mayHoldDates = (at: number): boolean =>
-    kind === "export" && !Object.values(columns).includes(at) && filledCells(rows, at).some((cell) => /\d/.test(cell));
+    kind === "export" && !Object.values(columns).includes(at) && filledCells(rows, at).some(mayBeDate);
   const dates = dated.length > 0 ? dated : [...header.keys()].filter(mayHoldDates);
   const isDateKnown = filledCells(rows, columns.date).length > 0 || chosen.date?.includes("none") || dates.length === 0;
   const questions = [...(columns.title < 0 ? [ask("title")] : []), ...(isDateKnown ? [] : [ask("date", dates)])];
