@@ -68,7 +68,7 @@ export function proseOf({ story, fields = [] }: Lesson): string {
 }
 
 export function firstSentence(text: string): string {
-  return clip(text.split(/(?<=[.!?。]) /, 1)[0] ?? "", MAX_TITLE_LENGTH);
+  return clip(text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e|vs|cf)\.) /, 1)[0] ?? "", MAX_TITLE_LENGTH);
 }
 
 /** A "skipped" remark for lines that belong to no entry. `from` is counted from 0. */

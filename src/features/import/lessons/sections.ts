@@ -73,11 +73,13 @@ export function isDatedOrNumbered({ heading }: HeadedSection): boolean {
   );
 }
 
-/** Whether the heading has a date, or opens with a count in any language, as in "3. Title", "[003] Title" or "Vorfall #3: Title". */
+/** Whether the heading has a date, or opens with a count in any language, as in "3. Title", "[003] Title" or "Fall #3, #4: Title". */
 export function isCounted({ heading }: HeadedSection): boolean {
   return (
     heading.date !== undefined ||
-    /^[^\p{L}\p{N}]{0,6}(?:\p{L}+ ?[#№]?)?\d{1,3}(?:[.):\]]| [\u2012-\u2015-] )/u.test(heading.text)
+    /^[^\p{L}\p{N}]{0,6}(?:\p{L}+ ?[#№]?)?\d{1,3}(?:(?:, ?| ?[&+/–] ?)[#№]?\d{1,3}){0,9}(?:[.):\]]| [\u2012-\u2015-] )/u.test(
+      heading.text,
+    )
   );
 }
 

@@ -529,3 +529,19 @@ test("a digit in prose is no sign of a date column, and a date in a code span is
   const { entries } = imported("a.json", JSON.stringify([{ title: "Hung", description }]));
   expect(entries).toMatchObject([{ title: "Hung", date: "2026-12-25" }]);
 });
+
+test("a title's cell gives its first line, and says so", () => {
+  const rows = [{ title: "Export hung\nWe are looking into it." }, { title: "Checkout waited for\nthe export" }];
+  const { titles, entries, remarks } = imported("a.json", JSON.stringify(rows));
+  expect(titles).toEqual(["Export hung", "Checkout waited for the export"]);
+  expect(entries[0].body).toContain("We are looking into it.");
+  expect(remarks.match(/its first line/g)).toHaveLength(1);
+});
+
+test("a heading may carry several numbers, and a sentence does not end at e.g.", () => {
+  const text =
+    "## Baca\n\nText.\n\n## Bug #1 — Hang\n\nText.\n\n## Bug #2, #3 & #4 — Leak\n\n### Kasus #2 — One\n\nText.\n";
+  expect(imported("a.md", text, { each: "numbered" }).titles).toEqual(["Bug #1 — Hang", "Bug #2, #3 & #4 — Leak"]);
+  const item = `- Wrappers (e.g. ours) hang. ${LONG.repeat(4)}`;
+  expect(imported("a.md", item, { each: "item" }).titles).toEqual(["Wrappers (e.g. ours) hang."]);
+});

@@ -19,7 +19,9 @@ export function lessonOfRecord(
     const text = cells[columns[part]]?.trim() ?? "";
     return /^[\u2012-\u2015-]*$|^(?:n\/a|tbd|none|null|\?)$/i.test(text) ? "" : text;
   };
-  const headline = columns.id < 0 ? readHeadline(cell("title")) : undefined;
+  // A line that opens in lower case goes on from the one above. Any other starts a description.
+  const [title = "", description] = cell("title").split(/\n(?![ \t]*\p{Ll})/u, 2);
+  const headline = columns.id < 0 ? readHeadline(title) : undefined;
   const named = headline?.hasSeparatorAfterId ? headline : undefined;
   // A list, or several lines, is no status.
   const status = /^- |\n/.test(cell("status")) ? undefined : statusText(cell("status")) || undefined;
@@ -52,7 +54,8 @@ export function lessonOfRecord(
     ...lines,
     ...dated,
     id,
-    title: named?.title ?? oneLine(bare(cell("title"))),
+    title: named?.title ?? oneLine(bare(title)),
+    titleSource: description === undefined ? undefined : "its first line",
     date: dated.date ?? named?.date ?? dayIn(clip(status ?? "", 1000)),
     rule: oneLine(cell("rule")) || undefined,
     status,
