@@ -44,12 +44,12 @@ export async function withTexts(
   return trees.withFiles(tree, new Map(await Promise.all(files)));
 }
 
-/** A stamp that changes whenever a branch or its upstream does. Undefined if one changed too recently to tell. */
-export async function readRefsStamp({ commonDir }: Repository): Promise<string | undefined> {
+/** A stamp that changes whenever HEAD, a branch or its upstream does. Undefined if one changed too recently to tell. */
+export async function readRefsStamp({ commonDir, gitDir }: Repository): Promise<string | undefined> {
   const refs = await Promise.all(
     ["refs/heads", "refs/remotes", "reftable"].map((name) => listSavedFolder(join(commonDir, name)).files()),
   );
-  const files = ["packed-refs", "config"].map((name) => readStat(join(commonDir, name)));
+  const files = [join(commonDir, "packed-refs"), join(commonDir, "config"), join(gitDir, "HEAD")].map(readStat);
   const versions = [
     ...refs.flat().map(({ version }) => Number(version)),
     ...files.map((file) => (file ? savedVersion(file, Date.now()) : 0)),
@@ -57,23 +57,26 @@ export async function readRefsStamp({ commonDir }: Repository): Promise<string |
   return versions.includes(Number.NaN) ? undefined : fingerprint(versions.join());
 }
 
-/** The globs that are watched at the protected branches. They are cached until a ref changes, so most edits start no git. */
-async function loadLandedGlobs(reader: RepoReader, policy: Policy): Promise<string[]> {
+/**
+ * The globs that are watched at the protected branches, and at HEAD, where a guard may have moved with its files. They
+ * are cached until a ref changes, so most edits start no git.
+ */
+async function loadCommittedGlobs(reader: RepoReader, policy: Policy): Promise<string[]> {
   const { repository } = reader;
   const stamp = await readRefsStamp(repository);
-  const cached = readCache<{ stamp?: string; globs: string[] }>(repository, "watched")?.head;
+  const cached = readCache<{ stamp?: string; globs: string[] }>(repository, "working-edits")?.head;
   if (stamp !== undefined && cached?.stamp === stamp) return cached.globs;
   const guarded = protectedAmong((await reader.branches()).all, (await readProtection(reader, [])).patterns);
-  const tips = guarded.length > 0 ? guarded.map(({ commit }) => commit) : [(await findCommit(repository, "HEAD"))?.id];
+  const tips = [...guarded.map(({ commit }) => commit), (await findCommit(repository, "HEAD"))?.id];
   const globs: string[] = [];
   for (const tip of unique(tips)) globs.push(...(await loadWatchedAtTip(reader, tip, policy)).globs);
-  if (guarded.length > 0) writeCache(repository, "watched", { stamp, globs: unique(globs) });
+  if (guarded.length > 0) writeCache(repository, "working-edits", { stamp, globs: unique(globs) });
   return globs;
 }
 
 /** The globs of all the files whose change a check could object to. */
 export async function loadWatchedGlobs(reader: RepoReader, policy: Policy): Promise<string[]> {
-  return [...watchedUnder(policy, []).globs, ...(await loadLandedGlobs(reader, policy))];
+  return [...watchedUnder(policy, []).globs, ...(await loadCommittedGlobs(reader, policy))];
 }
 
 export async function isWatchedFile(reader: RepoReader, policy: Policy, path: string): Promise<boolean> {

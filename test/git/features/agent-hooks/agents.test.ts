@@ -187,6 +187,14 @@ test("an agent can't delete a guarded file by the new name that its branch gave 
   expect(deleting("db/plain.js").refusal ?? "").not.toContain("test(2);");
 });
 
+test("a guard that a branch has moved with its files still stops an agent's edit", ({ claude, repo }) => {
+  const rule = (folder) => ruleText(`paths: [${folder}]\nenforce:\n  - forbid-text: DROP`, "Drop nothing.");
+  repo.unhooked.commit("Guard", { [RULE]: rule("db"), "db/a.sql": "SELECT 1;\n" });
+  repo.switch("-c", "topic").git("mv", "db", "sql");
+  repo.unhooked.commit("Move", { [RULE]: rule("sql") });
+  expect(claude.write("sql/a.sql", "SELECT 1;\nDROP a;\n")).toEqual(refusal("forbids this line: DROP a;"));
+});
+
 test("an agent can't lift the refusals by editing what they rest on", ({ claude, repo }) => {
   expect(claude.replace(CONFIG, "mode: enforce", "mode: warn")).toEqual(refusal("goes to mode: warn"));
   expect(claude.replace(CONFIG, "mode: enforce", "mood: enforce")).toEqual(refusal("unreadable"));
