@@ -36,15 +36,12 @@ export function searchVersion(
   return { text: text ?? "", found: text === undefined ? [] : tools.search(expression, text, path) };
 }
 
-/** Searches a file's earlier version with the most matches. Follows a rename, unless that brings it under the guard. */
-export function searchEarlier(expression: RegExp, file: FileChange, tools: GuardTools): SearchedText {
+/** Searches a file's earlier versions, or an empty one if it is new. Follows a rename, unless that brings it under the guard. */
+export function searchEarlier(expression: RegExp, file: FileChange, tools: GuardTools): SearchedText[] {
   const { path, renamedFrom } = file;
   const keepsPast = renamedFrom && (tools.reaches(renamedFrom.path, "now") || !tools.reaches(path, "now"));
   const { earlier } = keepsPast ? renamedFrom : file;
-  const [most] = earlier
-    .map((version) => searchVersion(expression, version, path, tools))
-    .sort((a, b) => b.found.length - a.found.length);
-  return most ?? { text: "", found: [] };
+  return (earlier.length > 0 ? earlier : [undefined]).map((version) => searchVersion(expression, version, path, tools));
 }
 
 /** Finds the lines of the matches. This costs more than the search, so call it only once a count has changed. */

@@ -20,7 +20,7 @@ function risingMatches(pattern: string, files: readonly FileChange[], tools: Gua
     const { path, text } = file;
     const searched = searchVersion(expression, text, path, tools);
     if (searched.found.length === 0) return [];
-    const most = searchEarlier(expression, file, tools);
+    const most = searchEarlier(expression, file, tools).reduce((a, b) => (b.found.length > a.found.length ? b : a));
     if (searched.found.length <= most.found.length && !searched.text.includes(ALLOW_MARK)) return [];
     const [now, before] = [locateMatches(searched), locateMatches(most)];
     const gained = (wanted: boolean, limit: number): FileMatch[] => {

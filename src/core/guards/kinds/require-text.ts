@@ -21,15 +21,21 @@ interface GainedLines {
 function gainedLines(expression: RegExp, files: readonly FileChange[], tools: GuardTools): GainedLines[] {
   const changes = [...files, ...tools.newlyReached()].map((file) => {
     const now = locateMatches(searchVersion(expression, file.text, file.path, tools));
-    const before = locateMatches(searchEarlier(expression, file, tools));
-    return { come: surplus(now, before, now.length), gone: surplus(before, now, before.length) };
+    return searchEarlier(expression, file, tools)
+      .map(locateMatches)
+      .map((before) => ({ come: surplus(now, before, now.length), gone: surplus(before, now, before.length) }));
   });
-  const arrivals = new Set(changes.flatMap(({ come }) => come.map(({ text }) => text)));
+  const arrivals = new Set(changes.flat().flatMap(({ come }) => come.map(({ text }) => text)));
   // A line that replaces another is not a gain, unless the replaced one moved to another file.
-  return changes.map(({ come, gone }) => ({
-    texts: come.map(({ text }) => text),
-    count: come.length - gone.filter(({ text }) => !arrivals.has(text)).length,
-  }));
+  return changes.map((versions) =>
+    versions
+      .map(({ come, gone }) => ({
+        texts: come.map(({ text }) => text),
+        count: come.length - gone.filter(({ text }) => !arrivals.has(text)).length,
+      }))
+      // A branch that is behind has not replaced the target's newer lines.
+      .reduce((a, b) => (b.count >= a.count ? b : a)),
+  );
 }
 
 function fallingMatches(pattern: string, files: readonly FileChange[], tools: GuardTools): Breach[] {

@@ -112,3 +112,9 @@ test("a branch that is behind may move a match that the target has since rewritt
   parts.enforcement.files[0].earlier.unshift('test("new");');
   expect(findingsOf(rulesEnforced, parts)).toEqual([]);
 });
+
+test("and may move one into a file to which the target has since added another", () => {
+  const parts = change({ "db/a.js": ['test("a");', "x"], "db/b.js": ['test("b");', 'test("b");\ntest("a");'] });
+  parts.enforcement.files[1].earlier.unshift('test("b");\ntest("new");');
+  expect(findingsOf(rulesEnforced, parts)).toEqual([]);
+});
