@@ -68,7 +68,9 @@ export function proseOf({ story, fields = [] }: Lesson): string {
 }
 
 export function firstSentence(text: string): string {
-  return clip(text.split(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e|vs|cf)\.) /, 1)[0] ?? "", MAX_TITLE_LENGTH);
+  const prose = text.slice(0, 2 * MAX_TITLE_LENGTH).replace(/`[^`]+`/g, (code) => "x".repeat(code.length));
+  const end = prose.search(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e|vs|cf)\.) /);
+  return clip(end < 0 ? text : text.slice(0, end), MAX_TITLE_LENGTH);
 }
 
 /** A "skipped" remark for lines that belong to no entry. `from` is counted from 0. */

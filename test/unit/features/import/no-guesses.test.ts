@@ -84,7 +84,8 @@ test.each([
 
 test.each([
   ["a.md", `- It hung. ${"Then more. ".repeat(20)}`, "one from its first sentence"],
-  ["a.csv", `issue\n${"It hung. ".repeat(30)}`, "a whole text"],
+  ["a.csv", `issue\n${"It hung. ".repeat(30)}`, "one from its first sentence"],
+  ["a.md", `## OPS-1: ${"It hung. ".repeat(30)}`, "a whole text"],
 ])("a title that %s does not give is named", (path, text, words) =>
   expect(imported(path, text).remarks).toContain(words),
 );
@@ -538,10 +539,10 @@ test("a title's cell gives its first line, and says so", () => {
   expect(remarks.match(/its first line/g)).toHaveLength(1);
 });
 
-test("a heading may carry several numbers, and a sentence does not end at e.g.", () => {
+test("a heading may carry several numbers, and a sentence does not end at e.g. or in code", () => {
   const text =
     "## Baca\n\nText.\n\n## Bug #1 — Hang\n\nText.\n\n## Bug #2, #3 & #4 — Leak\n\n### Kasus #2 — One\n\nText.\n";
   expect(imported("a.md", text, { each: "numbered" }).titles).toEqual(["Bug #1 — Hang", "Bug #2, #3 & #4 — Leak"]);
-  const item = `- Wrappers (e.g. ours) hang. ${LONG.repeat(4)}`;
-  expect(imported("a.md", item, { each: "item" }).titles).toEqual(["Wrappers (e.g. ours) hang."]);
+  const item = `- Wrappers (e.g. \`a ?? b\`) hang. ${LONG.repeat(4)}`;
+  expect(imported("a.md", item, { each: "item" }).titles).toEqual(["Wrappers (e.g. `a ?? b`) hang."]);
 });

@@ -3,7 +3,7 @@ import { clip, oneLine, unique } from "../../../../lib/base/text.ts";
 import { dayIn, withoutDay } from "../dates/dates.ts";
 import { dateField } from "../field-labels.ts";
 import { bare, leadingId, readHeadline, statusText } from "../headline.ts";
-import type { Lesson } from "../lesson.ts";
+import { firstSentence, type Lesson, MAX_TITLE_LENGTH } from "../lesson.ts";
 import type { LineRange } from "../outline.ts";
 import { isField } from "../vocabulary.ts";
 import { type Columns, fieldName } from "./columns.ts";
@@ -23,6 +23,8 @@ export function lessonOfRecord(
   const [title = "", description] = cell("title").split(/\n(?![ \t]*\p{Ll})/u, 2);
   const headline = columns.id < 0 ? readHeadline(title) : undefined;
   const named = headline?.hasSeparatorAfterId ? headline : undefined;
+  const whole = named?.title ?? oneLine(bare(title));
+  const isLong = whole.length > MAX_TITLE_LENGTH;
   // A list, or several lines, is no status.
   const status = /^- |\n/.test(cell("status")) ? undefined : statusText(cell("status")) || undefined;
   const dated = dateField(cell("date"));
@@ -32,7 +34,7 @@ export function lessonOfRecord(
     id: id !== undefined && readHeadline(cell("id")).title === "" && !cell("id").includes(" "),
     date: dated.date !== undefined && !/\p{L}{2}/u.test(withoutDay(cell("date"))),
     status: status !== undefined,
-    title: !named?.status && !cell("title").includes("\n"),
+    title: !named?.status && !isLong && !cell("title").includes("\n"),
     rule: true,
     tags: tags.length > 0,
   };
@@ -54,8 +56,8 @@ export function lessonOfRecord(
     ...lines,
     ...dated,
     id,
-    title: named?.title ?? oneLine(bare(title)),
-    titleSource: description === undefined ? undefined : "its first line",
+    title: isLong ? firstSentence(whole) : whole,
+    titleSource: isLong ? "its first sentence" : description === undefined ? undefined : "its first line",
     date: dated.date ?? named?.date ?? dayIn(clip(status ?? "", 1000)),
     rule: oneLine(cell("rule")) || undefined,
     status,
