@@ -35,7 +35,7 @@ export function differences(faults, { ok, findings }, stepOf) {
   const [allowed, required] = [severities(faults), severities(faults.filter(({ isOptional }) => !isOptional))];
   const fits = (wanted, found) => found !== undefined && (wanted === found || wanted === "either");
   const mustRefuse = [...required.values()].includes("error");
-  const mustPass = [...required.values()].every((severity) => severity === "warning");
+  const mustPass = [...allowed.values()].every((severity) => severity === "warning");
   return [
     ...(ok && mustRefuse ? ["silent pass"] : []),
     ...(!ok && mustPass ? ["wrong refusal"] : []),
