@@ -69,5 +69,5 @@ export function auditWarnings({ target, result, description }, faults) {
   if (description || faults.some(({ severity }) => severity !== "warning") || !result.ancestors.has(target)) return [];
   return auditFaults(result)
     .filter(({ step, severity }) => step && !target.ancestors.has(step) && severity === "error")
-    .map(({ code, subject }) => fault(code, subject, { severity: "warning" }));
+    .map(({ code, subject, isOptional }) => fault(code, subject, { severity: "warning", isOptional }));
 }
