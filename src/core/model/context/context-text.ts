@@ -48,14 +48,11 @@ function atomText({ kind, text, under }: Atom): string {
   const lines = escaped(text).split(/[\n\u2028\u2029]/);
   const label =
     labelOf(text)?.kind === kind || (kind === "must-not" && hasUppercaseMustNot(text)) ? undefined : LABELS[kind];
-  const first = kind === "procedure" && lines.length > 1 ? "" : (lines.shift() ?? "").trim();
-  const head = [
-    under && `(${escaped(under)})`,
-    (label ?? (first === "" ? LABELS.procedure : undefined))?.concat(":"),
-    first,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  // Steps, code and a table make sense only whole, so all their lines go below the label.
+  const isBlock = lines.length > 1 && (kind === "procedure" || /^\s*(?:```|~~~|\|)/.test(lines[0] ?? ""));
+  const first = isBlock ? "" : (lines.shift() ?? "").trim();
+  const lead = first === "" ? (label ?? LABELS[kind] ?? "As follows") : label;
+  const head = [under && `(${escaped(under)})`, lead?.concat(":"), first].filter(Boolean).join(" ");
   // Further lines are an indented code block, in which nothing is markup.
   const rest = lines.length > 0 ? `\n\n${lines.map((line) => `      ${line}`.trimEnd()).join("\n")}\n` : "";
   return `- ${head.replace(/^(?:[#>+=<[-]|\*(?!\*?\w)|```|~~~)/, "\\$&").replace(/^(\d+)([.)] )/, "$1\\$2")}${rest}`;

@@ -107,6 +107,15 @@ test("no text outside a rule document arrives as a requirement, or under a forge
   );
 });
 
+test.for(["```\ntest/\n```", "| Folder | Use |\n|---|---|\n| a | b |"])(
+  "a section that opens with %j is served whole",
+  (block) => {
+    const book = bookOf(`---\npaths: [a]\n---\n## Layout\n\n${block}\n`);
+    const { text } = contextPage(selectContext(book, [], { paths: ["a"], here: "" }));
+    expect(text).toContain(`- (Layout) As follows:\n\n${block.replace(/^/gm, "      ")}`);
+  },
+);
+
 test("each shipped rule is short and readable", () => {
   for (const name of readdirSync("templates/rules")) {
     const text = readFileSync(`templates/rules/${name}`, "utf8").replace("@governed@", "kernel");
