@@ -19,7 +19,7 @@ const openFaults = openFaultsBy(kernelFaults);
 export function lastRightKernel(side, tip = side) {
   return firstParentLine(side).findLast((step) => {
     if (!isGoverned(step.parents[0])) return true;
-    return changesKernel(step) && openFaults(step, tip).length === 0;
+    return changesKernel(step) && openFaults(step, tip).every(({ isOptional }) => isOptional);
   }).state;
 }
 
