@@ -2,6 +2,7 @@ import type { FieldKey } from "../../lib/formats/commit-message.ts";
 import { onlyTakesOut } from "../../lib/formats/globs/glob.ts";
 import { tidyGlobs } from "../../lib/formats/globs/glob-list.ts";
 import type { Policy } from "../model/config/schema.ts";
+import type { Rfc } from "../model/kernel/rfc.ts";
 import type { AgentDocument } from "../model/rules/document.ts";
 import type { Change, StepSummary, TipState } from "./change.ts";
 import type { OnceLanded } from "./merge-buttons.ts";
@@ -50,7 +51,7 @@ export interface CodeTraits<Fault> {
    * The kernel files whose change cites an RFC that can't be used. An agent may edit one only if another accepted RFC
    * allows it.
    */
-  leavesUncovered?: (fault: Fault) => string[];
+  leavesUncovered?: (fault: Fault, usable: readonly Rfc[]) => string[];
   /** Judge again with the entry's last valid version, which takes a history walk that a shallow clone can't do. */
   needsEntryHistory?: true;
   /** An entry version that landed with this finding doesn't count as valid, and is never restored. */

@@ -143,7 +143,10 @@ const amendmentTraits: Omit<CodeTraits<AmendmentFacts>, "words"> = {
 
 const citationTraits: typeof amendmentTraits = {
   ...amendmentTraits,
-  leavesUncovered: ({ undo }) => undo.flatMap(({ paths }) => paths),
+  leavesUncovered: ({ undo, invariants }, usable) =>
+    usable.length > 0 && invariants.every((name) => usable.some(({ scope }) => scope.includes(name)))
+      ? []
+      : undo.flatMap(({ paths }) => paths),
 };
 
 export const kernelAmended: Check<KernelFault> = {

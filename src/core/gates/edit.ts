@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fingerprint, unique, unixText } from "../../lib/base/text.ts";
-import { fieldsOf, type MessageField } from "../../lib/formats/commit-message.ts";
+import { fieldsOf } from "../../lib/formats/commit-message.ts";
 import { findCommit } from "../../lib/git/history/commits.ts";
 import { listUncommittedPaths } from "../../lib/git/listing.ts";
 import type { Repository } from "../../lib/git/repository.ts";
@@ -14,7 +14,7 @@ import { refusesOnceEnforced } from "../checks/rules/rules-enforced.ts";
 import { judge } from "../judge/judge.ts";
 import { loadWatchedAtTip, watchedUnder } from "../judge/watched.ts";
 import type { Policy } from "../model/config/schema.ts";
-import { isAccepted } from "../model/kernel/rfc.ts";
+import { isAccepted, type Rfc } from "../model/kernel/rfc.ts";
 import { readCache, writeCache } from "../store/cache.ts";
 import { protectedAmong, readProtection } from "../store/protected-branches.ts";
 import type { RepoReader } from "../store/repo-reader.ts";
@@ -90,8 +90,8 @@ export function stopsEdit(finding: Finding): boolean {
   return Boolean(traitsOf(finding).stopsAgentEdit) && !onlyWarns;
 }
 
-function uncovers(finding: Finding, path: string): boolean {
-  return Boolean(traitsOf(finding).leavesUncovered?.(finding).includes(path));
+function uncovers(finding: Finding, path: string, usable: readonly Rfc[] = []): boolean {
+  return Boolean(traitsOf(finding).leavesUncovered?.(finding, usable).includes(path));
 }
 
 /**
@@ -108,7 +108,8 @@ export async function judgeEdit(
   if (!(await isWatchedFile(reader, policy, path))) return [];
   const head = await findCommit(repository, "HEAD");
   const idLength = head?.id.length ?? 40;
-  const findingsIn = async (tree: TreeId, fields: MessageField[] = []): Promise<Finding[]> => {
+  const findingsIn = async (tree: TreeId, assumed: readonly Rfc[] = []): Promise<Finding[]> => {
+    const fields = fieldsOf(assumed.map(({ number }) => `RFC: ${number}`).join("\n"), { hasSubject: false });
     const verdict = await judge(
       reader,
       await stagedScope(reader, { subject: "", fields }, true, Promise.resolve(tree)),
@@ -118,12 +119,10 @@ export async function judgeEdit(
       named === path || (text === undefined && named !== undefined && !(await repository.trees.file(tree, named)));
     const found: Finding[] = [];
     for (const finding of verdict?.findings ?? [])
-      if ((stopsEdit(finding) && (await mayBeOfFile(finding))) || (fields.length === 0 && uncovers(finding, path)))
-        found.push(finding);
+      if ((stopsEdit(finding) && (await mayBeOfFile(finding))) || uncovers(finding, path, assumed)) found.push(finding);
     // There is no commit message yet, so assume that it cites every usable RFC.
-    const usable = fields.length === 0 && found.length > 0 ? (verdict?.change.openRfcs.filter(isAccepted) ?? []) : [];
-    const markers = usable.map(({ number }) => `RFC: ${number}`).join("\n");
-    return markers === "" ? found : findingsIn(tree, fieldsOf(markers, { hasSubject: false }));
+    const usable = assumed.length === 0 && found.length > 0 ? (verdict?.change.openRfcs.filter(isAccepted) ?? []) : [];
+    return usable.length === 0 ? found : findingsIn(tree, usable);
   };
   const edit = new Map([[path, text]]);
   if ((await findingsIn(await withTexts(repository, head?.tree, idLength, edit))).length === 0) return [];

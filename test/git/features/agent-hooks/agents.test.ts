@@ -195,6 +195,19 @@ test("a guard that a branch has moved with its files still stops an agent's edit
   expect(claude.write("sql/a.sql", "SELECT 1;\nDROP a;\n")).toEqual(refusal("forbids this line: DROP a;"));
 });
 
+test.for([2, 3])(
+  "citing RFC %i, a draft or none, lets no agent edit beyond the accepted one",
+  (cited, { claude, repo }) => {
+    const rfc = (status, name) => `---\nstatus: ${status}\n---\n\n# Change\n\n${name} asks too much.\n`;
+    repo.unhooked.commit("Propose", { "rfcs/0001-a.md": rfc("accepted", "I1"), "rfcs/0002-b.md": rfc("draft", "I3") });
+    repo.switch("-c", "topic").unhooked.commit(`Start\n\nRFC: ${cited}`, { "a.txt": "" });
+    // A first attempt may be refused only to serve a rule.
+    const retried = (old) => [1, 2].map(() => claude.replace(KERNEL, old, `${old} Now:`))[1];
+    expect(retried("## I3.")).toEqual(refusal(`RFC 000${cited} is`));
+    expect(retried("## I1.")).toEqual({});
+  },
+);
+
 test("an agent can't lift the refusals by editing what they rest on", ({ claude, repo }) => {
   expect(claude.replace(CONFIG, "mode: enforce", "mode: warn")).toEqual(refusal("goes to mode: warn"));
   expect(claude.replace(CONFIG, "mode: enforce", "mood: enforce")).toEqual(refusal("unreadable"));
