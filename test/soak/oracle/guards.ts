@@ -56,7 +56,11 @@ const BREACHES = {
       const [was, is] = [before, after].map((file) =>
         isCarried(after) ? linesOf(file, "forbid-match") : matches(file),
       );
-      return is.length > was.length ? { key, path: after.path, lines: without(is, was) } : [];
+      if (is.length <= was.length) return [];
+      // Matches are counted, so one that only replaces another needs no exception.
+      const [come, gone] = [without(is, [...was]), without(was, [...is])];
+      const rewritten = come.filter(({ allow }) => !allow).slice(0, gone.filter(({ allow }) => !allow).length);
+      return { key, path: after.path, lines: come.filter((line) => !rewritten.includes(line)) };
     }),
 
   "require-text": (pairs, { matches, inReach, inReachLater }) => {
