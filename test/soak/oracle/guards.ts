@@ -15,6 +15,8 @@ export const wordsOf = ({ serial, allow }) => `${serial} ${allow && !allow.isAbo
 
 const linesOf = (file, kind) => file?.lines.filter((line) => line.kind === kind) ?? [];
 
+const excuses = (allow, name, guard) => guard.exceptions && allow?.rule === name && allow.hasReason;
+
 /** The lines that `others` have no copy of. Each copy is used up. */
 function without(lines, others) {
   return lines.filter((line) => {
@@ -51,7 +53,7 @@ const BREACHES = {
     );
   },
 
-  "forbid-match": (pairs, { matches, isCarried }) =>
+  "forbid-match": (pairs, { name, guard, matches, isCarried }) =>
     pairs.flatMap(({ key, before, after }) => {
       const [was, is] = [before, after].map((file) =>
         isCarried(after) ? linesOf(file, "forbid-match") : matches(file),
@@ -59,7 +61,8 @@ const BREACHES = {
       if (is.length <= was.length) return [];
       // Matches are counted, so one that only replaces another needs no exception.
       const [come, gone] = [without(is, [...was]), without(was, [...is])];
-      const rewritten = come.filter(({ allow }) => !allow).slice(0, gone.filter(({ allow }) => !allow).length);
+      const isPlain = ({ allow }) => !excuses(allow, name, guard);
+      const rewritten = come.filter(isPlain).slice(0, gone.filter(isPlain).length);
       return { key, path: after.path, lines: come.filter((line) => !rewritten.includes(line)) };
     }),
 
@@ -135,7 +138,7 @@ function breachesIn(pairs, { target, result, changes }) {
         );
       const matches = (file) => (inReach(file) ? linesOf(file, guard.kind) : []);
       const isCarried = carriedBy(pairs, name, rule, guard, successors);
-      return BREACHES[guard.kind](pairs, { guard, inReach, inReachLater, isCarried, matches }).map((breach) => ({
+      return BREACHES[guard.kind](pairs, { name, guard, inReach, inReachLater, isCarried, matches }).map((breach) => ({
         ...breach,
         name,
         guard,
@@ -145,9 +148,11 @@ function breachesIn(pairs, { target, result, changes }) {
 }
 
 function isExcused({ name, guard, lines }, { messages }, isAgents) {
-  const excuses = (allow) => guard.exceptions && allow?.rule === name && allow.hasReason;
-  if (lines?.every((line) => excuses(line.allow) && !isAgents(line))) return true;
-  return guard.kind !== "forbid-text" && messages.some(({ allows = [] }) => allows.some(excuses));
+  if (lines?.every((line) => excuses(line.allow, name, guard) && !isAgents(line))) return true;
+  return (
+    guard.kind !== "forbid-text" &&
+    messages.some(({ allows = [] }) => allows.some((allow) => excuses(allow, name, guard)))
+  );
 }
 
 /** What the change does to a file is a breach only if it is one from the target and from each base. */
