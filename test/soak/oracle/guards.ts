@@ -166,7 +166,11 @@ function breachesOf(change) {
     one.guard === other.guard &&
     (one.guard.kind === "require-text" ? one.key === other.key : one.path === other.path) &&
     (one.guard.kind !== "forbid-text" || same(one.lines, other.lines));
-  return first.filter((breach) => others.every((some) => some.some((other) => isSame(breach, other))));
+  const isAllowed = ({ name, guard, lines }) => lines?.every(({ allow }) => excuses(allow, name, guard));
+  return first.flatMap((breach) => {
+    const copies = others.map((some) => some.find((other) => isSame(breach, other)));
+    return copies.every(Boolean) ? ([breach, ...copies].find(isAllowed) ?? breach) : [];
+  });
 }
 
 const openFaults = openFaultsBy((change) => withRollbackInMind(guardFaults(change), change));
