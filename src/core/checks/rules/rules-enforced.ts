@@ -144,12 +144,11 @@ function run(change: Change): Found<ViolationFault | UncheckedFault | InvalidRul
   const findings = outcomes
     .filter(({ exception }) => !exception)
     .map((outcome) => violationFinding(outcome, change.enforcement.restoreFrom))
-    // Warnings are counted apart, so that they never crowd out an error.
-    .filter(({ severity, rule, path, line }) =>
-      line === undefined
-        ? count(`${severity} ${rule.path}\0${path}`) === 1
-        : count(`${severity} ${path}`) <= MOST_LINES_A_FILE,
-    );
+    // Warnings are counted apart, so that they never crowd out an error. Nor does one rule crowd out another.
+    .filter(({ severity, rule, path, line }) => {
+      const isFirstOfRule = count(`${severity} ${line === undefined} ${rule.path}\0${path}`) === 1;
+      return (line !== undefined && count(`${severity} ${path}`) <= MOST_LINES_A_FILE) || isFirstOfRule;
+    });
   return [
     ...withRuleEdits(change, findings),
     ...emptiedGuards(change, outcomes),

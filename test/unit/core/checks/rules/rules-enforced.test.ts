@@ -214,3 +214,10 @@ test("the note that a guard now keeps nothing stops no agent", () => {
     false,
   ]);
 });
+
+test("a rule is named though another has used up the file's five lines", () => {
+  const { enforcement } = guarded(["forbid-text: DROP"], { "db/1.sql": ["", "DROP\n".repeat(9)] });
+  const rules = [...enforcement.rules, { ...enforcement.rules[0], path: ".agents/rules/other.md" }];
+  const found = rulesEnforced.run(changeOf({ enforcement: { ...enforcement, rules } }));
+  expect(found.slice(5)).toMatchObject([{ line: 1, rule: { path: ".agents/rules/other.md" } }]);
+});
