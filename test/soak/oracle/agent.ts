@@ -34,9 +34,12 @@ export function agentObjection(branches, name, state) {
   const addsException = ({ name: rule, guard, lines = [] }) =>
     guard.exceptions && lines.some((line) => line.allow?.rule === rule && isAgents(line));
   const { path } = state.files[key] ?? head.state.files[key];
-  // A forbidden line that was there already must not stop work on the rest of the file.
+  // A line that was refused already must not stop work on the rest of the file. One that a restore brought back does.
+  const earlier = guardFaults(changeTo(head.state));
+  const wasRefused = ({ guard, lines }) =>
+    lines && !lines.some(isAgents) && earlier.some(({ breach }) => breach.guard === guard && breach.path === path);
   const stops = ({ severity, breach }) =>
-    breach.path === path && (severity === "error" || addsException(breach)) && (breach.lines?.some(isAgents) ?? true);
+    breach.path === path && (severity === "error" || addsException(breach)) && !wasRefused(breach);
   // A deleted file that the branch had renamed is known by its old path.
   const losses = (some) =>
     guardFaults(some).flatMap(({ severity, subject, breach }) =>
