@@ -8,7 +8,7 @@ import { differences, differencesOfRun } from "./compare.ts";
 import { EDITS, LATE_EDITS, randomEdit } from "./edits.ts";
 import { between, commitOf, firstParentLine, newestShared } from "./graph.ts";
 import { addPack, SUBJECTS } from "./last-edits.ts";
-import { agentObjection } from "./oracle/agent.ts";
+import { agentObjection, OPEN } from "./oracle/agent.ts";
 import { auditFaults, auditWarnings } from "./oracle/audit.ts";
 import { decisionFaults } from "./oracle/decisions.ts";
 import { commitChange, gateFaults, isProtected, pushChange, rangeChange } from "./oracle/gates.ts";
@@ -455,7 +455,7 @@ export class History {
     const said = await findObjection(checkout, edit).finally(() => checkout.repository.close());
     const expected = agentObjection(this.branches, name, state);
     const problem = expected ? `silent pass of ${expected}` : "wrong refusal";
-    this.disagree(Boolean(said) === Boolean(expected) ? [] : [problem], [said ?? "nothing"]);
+    this.disagree(expected === OPEN || Boolean(said) === Boolean(expected) ? [] : [problem], [said ?? "nothing"]);
     this.events.push(`verdict: agent ${expected ? `is refused ${expected}` : "may edit"}`);
   }
 

@@ -5,6 +5,9 @@ import { commitChange } from "./gates.ts";
 import { guardFaults, wordsOf } from "./guards.ts";
 import { isAccepted, isSpent, kernelFaults } from "./kernel.ts";
 
+/** The objection to an edit that may or may not be a restore. */
+export const OPEN = "perhaps a guard";
+
 /** Why a coding agent may not turn a clean checkout into `state`, by an edit of one file. Undefined where it may. */
 export function agentObjection(branches, name, state) {
   const head = branches[name];
@@ -42,8 +45,10 @@ export function agentObjection(branches, name, state) {
     breach.path === path && (severity === "error" || addsException(breach)) && !wasRefused(breach);
   // A deleted file that the branch had renamed is known by its old path.
   const losses = (some) =>
-    guardFaults(some).flatMap(({ severity, subject, breach }) =>
-      severity === "error" && !Object.values(state.files).some((file) => file.path === breach.path) ? subject : [],
+    guardFaults(some).flatMap(({ severity, isOptional, subject, breach }) =>
+      severity === "error" && !isOptional && !Object.values(state.files).some((file) => file.path === breach.path)
+        ? subject
+        : [],
     );
   const count = (subjects, subject) => subjects.filter((one) => one === subject).length;
   if (!(key in state.files)) {
@@ -54,5 +59,7 @@ export function agentObjection(branches, name, state) {
   const now = state.files[key]?.lines.map(wordsOf) ?? [];
   const wasLostBefore = ({ breach }) =>
     breach.guard.kind === "require-text" && key in state.files && old.every((words) => now.includes(words));
-  return guardFaults(change, isAgents).some((fault) => stops(fault) && !wasLostBefore(fault)) ? "a guard" : undefined;
+  const stopping = guardFaults(change, isAgents).filter((fault) => stops(fault) && !wasLostBefore(fault));
+  if (stopping.length === 0) return undefined;
+  return stopping.every(({ isOptional }) => isOptional) ? OPEN : "a guard";
 }
