@@ -26,6 +26,9 @@ function landedFaults(change) {
     if (!changes((state) => state.entries[id]?.story)) return [];
     const story = result.state.entries[id]?.story;
     if (story === undefined) return fault("entry-removed", id);
+    // Each side added an entry of its own under another file name, so once merged two files have the ID.
+    const [taken, isOnNoBase] = [target.state.entries[id], bases.every(({ state }) => !state.entries[id])];
+    if (taken && isOnNoBase && taken.slug !== result.state.entries[id].slug) return fault("entry-duplicate-id", id);
     if (newRedactions(change).some(([, { redacts }]) => redacts === id)) return [];
     const right = sides.map((side) => landedStory(side, id, tip)).find((one) => one !== undefined);
     return right === undefined || right === story ? [] : fault("entry-edited", id);
