@@ -2,10 +2,10 @@ import { commitOf } from "../graph.ts";
 import { keysOf, same } from "../state.ts";
 import { entryFaults } from "./entries.ts";
 import { commitChange } from "./gates.ts";
-import { guardFaults, wordsOf } from "./guards.ts";
+import { excuses, guardFaults, reaches, wordsOf } from "./guards.ts";
 import { isAccepted, isSpent, kernelFaults } from "./kernel.ts";
 
-/** The objection to an edit that may or may not be a restore. */
+/** The objection to an edit on which the oracle accepts either verdict. */
 export const OPEN = "perhaps a guard";
 
 /** Why a coding agent may not turn a clean checkout into `state`, by an edit of one file. Undefined where it may. */
@@ -60,6 +60,16 @@ export function agentObjection(branches, name, state) {
   const wasLostBefore = ({ breach }) =>
     breach.guard.kind === "require-text" && key in state.files && old.every((words) => now.includes(words));
   const stopping = guardFaults(change, isAgents).filter((fault) => stops(fault) && !wasLostBefore(fault));
-  if (stopping.length === 0) return undefined;
+  // The target's newer match may hide the agent's from the count, though the new exception may still be refused.
+  const file = state.files[key];
+  const marksMatch = Object.entries(change.target.state.rules).some(([name, rule]) =>
+    rule.guards.some(
+      (guard) =>
+        guard.kind === "forbid-match" &&
+        reaches(rule, guard, file) &&
+        file.lines.some((line) => line.kind === guard.kind && isAgents(line) && excuses(line.allow, name, guard)),
+    ),
+  );
+  if (stopping.length === 0) return marksMatch ? OPEN : undefined;
   return stopping.every(({ isOptional }) => isOptional) ? OPEN : "a guard";
 }

@@ -15,7 +15,7 @@ export const wordsOf = ({ serial, allow }) => `${serial} ${allow && !allow.isAbo
 
 const linesOf = (file, kind) => file?.lines.filter((line) => line.kind === kind) ?? [];
 
-const excuses = (allow, name, guard) => guard.exceptions && allow?.rule === name && allow.hasReason;
+export const excuses = (allow, name, guard) => guard.exceptions && allow?.rule === name && allow.hasReason;
 
 /** The lines that `others` have no copy of. Each copy is used up. */
 function without(lines, others) {
