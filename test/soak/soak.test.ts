@@ -18,9 +18,12 @@ test("histories agree with the oracle, in repositories that git finds whole", ({
 });
 
 // Each once showed a fault in the product that no scenario holds.
-test.runIf(THOROUGH).for([423, 628, 1050, 1260, 1905, 40143])("the history of seed %i agrees", (seed, { folder }) => {
-  expect(soak(folder, `--seed ${seed} --count 1`)).toExit(0, "The product and the oracle agree.");
-});
+test.runIf(THOROUGH).for([423, 628, 1050, 1260, 1905, 40143, 106448])(
+  "the history of seed %i agrees",
+  (seed, { folder }) => {
+    expect(soak(folder, `--seed ${seed} --count 1`)).toExit(0, "The product and the oracle agree.");
+  },
+);
 
 test.runIf(THOROUGH).for([1, 2])(
   "the hooks, the server and the jobs agree with it too (seed %i)",

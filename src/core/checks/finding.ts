@@ -18,7 +18,9 @@ export function excused(finding: Finding, excuse: string): Finding {
 
 /** Whether two findings describe the same fault, even if different gates found them. */
 export function isSameFault(a: Finding, b: Finding): boolean {
-  return a.code === b.code && (a.id ?? a.path ?? a.commit) === (b.id ?? b.path ?? b.commit);
+  // One rule's warning on a file must not stand for another rule's error there.
+  const ruleOf = (one: Finding): string | undefined => (one.code === "rule-violated" ? one.rule.name : undefined);
+  return a.code === b.code && ruleOf(a) === ruleOf(b) && (a.id ?? a.path ?? a.commit) === (b.id ?? b.path ?? b.commit);
 }
 
 export function exitCodeOf(findings: readonly Finding[]): ExitCode {
