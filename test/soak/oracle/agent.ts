@@ -44,15 +44,15 @@ export function agentObjection(branches, name, state) {
   const stops = ({ severity, breach }) =>
     breach.path === path && (severity === "error" || addsException(breach)) && !wasRefused(breach);
   // A deleted file that the branch had renamed is known by its old path.
-  const losses = (some) =>
-    guardFaults(some).flatMap(({ severity, isOptional, subject, breach }) =>
+  const losses = (faults) =>
+    faults.flatMap(({ severity, isOptional, subject, breach }) =>
       severity === "error" && !isOptional && !Object.values(state.files).some((file) => file.path === breach.path)
         ? subject
         : [],
     );
   const count = (subjects, subject) => subjects.filter((one) => one === subject).length;
   if (!(key in state.files)) {
-    const [before, after] = [losses(changeTo(head.state)), losses(change)];
+    const [before, after] = [losses(earlier), losses(guardFaults(change))];
     if (after.some((subject) => count(after, subject) > count(before, subject))) return "a guard";
   }
   // Nor must required text that the branch had lost before this edit.
