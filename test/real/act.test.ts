@@ -22,6 +22,13 @@ const SELF_DISABLING = { [entryPath("INC-A")]: null, [LAUNCHER]: "exit 0\n" };
 const NO_GITHUB = `const server = require("node:net").createServer((socket) => socket.destroy());
 server.listen(0, "127.0.0.1", () => require("node:worker_threads").parentPort.postMessage(server.address().port));`;
 
+/** Act closes a failed step's terminal without reading it to the end, so each step's output is also kept in a file. */
+const LOGGING_BASH = `#!/bin/bash
+set -o pipefail
+PATH=\${PATH#*:}
+bash "$@" 2>&1 | tee -a "$0.log"
+`;
+
 let bin = "";
 let port = 0;
 beforeAll(async () => {
@@ -61,8 +68,10 @@ function prepareAct(origin, name, event, { checkout, workflow = WORKFLOW }) {
 
 function act(...job) {
   const { runner, args } = prepareAct(...job);
-  const run = runner.run("act", args);
-  const output = stripVTControlCharacters(run.output);
+  const shell = runner.at(runner.home).write({ "step/bash": LOGGING_BASH }, 0o755).write({ "step/bash.log": "" });
+  const run = runner.with({ PATH: pathWith(shell.path("step"), bin) }).run("act", ["--quiet", ...args]);
+  const printed = shell.read("step/bash.log").replace(/^(?=.)/gm, "| ");
+  const output = stripVTControlCharacters(printed + run.output);
   const errors = [...output.matchAll(/\| error ([a-z-]+)/g)].map(([, code]) => code);
   return { status: run.status, output, errors };
 }
