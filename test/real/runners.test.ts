@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { testFailureExcerpt } from "../../src/core/verify/command-output.ts";
 import { findTestSetup, holdsTests, runTests } from "../../src/core/verify/runners/registry.ts";
 import { listFiles, readText } from "../../src/lib/system/read.ts";
 import { runProjectCommand } from "../../src/lib/system/shell.ts";
@@ -51,7 +52,9 @@ test.each(Object.keys(RUNNER_PROJECTS))("%s tells passed, failed, skipped, absen
 
   const onBug = await runWith({ [project.codeFile]: project.bug });
   expect(outcomesOf(onBug)).toEqual({ [kept]: "failed", [passing]: "passed", [skipped]: "skipped" });
-  expect(onBug.results.find((one) => one.name === kept)).toMatchObject({ file, message: expect.stringMatching(/:fr/) });
+  const failure = onBug.results.find((one) => one.name === kept);
+  expect(failure.file).toBe(file);
+  expect(testFailureExcerpt(failure.message).join("\n")).toContain(":fr");
 
   const unloaded = [{ file, message: expect.stringMatching(/error|undefined|parse/i) }];
   expect(await runWith({ [project.codeFile]: project.broken })).toEqual({ kind: "ran", results: [], unloaded });

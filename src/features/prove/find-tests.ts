@@ -1,6 +1,6 @@
 import { mentionsTest, titleOfTest } from "../../core/guards/test-names.ts";
 import type { Project } from "../../core/store/project.ts";
-import { failureExcerpt } from "../../core/verify/command-output.ts";
+import { failureExcerpt, testFailureExcerpt } from "../../core/verify/command-output.ts";
 import type { NamedTest } from "../../core/verify/kept-tests/follow-test.ts";
 import { runVersion } from "../../core/verify/kept-tests/run-version.ts";
 import { holdsTests } from "../../core/verify/runners/registry.ts";
@@ -32,8 +32,8 @@ export interface FixTests {
   unknown?: string;
 }
 
-function withExcerpt(cause: string, output: string): string {
-  return [cause, ...failureExcerpt(output).map((line) => `  | ${line}`)].join("\n");
+function withExcerpt(cause: string, output: string, excerpt: (text: string) => string[] = failureExcerpt): string {
+  return [cause, ...excerpt(output).map((line) => `  | ${line}`)].join("\n");
 }
 
 function resultOf(run: TestRun, { name, file }: NamedTest): TestResult | undefined {
@@ -47,7 +47,7 @@ function whyNothingPassed(run: TestRun, files: string): string {
     return withExcerpt(`${unloaded.file} does not load with the fix, on today's dependencies.`, unloaded.message);
   const failed = run.results.find(({ outcome }) => outcome === "failed");
   return failed
-    ? withExcerpt(`no test of ${files} passes with the fix.`, failed.message ?? "")
+    ? withExcerpt(`no test of ${files} passes with the fix.`, failed.message ?? "", testFailureExcerpt)
     : `the runner ran no test of ${files}.`;
 }
 

@@ -1,5 +1,5 @@
 import { guardSummary } from "../../core/guards/guard-text.ts";
-import { failureExcerpt } from "../../core/verify/command-output.ts";
+import { testFailureExcerpt } from "../../core/verify/command-output.ts";
 import { clip, counted } from "../../lib/base/text.ts";
 import type { FixTests } from "./find-tests.ts";
 import type { GuardAnswer, GuardProof, Proof } from "./prove.ts";
@@ -41,9 +41,9 @@ export function fixTestsVerdict(fix: string, { proved }: FixTests): string {
 
 export function fixTestsText(fix: string, tests: FixTests, hasOtherGuards: boolean): string {
   const { proved, notKept } = tests;
-  const shown = proved.flatMap(({ name, file, failure = "" }, at) => [
+  const shown = proved.flatMap(({ name, file, failure }, at) => [
     `keep-test: ${name} (${file})`,
-    ...(at < MOST_FAILURES ? failureExcerpt(failure) : []).map((line) => `  | ${line}`),
+    ...(at < MOST_FAILURES ? testFailureExcerpt(failure) : []).map((line) => `  | ${line}`),
   ]);
   const isBare = proved.length === 0 && !hasOtherGuards;
   const limit = isBare

@@ -21,7 +21,7 @@ import { globsOfGuard, governs, guardReaches } from "../../core/model/rules/reac
 import { isTestPath } from "../../core/model/rules/test-paths.ts";
 import type { Project } from "../../core/store/project.ts";
 import { ReaderWithRule } from "../../core/store/rules/reader-with-rule.ts";
-import { failureExcerpt } from "../../core/verify/command-output.ts";
+import { failureExcerpt, testFailureExcerpt } from "../../core/verify/command-output.ts";
 import { withInlineTests } from "../../core/verify/runners/registry.ts";
 import { type ScratchContent, withScratchCheckout } from "../../core/verify/scratch-checkout.ts";
 import { cannotVerify, usageError } from "../../lib/base/errors.ts";
@@ -204,7 +204,7 @@ function keptTestProof({ kind, value, level }: Guard, { proved }: FixTests): Gua
   const test = proved.find(({ name }) => name === value);
   if (!test) return { kind, value, fix: { verdict: "skips" }, undoing: { verdict: "skips" } };
   const verdict = level === "warn" ? "warns" : "refuses";
-  const undoing = { verdict, detail: "fails", output: failureExcerpt(test.failure ?? "") } as const;
+  const undoing = { verdict, detail: "fails", output: testFailureExcerpt(test.failure) } as const;
   return { kind, value, fix: { verdict: "accepts", detail: "passes" }, undoing };
 }
 

@@ -69,7 +69,8 @@ async function runPackage(
     const test = run.tests.get(name);
     // A test that ran alone, and never ended, took the process down itself.
     const outcome = test?.outcome ?? (test && tests.length === 1 ? "failed" : undefined);
-    return test && outcome ? [{ file, name, outcome, message: test.message + run.output }] : [];
+    if (!test || !outcome) return [];
+    return [{ file, name, outcome, message: test.outcome ? test.message : test.message + run.output }];
   });
   const hidden = tests.filter(([name]) => !results.some((result) => result.name === name));
   if (run.outcome !== "failed" || hidden.length === 0 || tests.length === 1) return { results, unloaded: [] };
