@@ -1,4 +1,4 @@
-import { parseAllDocuments, parseDocument } from "yaml";
+import { parseAllDocuments, parseDocument, type YAMLError } from "yaml";
 import { LIMITS } from "../../base/limits.ts";
 import { ok, type ParseResult, parseError } from "../../base/result.ts";
 import { unlessTooDeep } from "../../base/runaway.ts";
@@ -35,6 +35,11 @@ function hintFor(line: string): string {
   return "If the value is plain text, put it in double quotes.";
 }
 
+/** The line of a fault, counted from 1. The parser may point at the blank line above it. */
+export function lineOfYamlError(text: string, { pos: [start] }: YAMLError): number {
+  return text.slice(0, start + Math.max(0, text.slice(start).search(/\S/))).split("\n").length;
+}
+
 function syntaxProblem(text: string, reported: number, message: string): ParseResult<YamlMap> {
   // An unclosed quote or bracket is reported at the end of the text, so keep the line number in range.
   const lines = text.trimEnd().split("\n");
@@ -58,9 +63,9 @@ export function readFullYaml(text: string): ParseResult<YamlMap> {
   if (!document) return parseError(`the YAML nests more than ${LIMITS.yamlDepth} deep.`);
   // An unknown tag is a warning to the parser, but it swallows the first word of `title: !important first`.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  const line = text.slice(0, error?.pos[0]).split("\n").length;
-  if (error?.code === "DUPLICATE_KEY") return parseError("this key is given twice. Keep one.", line);
-  if (error) return syntaxProblem(text, line, error.message);
+  if (error?.code === "DUPLICATE_KEY")
+    return parseError("this key is given twice. Keep one.", lineOfYamlError(text, error));
+  if (error) return syntaxProblem(text, lineOfYamlError(text, error), error.message);
   try {
     // The parser counts the anchor too.
     const value = asValue(document.toJS({ maxAliasCount: LIMITS.yamlAliases + 1 }), 0);

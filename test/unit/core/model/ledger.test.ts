@@ -51,6 +51,8 @@ describe("reading an entry", () => {
     [entryText("INC-B"), 2, "must be named INC-B.md"],
     ["---\nid: INC-A\ndate: 2026-12-01\n---\n", 2, '"title" is missing'],
     [entryText("INC-A").replace("date: ", "date:\u00a0"), 3, "no-break space"],
+    ['---\nid: INC-A\ntitle: "It broke"\n\n  date: 2026-12-01\n---\n', 5, "bad YAML in `date: 2026-12-01`"],
+    ["---\nid: INC-A\ntitle:\nid: INC-A\n---\n", 4, "given twice"],
     ["Only words.", 1, "no front matter"],
   ])("refuses %j at line %i", (text, line, words) => {
     expect(read(text).problem).toEqual({ line, cause: expect.stringContaining(words) });

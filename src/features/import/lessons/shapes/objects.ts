@@ -4,6 +4,7 @@ import { unlessTooDeep } from "../../../../lib/base/runaway.ts";
 import { counted } from "../../../../lib/base/text.ts";
 import { isKeyMap } from "../../../../lib/formats/key-map.ts";
 import { shellWord } from "../../../../lib/formats/shell-word.ts";
+import { lineOfYamlError } from "../../../../lib/formats/yaml/yaml.ts";
 import type { ReadingChoices } from "../choices.ts";
 import { type LessonsFile, leftOut } from "../lesson.ts";
 import { columnsOf } from "./columns.ts";
@@ -45,10 +46,8 @@ export function readListedLessons(
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line - 1;
   const [error] = document.errors;
   if (error) {
-    // The parser may point at the blank line above the fault.
-    const start = error.pos[0] + Math.max(0, text.slice(error.pos[0]).search(/\S/));
     const advice = format === "YAML" ? " Check this line's indent and quotes." : "";
-    return parseError(`it is not valid ${format}: ${error.message}.${advice}`, lineOf(start) + 1);
+    return parseError(`it is not valid ${format}: ${error.message}.${advice}`, lineOfYamlError(text, error));
   }
   // YAML would cut `title: Worker #4 hung` to "Worker". A real comment has a space after its "#".
   if (format === "YAML")
