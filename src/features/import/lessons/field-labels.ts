@@ -3,6 +3,7 @@ import { DAY, dayIn, dayInField, monthStartIn } from "./dates/dates.ts";
 import { bare, statusMeaning, statusText } from "./headline.ts";
 import { firstSentence, type Lesson } from "./lesson.ts";
 import { isField, plainName } from "./vocabulary.ts";
+import { isWrapped } from "./wrapped-lines.ts";
 
 interface LabelPattern {
   inLine: RegExp;
@@ -29,15 +30,12 @@ const FIELD_LABELS = ["severity", "priority", "owner", "link", "ticket"].map((ke
 }));
 const OPENING_DAY = new RegExp(`^[^\\p{L}\\p{N}]{0,6}(?:on )?(${DAY})`, "iu");
 
-/** A line of this length that ends no sentence was wrapped by an editor. */
-const WRAPPED_LINE = /^.{60,}[^.!?。|·\\]$/;
-const OPENS_ANEW = /^(?:$|[#>|]|[-*+] |\d+[.)] |-{3}|`{3}|~{3}|[*_]{0,2}[\p{L} ]{1,24}[*_]{0,2}[:：])/u;
 const NEXT_LABEL = / [|·] [*_]{2}[^*_]{1,40}(?:[:：][*_]{2}|[*_]{2}[:：]).*| ·$/;
 
 /** A value that starts in the line `at`, with the lines that it was wrapped onto, up to the next label. */
 function wrappedValue(start: string, lines: readonly string[], at: number): string {
   let end = at + 1;
-  while (end < at + 10 && WRAPPED_LINE.test(lines[end - 1] ?? "") && !OPENS_ANEW.test(lines[end] ?? "")) end++;
+  while (end < at + 10 && isWrapped(lines[end - 1] ?? "", lines[end] ?? "")) end++;
   return [start, ...lines.slice(at + 1, end)].join(" ").replace(NEXT_LABEL, "");
 }
 

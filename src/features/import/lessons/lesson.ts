@@ -50,6 +50,7 @@ export interface LessonsFile {
 export type SourceResult<T> = { ok: true; value: T } | { ok: false; problem: Problem & { path?: string } };
 
 export const THEMATIC_BREAK = /^ {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$/;
+export const CODE_SPAN = /(?<!`)`[^`\n]{1,200}`(?!`)/g;
 export const MAX_TITLE_LENGTH = 200;
 
 /** The lines of a story, without the blank lines and the horizontal rules that separate it from its neighbours. */
@@ -68,7 +69,7 @@ export function proseOf({ story, fields = [] }: Lesson): string {
 }
 
 export function firstSentence(text: string): string {
-  const prose = text.slice(0, 2 * MAX_TITLE_LENGTH).replace(/`[^`]+`/g, (code) => "x".repeat(code.length));
+  const prose = text.slice(0, 2 * MAX_TITLE_LENGTH).replace(CODE_SPAN, (code) => "x".repeat(code.length));
   const end = prose.search(/(?<=[.!?。])(?<!\b(?:e\.g|i\.e|vs|cf)\.) /);
   return clip(end < 0 ? text : text.slice(0, end), MAX_TITLE_LENGTH);
 }

@@ -514,6 +514,19 @@ test.each([
   expect(read("a.md", `## OPS-1:\n\n${story}\n\n## OPS-2: Other\n\nText.\n`).value.lessons[0]).toMatchObject(lesson);
 });
 
+test.each([
+  ["`Pool::Drain` runs", true],
+  ["`size: 0` is set", true],
+  ["Postgres restarts", true],
+  ["Cause: a leak", false],
+  ["**Причина:** утечка", false],
+  ["| a | b |", false],
+])("an item's title and a labelled value agree on whether %j goes on from a long line", (line, goesOn) => {
+  const title = goesOn ? `${LONG} ${line}` : LONG;
+  expect(imported("a.md", `- ${LONG}\n  ${line}\n`, { each: "item" }).titles).toEqual([title]);
+  expect(imported("a.md", `## OPS-1:\n\n**Summary:** ${LONG}\n${line}\n`, { each: "h2" }).titles).toEqual([title]);
+});
+
 test("the level whose headings all have one label is offered first", () => {
   const cards = ["Lock late", "Sort first"].map((title) => `### ${title}\n\nSeverity: high. It hung.\n`).join("\n");
   const { cause } = read("a.md", `# Notes\n\n## In short\n\nSo much broke.\n\n## Cards\n\n${cards}`).problem;

@@ -1,10 +1,8 @@
 import { DATE_ORDERS } from "../choices.ts";
-import type { Lesson } from "../lesson.ts";
+import { CODE_SPAN, type Lesson } from "../lesson.ts";
 import { DAY, dayIn, dayInOrder, daysIn, impossibleDayIn, monthStartIn } from "./dates.ts";
 
 const ADDRESS = /(?:\bhttps?:\/\/|\bwww\.)[^\s)>|]+|(?<=\]\()[^\s)]+/gi;
-/** A date in a code span is a sample value. One in a fenced log may well be the incident's. */
-const CODE = /(?<!`)`[^`\n]{1,200}`(?!`)/g;
 const YEAR_IN_ID = /^[A-Z]+-?(20\d\d)-\d/;
 const YEAR_FIELD = /^[*_]{0,2}year[*_]{0,2}:[*_]{0,2} *((?:19|20)\d\d) *$/im;
 
@@ -36,7 +34,8 @@ export function withWrittenDate(lesson: Lesson, headingsAbove: readonly string[]
   if (unreadDate) return { ...lesson, unreadDate };
   const section = (read: (text: string) => string | undefined): string | undefined =>
     headingsAbove.map(withoutAddresses).map(read).findLast(Boolean);
-  const story = withoutAddresses(lesson.story).replace(HANDLED, " ").replace(CODE, " ");
+  // A date in a code span is a sample value. One in a fenced log may well be the incident's.
+  const story = withoutAddresses(lesson.story).replace(HANDLED, " ").replace(CODE_SPAN, " ");
   const days = daysIn(story.replace(PUBLISHED, " "));
   const month = monthStartIn(title);
   const year = (YEAR_IN_ID.exec(lesson.id ?? "") ?? YEAR_FIELD.exec(story))?.[1];

@@ -4,11 +4,10 @@ import { readHeadline } from "../headline.ts";
 import { firstSentence, type Lesson, MAX_TITLE_LENGTH, storyOf } from "../lesson.ts";
 import type { LineRange, Outline } from "../outline.ts";
 import { isPartName } from "../vocabulary.ts";
+import { isWrapped, opensBlock, opensInLowerCase } from "../wrapped-lines.ts";
 import { hasKnownStatus, isStandardName } from "./headed.ts";
 
 const BULLET = /^\s*(?:[-*+]|\d+[.)])\s*(?:\[[ xX]\]\s+)?/;
-/** A line shorter than this was ended by its author, not by word wrap. */
-const MIN_WRAPPED_LENGTH = 60;
 
 export function hasIdDateOrStatus({ id, date, status }: Lesson): boolean {
   return id !== undefined || date !== undefined || hasKnownStatus({ status });
@@ -21,10 +20,8 @@ function wrappedCount(first: string, others: readonly string[]): number {
   return [...others, ""].findIndex((line, at) => {
     const before = others[at - 1] ?? first;
     isBold = isBold !== (before.split("**").length % 2 === 0);
-    if (/^\s*(?:$|[-*+>] |\d+[.)] |```)/.test(line)) return true;
-    const isFull =
-      before.length >= MIN_WRAPPED_LENGTH && !/[.!?:。)*]$/.test(before) && !/^\W{0,2}[\w ]{1,20}\W{0,2}:/.test(line);
-    return !(isBold || isFull || /^[\p{Ll}·]/u.test(line));
+    const goesOn = isBold || opensInLowerCase(line) || line.startsWith("·") || isWrapped(before, line);
+    return opensBlock(line) || !goesOn;
   });
 }
 
