@@ -11,8 +11,7 @@ import type { TriggerRow } from "./trigger-table.ts";
 
 const GLOB_KEYS = ["paths", "path", "globs", "glob", "applyto", "filematchpattern"];
 /** Values of `trigger:` that, in other tools, say how a rule is loaded rather than when it applies. */
-const MODES = /^(?:always[_-]?on|manual|glob|model[_-]decision)$/i;
-const FOREIGN_MODES = new RegExp(`${MODES.source}|^always$`, "i");
+const MODES = /^(?:always(?:[_-]?on)?|manual|glob|model[_-]decision)$/i;
 
 /** Quotes the front matter that other tools accept and YAML doesn't: bare globs, and text with a colon or a hash. */
 function asStrictYaml(source: string): string {
@@ -43,8 +42,7 @@ export function convertRule(tool: Tool, source: string, rows: readonly TriggerRo
   if (!document.ok) return document;
   const { fields, body } = document.value;
   const { title, trigger, description, always, alwaysapply, inclusion, ...others } = fields;
-  // In our own format, "always" is a trigger's text like any other.
-  const mode = (tool === "agent" ? MODES : FOREIGN_MODES).exec(textOf(trigger) ?? "")?.[0];
+  const mode = MODES.exec(textOf(trigger) ?? "")?.[0];
   const rowTrigger = unique(rows.map((row) => row.trigger).filter(Boolean)).join("; ") || undefined;
   if (
     tool === "agent" &&

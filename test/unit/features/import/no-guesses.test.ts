@@ -527,6 +527,20 @@ test.each([
   expect(imported("a.md", `## OPS-1:\n\n**Summary:** ${LONG}\n${line}\n`, { each: "h2" }).titles).toEqual([title]);
 });
 
+test("an item of several sentences is a title only with a remark", () => {
+  const [one, two] = ["**The port is 8080**, as on the old server.", "Scripts rely on it."];
+  expect(imported("a.md", `- ${one}\n`, { each: "item" }).remarks).not.toContain("no title");
+  const { titles, remarks } = imported("a.md", `- ${one} ${two}\n`, { each: "item" });
+  expect(titles).toEqual([`${one} ${two}`]);
+  expect(remarks).toContain("takes one from its whole first paragraph");
+});
+
+test.each([".agent", ".agents", ".windsurf", ".devin"])('the trigger "always" in %s/rules always applies', (folder) => {
+  const found = new Map([[`${folder}/rules/mail.md`, "---\ntrigger: always\n---\nUse a queue.\n"]]);
+  const sources = { found, isInPlace: true, ours: (path) => found.get(path), workspaceNames: [], untouched: new Set() };
+  expect(planRuleImport(sources).edits.get(".agents/rules/mail.md")).toBe("---\nalways: true\n---\n\nUse a queue.\n");
+});
+
 test("the level whose headings all have one label is offered first", () => {
   const cards = ["Lock late", "Sort first"].map((title) => `### ${title}\n\nSeverity: high. It hung.\n`).join("\n");
   const { cause } = read("a.md", `# Notes\n\n## In short\n\nSo much broke.\n\n## Cards\n\n${cards}`).problem;

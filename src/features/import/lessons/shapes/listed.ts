@@ -45,12 +45,13 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   // So is one word in capitals, such as "**CRITICAL**".
   const bold = lead && /^\P{L}*\p{Lu}+\P{L}*$/u.test(lead) && !isPartName(lead) ? undefined : lead;
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
+  const source = title === whole ? "its whole first paragraph" : "its first sentence";
   const afterBold = bold && /^\*\*.+?\*\* ?[([]([^)\]]{6,80})/.exec(whole)?.[1];
   const story = storyOf([...(title === whole ? [] : [opening, ""]), ...others.slice(wrapped)]);
   return withLabels({
     id: isNamed ? headline.id : undefined,
     title,
-    titleSource: bold || title === whole ? undefined : "its first sentence",
+    titleSource: bold || firstSentence(whole) === whole ? undefined : source,
     status: headline.status,
     date: headline.date ?? dayIn(afterBold || ""),
     from,
