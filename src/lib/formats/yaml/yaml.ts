@@ -1,9 +1,9 @@
-import { parseAllDocuments, parseDocument, type YAMLError } from "yaml";
+import { parseAllDocuments, parseDocument } from "yaml";
 import { LIMITS } from "../../base/limits.ts";
 import { ok, type ParseResult, parseError } from "../../base/result.ts";
 import { unlessTooDeep } from "../../base/runaway.ts";
-import { clip } from "../../base/text.ts";
 import { PARSE_OPTIONS, readSimpleYaml, type YamlMap, type YamlValue } from "./fast-reader.ts";
+import { faultAtLine, firstYamlError, syntaxFault } from "./syntax-fault.ts";
 
 function nestsTooDeeply(text: string): boolean {
   let depth = 0;
@@ -23,34 +23,6 @@ function asValue(parsed: unknown, depth: number): YamlValue {
   return Object.fromEntries(Object.entries(parsed).map(([key, item]) => [key, asValue(item, depth + 1)]));
 }
 
-const NO_BREAK_SPACE = /^[ -]*(?:[\w-]+:)?\u00a0/;
-
-function hintFor(line: string): string {
-  if (/^\s*\t/.test(line)) return "Indent with spaces, not tabs.";
-  if (NO_BREAK_SPACE.test(line)) return "Type a plain space in place of the no-break space.";
-  if (line.startsWith("```")) return "Remove the code fence around it.";
-  if (/(?:^|[\s[,])\*/.test(line)) return 'Put quotes around a value that starts with "*".';
-  if (/"[^"]*\\/.test(line)) return "Put a value that has a backslash in single quotes.";
-  if (/^(?:<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict.";
-  return "If the value is plain text, put it in double quotes.";
-}
-
-/** The line of a fault, counted from 1. The parser may point at the blank line above it. */
-export function lineOfYamlError(text: string, { pos: [start] }: YAMLError): number {
-  return text.slice(0, start + Math.max(0, text.slice(start).search(/\S/))).split("\n").length;
-}
-
-function syntaxProblem(text: string, reported: number, message: string): ParseResult<YamlMap> {
-  // An unclosed quote or bracket is reported at the end of the text, so keep the line number in range.
-  const lines = text.trimEnd().split("\n");
-  // A no-break space causes an error on a later line, so report the line that has it.
-  const spaced = lines.slice(0, reported).findIndex((one) => !one.startsWith("#") && NO_BREAK_SPACE.test(one));
-  const line = spaced < 0 ? Math.min(reported, lines.length) : spaced + 1;
-  const source = lines[line - 1] ?? "";
-  const cause = message.split("\n")[0]?.replace(/ at line \d+.*$/, "");
-  return parseError(`bad YAML in \`${clip(source.trim(), 60)}\`: ${cause}. ${hintFor(source)}`, line);
-}
-
 /** Reads a YAML map in which every scalar is a string, so that IDs and dates stay as they were typed. */
 export function readYaml(text: string): ParseResult<YamlMap> {
   if (text.length > LIMITS.yamlBytes) return parseError(`the YAML is over ${LIMITS.yamlBytes / 1024} KiB.`);
@@ -61,11 +33,8 @@ export function readYaml(text: string): ParseResult<YamlMap> {
 export function readFullYaml(text: string): ParseResult<YamlMap> {
   const document = nestsTooDeeply(text) ? undefined : unlessTooDeep(() => parseDocument(text, PARSE_OPTIONS));
   if (!document) return parseError(`the YAML nests more than ${LIMITS.yamlDepth} deep.`);
-  // An unknown tag is a warning to the parser, but it swallows the first word of `title: !important first`.
-  const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  if (error?.code === "DUPLICATE_KEY")
-    return parseError("this key is given twice. Keep one.", lineOfYamlError(text, error));
-  if (error) return syntaxProblem(text, lineOfYamlError(text, error), error.message);
+  const error = firstYamlError(document);
+  if (error) return syntaxFault(text, error);
   try {
     // The parser counts the anchor too.
     const value = asValue(document.toJS({ maxAliasCount: LIMITS.yamlAliases + 1 }), 0);
@@ -79,7 +48,8 @@ export function readFullYaml(text: string): ParseResult<YamlMap> {
         `the YAML has more than ${LIMITS.yamlAliases} aliases, once each is written out.`,
         alias + 1 || 1,
       );
-    return syntaxProblem(text, Math.max(alias, 0) + 1, (thrown as Error).message);
+    const at = Math.max(alias, 0);
+    return faultAtLine(text.split("\n")[at] ?? "", at + 1, (thrown as Error).message);
   }
 }
 

@@ -4,7 +4,7 @@ import { unlessTooDeep } from "../../../../lib/base/runaway.ts";
 import { counted } from "../../../../lib/base/text.ts";
 import { isKeyMap } from "../../../../lib/formats/key-map.ts";
 import { shellWord } from "../../../../lib/formats/shell-word.ts";
-import { lineOfYamlError } from "../../../../lib/formats/yaml/yaml.ts";
+import { lineOfYamlError } from "../../../../lib/formats/yaml/syntax-fault.ts";
 import type { ReadingChoices } from "../choices.ts";
 import { type LessonsFile, leftOut } from "../lesson.ts";
 import { columnsOf } from "./columns.ts";
