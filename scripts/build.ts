@@ -31,10 +31,11 @@ packed.set("config.schema.json", Buffer.from(await format(schema, { parser: "jso
 
 // Without "commonjs", Node would run the loader as ESM inside a "type": "module" project. Prettier reads its options
 // from the nearest package.json, and formats JSON even without a pragma, so the rest overrule an .editorconfig.
+// The keys are in the order that sort-package-json, and so its Prettier plugin, gives them.
 const packageJson = {
-  prettier: { endOfLine: "lf", requirePragma: true, tabWidth: 2, useTabs: false },
   private: true,
   type: "commonjs",
+  prettier: { endOfLine: "lf", requirePragma: true, tabWidth: 2, useTabs: false },
 };
 const texts = {
   VERSION: `${VERSION}\n`,

@@ -91,7 +91,7 @@ function words({ problem, version, source, files = [], path = "" }: Found<Releas
     case "damaged":
       return {
         message: `The release ${version} doesn't match its checksums: ${someOf(files)}.`,
-        advice: `If a formatter or a search and replace did this, have it leave ${RELEASES_PATH} alone.`,
+        advice: `If a formatter or a search and replace did this, first have it leave ${RELEASES_PATH} alone, as with a line in .prettierignore.`,
         repair: ofRelease,
       };
     case "replaced":
