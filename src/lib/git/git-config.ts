@@ -84,7 +84,8 @@ export async function findSharedHooksFolder(repository: Repository, savedKey: st
   const values = (key: string): Promise<string[]> =>
     repository.lines(["config", "--show-scope", "--type=path", "--get-all", key]);
   const [saved, all] = await Promise.all([values(savedKey), values("core.hooksPath")]);
-  return (saved.at(-1) ?? all.findLast((line) => /^(?:global|system)\t/.test(line)))?.replace(/^\w+\t/, "");
+  const found = saved.at(-1) ?? all.findLast((line) => /^(?:global|system)\t/.test(line));
+  return found && resolve(repository.root, found.replace(/^\w+\t/, ""));
 }
 
 /** The merge driver that the attributes give a path, or "unspecified". */

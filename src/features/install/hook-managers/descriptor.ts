@@ -17,7 +17,8 @@ export interface HookSite {
   /** The folder that git runs hooks from. */
   folder: string;
   /**
-   * "own": inside the git directory. "tracked": in the project. "shared": elsewhere, so other repositories may use it.
+   * "own": inside the git directory. "tracked": in the project. "shared": elsewhere or in an installed package,
+   * so not ours to write in.
    */
   kind: "own" | "tracked" | "shared";
   /** `folder` relative to the project's root, if it is tracked and no manager owns it. */

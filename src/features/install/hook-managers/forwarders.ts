@@ -7,6 +7,7 @@ import { findSharedHooksFolder, readSetting } from "../../../lib/git/git-config.
 import type { Repository } from "../../../lib/git/repository.ts";
 import { listFiles, pathWithin, readStat, readText, realPath } from "../../../lib/system/read.ts";
 import { type InstallStep, planFile, planSetting } from "../plan/steps.ts";
+import { isInInstalledPackage } from "./installed-package.ts";
 import {
   isLinkedWorktree,
   planMainInclude,
@@ -83,11 +84,11 @@ function pathFromMainWorktree(repository: Repository): string | undefined {
   return relative(top, forwardersFolder(repository)).replaceAll(sep, "/");
 }
 
-/** `hidesSetting` sets core.hooksPath through an include, hiding our folder from a manager that would empty it. */
+/** `isEmptied` says that a manager empties the folder that the local core.hooksPath names. */
 export async function planForwarders(
   repository: Repository,
   current: string,
-  hidesSetting: boolean,
+  isEmptied: boolean,
 ): Promise<InstallStep[]> {
   const folder = forwardersFolder(repository);
   const local = await readSetting(repository, "core.hooksPath", "local");
@@ -96,6 +97,8 @@ export async function planForwarders(
   // Another tool has changed core.hooksPath, and only our leftover include still points here.
   if (isForwardersFolder(current) && !isOurs && local !== saved) return planWorktreeIncludesRemoval(repository);
   const previous = isOurs ? saved : local;
+  // Through an include, our setting is hidden from such a manager, and outlasts a package that sets its own at each install.
+  const hidesSetting = isEmptied || isInInstalledPackage(previous);
   const shared = await chooseSharedFolder(repository, current);
   const outer = shared === undefined ? join(repository.commonDir, "hooks") : expandHome(shared);
   const ours: readonly string[] = HOOK_NAMES;

@@ -5,11 +5,13 @@ import { shellWord } from "../../../lib/formats/shell-word.ts";
 import { listFiles, pathWithin, readStat, readText } from "../../../lib/system/read.ts";
 import { type InstallStep, type PlanItem, planFile } from "../plan/steps.ts";
 import type { HookManager, HookSite, ManagerFolders } from "./descriptor.ts";
+import { isInInstalledPackage } from "./installed-package.ts";
 import { blockFor, hasOwnLinesFirst, planScriptBlock } from "./script-block.ts";
 
 function findFolders(root: string, hooksFolder: string): ManagerFolders | undefined {
   const within = pathWithin(root, hooksFolder);
-  if (within?.endsWith("/_")) return { scripts: within.slice(0, -2), generated: within };
+  if (within?.endsWith("/_") && !isInInstalledPackage(within))
+    return { scripts: within.slice(0, -2), generated: within };
   return readStat(join(root, ".husky"))?.isDirectory() ? { scripts: ".husky", generated: ".husky/_" } : undefined;
 }
 
@@ -48,8 +50,8 @@ fi`;
 }
 
 /** Whether git reads husky's `_` folder, and husky has not filled it in this worktree. */
-function awaitsHusky({ root, folder }: HookSite): boolean {
-  return Boolean(pathWithin(root, folder)?.endsWith("/_")) && !readStat(join(folder, "h"));
+function awaitsHusky({ root, folder, kind }: HookSite): boolean {
+  return kind === "tracked" && Boolean(pathWithin(root, folder)?.endsWith("/_")) && !readStat(join(folder, "h"));
 }
 
 /** The stand-ins that `worktreeBlock` writes, for a worktree where that block never ran. */

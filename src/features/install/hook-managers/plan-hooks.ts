@@ -10,6 +10,7 @@ import type { HookManager, HookSite } from "./descriptor.ts";
 import { isForwardersFolder, planForwarders, planForwardersRemoval } from "./forwarders.ts";
 import { planHelperFiles, planHelperFilesRemoval } from "./helper-files.ts";
 import { explainHooklessShell } from "./hookless-shell.ts";
+import { isInInstalledPackage } from "./installed-package.ts";
 import { planWorktreeIncludesRemoval } from "./linked-worktrees.ts";
 import { HOOK_MANAGERS } from "./registry.ts";
 import { blockFor, planScriptBlock } from "./script-block.ts";
@@ -29,7 +30,8 @@ export async function findHookSite(repository: Repository): Promise<HookSite> {
   const folder = realPath(await findHooksFolder(repository));
   const isOwn = pathWithin(realPath(commonDir), folder) !== undefined;
   const within = pathWithin(root, folder);
-  const kind = isForwardersFolder(folder) || (!isOwn && within === undefined) ? "shared" : isOwn ? "own" : "tracked";
+  const isForeign = within === undefined || isInInstalledPackage(within);
+  const kind = isForwardersFolder(folder) || (!isOwn && isForeign) ? "shared" : isOwn ? "own" : "tracked";
   const managed = HOOK_MANAGERS.flatMap((manager) => manager.findFolders?.(root, folder) ?? []);
   const isManaged = managed.some(({ scripts, generated }) => within === scripts || within === generated);
   const handWritten = kind === "tracked" && !isManaged ? within : undefined;
@@ -79,8 +81,8 @@ async function planHooksFolder(
   joined: readonly string[],
 ): Promise<InstallStep[]> {
   if (site.kind === "shared") {
-    const hidesSetting = HOOK_MANAGERS.some((manager) => manager.emptiesHooksPath && manager.isUsed?.(site));
-    return planForwarders(repository, site.folder, hidesSetting);
+    const isEmptied = HOOK_MANAGERS.some((manager) => manager.emptiesHooksPath && manager.isUsed?.(site));
+    return planForwarders(repository, site.folder, isEmptied);
   }
   const leftovers = await planWorktreeIncludesRemoval(repository);
   if (site.kind === "tracked" && site.handWritten === undefined) return leftovers;

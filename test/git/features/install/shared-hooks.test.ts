@@ -13,3 +13,26 @@ test("a hook that is added to the shared folder after the install runs", ({ repo
   expect(repo.trySh("git rebase main topic || exit 1")).toExit(1, "refused by pre-rebase");
   expect(repo.trySh("git am ../patches/* || exit 1")).toExit(1, "refused by applypatch-msg");
 });
+
+test.for(["node_modules/scripts/hooks", "node_modules/scripts/husky/_"])(
+  "hooks that a package keeps in %s run, and reinstalling it leaves the gate",
+  (folder, { fresh: repo }) => {
+    const installPackage = () => {
+      repo.sh("rm -rf node_modules");
+      repo.write({ [`${folder}/commit-msg`]: '#!/bin/sh\necho "the package ran" >&2\n' }, 0o755);
+      repo.git("config", "core.hooksPath", folder);
+    };
+    repo.commit("Ignore packages", { ".gitignore": "node_modules\n" });
+    installPackage();
+    repo.install();
+    expect(repo.sh("find node_modules -type f")).toBe(`${folder}/commit-msg`);
+    repo.commit("Adopt");
+    repo.branchWithCommit("topic");
+
+    installPackage();
+    expect(repo.at("ledger").tryCli("doctor")).toExit(0, "The gate is live");
+    const merged = repo.tryGit("merge", "--no-ff", "-m", "Merge topic", "topic");
+    expect(merged).toFailWith("line-missing");
+    expect(merged.output).toContain("the package ran");
+  },
+);
