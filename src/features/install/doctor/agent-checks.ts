@@ -11,7 +11,7 @@ import { planAgentFiles } from "../../../tools/clients/files/plan-agent-files.ts
 import { isOurHook } from "../../../tools/clients/hook-settings.ts";
 import { findAgentObstacles, listAgentFileEdits } from "../plan/agent-files.ts";
 import { planFileEdit } from "../plan/file-edits.ts";
-import { type DoctorContext, type DoctorResult, failing, fine, loadPolicyOrDefault } from "./doctor-check.ts";
+import { type DoctorContext, type DoctorResult, failing, fine, loadValidPolicy } from "./doctor-check.ts";
 
 /** Codex silently skips a hook that its user has not trusted, so ask Codex which those are. */
 async function checkCodexTrust(root: string, version: string): Promise<DoctorResult | undefined> {
@@ -43,7 +43,8 @@ export async function checkAgents({ repository, applied, rerun }: DoctorContext)
   if (found[0]) return failing(found.map(({ cause }) => cause).join(" "), { advice: found[0].fix });
   const book = await loadRules(workingSnapshot(repository));
   // Under `index: protected`, derived files may be stale until the next commit on the protected branch.
-  const mayLag = (await loadPolicyOrDefault(repository)).ledger.index === "protected";
+  const policy = await loadValidPolicy(repository);
+  const mayLag = !policy || policy.ledger.index === "protected";
   const lagging = mayLag ? await planAgentFiles(workingSnapshot(repository), book) : new Map();
   const stale = listAgentFileEdits(root, applied.agents, book)
     .filter(({ path }) => !lagging.has(path))

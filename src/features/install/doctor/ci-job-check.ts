@@ -6,20 +6,14 @@ import { forgeNamed } from "../../../tools/forges/registry.ts";
 import { jobPathOf } from "../package/shipped.ts";
 import { readProjectFiles } from "../plan/forge-inputs.ts";
 import { flowList } from "../plan/installation.ts";
-import {
-  type DoctorContext,
-  type DoctorResult,
-  failing,
-  fine,
-  loadPolicyOrDefault,
-  unverified,
-} from "./doctor-check.ts";
+import { type DoctorContext, type DoctorResult, failing, fine, loadValidPolicy, unverified } from "./doctor-check.ts";
 
 export async function checkCiJob({ repository, applied, rerun }: DoctorContext): Promise<DoctorResult | undefined> {
   const forge = forgeNamed(applied?.values.forge);
-  if (!applied || !forge || applied.without.includes("ci")) return undefined;
+  const policy = await loadValidPolicy(repository);
+  if (!applied || !policy || !forge || applied.without.includes("ci")) return undefined;
   const { root } = repository;
-  const branches = branchChoices(await loadPolicyOrDefault(repository));
+  const branches = branchChoices(policy);
   // The forge may now read another workflow folder than the one that install wrote to.
   const path = forge.layout?.jobPath((one) => readStat(join(root, one)) !== undefined) ?? forge.job.path;
   const {

@@ -1,4 +1,3 @@
-import { DEFAULT_POLICY } from "../../../core/model/config/policy.ts";
 import type { Policy } from "../../../core/model/config/schema.ts";
 import { loadConfig } from "../../../core/store/load-config.ts";
 import type { Applied } from "../../../core/store/release/applied.ts";
@@ -43,7 +42,7 @@ export const unverified = (message: string, fix: DoctorFix): DoctorResult => ({
   fix,
 });
 
-/** `checkConfig` reports an invalid config, so the other checks go on with the defaults. */
-export async function loadPolicyOrDefault(repository: Repository): Promise<Policy> {
-  return valueOr(await loadConfig(workingSnapshot(repository))) ?? DEFAULT_POLICY;
+/** Undefined for a missing or invalid config, which `checkConfig` reports. What depends on it is then not checked. */
+export async function loadValidPolicy(repository: Repository): Promise<Policy | undefined> {
+  return valueOr(await loadConfig(workingSnapshot(repository)));
 }

@@ -24,7 +24,7 @@ import {
   type DoctorResult,
   failing,
   fine,
-  loadPolicyOrDefault,
+  loadValidPolicy,
 } from "./doctor-check.ts";
 import { checkHooks } from "./hook-checks.ts";
 import { findObstacles } from "./obstacles.ts";
@@ -70,16 +70,20 @@ async function checkNode({ repository, rerun }: DoctorContext): Promise<DoctorRe
     : failing("A client that has no Node on its PATH would not find it.", rerun("hooks install"));
 }
 
-async function checkMergeDriver({ repository, rerun }: DoctorContext): Promise<DoctorResult> {
+async function checkMergeDriver({ repository, rerun }: DoctorContext): Promise<DoctorResult | undefined> {
   if ((await planMergeDriver(repository, true)).length > 0)
     return failing("It is not set in this clone, so indexes can conflict.", rerun("hooks install"));
-  const index = `${(await loadPolicyOrDefault(repository)).ledger.dir}/${INDEX_NAME}`;
+  const policy = await loadValidPolicy(repository);
+  if (!policy) return undefined;
+  const index = `${policy.ledger.dir}/${INDEX_NAME}`;
   if ((await readMergeAttribute(repository, index)) === "ledgerline") return fine("set");
   return failing(`.gitattributes doesn't give it ${index}.`, rerun("adapt --apply"));
 }
 
-async function checkFiles({ repository, applied }: DoctorContext): Promise<DoctorResult> {
-  const [obstacle] = await findObstacles(repository, await loadPolicyOrDefault(repository), wiredAgents(applied));
+async function checkFiles({ repository, applied }: DoctorContext): Promise<DoctorResult | undefined> {
+  const policy = await loadValidPolicy(repository);
+  if (!policy) return undefined;
+  const [obstacle] = await findObstacles(repository, policy, wiredAgents(applied));
   return obstacle ? failing(obstacle.cause, { advice: obstacle.fix }) : fine("none is ignored or in the way");
 }
 

@@ -77,3 +77,12 @@ test.runIf(THOROUGH)("a workflow lists each choice of a protected branch's brace
   );
   expect(fresh.tryCli("doctor").output).not.toContain('"branches"');
 });
+
+test("a config that can't be read is the only failure, whatever it would have said", ({ fresh: repo }) => {
+  repo.git("remote", "add", "origin", "git@github.com:example/project.git");
+  repo.git("branch", "-m", "master");
+  repo.install();
+  repo.write({ [CONFIG]: (text) => text.replace("mode: ", "mode:") });
+  const { output } = repo.tryCli("doctor");
+  expect(output.match(/^FAIL +\w+/gm)).toEqual([expect.stringContaining("config")]);
+});
