@@ -86,6 +86,8 @@ function doubtText(
   { first, command, isInFolder }: { first: LessonUnit | undefined; command: string; isInFolder: boolean },
 ): string | undefined {
   const rows = new Map<string, string>();
+  // The reading that suits this file may cut the folder's other files to pieces.
+  const trial = isInFolder ? " --dry-run" : "";
   for (const unit of first ? [first, ...LESSON_UNITS] : LESSON_UNITS) {
     if (unit === "paragraph" && isInFolder) continue;
     const lessons = readings.lessonsBy(unit);
@@ -98,9 +100,9 @@ function doubtText(
     const titles = lessons.slice(0, 2).map(({ title, story }) => JSON.stringify(clip(title || story, 40)));
     const percent = Math.round(readings.leftOutBy(lessons).share * 100);
     const row = `  --each ${unit.padEnd(9)}  ${counted(lessons.length, "entry", "entries")}, ${percent}% of the text left out: ${titles.join(", ")}`;
-    rows.set(key, rows.size === 0 ? `${row}\n      ${command} --each ${unit}` : row);
+    rows.set(key, rows.size === 0 ? `${row}\n      ${command} --each ${unit}${trial}` : row);
   }
-  const scope = isInFolder ? " for every file of the folder" : "";
+  const scope = isInFolder ? " for every file of the folder, though these counts are for this one" : "";
   const question = `it is not clear what one lesson is here. Pick a reading${scope}. With --dry-run, it shows every title:`;
   const under = headings.length < 3 ? [] : ['If one section holds the lessons, add: --under "WORDS OF ITS HEADING"'];
   const hint = isInFolder ? [LEAVE_FILES_OUT] : under;

@@ -527,6 +527,18 @@ test.each([
   expect(imported("a.md", `## OPS-1:\n\n**Summary:** ${LONG}\n${line}\n`, { each: "h2" }).titles).toEqual([title]);
 });
 
+test("a title never runs from one bold span into the next", () => {
+  const item = "**Disks are not kept**; **memory is fixed** (you get what you ask for)";
+  expect(imported("a.md", `- ${item}\n`, { each: "item" }).titles).toEqual([item]);
+});
+
+test("a folder's question offers a trial, since its counts are for one file", () => {
+  const text = "# Lessons\n\n## Database\n\n- Lock late\n- Sort first\n\n## Web\n\n- Quote paths\n";
+  const { cause } = read("notes/lessons.md", text, { isFolder: true }).problem;
+  expect(cause).toContain("these counts are for this one");
+  expect(cause).toMatch(/import --each \w+ --dry-run$/m);
+});
+
 test("an item of several sentences is a title only with a remark", () => {
   const [one, two] = ["**The port is 8080**, as on the old server.", "Scripts rely on it."];
   expect(imported("a.md", `- ${one}\n`, { each: "item" }).remarks).not.toContain("no title");

@@ -41,7 +41,7 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   const isEmphasis = /^\*\*[^*]*[^*:.!?]\*\* [\p{Ll}`]/u.test(opening);
   const lead = isEmphasis
     ? undefined
-    : /^\*\*(.+?)(?:[:.]?\*\*[\s:.：。\u2012-\u2015-]+|[：。]\*\*\s*)\S/.exec(opening)?.[1];
+    : /^\*\*((?:(?!\*\*).)+?)(?:[:.]?\*\*[\s:.：。\u2012-\u2015-]+|[：。]\*\*\s*)\S/.exec(opening)?.[1];
   // So is one word in capitals, such as "**CRITICAL**".
   const bold = lead && /^\P{L}*\p{Lu}+\P{L}*$/u.test(lead) && !isPartName(lead) ? undefined : lead;
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
