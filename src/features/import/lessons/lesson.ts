@@ -78,6 +78,7 @@ export function firstSentence(text: string): string {
 export function leftOut(from: number, lines: readonly string[]): Remark {
   const ids = unique(lines.flatMap((line) => leadingId(line) ?? []));
   const named = ids.length > 0 ? `, naming ${someOf(ids, 20)}` : "";
-  const message = `${counted(lines.length, "line")} outside any entry${named}: "${clip(oneLine(lines[0] ?? ""), 60)}"`;
+  const shown = lines.find((line) => /[\p{L}\p{N}]/u.test(line)) ?? lines[0] ?? "";
+  const message = `${counted(lines.length, "line")} outside any entry${named}: "${clip(oneLine(shown), 60)}"`;
   return { kind: "skipped", line: from + 1, message, text: lines.join("\n") };
 }

@@ -1,5 +1,5 @@
-/** A line shorter than this was ended by its author, not by word wrap. */
-const MIN_WRAPPED_LENGTH = 60;
+/** A line that had room for its next word within this width was ended by its author. */
+const MIN_WRAP_WIDTH = 64;
 const ENDS_BY_CHOICE = /[.!?:。)*|\\]$/;
 const OPENS_BLOCK = /^\s*(?:$|#+ |[>|]|[-*+] |\d+[.)] |-{3}|`{3}|~{3})/;
 const OPENS_WITH_LABEL = /^[*_]{0,2}[\p{L}\p{N} ]{1,24}[*_]{0,2}[:：]/u;
@@ -12,8 +12,13 @@ export function opensInLowerCase(line: string): boolean {
   return /^\p{Ll}/u.test(line);
 }
 
-/** Whether an editor wrapped the text of the line `before` onto `line`. */
-export function isWrapped(before: string, line: string): boolean {
-  if (before.length < MIN_WRAPPED_LENGTH || opensBlock(line) || OPENS_WITH_LABEL.test(line)) return false;
+/** Whether `line` can be the rest of a sentence that the line `before` leaves open. */
+export function mayRunOn(before: string, line: string): boolean {
+  if (opensBlock(line) || OPENS_WITH_LABEL.test(line)) return false;
   return opensInLowerCase(line) || !ENDS_BY_CHOICE.test(before);
+}
+
+/** Whether an editor wrapped the text of the line `before` onto `line`, since its next word did not fit. */
+export function isWrapped(before: string, line: string): boolean {
+  return before.length + line.search(/ |$/) >= MIN_WRAP_WIDTH && mayRunOn(before, line);
 }

@@ -527,6 +527,32 @@ test.each([
   expect(imported("a.md", `## OPS-1:\n\n**Summary:** ${LONG}\n${line}\n`, { each: "h2" }).titles).toEqual([title]);
 });
 
+test.each([
+  ["The pool has no close, so use\n  `pool.defaultConnection.drainAndEnd()`.", false],
+  ["The pool has no close, so use\n  its end.", false],
+  ["The queue is drained by the\n  Redis worker.", true],
+  ["The limit on uploads is\n  25 MB.", true],
+])("the title of the item %j is whole, or is listed as its first line", (item, isCut) => {
+  const { titles, remarks } = imported("a.md", `- ${item}\n`, { each: "item" });
+  expect(titles).toEqual([isCut ? item.split("\n")[0] : item.replace("\n ", "")]);
+  expect(remarks.includes("from its first line")).toBe(isCut);
+});
+
+test("a column that few rows fill is the title only if the user says so", () => {
+  const rows = [{ note: "Disk full" }, { note: "Queue stalled" }, { note: "Login failed", summary: "Login" }];
+  const text = JSON.stringify(rows.map((row) => ({ date: "2026-03-01", ...row })));
+  expect(read("a.json", text).problem.cause).toContain("--column title=note");
+  expect(imported("a.json", text, { column: { title: ["note"] } }).titles).toHaveLength(3);
+  expect(imported("a.json", text, { column: { title: ["summary"] } }).titles).toEqual(["Login"]);
+});
+
+test("text that is left out is shown by its first words", () => {
+  const { remarks } = imported("a.md", "## 1. Lock late\n\nIt hung.\n#\nAnd more.\n\n## 2. Sort\n\nSlow.\n", {
+    each: "h2",
+  });
+  expect(remarks).toContain('outside any entry: "And more."');
+});
+
 test("a title never runs from one bold span into the next", () => {
   const item = "**Disks are not kept**; **memory is fixed** (you get what you ask for)";
   expect(imported("a.md", `- ${item}\n`, { each: "item" }).titles).toEqual([item]);

@@ -121,6 +121,10 @@ export function columnQuestion(
     kind === "export" && !Object.values(columns).includes(at) && filledCells(rows, at).some(mayBeDate);
   const dates = dated.length > 0 ? dated : [...header.keys()].filter(mayHoldDates);
   const isDateKnown = filledCells(rows, columns.date).length > 0 || chosen.date?.includes("none") || dates.length === 0;
-  const questions = [...(columns.title < 0 ? [ask("title")] : []), ...(isDateKnown ? [] : [ask("date", dates)])];
+  // A column that over a third of the rows leave empty would drop those rows.
+  const filledRows = rows.filter((row) => row.some((cell) => cell.trim() !== ""));
+  const isMostlyFilled = filledCells(rows, columns.title).length * 3 >= filledRows.length * 2;
+  const isTitleKnown = columns.title >= 0 && (isMostlyFilled || chosen.title !== undefined);
+  const questions = [...(isTitleKnown ? [] : [ask("title")]), ...(isDateKnown ? [] : [ask("date", dates)])];
   return questions.join("\nAnd ") || undefined;
 }

@@ -4,7 +4,7 @@ import { readHeadline } from "../headline.ts";
 import { firstSentence, type Lesson, MAX_TITLE_LENGTH, storyOf } from "../lesson.ts";
 import type { LineRange, Outline } from "../outline.ts";
 import { isPartName } from "../vocabulary.ts";
-import { isWrapped, opensBlock, opensInLowerCase } from "../wrapped-lines.ts";
+import { isWrapped, mayRunOn, opensBlock, opensInLowerCase } from "../wrapped-lines.ts";
 import { hasKnownStatus, isStandardName } from "./headed.ts";
 
 const BULLET = /^\s*(?:[-*+]|\d+[.)])\s*(?:\[[ xX]\]\s+)?/;
@@ -23,6 +23,13 @@ function wrappedCount(first: string, others: readonly string[]): number {
     const goesOn = isBold || opensInLowerCase(line) || line.startsWith("·") || isWrapped(before, line);
     return opensBlock(line) || !goesOn;
   });
+}
+
+/** Undefined where the title is one whole sentence, as its author wrote it. */
+function sourceOfTitle(title: string, opening: string, mayBeCut: boolean): string | undefined {
+  if (title !== opening) return "its first sentence";
+  if (mayBeCut) return "its first line";
+  return firstSentence(title) === title ? undefined : "its whole first paragraph";
 }
 
 export function lessonOfLines([first = "", ...others]: readonly string[], { from, to }: LineRange): Lesson {
@@ -45,13 +52,13 @@ export function lessonOfLines([first = "", ...others]: readonly string[], { from
   // So is one word in capitals, such as "**CRITICAL**".
   const bold = lead && /^\P{L}*\p{Lu}+\P{L}*$/u.test(lead) && !isPartName(lead) ? undefined : lead;
   const title = bold ?? (whole.length > MAX_TITLE_LENGTH ? firstSentence(whole) : whole);
-  const source = title === whole ? "its whole first paragraph" : "its first sentence";
+  const mayBeCut = !headline.status && mayRunOn(text, others[wrapped] ?? "");
   const afterBold = bold && /^\*\*.+?\*\* ?[([]([^)\]]{6,80})/.exec(whole)?.[1];
   const story = storyOf([...(title === whole ? [] : [opening, ""]), ...others.slice(wrapped)]);
   return withLabels({
     id: isNamed ? headline.id : undefined,
     title,
-    titleSource: bold || firstSentence(whole) === whole ? undefined : source,
+    titleSource: bold ? undefined : sourceOfTitle(title, whole, mayBeCut),
     status: headline.status,
     date: headline.date ?? dayIn(afterBold || ""),
     from,
