@@ -78,6 +78,15 @@ function daysOf({ date, title, body, extra }: StoredEntry): Set<string | undefin
   return new Set([date, ...written.flatMap((day) => DATE_ORDERS.map((order) => dayInOrder(day, order)))]);
 }
 
+/** Whether a lesson and an entry of the same title each tell of days, and of none in common. */
+export function tellsOfOtherDays({ title, story, date }: Lesson, entry: StoredEntry): boolean {
+  if (!date || daysIn(story).length === 0 || daysIn(entry.body).length === 0) return false;
+  const stored = daysOf(entry);
+  return ![...daysOf({ date, title, body: story, rule: undefined })].some(
+    (day) => day !== undefined && stored.has(day),
+  );
+}
+
 /** The same words on another day are another incident. */
 function isSameDay({ date, dateSource }: Lesson, days: ReadonlySet<string | undefined>): boolean {
   return !date || dateSource !== undefined || days.has(date);

@@ -4,7 +4,7 @@ import { clip, oneLine, someOf, unique } from "../../../lib/base/text.ts";
 import { labelledFields } from "./field-labels.ts";
 import { predecessorsIn, statusMeaning, successorsIn } from "./headline.ts";
 import { type Lesson, MAX_TITLE_LENGTH, proseOf, type Remark } from "./lesson.ts";
-import { findSameText, hasTextOf, type StoredEntry } from "./same-text.ts";
+import { findSameText, hasTextOf, type StoredEntry, tellsOfOtherDays } from "./same-text.ts";
 
 /** What an import needs to know besides the file. */
 export interface ImportContext {
@@ -134,8 +134,9 @@ class LessonConverter {
     const text = `${dateSource ? "" : date} ${title}`;
     for (let attempt = this.repeats.get(text) ?? 0; ; attempt++) {
       const id = this.context.idFor(`${attempt} ${text}`);
-      if (this.named.has(id) || isPlaceholder(id) || (this.context.existing.get(id)?.title ?? title) !== title)
-        continue;
+      const existing = this.context.existing.get(id);
+      const isAnothers = existing && (existing.title !== title || tellsOfOtherDays(lesson, existing));
+      if (this.named.has(id) || isPlaceholder(id) || isAnothers) continue;
       this.repeats.set(text, attempt + 1);
       return id;
     }
@@ -184,7 +185,11 @@ class LessonConverter {
     if (!sameTitle && !sameStory && !hasTextOf(lesson, lesson.ourId, existing))
       this.result.clashes.push({ id: lesson.ourId, lesson });
     else if (!sameTitle || !sameStory)
-      this.remark(lesson, `The ledger has it with another ${sameTitle ? "story" : "title"}, which stays.`, "skipped");
+      this.remark(
+        lesson,
+        `The ledger has it with another ${sameTitle ? "story" : "title"}, which stays. If this is another incident, give it a date or an ID of its own.`,
+        "skipped",
+      );
     this.result.present.push(lesson.ourId);
     return true;
   }

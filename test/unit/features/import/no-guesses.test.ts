@@ -546,6 +546,32 @@ test("a column that few rows fill is the title only if the user says so", () => 
   expect(imported("a.json", text, { column: { title: ["summary"] } }).titles).toEqual(["Login"]);
 });
 
+test("a column of numbers is no title, whatever its name", () => {
+  expect(imported("a.csv", "Name,Date,Issue\nDatabase down,2026-03-01,7\n").titles).toEqual(["Database down"]);
+  expect(read("a.csv", "Note,Date,Issue\nDisk full,2026-03-01,7\n").problem.cause).toContain("holds the titles");
+});
+
+test('a heading that only says "Title" is none', () => {
+  const { titles, remarks } = imported("builds-failed.md", "# Title:\n\n# Cause\nAn image.\n", { each: "file" });
+  expect([titles, remarks.includes("its file's name")]).toEqual([["builds failed"], true]);
+});
+
+test.each([
+  ["A certificate expired on 2026-09-05.", 1],
+  ["Seen again on 2026-09-05. The volume filled on 2026-03-01.", 0],
+  ["The volume filled.", 0],
+])("after an outage of 2026-03-01, %j under the same title gives %i more entries", (story, count) => {
+  const bring = (text, existing) => {
+    const { lessons } = read("a.md", `# Outage\n\n## Cause\n${text}\n\n## Impact\nDown.\n`, { each: "file" }).value;
+    const idFor = (seed) => `INC-A${seed[0]}`;
+    return toEntries(lessons, { existing, idFor, firstSeen: () => undefined, today: "2026-12-25" }).entries;
+  };
+  const first = bring("The disk filled on 2026-03-01.", new Map());
+  const later = bring(story, new Map(first.map((entry) => [entry.id, entry])));
+  expect(later).toHaveLength(count);
+  expect(bring(story, new Map([...first, ...later].map((entry) => [entry.id, entry])))).toEqual([]);
+});
+
 test("text that is left out is shown by its first words", () => {
   const { remarks } = imported("a.md", "## 1. Lock late\n\nIt hung.\n#\nAnd more.\n\n## 2. Sort\n\nSlow.\n", {
     each: "h2",

@@ -59,7 +59,10 @@ export function columnsOf(header: readonly string[], rows: Rows, chosen: ChosenC
   const hasIds = filledCells(rows, named("id")).some(leadingId);
   const id = picked("id") ?? (hasIds ? named("id") : names.findIndex(holdsOwnIds));
   const date = named("date");
-  const title = named("title", id, date, named("id"));
+  // A column such as "Issue" may hold only numbers.
+  const isWordless = (at: number): boolean =>
+    filledCells(rows, at).length > 0 && !filledCells(rows, at).some((cell) => /\p{L}/u.test(cell));
+  const title = named("title", id, date, named("id"), ...[...header.keys()].filter(isWordless));
   return { id, date, status: named("status"), title, rule: named("rule", title, id, date), tags: named("tags") };
 }
 

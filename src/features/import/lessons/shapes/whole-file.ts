@@ -81,7 +81,8 @@ export function lessonOfFile({ path, fields, outline, tree, chosen }: MarkdownSo
   const lesson = withLabels({
     ...front,
     id: front.id ?? headline?.id ?? (nameId && !isStandardName(nameId) ? nameId : undefined),
-    title: front.title || headline?.title || "",
+    // A template's heading "Title:" is a label.
+    title: front.title || headline?.title.replace(/^title:?$/i, "") || "",
     date: front.date ?? headline?.date,
     status: front.status ?? headline?.status,
     story: storyOf(body),
