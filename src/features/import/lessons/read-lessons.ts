@@ -9,9 +9,9 @@ import { type Lesson, type LessonsFile, leftOut, type Remark, THEMATIC_BREAK } f
 import { type Heading, type LineRange, type Outline, outlineOf } from "./outline.ts";
 import { Readings, rangeOfEachLine } from "./readings.ts";
 import { sectionTree, textUnder } from "./sections.ts";
+import { isBoldTitle } from "./shapes/bold.ts";
 import { hasIdDateOrStatus } from "./shapes/listed.ts";
 import { incidentPartCount, isDecisionRecord, type MarkdownSource } from "./shapes/whole-file.ts";
-import { isPartName } from "./vocabulary.ts";
 
 export const LEAVE_FILES_OUT =
   "To leave a file out, name the wanted files in place of the folder, as in: import FOLDER/2*.md";
@@ -43,11 +43,6 @@ function skippedText(lines: readonly string[], isTaken: (at: number) => boolean)
     }
   }
   return runs.map(({ from, to }) => leftOut(from, lines.slice(from, to)));
-}
-
-/** A line that is all bold, and no label such as "**Fix:**". */
-function isBoldTitle(line = ""): boolean {
-  return /^\*\*(?:(?!\*\*).)*[^:：*]\*\*\s*$/.test(line) && !isPartName(line);
 }
 
 /** Remarks on headings that were kept inside a story, but look as if they were meant to start an entry. */

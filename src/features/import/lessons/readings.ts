@@ -12,7 +12,7 @@ import {
   mayHoldSeveral,
   storySections,
 } from "./sections.ts";
-import { boldLessons } from "./shapes/bold.ts";
+import { boldLessons, isBoldTitle } from "./shapes/bold.ts";
 import { hasKnownStatus, headedLessons } from "./shapes/headed.ts";
 import { hasIdDateOrStatus, listedLessons } from "./shapes/listed.ts";
 import { paragraphLessons } from "./shapes/paragraphs.ts";
@@ -102,6 +102,7 @@ export class Readings {
   likeliest(isInFolder: boolean): { unit?: LessonUnit; isCertain: boolean } {
     const isOne = this.isOneIncident(isInFolder);
     if (isOne !== false) return { unit: "file", isCertain: isOne === true };
+    if (this.areSomeBoldTitlesNamed()) return { unit: "bold", isCertain: false };
     const unit = this.named.length > 0 ? "heading" : this.unitByStructure();
     const lessons = this.lessonsBy(unit);
     const { words, share } = this.leftOutBy(lessons);
@@ -130,6 +131,12 @@ export class Readings {
     return shareOf(items, onlyLinks) >= MOST && (likeliest || this.leftOutBy(items).share <= MAX_LEFT_OUT)
       ? unit
       : undefined;
+  }
+
+  /** Whether titles with an ID stand in bold beside others of that form which have none. */
+  private areSomeBoldTitlesNamed(): boolean {
+    const isBold = ({ from }: Lesson): boolean => isBoldTitle(this.outline.lines[from]);
+    return this.named.some(isBold) && this.lessonsBy("bold").some((one) => one.id === undefined && isBold(one));
   }
 
   /** Whether the source itself marks these as its lessons: each has an ID or a date, or all have the same fields. */

@@ -572,6 +572,14 @@ test.each([
   expect(bring(story, new Map([...first, ...later].map((entry) => [entry.id, entry])))).toEqual([]);
 });
 
+test("where only some bold titles have an ID, import asks", () => {
+  const bold = (...titles) => titles.map((title) => `**${title}**\nIt hung.\n`).join("\n");
+  const mixed = bold("G-1 — Lock first", "Clocks drift", "G-2 — Sort first");
+  expect(read("a.md", mixed).problem.cause).toContain("import --each bold");
+  expect(imported("a.md", mixed, { each: "bold" }).titles).toEqual(["Lock first", "Clocks drift", "Sort first"]);
+  expect(imported("a.md", bold("G-1 — Lock first", "Cause", "G-2 — Sort first")).titles).toHaveLength(2);
+});
+
 test("text that is left out is shown by its first words", () => {
   const { remarks } = imported("a.md", "## 1. Lock late\n\nIt hung.\n#\nAnd more.\n\n## 2. Sort\n\nSlow.\n", {
     each: "h2",

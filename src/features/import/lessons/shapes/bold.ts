@@ -3,6 +3,11 @@ import type { Outline } from "../outline.ts";
 import { isPartName } from "../vocabulary.ts";
 import { lessonOfLines, linesOfItem } from "./listed.ts";
 
+/** A line that is all bold, and no label such as "**Fix:**". */
+export function isBoldTitle(line = ""): boolean {
+  return /^\*\*(?:(?!\*\*).)*[^:：*]\*\*\s*$/.test(line) && !isPartName(line);
+}
+
 /** One lesson for each paragraph or list item that opens with a bold title, up to the next one or a heading. */
 export function boldLessons({ lines, paragraphs, lists, headings }: Outline): Lesson[] {
   const openings = [
